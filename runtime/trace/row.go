@@ -1,0 +1,149 @@
+// Package trace is the append-only journal of phases: one JSON object a line, in a file that several
+// goroutines and processes can share.
+//
+// A process may be killed at any moment. The trace then still opens with every finished row, a
+// phase without an end reads as failed, and appending goes on.
+package trace
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+)
+
+// Version is the format that this package writes, and the newest that it reads. New row types and
+// new keys do not raise it, so readers ignore those they do not know.
+const Version = 1
+
+// Type says what a row records.
+type Type string
+
+// The types of row, in the order in which a turn makes them.
+const (
+	PhaseStart        Type = "phase_start"
+	Prompt            Type = "prompt"
+	Reply             Type = "reply"
+	AgentError        Type = "agent_error"
+	Refusal           Type = "refusal"
+	Repair            Type = "repair"
+	Envelope          Type = "envelope"
+	GateResult        Type = "gate_result"
+	GateFailure       Type = "gate_failure"
+	BoundaryViolation Type = "boundary_violation"
+	Correction        Type = "correction"
+	PhaseEnd          Type = "phase_end"
+)
+
+// Row is one line of a trace. The first five fields are common to all, and the others are set for
+// the types that their comments name.
+type Row struct {
+	Version int       `json:"version"`
+	Type    Type      `json:"type"`
+	Time    time.Time `json:"time"`
+	// Phase is the id that a phase's rows share.
+	Phase string `json:"phase"`
+	// Turn counts from 1 after each PhaseStart.
+	Turn int `json:"turn,omitempty"`
+
+	// Name, Contract, ContractVersion, Kind, Dir, Snapshot and Request describe a PhaseStart.
+	Name            string `json:"name,omitempty"`
+	Contract        string `json:"contract,omitempty"`
+	ContractVersion string `json:"contract_version,omitempty"`
+	Kind            string `json:"kind,omitempty"`
+	Dir             string `json:"dir,omitempty"`
+	Snapshot        string `json:"snapshot,omitempty"`
+	Request         string `json:"request,omitempty"`
+
+	// Session is the agent's id for its session, in a Reply, an AgentError and a PhaseEnd.
+	Session string `json:"session,omitempty"`
+	// Text is the whole text of a Prompt, a Reply or a Correction.
+	Text string `json:"text,omitempty"`
+	// Usage is that of one turn in a Reply or an AgentError, and the sum in a PhaseEnd.
+	Usage Usage `json:"usage,omitzero"`
+
+	// Problems are why a Refusal refused a reply.
+	Problems []Note `json:"problems,omitempty"`
+	// Repairs are what a Repair mended.
+	Repairs []Note `json:"repairs,omitempty"`
+	// Envelope is the valid document of an Envelope row. It is a claim until the phase has passed.
+	Envelope json.RawMessage `json:"envelope,omitempty"`
+
+	// Gate, Passed and Checks are one run of one gate, in a GateResult.
+	Gate   string  `json:"gate,omitempty"`
+	Passed bool    `json:"passed,omitempty"`
+	Checks []Check `json:"checks,omitempty"`
+	// Gates names those that failed, in a GateFailure.
+	Gates []string `json:"gates,omitempty"`
+	// Violations are the paths of a BoundaryViolation.
+	Violations []Violation `json:"violations,omitempty"`
+
+	// Budget is the one that a Correction spent, "envelope" or "gates". Spent counts this
+	// correction, and is at most Limit.
+	Budget string `json:"budget,omitempty"`
+	Spent  int    `json:"spent,omitempty"`
+	Limit  int    `json:"limit,omitempty"`
+
+	// OK is the verdict of a PhaseEnd.
+	OK bool `json:"ok,omitempty"`
+	// Reason is a stable code for the cause of a Refusal, a Correction or a PhaseEnd.
+	Reason string `json:"reason,omitempty"`
+	// Message explains an AgentError, a Refusal, a Correction or a PhaseEnd to a person.
+	Message string `json:"message,omitempty"`
+}
+
+// Note is a problem or a repair at one place in a reply.
+type Note struct {
+	Path    string `json:"path"`
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Check is one thing that a gate looked at.
+type Check struct {
+	Item string `json:"item"`
+	OK   bool   `json:"ok"`
+	Note string `json:"note"`
+}
+
+// Violation is a change outside the write boundary.
+type Violation struct {
+	Path     string `json:"path"`
+	Reverted bool   `json:"reverted"`
+	Note     string `json:"note,omitempty"`
+	// Kept is where the agent's version of the file was put aside.
+	Kept string `json:"kept,omitempty"`
+}
+
+// Usage is what an agent reported spending. What it did not report is zero.
+type Usage struct {
+	InputTokens  int64   `json:"input_tokens,omitempty"`
+	OutputTokens int64   `json:"output_tokens,omitempty"`
+	CostUSD      float64 `json:"cost_usd,omitempty"`
+}
+
+// Add returns the sum of u and other.
+func (u Usage) Add(other Usage) Usage {
+	return Usage{u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens, u.CostUSD + other.CostUSD}
+}
+
+// MarshalJSON writes the row. Where a verdict belongs it is written even if false.
+func (r Row) MarshalJSON() ([]byte, error) {
+	type plain Row
+	wire := struct {
+		plain
+		Passed *bool   `json:"passed,omitempty"`
+		Checks []Check `json:"checks,omitzero"`
+		OK     *bool   `json:"ok,omitempty"`
+	}{plain: plain(r)}
+	switch r.Type {
+	case GateResult:
+		wire.Passed, wire.Checks = &r.Passed, append([]Check{}, r.Checks...)
+	case PhaseEnd:
+		wire.OK = &r.OK
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(wire)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
