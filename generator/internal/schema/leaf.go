@@ -1,0 +1,149 @@
+package schema
+
+import (
+	"encoding/json"
+	"math"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// leaf returns the condition on the value, of type t, at the end of a test's path.
+func leaf(test *shape.Test, t *shape.Type) *jsonschema.Schema {
+	var s *jsonschema.Schema
+	switch {
+	case test.Length:
+		s = lengthTest(test, t)
+	case test.Op == shape.Present:
+		s = always
+	case test.Op == shape.Empty:
+		return emptiness(t, !test.Not)
+	case test.Op == shape.Matches:
+		s = typed(&jsonschema.Schema{Pattern: test.Pattern.Source}, "string", admitsOthers(t, jsontree.String))
+	case test.Op == shape.Equal:
+		s = oneOfValues(test.Values)
+	default:
+		s = typed(comparison(test.Op, json.Number(test.Values[0].Text)), "number", admitsOthers(t, jsontree.Number))
+	}
+	if test.Not {
+		return not(s)
+	}
+	return s
+}
+
+func admitsOthers(t *shape.Type, but jsontree.Type) bool {
+	for jsonType := jsontree.Null; jsonType <= jsontree.Object; jsonType++ {
+		if jsonType != but && t.Admits(jsonType) {
+			return true
+		}
+	}
+	return false
+}
+
+func comparison(op shape.Op, n json.Number) *jsonschema.Schema {
+	switch op {
+	case shape.Less:
+		return &jsonschema.Schema{ExclusiveMaximum: n}
+	case shape.AtMost:
+		return &jsonschema.Schema{Maximum: n}
+	case shape.Greater:
+		return &jsonschema.Schema{ExclusiveMinimum: n}
+	}
+	return &jsonschema.Schema{Minimum: n}
+}
+
+func emptiness(t *shape.Type, empty bool) *jsonschema.Schema {
+	var ways []*jsonschema.Schema
+	if t.AdmitsNull() {
+		ways = append(ways, &jsonschema.Schema{Const: jsontree.NewNull()})
+	}
+	for _, jsonType := range []jsontree.Type{jsontree.String, jsontree.Array} {
+		if !t.Admits(jsonType) {
+			continue
+		}
+		if !empty && !admitsOthers(t, jsonType) {
+			return lengths(t, jsonType, 1, math.Inf(1))
+		}
+		ways = append(ways, lengths(t, jsonType, 0, 0))
+	}
+	s := anyOf(append(ways, typed(noKeys(t.Resolve()), "object", admitsOthers(t, jsontree.Object)))...)
+	if !empty {
+		return not(s)
+	}
+	return s
+}
+
+// noKeys is the condition that an object counts as empty.
+func noKeys(t *shape.Type) *jsonschema.Schema {
+	if !t.Admits(jsontree.Object) || t.Form == shape.Object || t.Form == shape.Union {
+		return never
+	}
+	none := &jsonschema.Schema{MaxProperties: count("0")}
+	if t.Form != shape.Either {
+		return none
+	}
+	// As one of several options a declared object can be empty, once defaults are filled in and
+	// ignored keys are gone.
+	object := t.Option(jsontree.Object).Resolve()
+	absent := &jsonschema.Schema{Properties: jsonschema.NewProperties()}
+	for _, f := range object.Fields {
+		if !f.Optional {
+			return never
+		}
+		absent.Properties.Set(f.Key, never)
+	}
+	if object.Form == shape.Object && object.Unknown == shape.Ignore {
+		return absent
+	}
+	return none
+}
+
+func lengthTest(test *shape.Test, t *shape.Type) *jsonschema.Schema {
+	var ways []*jsonschema.Schema
+	for _, jsonType := range []jsontree.Type{jsontree.String, jsontree.Array} {
+		for _, value := range test.Values {
+			n, ok := value.Float()
+			if !ok || !t.Admits(jsonType) {
+				continue
+			}
+			least, most := math.Ceil(n), math.Floor(n)
+			switch test.Op {
+			case shape.Less:
+				least, most = 0, least-1
+			case shape.AtMost:
+				least = 0
+			case shape.Greater:
+				least, most = most+1, math.Inf(1)
+			case shape.AtLeast:
+				most = math.Inf(1)
+			}
+			ways = append(ways, lengths(t, jsonType, least, most))
+		}
+	}
+	return anyOf(ways...)
+}
+
+// lengths is the condition that a value is a string or a list with a length in the inclusive range.
+func lengths(t *shape.Type, jsonType jsontree.Type, least, most float64) *jsonschema.Schema {
+	const longerThanAny = 1 << 53
+	s := new(jsonschema.Schema)
+	atLeast, atMost := &s.MinLength, &s.MaxLength
+	if jsonType == jsontree.Array {
+		atLeast, atMost = &s.MinItems, &s.MaxItems
+	}
+	switch {
+	case most < max(least, 0) || least >= longerThanAny:
+		return never
+	case least <= 0 && most >= longerThanAny:
+		s = always
+	}
+	if least > 0 {
+		*atLeast = new(uint64(least))
+	}
+	if most < longerThanAny {
+		*atMost = new(uint64(most))
+	}
+	return typed(s, jsonType.String(), admitsOthers(t, jsonType))
+}

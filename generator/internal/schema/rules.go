@@ -1,0 +1,220 @@
+package schema
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// A condition is a schema that, of the values which are valid for some type, accepts those that
+// pass a test. What it makes of invalid values does not matter. Conditions are never changed once
+// made, so they can be shared.
+
+var always, never = jsonschema.TrueSchema, jsonschema.FalseSchema
+
+// withRules adds one entry to allOf for each of t's rules, with the rule's name as its title and
+// the hint as its description.
+func (b *builder) withRules(s *jsonschema.Schema, t *shape.Type) *jsonschema.Schema {
+	for _, rule := range t.Rules {
+		if !b.standard() {
+			note(s, "Rule: "+rule.String()+".")
+			note(s, rule.Hint)
+			continue
+		}
+		var entry jsonschema.Schema
+		switch require := condition(rule.Require, t); {
+		case rule.When != nil:
+			entry = jsonschema.Schema{If: condition(rule.When, t), Then: require, Else: condition(rule.Otherwise, t)}
+		case require == never:
+			entry.Not = always
+		case require != nil && require != always:
+			entry = *require
+		}
+		entry.Title, entry.Description = rule.Name, rule.Hint
+		s.AllOf = append(s.AllOf, &entry)
+	}
+	return s
+}
+
+func condition(test *shape.Test, t *shape.Type) *jsonschema.Schema {
+	if test == nil {
+		return nil
+	}
+	if test.Op != shape.And && test.Op != shape.Or {
+		return (&pathTest{Test: test, made: map[place]*jsonschema.Schema{}}).at(test.Path, t)
+	}
+	parts := make([]*jsonschema.Schema, len(test.Tests))
+	for i, part := range test.Tests {
+		parts[i] = condition(part, t)
+	}
+	joined := anyOf(parts...)
+	if test.Op == shape.And {
+		joined = allOf(parts...)
+	}
+	if test.Not {
+		return not(joined)
+	}
+	return joined
+}
+
+// pathTest follows shape.Test.HoldsAt step by step, and asks it about values that are absent.
+type pathTest struct {
+	*shape.Test
+	// made keeps a path through unions of unions from costing members to the power of steps.
+	made map[place]*jsonschema.Schema
+}
+
+type place struct {
+	stepsLeft int
+	resolved  *shape.Type
+	nullable  bool
+}
+
+// at returns the condition on a value of type t that is present, where the rest of the path starts.
+func (p *pathTest) at(rest shape.Path, t *shape.Type) *jsonschema.Schema {
+	key := place{len(rest), t.Resolve(), t.AdmitsNull()}
+	if p.made[key] == nil {
+		switch {
+		case len(rest) == 0:
+			p.made[key] = leaf(p.Test, t)
+		case rest[0].Each:
+			p.made[key] = p.items(rest, t)
+		default:
+			p.made[key] = p.key(rest, t)
+		}
+	}
+	return p.made[key]
+}
+
+func (p *pathTest) items(rest shape.Path, t *shape.Type) *jsonschema.Schema {
+	every := p.Quantifier == shape.Every
+	if t.Resolve().Form != shape.List {
+		return fixed(every)
+	}
+	item := p.at(rest[1:], t.Resolve().Elem)
+	switch {
+	case item == fixed(every):
+		return item
+	case every:
+		return &jsonschema.Schema{Items: item}
+	}
+	return typed(&jsonschema.Schema{Contains: item}, "array", t.AdmitsNull())
+}
+
+func (p *pathTest) key(rest shape.Path, t *shape.Type) *jsonschema.Schema {
+	ifAbsent := p.HoldsAt(rest, nil, nil)
+	objects := t.Objects()
+	if objects == nil {
+		return fixed(ifAbsent)
+	}
+	// A union's members that have the same condition share one branch.
+	var branches []*jsonschema.Schema
+	var tags []shape.Values
+	for i, object := range objects {
+		branch := fixed(ifAbsent)
+		if f := object.Field(rest[0].Key); f != nil {
+			branch = p.field(rest[1:], f)
+		}
+		at := slices.IndexFunc(branches, func(other *jsonschema.Schema) bool { return reflect.DeepEqual(other, branch) })
+		if at < 0 {
+			at, branches, tags = len(branches), append(branches, branch), append(tags, nil)
+		}
+		if len(objects) > 1 {
+			tags[at] = append(tags[at], jsontree.NewString(t.Resolve().Members[i].Value))
+		}
+	}
+	if len(branches) > 1 {
+		for i, branch := range branches {
+			branches[i] = allOf(property(t.Resolve().Tag, oneOfValues(tags[i]), true), branch)
+		}
+	}
+	// Null passes properties and required, so only a condition that holds for no object refuses it.
+	switch s := anyOf(branches...); {
+	case !t.AdmitsNull():
+		return s
+	case ifAbsent && s == never:
+		return &jsonschema.Schema{Type: "null"}
+	default:
+		return typed(s, "object", !ifAbsent)
+	}
+}
+
+func (p *pathTest) field(rest shape.Path, f *shape.Field) *jsonschema.Schema {
+	return property(f.Key, p.at(rest, f.Type), !p.HoldsAt(rest, f.Type, f.Default))
+}
+
+func property(key string, value *jsonschema.Schema, required bool) *jsonschema.Schema {
+	if value == fixed(!required) {
+		return value
+	}
+	s := new(jsonschema.Schema)
+	if value != always {
+		s.Properties = jsonschema.NewProperties()
+		s.Properties.Set(key, value)
+	}
+	if required {
+		s.Required = []string{key}
+	}
+	return s
+}
+
+// typed makes s refuse other JSON types, if any can come.
+func typed(s *jsonschema.Schema, jsonType string, needed bool) *jsonschema.Schema {
+	if !needed || s == never {
+		return s
+	}
+	var narrowed jsonschema.Schema
+	if s != always {
+		narrowed = *s
+	}
+	narrowed.Type = jsonType
+	return &narrowed
+}
+
+func fixed(holds bool) *jsonschema.Schema {
+	if holds {
+		return always
+	}
+	return never
+}
+
+func not(s *jsonschema.Schema) *jsonschema.Schema {
+	if s == always || s == never {
+		return fixed(s == never)
+	}
+	return &jsonschema.Schema{Not: s}
+}
+
+func allOf(parts ...*jsonschema.Schema) *jsonschema.Schema {
+	parts, only := fold(parts, true)
+	if only != nil {
+		return only
+	}
+	return &jsonschema.Schema{AllOf: parts}
+}
+
+func anyOf(parts ...*jsonschema.Schema) *jsonschema.Schema {
+	parts, only := fold(parts, false)
+	if only != nil {
+		return only
+	}
+	return &jsonschema.Schema{AnyOf: parts}
+}
+
+// fold drops the parts that make no difference, and returns the one that decides if there is one.
+func fold(parts []*jsonschema.Schema, neutral bool) (left []*jsonschema.Schema, only *jsonschema.Schema) {
+	left = slices.DeleteFunc(slices.Clone(parts), func(part *jsonschema.Schema) bool { return part == fixed(neutral) })
+	switch {
+	case len(left) == 0:
+		return nil, fixed(neutral)
+	case slices.Contains(left, fixed(!neutral)):
+		return nil, fixed(!neutral)
+	case len(left) == 1:
+		return nil, left[0]
+	}
+	return left, nil
+}

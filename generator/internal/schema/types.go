@@ -1,0 +1,198 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// describe returns a new schema for t, which the caller may add to.
+func (b *builder) describe(t *shape.Type) *jsonschema.Schema {
+	s := b.values(t)
+	if t.Nullable && !t.Values.Contains(jsontree.NewNull()) && t.Form != shape.Any {
+		s = b.orNull(s)
+	}
+	s.Description = sentences(t.Doc, s.Description)
+	if t.Example != nil && b.standard() {
+		s.Examples = []any{t.Example}
+	}
+	b.isolateRef(s)
+	return s
+}
+
+func (b *builder) values(t *shape.Type) *jsonschema.Schema {
+	switch t.Form {
+	case shape.Ref:
+		if ref, ok := b.refs[t.Target]; ok {
+			return &jsonschema.Schema{Ref: ref}
+		}
+		return b.describe(t.Target)
+	case shape.String, shape.Timestamp, shape.Version:
+		return b.text(t)
+	case shape.Int, shape.Number:
+		return b.number(t)
+	case shape.Bool:
+		return &jsonschema.Schema{Type: "boolean"}
+	case shape.Const:
+		return b.constant(t.Values)
+	case shape.Enum:
+		return enum(t)
+	case shape.List:
+		return b.list(t)
+	case shape.Map:
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: b.describe(t.Elem)}
+	case shape.Object:
+		return b.withRules(b.object(t), t)
+	case shape.Union:
+		return b.withRules(b.union(t), t)
+	case shape.Either:
+		s := new(jsonschema.Schema)
+		for _, option := range t.Options {
+			s.AnyOf = append(s.AnyOf, b.describe(option))
+		}
+		return s
+	}
+	return new(jsonschema.Schema)
+}
+
+func (b *builder) orNull(s *jsonschema.Schema) *jsonschema.Schema {
+	null := &jsonschema.Schema{Type: "null"}
+	switch {
+	case s.AnyOf != nil:
+		s.AnyOf = append(s.AnyOf, null)
+		return s
+	case b.typeLists && s.Type != "" && s.Enum == nil:
+		setExtra(s, "type", []string{s.Type, "null"})
+		s.Type = ""
+		return s
+	}
+	nullable := &jsonschema.Schema{Description: s.Description, AnyOf: []*jsonschema.Schema{s, null}}
+	s.Description = ""
+	return nullable
+}
+
+func enum(t *shape.Type) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "string"}
+	var meanings []string
+	for _, m := range t.Members {
+		s.Enum = append(s.Enum, m.Value)
+		if m.Doc != "" {
+			meanings = append(meanings, m.Value+": "+m.Doc)
+		}
+	}
+	s.Description = sentences(meanings...)
+	return s
+}
+
+func (b *builder) union(t *shape.Type) *jsonschema.Schema {
+	members := make([]*jsonschema.Schema, len(t.Members))
+	for i, m := range t.Members {
+		members[i] = b.describe(m.Type)
+		annotate(members[i], m.Doc)
+		b.isolateRef(members[i])
+	}
+	if b.standard() {
+		return &jsonschema.Schema{Type: "object", OneOf: members}
+	}
+	return &jsonschema.Schema{AnyOf: members}
+}
+
+func (b *builder) object(t *shape.Type) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
+	fields := t.Fields
+	if b.requiredFirst {
+		optional := func(f *shape.Field) bool { return !f.Required() }
+		fields = slices.Concat(
+			slices.DeleteFunc(slices.Clone(fields), optional),
+			slices.DeleteFunc(slices.Clone(fields), (*shape.Field).Required))
+	}
+	keys := make([]string, len(fields))
+	for i, f := range fields {
+		keys[i] = f.Key
+		s.Properties.Set(f.Key, b.field(f))
+		if f.Required() || !b.has(optionalFields) {
+			s.Required = append(s.Required, f.Key)
+		}
+	}
+	if len(fields) == 0 && !b.has(optionalFields) {
+		setExtra(s, "required", keys)
+	}
+	if b.propertyOrdering && len(keys) > 1 {
+		setExtra(s, "propertyOrdering", keys)
+	}
+	switch {
+	case t.Unknown == shape.Keep && b.has(openObjects):
+		s.AdditionalProperties = jsonschema.TrueSchema
+	case t.Unknown == shape.Reject || !b.standard():
+		s.AdditionalProperties = jsonschema.FalseSchema
+	}
+	return s
+}
+
+func (b *builder) field(f *shape.Field) *jsonschema.Schema {
+	s := b.describe(f.Type)
+	// Parse reads this null as an absent field.
+	standIn := !f.Required() && !b.has(optionalFields) && !f.Type.AdmitsNull()
+	if standIn {
+		s = b.orNull(s)
+	}
+	annotate(s, f.Doc)
+	switch {
+	case standIn && f.Default != nil:
+		note(s, "Write null for the default, "+f.Default.String()+".")
+	case standIn:
+		note(s, "Write null to leave it out.")
+	case f.Default != nil && b.has(defaults) && (b.standard() || s.AnyOf == nil && s.Ref == ""):
+		s.Default = f.Default
+	case f.Default != nil:
+		note(s, "The default is "+f.Default.String()+".")
+	}
+	if f.Deprecated != "" {
+		s.Deprecated = b.has(deprecation)
+		note(s, "Deprecated: "+f.Deprecated)
+	}
+	if f.Example != nil && b.standard() {
+		s.Examples = []any{f.Example}
+	}
+	b.isolateRef(s)
+	return s
+}
+
+// annotate puts a field's or a member's doc before its type's, which may be the same text.
+func annotate(s *jsonschema.Schema, doc string) {
+	if !strings.HasPrefix(s.Description, doc) {
+		s.Description = sentences(doc, s.Description)
+	}
+}
+
+// isolateRef moves a $ref one level down where the dialect allows nothing beside it.
+func (b *builder) isolateRef(s *jsonschema.Schema) {
+	if s.Ref == "" || b.has(refSiblings) || s.Description == "" && s.Default == nil && s.Examples == nil {
+		return
+	}
+	alone := []*jsonschema.Schema{{Ref: s.Ref}}
+	if s.Ref = ""; b.standard() {
+		s.AllOf = alone
+	} else {
+		s.AnyOf = alone
+	}
+}
+
+func setExtra(s *jsonschema.Schema, keyword string, value any) {
+	if s.Extras == nil {
+		s.Extras = map[string]any{}
+	}
+	s.Extras[keyword] = value
+}
+
+// note adds a sentence to the description.
+func note(s *jsonschema.Schema, sentence string) { s.Description = sentences(s.Description, sentence) }
+
+// sentences joins the texts that are not empty, a line each.
+func sentences(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
+}

@@ -1,0 +1,71 @@
+package schema
+
+import (
+	"math"
+	"slices"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+)
+
+// keywordOrder is the order in which people and models read a schema best. It also keeps the mark
+// ahead of an $id of any length.
+var keywordOrder = func() map[string]int {
+	order := map[string]int{}
+	for i, keyword := range []string{
+		"$schema", "$comment", "$id", "title", "description", "deprecated", "$ref", "type", "const", "enum", "format", "pattern",
+		"minLength", "maxLength", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf",
+		"items", "contains", "minItems", "maxItems", "uniqueItems",
+		"properties", "required", "additionalProperties", "maxProperties", "propertyOrdering",
+		"oneOf", "anyOf", "allOf", "not", "if", "then", "else", "default", "examples", "$defs", "definitions",
+	} {
+		order[keyword] = i
+	}
+	return order
+}()
+
+func (d *dialect) write(root *jsonschema.Schema) ([]byte, error) {
+	compact, err := root.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	reader := jsontree.Reader{MaxDepth: math.MaxInt}
+	tree, syntaxErr := reader.ReadAll(string(compact))
+	if syntaxErr != nil {
+		return nil, syntaxErr
+	}
+	d.tidy(tree)
+	return []byte(tree.Indent() + "\n"), nil
+}
+
+func (d *dialect) tidy(schema *jsontree.Value) {
+	for i, m := range schema.Members {
+		switch m.Key {
+		case "$defs":
+			schema.Members[i].Key = d.definitionsKey
+			fallthrough
+		case "properties":
+			for _, named := range m.Value.Members {
+				d.tidySubschema(named.Value)
+			}
+		case "oneOf", "anyOf", "allOf":
+			for _, branch := range m.Value.Items {
+				d.tidySubschema(branch)
+			}
+		case "items":
+			d.tidySubschema(m.Value)
+		case "additionalProperties", "contains", "not", "if", "then", "else":
+			d.tidy(m.Value)
+		}
+	}
+	slices.SortFunc(schema.Members, func(a, b jsontree.Member) int { return keywordOrder[a.Key] - keywordOrder[b.Key] })
+}
+
+// tidySubschema also writes "any value" as {}, which more tools read than true.
+func (d *dialect) tidySubschema(schema *jsontree.Value) {
+	if schema.Text == "true" {
+		*schema = *jsontree.NewObject()
+	}
+	d.tidy(schema)
+}
