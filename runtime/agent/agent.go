@@ -1,8 +1,8 @@
 // Package agent drives a coding agent turn by turn on one continuing session.
 //
-// A [Session] is all that the correction loop needs. This package has sessions for any command
-// ([Exec]), for Claude Code, Codex and droid, for agents that speak the Agent Client Protocol, and
-// a [Scripted] one for tests.
+// A [Session] is all that the correction loop needs. [New] makes one for any command, for Claude
+// Code, Codex and droid, and for agents that speak the Agent Client Protocol. [Script] makes one
+// for tests.
 package agent
 
 import "context"
