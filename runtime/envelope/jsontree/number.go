@@ -60,8 +60,8 @@ func parseDecimal(literal string) decimal {
 	return d
 }
 
-// numberEnd returns where the JSON number at the start of text ends, or stops being one.
-func numberEnd(text string) (end int, ok bool) {
+// NumberLen returns where the JSON number at the start of text ends, or stops being one.
+func NumberLen(text string) (end int, ok bool) {
 	accept := func(set string) bool {
 		if end < len(text) && strings.IndexByte(set, text[end]) >= 0 {
 			end++

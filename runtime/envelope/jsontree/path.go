@@ -24,6 +24,9 @@ func (t *Trail) Index(i int) { t.steps = append(t.steps, step{index: i}) }
 // Back undoes the last step.
 func (t *Trail) Back() { t.steps = t.steps[:len(t.steps)-1] }
 
+// Depth counts the steps.
+func (t *Trail) Depth() int { return len(t.steps) }
+
 // String returns the path, which is empty at the root. Very long keys are clipped.
 func (t *Trail) String() string {
 	var b strings.Builder

@@ -35,14 +35,19 @@ type SyntaxError struct {
 	Path string
 	// CutOff is set if the text ended early, and TooDeep if it nests past the limit.
 	CutOff, TooDeep bool
+	// OpenQuote is the quote of the string that the text ends in, if it does.
+	OpenQuote string
 	// Offset counts bytes from the start of the text.
 	Offset int
 	text   string
 }
 
 // Position returns the line, and the column in code points, both from 1.
-func (e *SyntaxError) Position() (line, column int) {
-	before := e.text[:e.Offset]
+func (e *SyntaxError) Position() (line, column int) { return Position(e.text, e.Offset) }
+
+// Position returns the line and the column of an offset.
+func Position(text string, offset int) (line, column int) {
+	before := text[:offset]
 	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
 }
 
@@ -58,6 +63,8 @@ type Reader struct {
 	MaxDepth int
 	// Repairs lists what the last read repaired.
 	Repairs []Repair
+	// Objects has the offset of each object that the last read began, whether or not it failed.
+	Objects []int
 
 	text  string
 	pos   int
@@ -67,7 +74,7 @@ type Reader struct {
 
 // Read reads the value at text[start:] and returns the offset behind it.
 func (r *Reader) Read(text string, start int) (value *Value, end int, err *SyntaxError) {
-	*r = Reader{Lenient: r.Lenient, MaxDepth: r.MaxDepth, text: text, pos: start, trail: Trail{r.trail.steps[:0]}}
+	*r = Reader{Lenient: r.Lenient, MaxDepth: r.MaxDepth, Objects: r.Objects[:0], text: text, pos: start, trail: Trail{r.trail.steps[:0]}}
 	if r.MaxDepth <= 0 {
 		r.MaxDepth = DefaultMaxDepth
 	}
@@ -98,7 +105,7 @@ func (r *Reader) value() *Value {
 		return r.array()
 	case c == '-' || c-'0' <= 9:
 		start := r.pos
-		length, ok := numberEnd(r.text[start:])
+		length, ok := NumberLen(r.text[start:])
 		if r.pos += length; !ok {
 			r.unexpected("a digit")
 		}
@@ -156,6 +163,7 @@ func (r *Reader) array() *Value {
 
 func (r *Reader) object() *Value {
 	object := NewObject()
+	r.Objects = append(r.Objects, r.pos)
 	for more := r.open('}'); more; more = r.next('}') {
 		key := r.key()
 		if r.err != nil {
@@ -265,6 +273,9 @@ func (r *Reader) unexpected(want string) {
 	if r.pos == len(r.text) {
 		r.fail("the text ends where " + want + " should be")
 		return
+	}
+	if rest := r.text[r.pos:]; strings.HasPrefix(rest, "\ufeff") || strings.HasPrefix(rest, "\xff\xfe") || strings.HasPrefix(rest, "\xfe\xff") {
+		r.fail("found a byte order mark; JSON is UTF-8 without one")
 	}
 	found, _, _ := strings.Cut(Clip(r.text[r.pos:], 20), "\n")
 	r.fail(fmt.Sprintf("expected %s, found %q", want, strings.TrimSuffix(found, "\r")))

@@ -39,6 +39,7 @@ func (r *Reader) quoted() string {
 		switch {
 		case rest == "":
 			r.fail("the text ends inside a string")
+			r.err.OpenQuote = opener
 		case rest[0] == closer[0] && strings.HasPrefix(rest, closer):
 			if rawSpace {
 				r.repaired("raw_newline", "kept a raw line break or tab in a string")
@@ -110,7 +111,8 @@ func (r *Reader) escape() rune {
 	case utf16.IsSurrogate(hexEscape(rest)):
 		r.fail("the escape " + rest[:6] + " is half of a surrogate pair")
 	default:
-		r.fail(fmt.Sprintf(`%s is not a JSON escape; write a backslash as \\`, strings.Trim(strconv.Quote(Clip(rest, 2)), `"…`)[1:]))
+		escaped, _ := utf8.DecodeRuneInString(rest[1:])
+		r.fail(fmt.Sprintf(`a backslash before %q starts no valid escape; write a backslash itself as \\`, escaped))
 	}
 	return c
 }

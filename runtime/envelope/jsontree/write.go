@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 )
 
 // String returns v as compact JSON.
 func (v *Value) String() string { return string(v.append(nil)) }
+
+// Head returns at least the first n bytes of String, without writing much more than those.
+func (v *Value) Head(n int) string { return string(v.appendUpTo(nil, n)) }
 
 // Indent returns v as JSON indented by two spaces, with no final newline.
 func (v *Value) Indent() string {
@@ -30,7 +34,9 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-func (v *Value) append(b []byte) []byte {
+func (v *Value) append(b []byte) []byte { return v.appendUpTo(b, math.MaxInt) }
+
+func (v *Value) appendUpTo(b []byte, limit int) []byte {
 	switch {
 	case v == nil || v.Type == Null:
 		return append(b, "null"...)
@@ -39,19 +45,25 @@ func (v *Value) append(b []byte) []byte {
 	case v.Type == Array:
 		b = append(b, '[')
 		for i, item := range v.Items {
+			if len(b) >= limit {
+				return b
+			}
 			if i > 0 {
 				b = append(b, ',')
 			}
-			b = item.append(b)
+			b = item.appendUpTo(b, limit)
 		}
 		return append(b, ']')
 	case v.Type == Object:
 		b = append(b, '{')
 		for i, m := range v.Members {
+			if len(b) >= limit {
+				return b
+			}
 			if i > 0 {
 				b = append(b, ',')
 			}
-			b = m.Value.append(append(AppendString(b, m.Key), ':'))
+			b = m.Value.appendUpTo(append(AppendString(b, m.Key), ':'), limit)
 		}
 		return append(b, '}')
 	}

@@ -1,0 +1,124 @@
+package envelope
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/runtime/envelope/wire"
+)
+
+// SupportsGeneratedCodeV1 is named by generated code, so that a runtime that is too old for it
+// fails to compile.
+const SupportsGeneratedCodeV1 = true
+
+// Description is for generated code: a contract, read from its JSON when it is first needed.
+type Description struct {
+	load func() (*shape.Contract, map[string]*shape.Type)
+}
+
+// Describe is for generated code.
+func Describe(text string) *Description {
+	return &Description{sync.OnceValues(func() (*shape.Contract, map[string]*shape.Type) {
+		contract, err := shape.Unmarshal([]byte(text))
+		if err != nil {
+			panic("envgen: generated code was edited: " + err.Error())
+		}
+		types := make(map[string]*shape.Type, len(contract.Types))
+		for _, t := range contract.Types {
+			types[t.GoName] = t
+		}
+		return contract, types
+	})}
+}
+
+// Contract returns the contract, which must not be changed.
+func (d *Description) Contract() *shape.Contract {
+	contract, _ := d.load()
+	return contract
+}
+
+// Codec is for generated code: it ties a Go type to its description and its fast path.
+type Codec[T any] struct {
+	Contract *Description
+	GoName   string
+	Decode   func(*wire.Decoder) T
+	Encode   func(*wire.Encoder, T)
+}
+
+// NewKind is for generated code.
+func NewKind[T any](name string, codec Codec[T], schema string) *Kind[T] {
+	load := lazily(func() *shape.Kind { return codec.Contract.Contract().Kind(name) })
+	return &Kind[T]{definition{name: name, schema: schema, load: load}, codec}
+}
+
+// Marshal writes v if it is valid.
+func (c Codec[T]) Marshal(v *T) ([]byte, error) {
+	if v == nil {
+		return nil, nilValue(c.GoName)
+	}
+	text, fault := wire.Encode(*v, c.Encode)
+	if fault != "" {
+		// The text ends at the fault, so the reader's error has its path.
+		_, err := new(jsontree.Reader).ReadAll(string(text))
+		return nil, refusal(c.GoName, ErrShape, Problem{Path: err.Path, Code: "not_json", Message: fault})
+	}
+	if _, err := c.decode(c.GoName, string(text), unlimited); err != nil {
+		return nil, err
+	}
+	return text, nil
+}
+
+// Validate reports what is wrong with v.
+func (c Codec[T]) Validate(v *T) error {
+	_, err := c.Marshal(v)
+	return err
+}
+
+// Unmarshal replaces *v if data is valid.
+func (c Codec[T]) Unmarshal(data []byte, v *T) error {
+	s := apply(nil)
+	if err := s.admit(c.GoName, len(data)); err != nil {
+		return err
+	}
+	decoded, err := c.decode(c.GoName, string(data), s)
+	if err == nil {
+		*v = *decoded
+	}
+	return err
+}
+
+// unlimited is for a program's own values. The limits are there for other people's text.
+var unlimited = settings{maxBytes: math.MaxInt, maxDepth: wire.MaxDepth}
+
+func nilValue(name string) *Error {
+	return refusal(name, ErrShape, Problem{Code: "type", Message: "the value is nil"})
+}
+
+func (c Codec[T]) decode(name, text string, s settings) (*T, error) {
+	value, end, sure := wire.Decode(text, 0, wire.Mode{MaxDepth: s.maxDepth}, c.Decode)
+	if sure && (end == len(text) || strings.TrimLeft(text[end:], " \t\r\n") == "") {
+		return value, nil
+	}
+	contract, types := c.Contract.load()
+	document, err := checkText(name, types[c.GoName], contract, text, s)
+	if err != nil {
+		return nil, err
+	}
+	return c.fromDocument(document)
+}
+
+// fromDocument gives a document that the interpreter accepted its Go type.
+func (c Codec[T]) fromDocument(document *Document) (*T, error) {
+	if c.Decode == nil {
+		return any(document).(*T), nil
+	}
+	value, _, sure := wire.Decode(document.String(), 0, wire.Mode{Trusted: true}, c.Decode)
+	if !sure {
+		return nil, fmt.Errorf("envgen: the generated decoder of %s does not match its description; run go generate", c.GoName)
+	}
+	return value, nil
+}

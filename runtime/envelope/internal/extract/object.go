@@ -1,0 +1,136 @@
+package extract
+
+import (
+	"strings"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+)
+
+// brace handles the { at start and returns where scanning goes on.
+func (s *scanner) brace(start int) int {
+	if !s.startsObject(start) && !s.standsAlone(start) {
+		return start + 1
+	}
+	block, read := Block{Text: s.text, Start: start}, false
+	if s.Fast != nil {
+		block.End, read = s.Fast(s.text, start)
+	}
+	if !read {
+		var err *jsontree.SyntaxError
+		if block.Value, block.End, err = s.reader.Read(s.text, start); err != nil {
+			return s.broken(start, err)
+		}
+		block.Repairs = s.reader.Repairs
+	}
+	switch {
+	case s.keysGoOn(block.End):
+		s.refuse(ClosedEarly, block.End-1)
+		return s.reach(block.End, 1)
+	case s.looksNested(start, block.End):
+		s.refuse(Nested, start)
+	default:
+		s.block, s.fault = block, nil
+	}
+	return block.End
+}
+
+// startsObject tells an object from prose such as {id}, {} and ${NAME:-default}.
+func (s *scanner) startsObject(brace int) bool {
+	pos := s.nextToken(brace + 1)
+	rest := s.text[pos:]
+	if quote, _ := jsontree.Quotes(rest); quote != "" || rest == "" {
+		return true
+	}
+	key := jsontree.BareKeyLen(rest)
+	if key == 0 || brace > 0 && s.text[brace-1] == '$' {
+		return false
+	}
+	pos = s.nextToken(pos + key)
+	return pos == len(s.text) || s.text[pos] == ':'
+}
+
+// standsAlone reports a brace that can only be meant as the envelope: it opens a json fence's
+// content, or is a {} that fills the reply.
+func (s *scanner) standsAlone(brace int) bool {
+	if brace > 0 && brace == s.fenceContent {
+		return true
+	}
+	closer := jsontree.SkipBlank(s.text, brace+1)
+	return strings.HasPrefix(s.text[closer:], "}") && jsontree.SkipBlank(s.text, closer+1) == len(s.text) &&
+		jsontree.SkipBlank(s.text, 0) == brace
+}
+
+// keysGoOn reports whether another key follows an object's closing brace.
+func (s *scanner) keysGoOn(end int) bool {
+	pos := s.nextToken(end)
+	comma := strings.HasPrefix(s.text[pos:], ",")
+	if comma {
+		pos = s.nextToken(pos + 1)
+	}
+	rest := s.text[pos:]
+	if opener, closer := jsontree.Quotes(rest); opener != "" {
+		length := strings.Index(rest[len(opener):], closer)
+		if length < 0 {
+			s.budget -= len(rest)
+			return comma
+		}
+		s.budget -= length
+		pos = s.nextToken(pos + len(opener) + length + len(closer))
+		if pos == len(s.text) {
+			return comma
+		}
+		return s.text[pos] == ':' && !strings.ContainsAny(rest[len(opener):][:length], "\n{")
+	}
+	// A word and a colon are also how a sentence starts, so a bare key needs a comma and a value.
+	key := jsontree.BareKeyLen(rest)
+	if !comma || key == 0 {
+		return false
+	}
+	if pos = s.nextToken(pos + key); !strings.HasPrefix(s.text[pos:], ":") {
+		return false
+	}
+	_, reached, err := s.reader.Read(s.text, pos+1)
+	s.budget -= reached - pos
+	return err == nil || err.CutOff
+}
+
+// looksNested catches an object that is an item or a value of something whose start was not readable.
+func (s *scanner) looksNested(start, end int) bool {
+	before := strings.TrimRight(s.text[:start], " \t\r\n")
+	after := s.text[jsontree.SkipBlank(s.text, end):]
+	follows := func(set string) bool { return after != "" && strings.IndexByte(set, after[0]) >= 0 }
+	if strings.HasSuffix(before, `":`) || strings.HasSuffix(before, `':`) {
+		return s.unbalanced || follows(",}")
+	}
+	if strings.HasSuffix(before, ",") || strings.HasSuffix(before, "[") {
+		return s.unbalanced || follows("]")
+	}
+	return s.unbalanced && follows("}]")
+}
+
+// bracket handles the [ at start: a list that holds objects makes them nested, and any other is prose.
+func (s *scanner) bracket(start int) int {
+	first := s.nextToken(start + 1)
+	if quote, _ := jsontree.Quotes(s.text[first:]); quote == "" && !startsWithAny(s.text[first:], "{[-0123456789tfnTFN") {
+		return start + 1
+	}
+	_, end, err := s.reader.Read(s.text, start)
+	holdsObject := false
+	for _, brace := range s.reader.Objects {
+		holdsObject = holdsObject || s.startsObject(brace)
+	}
+	switch {
+	case holdsObject && err != nil:
+		end = s.broken(start, err)
+		fallthrough
+	case holdsObject:
+		s.refuse(Nested, start)
+		return end
+	case err == nil && !strings.ContainsAny(s.text[start:end], "{<"):
+		return end
+	}
+	s.budget -= end - start
+	return max(start+1, len(s.text)-len(strings.TrimLeft(s.text[start:], "[ \t\r\n"))-1)
+}
+
+func startsWithAny(text, set string) bool { return text != "" && strings.IndexByte(set, text[0]) >= 0 }

@@ -1,0 +1,148 @@
+package envelope
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// legend says what an example cannot: enum members, null, bounds, rules, and the shape of whatever
+// the example left out.
+type legend struct {
+	contract      *shape.Contract
+	fields, rules []string
+	omissible     []string
+	// described has the place where each enum, object and union was first met.
+	described map[*shape.Type]string
+}
+
+func legendOf(kind *shape.Kind) string {
+	l := legend{contract: kind.Contract, described: map[*shape.Type]string{}}
+	l.inside(kind.Type, kind.Example, "", "")
+	var sections []string
+	if l.fields != nil {
+		sections = append(sections, "Fields:\n"+strings.Join(l.fields, "\n")+"\n")
+	}
+	if l.omissible != nil {
+		sections = append(sections, "These keys may be left out: "+strings.Join(l.omissible, ", ")+". All others are required.\n")
+	}
+	if l.rules != nil {
+		sections = append(sections, "Rules:\n"+strings.Join(l.rules, "\n")+"\n")
+	}
+	return strings.Join(sections, "\n")
+}
+
+// inside describes what lies within a value at path. The example is nil where it shows nothing.
+func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
+	t = t.Resolve()
+	if earlier, met := l.described[t]; met {
+		if t.Form == shape.Object || t.Form == shape.Union {
+			l.fields = append(l.fields, indent+"- "+path+": the same shape as "+cmp.Or(earlier, "the whole envelope")+".")
+		}
+		return
+	}
+	l.described[t] = path
+	switch t.Form {
+	case shape.List:
+		l.inside(t.Elem, firstChild(example), path+"[]", indent)
+	case shape.Map:
+		l.inside(t.Elem, firstChild(example), path+".*", indent)
+	case shape.Either:
+		for _, option := range t.Options {
+			l.inside(option, nil, path, indent)
+		}
+	case shape.Enum:
+		for _, m := range t.Members {
+			if m.Doc != "" {
+				l.fields = append(l.fields, indent+"  - "+quote(jsontree.NewString(m.Value))+": "+oneLine(m.Doc))
+			}
+		}
+	case shape.Object:
+		l.object(t.Fields, example, path, indent)
+	case shape.Union:
+		for _, m := range t.Members {
+			object, tag := m.Type.Resolve(), jsontree.NewString(m.Value)
+			condition := join(path, t.Tag) + " is " + quote(tag)
+			l.fields = append(l.fields, strings.TrimSpace(indent+"- When "+condition+": "+oneLine(cmp.Or(m.Doc, object.Doc))))
+			// Every field of a member is listed, so that each member's shape can be read off whole.
+			l.object(object.Fields[1:], nil, path, indent+"  ")
+			l.addRules(object, "When "+condition+": ")
+		}
+	}
+	if path == "" {
+		l.addRules(t, "")
+	} else {
+		l.addRules(t, "In "+path+": ")
+	}
+}
+
+func (l *legend) object(fields []*shape.Field, example *Document, path, indent string) {
+	for _, f := range fields {
+		place, shown := join(path, f.Key), example.Get(f.Key)
+		if !f.Required() && !slices.Contains(l.omissible, place) {
+			l.omissible = append(l.omissible, place)
+		}
+		var notes []string
+		if doc := oneLine(cmp.Or(f.Doc, f.Type.Resolve().Doc)); doc != "" && !showsText(shown, "<"+doc+">") {
+			notes = append(notes, doc)
+		}
+		if f.Default != nil && !isZero(f.Default) {
+			notes = append(notes, "Left out, it is "+quote(f.Default)+".")
+		}
+		if f.Deprecated != "" {
+			notes = append(notes, "Deprecated: "+oneLine(f.Deprecated))
+		}
+		if notes != nil || !speaksForItself(f.Type, shown) {
+			l.fields = append(l.fields, strings.Join(append([]string{indent + "- " + place + ": " + phrase(f.Type, l.contract, false) + "."}, notes...), " "))
+		}
+		l.inside(f.Type, shown, place, indent)
+	}
+}
+
+func (l *legend) addRules(t *shape.Type, lead string) {
+	for _, rule := range t.Rules {
+		if rule.Name == expectedValue {
+			l.rules = append(l.rules, "- "+rule.Require.Path.String()+" must be exactly "+printable(rule.Require.Values.String())+".")
+		} else {
+			l.rules = append(l.rules, strings.TrimSpace("- "+lead+printable(rule.String())+". "+oneLine(rule.Hint)))
+		}
+	}
+}
+
+// speaksForItself reports whether the example says all there is to say about a type.
+func speaksForItself(t *shape.Type, example *Document) bool {
+	r := t.Resolve()
+	if example == nil || t.AdmitsNull() || r.Min != "" || r.Max != "" || r.MultipleOf != "" || r.Pattern != nil || r.Unique {
+		return false
+	}
+	if r.Form == shape.List {
+		return speaksForItself(r.Elem, firstChild(example))
+	}
+	return r.Form == shape.String || r.Form == shape.Int || r.Form == shape.Bool || r.Form == shape.Object
+}
+
+func showsText(example *Document, text string) bool {
+	return example != nil && (example.Text == text || example.Type == jsontree.Array && showsText(firstChild(example), text))
+}
+
+func firstChild(v *Document) *Document {
+	switch {
+	case v != nil && len(v.Items) > 0:
+		return v.Items[0]
+	case v != nil && len(v.Members) > 0:
+		return v.Members[0].Value
+	}
+	return nil
+}
+
+func isZero(v *Document) bool { return v.Text == "" && firstChild(v) == nil }
+
+func join(path, key string) string {
+	if path == "" {
+		return printable(jsontree.PathKey(key))
+	}
+	return path + "." + printable(jsontree.PathKey(key))
+}

@@ -1,0 +1,158 @@
+package wire
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+)
+
+// Key is one field of a Layout.
+type Key struct {
+	name     string
+	required bool
+	// written is the key in quotes with its colon; head and tail are its first sixteen bytes.
+	written        string
+	head, headMask uint64
+	tail, tailMask uint64
+}
+
+// Required is a key that must be there.
+func Required(name string) Key { return Key{name: name, required: true} }
+
+// Omissible is a key that may be absent.
+func Omissible(name string) Key { return Key{name: name} }
+
+// Unknown says what becomes of keys that a Layout does not have.
+type Unknown int
+
+// The policies for unknown keys.
+const (
+	IgnoreUnknown Unknown = iota
+	KeepUnknown
+	RejectUnknown
+)
+
+// Layout is an object's keys in spec order, which is the order that they mostly come in.
+type Layout struct {
+	keys    []Key
+	index   map[string]int
+	unknown Unknown
+	// required has a bit for each of the first 64 keys.
+	required uint64
+}
+
+// NewLayout prepares the keys for matching.
+func NewLayout(unknown Unknown, keys ...Key) *Layout {
+	layout := &Layout{keys: keys, unknown: unknown, index: make(map[string]int, len(keys))}
+	for i := range keys {
+		key := &keys[i]
+		layout.index[key.name] = i
+		if key.required {
+			layout.required |= 1 << i
+		}
+		key.written = string(jsontree.AppendString(nil, key.name)) + ":"
+		padded := key.written + strings.Repeat("\x00", 16)
+		key.head, key.tail = word(padded), word(padded[8:])
+		key.headMask, key.tailMask = 1<<(8*len(key.written))-1, 1<<(8*max(0, len(key.written)-8))-1
+	}
+	return layout
+}
+
+// Object walks the keys of one object. After each Next, the caller reads the value of Field.
+type Object struct {
+	// Field is the key's place in the Layout.
+	Field int
+	// Extra holds the unknown keys under KeepUnknown.
+	Extra map[string]json.RawMessage
+
+	d        *Decoder
+	layout   *Layout
+	seen     uint64
+	seenPast []bool // from the 65th key on
+	keysBase int
+}
+
+// Object starts on an object.
+func (d *Decoder) Object(layout *Layout) Object {
+	return Object{Field: -1, d: d, layout: layout, keysBase: len(d.keys)}
+}
+
+// Next moves to the value of the next known key. At the object's end it checks the required ones.
+func (o *Object) Next() bool {
+	d := o.d
+	if o.Field < 0 {
+		if !d.first('{', '}') {
+			return o.end()
+		}
+	} else if uint(d.pos) < uint(len(d.text)) && d.text[d.pos] == ',' {
+		d.pos++
+	} else if !d.more('}') {
+		return o.end()
+	}
+	d.peek()
+	rest, next := d.text[d.pos:], o.Field+1
+	if keys := o.layout.keys; uint(next) < uint(len(keys)) && next < 64 && len(rest) >= 16 {
+		key := &keys[next]
+		if word(rest)&key.headMask == key.head && word(rest[8:])&key.tailMask == key.tail &&
+			(len(key.written) <= 16 || strings.HasPrefix(rest, key.written)) && o.seen&(1<<next) == 0 {
+			d.pos += len(key.written)
+			o.Field = next
+			o.seen |= 1 << next
+			return true
+		}
+	}
+	return o.lookUp()
+}
+
+// lookUp finds the next known key where it is not the expected one.
+func (o *Object) lookUp() bool {
+	d := o.d
+	for more := true; more; more = d.more('}') {
+		key := d.key()
+		field, known := o.layout.index[key]
+		switch {
+		case known && o.Has(field):
+			d.GiveUp()
+		case known:
+			o.mark(field)
+			return true
+		case o.layout.unknown == KeepUnknown:
+			if o.Extra == nil {
+				o.Extra = map[string]json.RawMessage{}
+			}
+			o.Extra[key] = d.Raw()
+		default:
+			d.skip()
+		}
+		d.keys = append(d.keys, key)
+		d.Require(o.layout.unknown != RejectUnknown && d.mode.Placeholders == nil)
+	}
+	return o.end()
+}
+
+func (o *Object) mark(field int) {
+	o.Field = field
+	if o.seen |= 1 << field; field >= 64 {
+		if o.seenPast == nil {
+			o.seenPast = make([]bool, len(o.layout.keys))
+		}
+		o.seenPast[field] = true
+	}
+}
+
+// Has reports whether the object had the field.
+func (o *Object) Has(field int) bool {
+	return o.seen&(1<<field) != 0 || o.seenPast != nil && o.seenPast[field]
+}
+
+func (o *Object) end() bool {
+	o.d.Require(o.layout.required&^o.seen == 0)
+	for field := 64; field < len(o.layout.keys); field++ {
+		o.d.Require(!o.layout.keys[field].required || o.Has(field))
+	}
+	if len(o.d.keys) > o.keysBase {
+		o.d.popDistinctKeys(o.keysBase)
+	}
+	return false
+}
