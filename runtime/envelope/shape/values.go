@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -40,7 +41,11 @@ func (f *Field) MarshalJSON() ([]byte, error) {
 	if f.Default != nil {
 		field.Default = json.RawMessage(f.Default.String())
 	}
-	return json.Marshal(field)
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(field)
+	return out.Bytes(), err
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.

@@ -64,12 +64,9 @@ func Stamp(d *Decoder, s string, major uint64) string {
 
 // OneOf requires one of the allowed values.
 func OneOf[T comparable](d *Decoder, value T, allowed ...T) T {
-	d.Require(In(value, allowed...))
+	d.Require(slices.Contains(allowed, value))
 	return value
 }
-
-// In reports whether value is one of the others.
-func In[T comparable](value T, others ...T) bool { return slices.Contains(others, value) }
 
 // Counted requires between lo and hi items.
 func Counted[T any](d *Decoder, list []T, lo, hi int64) []T {

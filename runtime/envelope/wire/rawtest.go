@@ -26,3 +26,9 @@ func RawTest(description string) func(json.RawMessage) bool {
 		return test().Holds(nil, value)
 	}
 }
+
+// Encoded returns a value's JSON, for a RawTest.
+func Encoded[T any](value T, write func(*Encoder, T)) json.RawMessage {
+	text, _ := Encode(value, write)
+	return text
+}

@@ -1,0 +1,54 @@
+package golang
+
+import (
+	"github.com/dave/jennifer/jen"
+
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// declareCodecs writes each struct's JSON methods and fast path, and then the helpers that this
+// file and the types' own methods asked for.
+func (g *generator) declareCodecs(f *jen.File) {
+	for _, t := range g.Contract.Types {
+		switch t.Form {
+		case shape.Object:
+			declareJSONMethods(f, t)
+			g.declareObjectDecoder(f, t)
+			g.declareObjectEncoder(f, t)
+		case shape.Union:
+			declareJSONMethods(f, t)
+			g.declareUnionDecoder(f, t)
+			declareUnionEncoder(f, t)
+		}
+	}
+	for i := 0; i < len(g.helpers); i++ { // A helper may ask for more.
+		f.Line()
+		g.helpers[i](f)
+	}
+}
+
+func codecOf(t *shape.Type) *jen.Statement { return jen.Id("codecOf" + t.GoName) }
+
+func declareJSONMethods(f *jen.File, t *shape.Type) {
+	value, pointer := jen.Id("v").Id(t.GoName), jen.Id("v").Op("*").Id(t.GoName)
+	f.Line()
+	f.Add(comment("Validate reports every way in which v breaks the contract, as an *envelope.Error.")).
+		Func().Params(pointer).Id("Validate").Params().Error().
+		Values(jen.Return(codecOf(t).Dot("Validate").Call(jen.Id("v"))))
+	f.Line()
+	f.Add(comment("MarshalJSON writes v if it is valid.")).
+		Func().Params(value).Id("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()).
+		Values(jen.Return(codecOf(t).Dot("Marshal").Call(jen.Op("&").Id("v"))))
+	f.Line()
+	f.Add(comment("UnmarshalJSON replaces v if data is valid.")).
+		Func().Params(pointer).Id("UnmarshalJSON").Params(jen.Id("data").Index().Byte()).Error().
+		Values(jen.Return(codecOf(t).Dot("Unmarshal").Call(jen.Id("data"), jen.Id("v"))))
+	f.Line()
+	f.Var().Add(codecOf(t)).Op("=").Add(envelope("Codec")).Types(jen.Id(t.GoName)).Add(onLines("{", "}",
+		jen.List(
+			jen.Id("Contract").Op(":").Id("contractDescription"),
+			jen.Id("GoName").Op(":").Lit(t.GoName),
+			jen.Id("Decode").Op(":").Id(readerName(t)),
+			jen.Id("Encode").Op(":").Id(writerName(t)),
+		)))
+}

@@ -1,0 +1,82 @@
+package golang
+
+import (
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// condition is a Go boolean expression that folds its constants and knows where it needs parentheses.
+type condition struct {
+	// expression is nil for a constant.
+	expression *jen.Statement
+	value      bool
+	// operator is the && or || at the top of the expression, if any.
+	operator string
+}
+
+func constant(value bool) condition { return condition{value: value} }
+
+func plain(expression *jen.Statement) condition { return condition{expression: expression} }
+
+// call returns a boolean call or variable, negated unless want is set.
+func call(expression *jen.Statement, want bool) condition {
+	if want {
+		return plain(expression)
+	}
+	return plain(jen.Op("!").Add(expression))
+}
+
+var opposites = map[string]string{"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+// compare returns the comparison, or its opposite unless want is set.
+func compare(x jen.Code, operator string, y jen.Code, want bool) condition {
+	if !want {
+		operator = opposites[operator]
+	}
+	return plain(jen.Add(x).Op(operator).Add(y))
+}
+
+func (c condition) code() *jen.Statement {
+	if c.expression == nil {
+		return jen.Id(strconv.FormatBool(c.value))
+	}
+	return c.expression
+}
+
+func and(parts ...condition) condition { return join(true, parts) }
+func or(parts ...condition) condition  { return join(false, parts) }
+
+// join is && if all is set, and else ||.
+func join(all bool, parts []condition) condition {
+	operator := "||"
+	if all {
+		operator = "&&"
+	}
+	var operands []condition
+	for _, part := range parts {
+		if part.expression != nil {
+			operands = append(operands, part)
+		} else if part.value != all {
+			return part
+		}
+	}
+	switch len(operands) {
+	case 0:
+		return constant(all)
+	case 1:
+		return operands[0]
+	}
+	joined := jen.Null()
+	for i, operand := range operands {
+		if i > 0 {
+			joined.Op(operator)
+		}
+		if operand.operator != "" && operand.operator != operator {
+			joined.Parens(operand.expression)
+		} else {
+			joined.Add(operand.expression)
+		}
+	}
+	return condition{expression: joined, operator: operator}
+}

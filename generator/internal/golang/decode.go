@@ -1,0 +1,245 @@
+package golang
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+func readerName(t *shape.Type) string { return "read" + t.GoName + "JSON" }
+
+func decoderParam() *jen.Statement { return jen.Id("d").Op("*").Add(wire("Decoder")) }
+
+func decoder(method string, args ...jen.Code) *jen.Statement {
+	return jen.Id("d").Dot(method).Call(args...)
+}
+
+// through passes a value through one of wire's functions that take the decoder first.
+func through(function string, args ...jen.Code) *jen.Statement {
+	return wire(function).Call(append([]jen.Code{jen.Id("d")}, args...)...)
+}
+
+var unknownPolicies = map[shape.UnknownFields]string{
+	shape.Ignore: "IgnoreUnknown", shape.Keep: "KeepUnknown", shape.Reject: "RejectUnknown",
+}
+
+func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
+	layout := []jen.Code{wire(unknownPolicies[t.Unknown])}
+	var cases, afterwards []jen.Code
+	for i, field := range t.Fields {
+		presence := "Omissible"
+		if field.Required() {
+			presence = "Required"
+		}
+		layout = append(layout, wire(presence).Call(text(field.Key)))
+
+		read, target := g.read(field.Type), jen.Id("v").Dot(field.GoName)
+		if heldType(field) != field.Type {
+			read = jen.New(read)
+		}
+		if field.Optional {
+			read = envelope("Some").Call(read)
+		}
+		if !isTag(t, field) {
+			read = target.Clone().Op("=").Add(read)
+		}
+		cases = append(cases, jen.Case(jen.Lit(i)).Block(read))
+		if value := g.value(field.Type, field.Default); value != nil {
+			afterwards = append(afterwards, jen.If(jen.Op("!").Id("o").Dot("Has").Call(jen.Lit(i))).Block(target.Op("=").Add(value)))
+		}
+	}
+	if t.Unknown == shape.Keep {
+		afterwards = append(afterwards, jen.Id("v").Dot("Extra").Op("=").Id("o").Dot("Extra"))
+	}
+	loop := jen.For(jen.Id("o").Dot("Next").Call()).Block(jen.Switch(jen.Id("o").Dot("Field")).Block(cases...))
+	if cases == nil {
+		loop = jen.Id("o").Dot("Next").Call()
+	}
+	f.Line()
+	f.Var().Id("layoutOf"+t.GoName).Op("=").Add(wire("NewLayout"), onLines("(", ")", layout...))
+	g.declareReader(f, t, append([]jen.Code{jen.Id("o").Op(":=").Add(decoder("Object", jen.Id("layoutOf"+t.GoName))), loop}, afterwards...))
+}
+
+func (g *generator) declareUnionDecoder(f *jen.File, t *shape.Type) {
+	var cases []jen.Code
+	for _, m := range t.Members {
+		cases = append(cases, jen.Case(text(m.Value)).Block(jen.Id("v").Dot(m.GoName).Op("=").New(g.read(m.Type))))
+	}
+	cases = append(cases, jen.Default().Block(decoder("GiveUp")))
+	g.declareReader(f, t, []jen.Code{jen.Switch(decoder("Tag", text(t.Tag))).Block(cases...)})
+}
+
+// declareReader writes a struct's reading function: the body, and then its rules.
+func (g *generator) declareReader(f *jen.File, t *shape.Type, body []jen.Code) {
+	for _, rule := range t.Rules {
+		unless, given := constant(false), constant(true)
+		if rule.When != nil {
+			unless, given = g.test(rule.When, t, false), g.test(rule.When, t, true)
+		}
+		if rule.Require != nil {
+			body = append(body, comment("The rule "+strconv.Quote(rule.Name)+".").Add(decoder("Require", or(unless, g.test(rule.Require, t, true)).code())))
+		}
+		if rule.Otherwise != nil {
+			body = append(body, comment("The rule "+strconv.Quote(rule.Name)+", otherwise.").Add(decoder("Require", or(given, g.test(rule.Otherwise, t, true)).code())))
+		}
+	}
+	f.Line()
+	f.Func().Id(readerName(t)).Params(decoderParam()).Params(jen.Id("v").Id(t.GoName)).Block(append(body, jen.Return(jen.Id("v")))...)
+}
+
+// read returns the expression that reads a t.
+func (g *generator) read(t *shape.Type) *jen.Statement {
+	switch method := plainMethod(t.Resolve()); {
+	case heldAs(t) == shape.Any || !t.AdmitsNull():
+		return g.readValue(t.Resolve())
+	case isCollection(t):
+		return through("OrNil", g.valueReader(t.Resolve()))
+	case method == "String" || method == "Int" || method == "Bool":
+		return decoder("Nullable" + method)
+	}
+	return through("Nullable", g.valueReader(t.Resolve()))
+}
+
+// reader returns the function that reads a t.
+func (g *generator) reader(t *shape.Type) *jen.Statement {
+	if heldAs(t) == shape.Any || !t.AdmitsNull() {
+		return g.valueReader(t.Resolve())
+	}
+	return jen.Func().Params(decoderParam()).Add(goType(t)).Block(jen.Return(g.read(t)))
+}
+
+// valueReader is reader for the values other than null.
+func (g *generator) valueReader(t *shape.Type) *jen.Statement {
+	switch {
+	case isStruct(t):
+		return jen.Id(readerName(t))
+	case hasOwnFunctions(t):
+		return g.helper(readerName(t), readerName(t), func(f *jen.File, name string) {
+			f.Func().Id(name).Params(decoderParam()).Id(t.GoName).Block(g.readerBody(t)...)
+		})
+	case plainMethod(t) != "":
+		return jen.Parens(jen.Op("*").Add(wire("Decoder"))).Dot(plainMethod(t))
+	}
+	return jen.Func().Params(decoderParam()).Add(valueType(t)).Block(g.readerBody(t)...)
+}
+
+func (g *generator) readerBody(t *shape.Type) []jen.Code {
+	if t.Form != shape.Enum {
+		return []jen.Code{jen.Return(g.readInPlace(t))}
+	}
+	return []jen.Code{
+		jen.Id("v").Op(":=").Id(t.GoName).Call(decoder("String")),
+		decoder("Require", jen.Id("v").Dot("IsValid").Call()),
+		jen.Return(jen.Id("v")),
+	}
+}
+
+func (g *generator) readValue(t *shape.Type) *jen.Statement {
+	if hasOwnFunctions(t) {
+		return g.valueReader(t).Call(jen.Id("d"))
+	}
+	return g.readInPlace(t)
+}
+
+var decoderMethods = map[shape.Form]string{
+	shape.String: "String", shape.Timestamp: "String", shape.Int: "Int", shape.Number: "Number", shape.Bool: "Bool", shape.Any: "Raw",
+}
+
+// plainMethod returns the decoder's method that reads a t with nothing more to check, or "".
+func plainMethod(t *shape.Type) string {
+	if t.Min != "" || t.Max != "" || t.MultipleOf != "" || t.Pattern != nil || t.Form == shape.Timestamp {
+		return ""
+	}
+	return decoderMethods[t.Form]
+}
+
+// readInPlace reads a scalar, a list or a map, and passes it through each of its constraints.
+func (g *generator) readInPlace(t *shape.Type) *jen.Statement {
+	x := decoder(decoderMethods[heldAs(t)])
+	switch {
+	case t.Form == shape.Map:
+		return through("Map", g.reader(t.Elem))
+	case t.Form == shape.List && plainMethod(t.Elem.Resolve()) == "String" && !t.Elem.AdmitsNull():
+		x = decoder("Strings")
+	case t.Form == shape.List:
+		x = through("List", g.reader(t.Elem))
+	case t.Form == shape.Version:
+		return through("Stamp", x, jen.Id(strconv.FormatUint(g.Contract.Major(), 10)))
+	case t.Form != shape.Any && heldAs(t) == shape.Any:
+		return through("Interpreted", x)
+	case t.Form == shape.Const:
+		args := []jen.Code{x}
+		for _, v := range t.Values {
+			if v.Type != jsontree.Null {
+				args = append(args, literal(t, v))
+			}
+		}
+		return through("OneOf", args...)
+	}
+	x = bounded(t, x)
+	switch {
+	case t.MultipleOf != "" && t.Form == shape.Int:
+		x = through("IntMultiple", x, jen.Id(string(t.MultipleOf)))
+	case t.MultipleOf != "":
+		x = through("NumberMultiple", x, text(string(t.MultipleOf)))
+	case t.Pattern != nil:
+		x = through("Matching", x, g.pattern(t.Pattern))
+	case t.Unique && isComparable(t.Elem):
+		x = through("Unique", x)
+	case t.Unique:
+		x = through("Interpreted", x)
+	}
+	if t.Form == shape.Timestamp {
+		return envelope("Timestamp").Call(through("Timestamp", x))
+	}
+	return x
+}
+
+func bounded(t *shape.Type, x *jen.Statement) *jen.Statement {
+	if t.Min == "" && t.Max == "" {
+		return x
+	}
+	if t.Form == shape.Number {
+		lo, hi := t.FloatRange()
+		return through("Between", x, floatBound(lo), floatBound(hi))
+	}
+	lo, hi := t.IntRange()
+	check := map[shape.Form]string{shape.Int: "Between", shape.String: "Sized", shape.List: "Counted"}[t.Form]
+	return through(check, x, intBound(lo), intBound(hi))
+}
+
+func intBound(n int64) *jen.Statement {
+	switch n {
+	case math.MinInt64:
+		return jen.Qual("math", "MinInt64")
+	case math.MaxInt64:
+		return jen.Qual("math", "MaxInt64")
+	}
+	return intLiteral(n)
+}
+
+func floatBound(f float64) *jen.Statement {
+	switch f {
+	case -math.MaxFloat64:
+		return jen.Op("-").Qual("math", "MaxFloat64")
+	case math.MaxFloat64:
+		return jen.Qual("math", "MaxFloat64")
+	}
+	return floatLiteral(f)
+}
+
+// isComparable reports whether Go's == finds every two values that JSON calls equal.
+func isComparable(t *shape.Type) bool {
+	return !t.AdmitsNull() && !isCollection(t) && !isStruct(t) && heldAs(t) != shape.Any
+}
+
+func (g *generator) pattern(p *shape.Pattern) *jen.Statement {
+	type patternKey string
+	return g.helper(patternKey(p.Go), "contractPattern"+strconv.Itoa(len(g.helpers)+1), func(f *jen.File, name string) {
+		f.Var().Id(name).Op("=").Op("&").Add(wire("Pattern")).Values(jen.Id("Go").Op(":").Add(text(p.Go)))
+	})
+}

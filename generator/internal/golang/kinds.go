@@ -1,0 +1,94 @@
+package golang
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// declareKinds writes the package's entry points.
+func (g *generator) declareKinds(f *jen.File) {
+	c := g.Contract
+	if !g.HasDoc {
+		for _, line := range wrap(fmt.Sprintf("Package %s reads and writes the envelopes of the contract %q. %s", g.Name, c.Name, c.Doc)) {
+			f.PackageComment("// " + line)
+		}
+	}
+	f.Add(comment("If this does not compile, the envgen module in go.mod is older than the envgen that wrote this file. Upgrade it.")).
+		Const().Id("_").Op("=").Add(envelope("SupportsGeneratedCodeV1"))
+	f.Line()
+	f.Add(comment("The contract that this package was generated from.")).Const().Defs(
+		jen.Id("ContractName").Op("=").Add(text(c.Name)),
+		jen.Id("ContractVersion").Op("=").Add(text(c.Version)),
+	)
+	var all, cases []jen.Code
+	for _, kind := range c.Kinds {
+		name, value := kind.Type.Ref, jen.Id(kind.Type.Ref+"Kind")
+		result := jen.Params(jen.Op("*").Id(name), jen.Error())
+		f.Line()
+		f.Add(comment(name+"Kind is the kind "+strconv.Quote(kind.Name)+", with its schema, prompt, gates and corrections.")).
+			Var().Add(value).Op("=").Add(envelope("NewKind")).Call(text(kind.Name), codecOf(kind.Type.Resolve()), jen.Id("schemaOf"+name))
+		f.Line()
+		f.Add(comment("Parse" + name + " finds the envelope in an agent's reply, repairs harmless slips and validates it.")).
+			Func().Id("Parse" + name).Params(jen.Id("reply").String()).Add(result).
+			Values(jen.Return(value.Clone().Dot("Parse").Call(jen.Id("reply"))))
+		f.Line()
+		f.Add(comment("Decode" + name + " reads one JSON document exactly as the schema says.")).
+			Func().Id("Decode" + name).Params(jen.Id("data").Index().Byte()).Add(result).
+			Values(jen.Return(value.Clone().Dot("Decode").Call(jen.Id("data"))))
+		untyped := value.Clone().Dot("Untyped").Call()
+		all = append(all, untyped)
+		cases = append(cases, jen.Case(text(kind.Name)).Block(jen.Return(untyped, jen.True())))
+	}
+	anyKind := jen.Op("*").Add(envelope("AnyKind"))
+	f.Line()
+	f.Add(comment("Kinds lists the contract's kinds in spec order.")).
+		Func().Id("Kinds").Params().Index().Add(anyKind).Block(jen.Return(jen.Index().Add(anyKind, onLines("{", "}", all...))))
+	f.Line()
+	f.Add(comment("KindByName finds a kind by its name in the spec.")).
+		Func().Id("KindByName").Params(jen.Id("name").String()).Params(anyKind, jen.Bool()).
+		Block(jen.Switch(jen.Id("name")).Block(cases...), jen.Return(jen.Nil(), jen.False()))
+}
+
+// declareDescription writes the contract as the runtime reads it, and the schemas.
+func (g *generator) declareDescription(f *jen.File) error {
+	head := *g.Contract
+	head.Kinds, head.Types = nil, nil
+	contract, err := jsonLines(&head)
+	if err != nil {
+		return err
+	}
+	kinds, err := jsonLines(g.Contract.Kinds...)
+	if err != nil {
+		return err
+	}
+	types, err := jsonLines(g.Contract.Types...)
+	if err != nil {
+		return err
+	}
+	description := strings.TrimSuffix(contract, "}") + ",\n\"kinds\":[\n" + kinds + "],\n\"types\":[\n" + types + "]}"
+	f.Add(comment("contractDescription is what the runtime's interpreter reads, for all that the fast path leaves to it.")).
+		Var().Id("contractDescription").Op("=").Add(envelope("Describe")).Call(jsonText(description))
+	for _, kind := range g.Contract.Kinds {
+		f.Line()
+		f.Const().Id("schemaOf" + kind.Type.Ref).Op("=").Add(jsonText(g.Schemas[kind]))
+	}
+	return nil
+}
+
+// jsonLines writes a line for each item, so that a change to the spec makes a small diff.
+func jsonLines[T any](items ...T) (string, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	for _, item := range items {
+		if err := encoder.Encode(item); err != nil {
+			return "", err
+		}
+	}
+	return strings.ReplaceAll(strings.TrimSuffix(out.String(), "\n"), "\n", ",\n"), nil
+}

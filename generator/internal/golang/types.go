@@ -1,0 +1,179 @@
+package golang
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+func (g *generator) declareTypes(f *jen.File) {
+	roles := g.roles()
+	for _, t := range g.Contract.Types {
+		doc := t.Doc
+		if kind := g.kinds[t]; kind != nil {
+			doc = kind.Doc
+		}
+		f.Line()
+		declaration := comment(t.GoName + " is " + roles[t] + ". " + doc).Type().Id(t.GoName)
+		switch {
+		case t.Form == shape.Enum:
+			f.Add(declaration.String())
+			declareEnum(f, t)
+		case t.Form == shape.Object:
+			f.Add(declaration.Struct(structFields(t)...))
+			g.declareConstructor(f, t)
+		case t.Form == shape.Union:
+			f.Add(declaration.Struct(unionFields(t)...))
+			declareTag(f, t)
+		case hasOwnFunctions(t):
+			f.Add(declaration.Add(goType(t)))
+		default:
+			f.Add(declaration.Op("=").Add(goType(t)))
+		}
+		for _, p := range t.Predicates {
+			f.Line()
+			f.Add(comment("Is" + p.GoName + " reports whether " + p.Test.String() + ".")).
+				Func().Params(jen.Id("v").Op("*").Id(t.GoName)).Id("Is" + p.GoName).Params().Bool().
+				Block(jen.Return(g.test(p.Test, t, true).code()))
+		}
+	}
+}
+
+// roles says for each declared type what it is in the spec.
+func (g *generator) roles() map[*shape.Type]string {
+	roles := map[*shape.Type]string{}
+	note := func(t *shape.Type, role string) {
+		if roles[t] == "" {
+			roles[t] = role
+		}
+	}
+	for _, t := range g.Contract.Types {
+		if kind := g.kinds[t]; kind != nil {
+			note(t, "the envelope of the kind "+strconv.Quote(kind.Name))
+		} else if t.Name != "" {
+			note(t, "a type of the contract")
+		}
+	}
+	var inPlace func(t *shape.Type, role string)
+	inPlace = func(t *shape.Type, role string) {
+		if t.Form == shape.Ref {
+			note(t.Target, role)
+		}
+		for _, part := range t.Parts() {
+			inPlace(part, role)
+		}
+	}
+	for _, t := range g.Contract.Types {
+		for _, field := range t.Fields {
+			inPlace(field.Type, "used by the field "+strconv.Quote(field.Key))
+		}
+		for _, m := range t.Members {
+			if m.Type != nil {
+				inPlace(m.Type, fmt.Sprintf("the %s whose %s is %q", t.GoName, jsontree.PathKey(t.Tag), m.Value))
+			}
+		}
+	}
+	for _, t := range g.Contract.Types {
+		note(t, "a part of another type")
+	}
+	return roles
+}
+
+func structFields(t *shape.Type) []jen.Code {
+	var fields []jen.Code
+	for _, f := range t.Fields {
+		if isTag(t, f) {
+			continue
+		}
+		doc, deprecated, options := f.Doc, "", ""
+		if resolved := f.Type.Resolve(); resolved.Form == shape.Const {
+			doc += " Allowed: " + jsontree.Clip(resolved.Values.String(), 200) + "."
+		} else if resolved.Form == shape.Version {
+			doc += " Encoding fills in ContractVersion if it is empty."
+		}
+		if f.Default != nil && !isEmpty(f.Default) {
+			doc += " Absent, it reads as " + jsontree.Clip(f.Default.String(), 200) + "."
+		}
+		if f.Type.AdmitsNull() && isCollection(f.Type) {
+			doc += " Nil is null."
+		}
+		if f.Deprecated != "" {
+			deprecated = "Deprecated: " + f.Deprecated
+		}
+		if f.Optional {
+			options = ",omitzero"
+		}
+		fields = append(fields, comment(doc, deprecated).Id(f.GoName).Add(fieldType(f), jsonTag(f.Key, options)))
+	}
+	if t.Unknown == shape.Keep {
+		fields = append(fields, comment("Extra holds the keys that the contract does not declare.").
+			Id("Extra").Map(jen.String()).Qual("encoding/json", "RawMessage").Tag(map[string]string{"json": "-"}))
+	}
+	return fields
+}
+
+func isEmpty(v *jsontree.Value) bool { return v.Text == "" && len(v.Items) == 0 && len(v.Members) == 0 }
+
+func (g *generator) declareConstructor(f *jen.File, t *shape.Type) {
+	if !goname.HasConstructor(t) {
+		return
+	}
+	var values []jen.Code
+	for _, field := range t.Fields {
+		preset := field.Default
+		if allowed := field.Type.Resolve().Values; field.Required() && len(allowed) == 1 && !isTag(t, field) {
+			preset = allowed[0]
+		}
+		if value := g.value(field.Type, preset); value != nil {
+			values = append(values, jen.Id(field.GoName).Op(":").Add(value))
+		}
+	}
+	f.Line()
+	f.Add(comment("New" + t.GoName + " returns a value with its constants and defaults set.")).
+		Func().Id("New" + t.GoName).Params().Op("*").Id(t.GoName).
+		Block(jen.Return(jen.Op("&").Id(t.GoName).Add(onLines("{", "}", values...))))
+}
+
+// value returns an expression that makes v anew, or nil where Go's zero value is v or v is absent.
+func (g *generator) value(t *shape.Type, v *jsontree.Value) *jen.Statement {
+	switch constant := literal(t, v); {
+	case v == nil:
+		return nil
+	case heldAs(t) == shape.Any:
+		return jen.Qual("encoding/json", "RawMessage").Call(text(v.String()))
+	case v.Type == jsontree.Null:
+		return nil
+	case isCollection(t) && isEmpty(v):
+		return goType(t).Values()
+	case constant == nil || isPointer(t):
+		return wire("Default").Call(text(v.String()), g.reader(t))
+	case heldAs(t) != shape.Enum && (v.Text == "" || v.Type != jsontree.String && (v.Text == "0" || v.Text == "false")):
+		return nil
+	default:
+		return constant
+	}
+}
+
+func unionFields(t *shape.Type) []jen.Code {
+	fields := []jen.Code{comment("Exactly one of these is set.")}
+	for _, m := range t.Members {
+		fields = append(fields, comment(m.Doc).Id(m.GoName).Op("*").Id(m.Type.Ref))
+	}
+	return fields
+}
+
+func declareTag(f *jen.File, t *shape.Type) {
+	var cases []jen.Code
+	for _, m := range t.Members {
+		cases = append(cases, jen.Case(jen.Id("v").Dot(m.GoName).Op("!=").Nil()).Block(jen.Return(text(m.Value))))
+	}
+	f.Line()
+	f.Add(comment("Tag returns the "+strconv.Quote(t.Tag)+` of the member that is set, or "".`)).
+		Func().Params(jen.Id("v").Op("*").Id(t.GoName)).Id("Tag").Params().String().
+		Block(jen.Switch().Block(cases...), jen.Return(jen.Lit("")))
+}
