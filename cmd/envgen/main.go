@@ -93,6 +93,7 @@ func newRootCommand() *cobra.Command {
 		// Running phases.
 
 		// Importing.
+		newImportCommand(),
 
 		// Versions.
 	)

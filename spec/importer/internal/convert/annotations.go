@@ -1,0 +1,202 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/importer/internal/logic"
+)
+
+// chain returns the nodes along with those that they merely wrap, since annotations may be on any of them.
+func (c *converter) chain(nodes ...*logic.Node) (chain []*logic.Node) {
+	seen := map[*logic.Node]bool{nil: true}
+	var follow func(*logic.Node)
+	follow = func(n *logic.Node) {
+		if c.Spend(1); seen[n] {
+			return
+		}
+		seen[n], chain = true, append(chain, n)
+		inner := append(n.At("allOf").Children(), n.Target())
+		inner = slices.Concat(inner, n.At("anyOf").Children(), n.At("oneOf").Children())
+		for _, part := range inner {
+			// The parts of an object are its rules, its members or its parents, which speak of themselves.
+			if f := n.Set()[jsontree.Object]; part != nil && (f.Op == logic.Constant || f == part.Set()[jsontree.Object]) {
+				follow(part)
+			}
+		}
+	}
+	for _, n := range nodes {
+		follow(n)
+	}
+	return chain
+}
+
+// takeDoc returns a node's doc for a declared type or a member, so that fields do not repeat it.
+func (c *converter) takeDoc(n *logic.Node) string {
+	chain := c.chain(n)
+	if f := n.Set()[jsontree.String]; f.Op == logic.Or || f.Op == logic.One {
+		chain = chain[:1] // The branches are an enum's members.
+	}
+	var docs []string
+	for _, n := range chain {
+		docs, c.described[n] = append(docs, describe(n)), true
+	}
+	return sentences(docs...)
+}
+
+func (c *converter) docOf(chain []*logic.Node) string {
+	var docs []string
+	for _, n := range chain {
+		if !c.described[n] {
+			docs = append(docs, describe(n))
+		}
+	}
+	return sentences(docs...)
+}
+
+func describe(n *logic.Node) string {
+	doc := n.Text("description")
+	// Generators give everything a title, which is its name over again.
+	if title := n.Text("title"); doc == "" && strings.Contains(title, " ") && !strings.EqualFold(goname.Suffix(title), goname.Suffix(n.Token)) {
+		doc = title
+	}
+	if format := n.Text("format"); format != "" && format != "date-time" && !strings.HasPrefix(format, "int") {
+		doc = sentences(doc, "Format: "+format+".")
+	}
+	return doc
+}
+
+// sentences joins the texts that say something new.
+func sentences(texts ...string) string {
+	var joined string
+	for _, text := range texts {
+		switch text = strings.TrimSpace(text); {
+		case strings.Contains(joined, text):
+		case joined == "":
+			joined = text
+		case strings.ContainsAny(joined[len(joined)-1:], ".!?"):
+			joined += " " + text
+		default:
+			joined += ". " + text
+		}
+	}
+	return joined
+}
+
+func (c *converter) annotate(field *shape.Field, nodes []*logic.Node, values logic.Set) {
+	chain := c.chain(nodes...)
+	field.Doc, field.Example = c.docOf(chain), c.example(chain, values)
+	for inner, t := chain, field.Type; t.Elem != nil; t = t.Elem {
+		var below []*logic.Node
+		for _, n := range inner {
+			if items := n.At("items"); items != nil && items.Value.Type != jsontree.Array {
+				below = append(below, items)
+			}
+			below = append(below, n.At("additionalProperties"))
+		}
+		inner = c.chain(below...)
+		field.Doc = sentences(field.Doc, c.docOf(inner))
+		if item := c.example(inner, logic.Everything); item != nil && field.Example == nil && c.Has(values, jsontree.NewArray(item)) {
+			field.Example = jsontree.NewArray(item)
+		}
+	}
+	for _, n := range slices.Backward(chain) {
+		if v := n.Get("default"); v != nil {
+			field.Default = v
+		}
+		if v := n.Get("deprecated"); v.Is(jsontree.Bool) && v.Text == "true" {
+			field.Deprecated = "Do not use it in new work."
+		}
+		if name := n.Text("x-go-name"); goname.Valid(name) && !n.IsDefinition() {
+			field.GoName = name
+		}
+	}
+	if before, advice, ok := strings.Cut(field.Doc, "Deprecated: "); ok && field.Deprecated != "" {
+		field.Doc, field.Deprecated = strings.TrimSpace(before), advice
+	}
+	switch {
+	case field.Default == nil:
+	case field.Optional && c.Has(values, field.Default):
+		field.Optional = false
+	default:
+		mention(field)
+	}
+}
+
+// example returns the first example that is in the set.
+func (c *converter) example(chain []*logic.Node, set logic.Set) *jsontree.Value {
+	for _, n := range chain {
+		for _, example := range append(n.At("examples").Children(), n.At("example")) {
+			if example != nil && c.Has(set, example.Value) {
+				return example.Value
+			}
+		}
+	}
+	return nil
+}
+
+// mention moves into the doc a default that cannot be what an absent key reads as. One of null is
+// how pydantic says that there is none.
+func mention(field *shape.Field) {
+	if field.Default.Type != jsontree.Null {
+		field.Doc = sentences(field.Doc, "The default is "+field.Default.String()+".")
+	}
+	field.Default = nil
+}
+
+// demote makes a field with a default an optional one.
+func (c *converter) demote(field *shape.Field) {
+	mention(field)
+	field.Optional, c.demoted = true, true
+}
+
+// checkDefaults takes away the defaults and the examples that the schema admits but a spec does not,
+// such as an integer past 64 bits, or a default that needs itself.
+func (c *converter) checkDefaults() {
+	for _, o := range c.objects {
+		for _, field := range o.Fields {
+			if field.Default != nil && (!admits(field.Type, field.Default) || c.needs(field, field.Type, field.Default, map[*shape.Field]bool{})) {
+				c.demote(field)
+			}
+			if field.Example != nil && !admits(field.Type, field.Example) {
+				field.Example = nil
+			}
+		}
+	}
+}
+
+var noContract = &shape.Contract{Version: "0.1.0"}
+
+func admits(t *shape.Type, v *jsontree.Value) bool {
+	_, problems := envelope.CheckValue(t, v, noContract)
+	return len(problems) == 0
+}
+
+// needs reports whether filling in the defaults of v, of type t, comes to the field's default.
+func (c *converter) needs(field *shape.Field, t *shape.Type, v *jsontree.Value, seen map[*shape.Field]bool) bool {
+	c.Spend(1)
+	if t = optionFor(t, v.Type); t == nil {
+		return false
+	}
+	if t.Elem != nil {
+		return slices.ContainsFunc(v.Items, func(item *jsontree.Value) bool { return c.needs(field, t.Elem, item, seen) }) ||
+			slices.ContainsFunc(v.Members, func(m jsontree.Member) bool { return c.needs(field, t.Elem, m.Value, seen) })
+	}
+	if tag := v.Get(t.Tag); t.Form == shape.Union && tag != nil && t.Member(tag.Text) != nil {
+		t = t.Member(tag.Text).Type.Resolve()
+	}
+	return slices.ContainsFunc(t.Fields, func(f *shape.Field) bool {
+		value := v.Get(f.Key)
+		if value == nil && f == field {
+			return true
+		}
+		if value == nil && !seen[f] {
+			seen[f], value = true, f.Default
+		}
+		return value != nil && c.needs(field, f.Type, value, seen)
+	})
+}

@@ -1,0 +1,105 @@
+// Package convert turns the logic of a JSON Schema into a spec's types and rules.
+//
+// It works in two passes. The first gives each place the narrowest type that is sure to hold all of
+// its values. The second asks of every formula what the types leave unsaid: nothing, a test that
+// becomes a rule, or something that a spec cannot say, which is a problem. So a keyword that the
+// first pass overlooks cannot be lost.
+package convert
+
+import (
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/importer/internal/logic"
+)
+
+// Result is a graph of types that have no Go names yet. A Ref has only its Target, and a type has a
+// Name if the schema gave it one.
+type Result struct {
+	// Roots has an object or a union for each root node.
+	Roots []*shape.Type
+	// Pointers says where each declared *shape.Type and each *shape.Field came from.
+	Pointers map[any]string
+}
+
+type converter struct {
+	*logic.Document
+	Result
+
+	declared map[*logic.Formula]*shape.Type
+	aliases  map[logic.Set]*alias
+	objects  []*object
+	byType   map[*shape.Type]*object
+	// described holds the nodes whose descriptions a declared type has taken.
+	described map[*logic.Node]bool
+	safeInt   *shape.Type
+
+	// split holds the objects whose conditions turned out not to be rules, so that they are tried as unions.
+	split map[*logic.Formula]bool
+	// proofs and obstacles belong to the second pass.
+	proofs    map[claim]*proof
+	obstacles map[*shape.Test]obstacle
+	demoted   bool
+	problems  []logic.Problem
+}
+
+// Roots converts the nodes, each of which must describe objects. It reports problems to the document.
+func Roots(d *logic.Document, roots ...*logic.Node) Result {
+	split := map[*logic.Formula]bool{}
+	for {
+		c := &converter{
+			Document: d, Result: Result{Pointers: map[any]string{}}, split: split,
+			declared: map[*logic.Formula]*shape.Type{}, aliases: map[logic.Set]*alias{},
+			byType: map[*shape.Type]*object{}, described: map[*logic.Node]bool{},
+		}
+		splitBefore := len(split)
+		c.run(roots)
+		if len(c.problems) > 0 && len(split) > splitBefore {
+			continue
+		}
+		for _, problem := range c.problems {
+			d.Report(problem.Pointer, "%s", problem.Message)
+		}
+		return c.Result
+	}
+}
+
+func (c *converter) run(roots []*logic.Node) {
+	for _, root := range roots {
+		c.Roots = append(c.Roots, c.root(root))
+	}
+	for i := 0; i < len(c.objects); i++ { // Filling one object finds others.
+		c.fill(c.objects[i])
+	}
+	c.checkDefaults()
+	// A rule that tells an absent field from its default costs the field the default, which other
+	// rules may have relied on.
+	for again := true; again; again = c.demoted {
+		c.demoted, c.problems = false, nil
+		c.proofs, c.obstacles = map[claim]*proof{}, map[*shape.Test]obstacle{}
+		for _, o := range c.objects {
+			c.addRules(o)
+		}
+	}
+}
+
+func (c *converter) root(n *logic.Node) *shape.Type {
+	set := n.Set()
+	f := set[jsontree.Object]
+	// A root that leaves its type open is taken for what every envelope is.
+	for t, other := range set {
+		if f == logic.False || jsontree.Type(t) != jsontree.Object && other != logic.False && n.Get("type") != nil {
+			c.Report(n.Pointer(), "an envelope is always a JSON object, and this schema is not one of objects alone; make it a property of one")
+			break
+		}
+	}
+	if f == logic.False {
+		f = logic.True
+	}
+	t := c.declared[f]
+	if t == nil {
+		t = c.declareObject(f)
+	}
+	t.Doc, c.Pointers[t] = c.takeDoc(n), n.Pointer()
+	t.Example = c.example(c.chain(n), set)
+	return t
+}

@@ -1,0 +1,333 @@
+// Package specfile writes imported types as a spec that a person would keep: fields on one line
+// where they fit, types in place where they are used once, and a go_name only where names clash.
+package specfile
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// File is a spec that can be written.
+type File struct {
+	// Comments go at the top, a line each.
+	Comments []string
+	// OmitExample says which of the examples of a *shape.Field or a *shape.Type to leave out.
+	OmitExample map[any]bool
+
+	*namer
+	text
+	contract *shape.Contract
+	// unknown is the policy that all objects share, if they do.
+	unknown shape.UnknownFields
+}
+
+// New names the types that the contract's kinds reach, which it changes to that end. Each kind's
+// Type is a Ref to an object or a union of its own.
+func New(contract *shape.Contract) *File {
+	f := &File{namer: nameAll(contract), contract: contract, OmitExample: map[any]bool{}}
+	policies := map[shape.UnknownFields]bool{}
+	for t := range f.uses {
+		if t.Form == shape.Object {
+			policies[t.Unknown] = true
+		}
+	}
+	if len(policies) == 1 && policies[shape.Reject] {
+		f.unknown = shape.Reject
+	}
+	return f
+}
+
+// Bytes returns the spec as YAML.
+func (f *File) Bytes() []byte {
+	f.text = text{}
+	for _, comment := range f.Comments {
+		if needsEscapes(comment) {
+			comment = quoted(comment)
+		}
+		f.line("# " + comment)
+	}
+	f.line("envgen: 1")
+	f.entry("contract", f.contract.Name)
+	f.entry("version", f.contract.Version)
+	f.entry("unknown_fields", string(f.unknown))
+	f.line("")
+	f.block("kinds", func() {
+		for i, kind := range f.contract.Kinds {
+			if i > 0 {
+				f.line("")
+			}
+			t := kind.Type.Target
+			f.about = t
+			f.block(kind.Name, func() {
+				f.entry("doc", t.Doc)
+				if t.GoName != goname.Exported(kind.Name) {
+					f.entry("go_name", t.GoName)
+				}
+				f.body(t)
+				f.value("example", f.example(t, t.Example))
+			})
+		}
+	})
+	if len(f.named) > 0 {
+		f.line("")
+		f.block("types", f.types)
+	}
+	return []byte(f.String())
+}
+
+// About returns the *shape.Type or *shape.Field that a line of the last Bytes is about, or nil.
+func (f *File) About(line int) any {
+	if line < 1 || line > len(f.lines) {
+		return nil
+	}
+	return f.lines[line-1]
+}
+
+func (f *File) example(of any, example *jsontree.Value) *jsontree.Value {
+	if f.OmitExample[of] {
+		return nil
+	}
+	return example
+}
+
+func (f *File) types() {
+	var lastWasShort bool
+	for i, t := range f.named {
+		example := f.example(t, t.Example)
+		short := fitsLine(t) && example == nil && isOneLine(t.Doc)
+		if i > 0 && (!short || !lastWasShort) {
+			f.line("")
+		}
+		if f.about, lastWasShort = t, short; short {
+			f.entry(t.GoName, withDoc(f.expression(t), t.Doc))
+			continue
+		}
+		f.block(t.GoName, func() {
+			f.entry("doc", t.Doc)
+			f.body(t)
+			f.value("example", example)
+		})
+	}
+}
+
+// maxEnumLine is how long an enum's members may be together before each gets a line.
+const maxEnumLine = 100
+
+// fitsLine reports whether a type's expression says all there is to it, but for its doc.
+func fitsLine(t *shape.Type) bool {
+	length := 0
+	for _, m := range t.Members {
+		if length += len(m.Value) + len(", "); m.Doc != "" || length > maxEnumLine {
+			return false
+		}
+	}
+	return t.Form != shape.Object && t.Form != shape.Union && !hasConstraints(t)
+}
+
+func isOneLine(doc string) bool { return !needsEscapes(doc) }
+
+func withDoc(line, doc string) string {
+	if doc == "" {
+		return line
+	}
+	return line + " -- " + doc
+}
+
+// body writes the keys that say what a type's values are.
+func (f *File) body(t *shape.Type) {
+	switch {
+	case t.Form == shape.Object:
+		f.object(t, t.Fields)
+	case t.Form == shape.Union:
+		f.line("tag: " + scalar(t.Tag))
+		f.block("union", func() {
+			for _, m := range t.Members {
+				f.about = m.Type.Target
+				f.block(m.Value, func() {
+					f.entry("doc", m.Type.Target.Doc)
+					f.object(m.Type.Target, m.Type.Target.Fields[1:]) // The first is the tag.
+				})
+			}
+		})
+	case t.Form == shape.Enum && !fitsLine(t):
+		f.block("enum", func() { f.members(t) })
+	default:
+		f.entry("type", f.expression(t))
+		if t.Pattern != nil {
+			f.entry("pattern", t.Pattern.Source)
+		}
+		if t.Unique {
+			f.line("unique: true")
+		}
+		if t.MultipleOf != "" {
+			f.line("multiple_of: " + t.MultipleOf.String())
+		}
+	}
+}
+
+func (f *File) members(t *shape.Type) {
+	documented := slices.ContainsFunc(t.Members, func(m *shape.Member) bool { return m.Doc != "" })
+	for _, m := range t.Members {
+		switch {
+		case !documented:
+			f.line("- " + scalar(m.Value))
+		case m.Doc == "":
+			f.line(scalar(m.Value) + ": {}")
+		default:
+			f.block(m.Value, func() { f.entry("doc", m.Doc) })
+		}
+	}
+}
+
+func (f *File) object(t *shape.Type, fields []*shape.Field) {
+	if t.Unknown != f.unknown {
+		f.entry("unknown_fields", string(t.Unknown))
+	}
+	if len(fields) == 0 {
+		f.line("fields: {}")
+	} else {
+		f.block("fields", func() {
+			for _, field := range fields {
+				f.field(t, field)
+			}
+		})
+	}
+	if f.about = t; len(t.Rules) > 0 {
+		f.block("rules", func() {
+			for _, rule := range t.Rules {
+				f.block(rule.Name, func() { f.rule(rule) })
+			}
+		})
+	}
+}
+
+func (f *File) rule(rule *shape.Rule) {
+	for i, test := range []*shape.Test{rule.When, rule.Require, rule.Otherwise} {
+		if test != nil {
+			f.entry([]string{"when", "require", "otherwise"}[i], test.String())
+		}
+	}
+	f.entry("hint", rule.Hint)
+}
+
+// maxKey is well below the length at which YAML stops taking a text for a key.
+const maxKey = 100
+
+func (f *File) field(owner *shape.Type, field *shape.Field) {
+	f.about = field
+	t, doc := field.Type, field.Doc
+	for _, part := range []*shape.Type{t, t.Elem} {
+		if part != nil && f.inPlace(part) {
+			doc = strings.TrimSpace(doc + "\n" + part.Target.Doc)
+		}
+	}
+	if f.inPlace(t) && !fitsLine(t.Target) {
+		t = t.Target
+	}
+	label, goName, example := field.Key, "", f.example(field, field.Example)
+	oddKey := label == "" || strings.HasSuffix(label, "?") || len(label) > maxKey
+	if oddKey {
+		for label = strings.TrimSuffix(jsontree.Clip(field.GoName, maxKey), "…"); owner.Field(label) != nil; {
+			label += "_"
+		}
+	}
+	if oddKey || field.GoName != goname.Exported(label) {
+		goName = field.GoName
+	}
+	if field.Optional {
+		label += "?"
+	}
+	if fitsLine(t) && isOneLine(doc) && example == nil && goName == "" && field.Deprecated == "" {
+		line := f.expression(t)
+		if field.Default != nil {
+			line += " = " + field.Default.String()
+		}
+		f.entry(label, withDoc(line, doc))
+		return
+	}
+	f.block(label, func() {
+		if oddKey {
+			f.line("key: " + quoted(field.Key))
+		}
+		f.entry("doc", doc)
+		if t != field.Type && field.Type.Nullable {
+			f.line("nullable: true")
+		}
+		f.body(t)
+		f.about = field
+		f.value("default", field.Default)
+		f.value("example", example)
+		f.entry("deprecated", field.Deprecated)
+		f.entry("go_name", goName)
+	})
+}
+
+func (f *File) inPlace(use *shape.Type) bool {
+	return use.Form == shape.Ref && !f.isNamed[use.Target] && !f.kinds[use.Target]
+}
+
+// bareMember matches the members of an enum that need no quotes.
+var bareMember = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+/-]*$`)
+
+// expression spells a type as a field's line does.
+func (f *File) expression(t *shape.Type) string {
+	var s string
+	switch t.Form {
+	case shape.Ref:
+		if s = t.Target.GoName; f.inPlace(t) {
+			s = f.expression(t.Target)
+		}
+	case shape.Enum:
+		members := make([]string, len(t.Members))
+		for i, m := range t.Members {
+			if members[i] = m.Value; !bareMember.MatchString(m.Value) {
+				members[i] = jsontree.NewString(m.Value).String()
+			}
+		}
+		s = "enum(" + strings.Join(members, ", ") + ")"
+	case shape.Const:
+		s = "const(" + t.Values.String() + ")"
+	case shape.Map:
+		s = "map(" + f.part(t.Elem) + ")"
+	case shape.List:
+		if s = f.part(t.Elem); t.Elem.Nullable || t.Elem.Form == shape.Either {
+			s = "(" + s + ")"
+		}
+		s += "[" + bounds(t) + "]"
+	case shape.Either:
+		options := make([]string, len(t.Options))
+		for i, option := range t.Options {
+			options[i] = f.part(option)
+		}
+		s = strings.Join(options, " | ")
+	default:
+		if s = string(t.Form); bounds(t) != "" {
+			s += "(" + bounds(t) + ")"
+		}
+	}
+	if t.Nullable {
+		s += " | null"
+	}
+	return s
+}
+
+func (f *File) part(t *shape.Type) string {
+	if declared := f.hoisted[t]; declared != nil {
+		t = &shape.Type{Form: shape.Ref, Target: declared, Nullable: t.Nullable}
+	}
+	return f.expression(t)
+}
+
+func bounds(t *shape.Type) string {
+	if cmp.Or(t.Min, t.Max) == "" {
+		return ""
+	}
+	exclusive := map[bool]string{true: "<"}
+	return t.Min.String() + exclusive[t.ExclusiveMin] + ".." + exclusive[t.ExclusiveMax] + t.Max.String()
+}
