@@ -1,0 +1,137 @@
+// Package report shows a trace to people: live, in a terminal, and as one HTML file.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/envgen/envgen/runtime/trace"
+)
+
+// style is how an event looks. The marks differ, so that colour is never the only sign.
+type style struct{ Class, Mark string }
+
+var (
+	plain       = style{"plain", "·"}
+	passed      = style{"passed", "✓"}
+	failed      = style{"failed", "■"}
+	corrected   = style{"correction", "↻"}
+	gateFailure = style{"gate-failure", "✗"}
+	violation   = style{"violation", "⊘"}
+	agentError  = style{"agent-error", "!"}
+)
+
+// Notable reports whether the event was a setback on the way.
+func (s style) Notable() bool { return s != plain && s != passed && s != failed }
+
+// event is one step of a timeline.
+type event struct {
+	style
+	Label, Summary string
+	Details        []detail
+	// Text is a whole prompt, reply or correction.
+	Text string
+	// At is the time since the phase first began.
+	At string
+}
+
+type detail struct{ Item, Note string }
+
+// describe returns the event for a row. Gate results have none: they are shown as evidence.
+func describe(row trace.Row) (e event, ok bool) {
+	turn := fmt.Sprintf("turn %d", row.Turn)
+	switch row.Type {
+	case trace.PhaseStart:
+		return event{style: plain, Label: "start", Summary: firstLine(row.Request)}, true
+	case trace.Prompt:
+		return event{style: plain, Label: "prompt", Summary: count(len(row.Text), "byte"), Text: row.Text}, true
+	case trace.Reply:
+		return event{style: plain, Label: turn, Summary: join(count(len(row.Text), "byte"), usage(row.Usage)), Text: row.Text}, true
+	case trace.AgentError:
+		return event{style: agentError, Label: "agent error", Summary: turn + ": " + row.Message}, true
+	case trace.Refusal:
+		return event{style: plain, Label: "refused", Summary: words(row.Reason), Details: notes(row.Problems)}, true
+	case trace.Repair:
+		return event{style: plain, Label: "repaired", Summary: count(len(row.Repairs), "repair"), Details: notes(row.Repairs)}, true
+	case trace.Envelope:
+		return event{style: plain, Label: "envelope", Summary: "valid", Text: indent(row.Envelope)}, true
+	case trace.GateFailure:
+		return event{style: gateFailure, Label: "gate failure", Summary: strings.Join(row.Gates, ", ")}, true
+	case trace.BoundaryViolation:
+		e = event{style: violation, Label: "boundary violation", Summary: count(len(row.Violations), "path")}
+		for _, v := range row.Violations {
+			e.Details = append(e.Details, detail{v.Path, outcome(v)})
+		}
+		return e, true
+	case trace.Correction:
+		summary := fmt.Sprintf("%d of %d from the %s budget", row.Spent, row.Limit, row.Budget)
+		return event{style: corrected, Label: "correction", Summary: summary, Text: row.Text}, true
+	case trace.PhaseEnd:
+		if row.OK {
+			return event{style: passed, Label: "passed", Summary: row.Message}, true
+		}
+		return event{style: failed, Label: "failed", Summary: cmp.Or(row.Message, words(row.Reason))}, true
+	}
+	return event{}, false
+}
+
+func outcome(v trace.Violation) string {
+	parts := []string{"not reverted", v.Note}
+	if v.Reverted {
+		parts[0] = "reverted"
+	}
+	if v.Kept != "" && !strings.Contains(v.Note, v.Kept) {
+		parts = append(parts, "the agent's version is at "+v.Kept)
+	}
+	return join(parts...)
+}
+
+func notes(list []trace.Note) []detail {
+	details := make([]detail, len(list))
+	for i, note := range list {
+		details[i] = detail{note.Path, note.Message}
+	}
+	return details
+}
+
+func usage(u trace.Usage) string {
+	var tokens, cost string
+	if u.InputTokens > 0 || u.OutputTokens > 0 {
+		tokens = fmt.Sprintf("%d tokens in, %d out", u.InputTokens, u.OutputTokens)
+	}
+	if u.CostUSD > 0 {
+		cost = fmt.Sprintf("$%.4f", u.CostUSD)
+	}
+	return join(tokens, cost)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// join lists the parts that are not empty.
+func join(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, " · ")
+}
+
+func words(code string) string { return strings.ReplaceAll(code, "_", " ") }
+
+func firstLine(text string) string {
+	const most = 100
+	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	line = strings.TrimSpace(line)
+	if short := fmt.Sprintf("%.*s", most, line); short != line || rest != "" {
+		return short + " …"
+	}
+	return line
+}
