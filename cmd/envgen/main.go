@@ -91,6 +91,7 @@ func newRootCommand() *cobra.Command {
 		// Checking work.
 
 		// Running phases.
+		newReportCommand(),
 
 		// Importing.
 		newImportCommand(),

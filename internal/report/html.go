@@ -1,16 +1,17 @@
 package report
 
 import (
+	"bytes"
 	"html/template"
-	"io"
 
+	"github.com/envgen/envgen/internal/atomicfile"
 	"github.com/envgen/envgen/internal/terminal"
 	"github.com/envgen/envgen/runtime/trace"
 	"github.com/envgen/envgen/templates"
 )
 
-// HTML writes the report as one page that has no script and loads nothing.
-func HTML(w io.Writer, log *trace.Log) error {
+// WriteHTML writes the report as one page that has no script and loads nothing.
+func WriteHTML(name string, log *trace.Log) error {
 	page, err := template.New("report").Funcs(template.FuncMap{
 		// Control and direction characters are spelled out, as in a terminal.
 		"text":  terminal.Block,
@@ -19,5 +20,9 @@ func HTML(w io.Writer, log *trace.Log) error {
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, newRunView(log))
+	var out bytes.Buffer
+	if err := page.Execute(&out, newRunView(log)); err != nil {
+		return err
+	}
+	return atomicfile.Write(name, out.Bytes(), 0o666)
 }
