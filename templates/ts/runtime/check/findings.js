@@ -1,0 +1,118 @@
+import { maxRepairs } from "../json/read.js";
+import { clip } from "../json/text.js";
+import { pathOf } from "../json/trail.js";
+import { refusal } from "../refusal.js";
+import { compareMajor } from "../shape/formats.js";
+import { phrase, quote } from "./phrase.js";
+
+/** @import { Problem, Refused, Repair } from "../api.js" */
+/** @import { Trail } from "../json/trail.js" */
+/** @import { Value } from "../json/value.js" */
+/** @import { Contract, Type } from "../shape/model.js" */
+
+const maxProblems = 100;
+
+/**
+ * Set for an agent's text, in which slips are repaired and echoes refused.
+ * @typedef {{ repair: boolean, maxDepth: number, repairs: Repair[] }} ReplyMode
+ */
+
+/** Where the check of one document stands, and what it has found. */
+export class Findings {
+  /** @type {Trail} */
+  trail = [];
+  /** @type {Problem[]} */
+  problems = [];
+  /** Goes on past the cap on problems. */
+  count = 0;
+  /** @type {{ newer?: Problem, older?: Problem }} The first stamps met of another major. */
+  #stamps = {};
+
+  /**
+   * @param {Contract} contract
+   * @param {ReplyMode} [reply]
+   */
+  constructor(contract, reply) {
+    this.contract = contract;
+    this.reply = reply;
+    this.repairs = [...(reply?.repairs ?? [])];
+  }
+
+  /**
+   * Runs a check one step further down.
+   * @template T
+   * @param {string | number} step
+   * @param {() => T} check
+   */
+  at(step, check) {
+    this.trail.push(step);
+    const result = check();
+    this.trail.pop();
+    return result;
+  }
+
+  /**
+   * Takes its message as a function, since most of a flood of problems are only counted.
+   * @param {string} code
+   * @param {() => string} message
+   */
+  problem(code, message) {
+    if (++this.count <= maxProblems) this.problems.push({ path: pathOf(this.trail), code, message: message() });
+  }
+
+  /**
+   * @param {string} code
+   * @param {Type} t
+   * @param {Value} v
+   */
+  mismatch(code, t, v) {
+    this.problem(code, () => `got ${quote(v)}${code === "overflow" ? ", which does not fit 64 bits" : ""}; ${this.expected(t)}`);
+  }
+
+  /** @param {Type} t */
+  missing(t) {
+    this.problem("missing", () => `this key is missing; ${this.expected(t)}`);
+  }
+
+  /** @param {Type} t */
+  expected(t) {
+    return "expected " + phrase(t, this.contract.version);
+  }
+
+  /**
+   * Records a repair and reports whether it may be made.
+   * @param {string} code
+   * @param {string} message
+   */
+  repaired(code, message) {
+    if (!this.reply?.repair) return false;
+    if (this.repairs.length < maxRepairs) this.repairs.push({ path: pathOf(this.trail), code, message });
+    return true;
+  }
+
+  /**
+   * Remembers a stamp of another major, and reports whether it is a version at all.
+   * @param {string} stamp
+   */
+  noteStamp(stamp) {
+    const { version } = this.contract;
+    const order = compareMajor(stamp, version);
+    if (order === undefined) return false;
+    if (order > 0) {
+      const message = `version ${clip(stamp, 80)} has a higher major than this reader's ${version}`;
+      this.#stamps.newer ??= { path: pathOf(this.trail), code: "newer_version", message };
+    } else if (order < 0) {
+      const message = `version ${clip(stamp, 80)} is older than the contract's ${version}; envgen migrate upgrades a stored envelope`;
+      this.#stamps.older ??= { path: pathOf(this.trail), code: "older_version", message };
+    }
+    return true;
+  }
+
+  /** @returns {Refused | undefined} */
+  refusal() {
+    const { newer, older } = this.#stamps;
+    if (newer) return refusal("version", newer);
+    if (this.count === 0) return undefined;
+    return { ok: false, reason: "shape", errors: older ? [...this.problems, older] : this.problems, omitted: this.count - this.problems.length };
+  }
+}

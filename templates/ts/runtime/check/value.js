@@ -1,0 +1,133 @@
+// The interpreter: it holds a tree against a type, lists every problem, and returns the tree in its
+// normal form. What it returns for a value with a problem is of no use.
+
+import { array, fingerprint, get, object } from "../json/value.js";
+import { admits, isRequired, lengthRange, memberObject, memberValues, resolve } from "../shape/type.js";
+import { counted, keyList, quote } from "./phrase.js";
+import { foldKey, onlyMatch, sortKeys, unquote } from "./repair.js";
+import { checkRules } from "./rules.js";
+import { checkScalar } from "./scalar.js";
+
+/** @import { Member, Value } from "../json/value.js" */
+/** @import { Field, ListType, ObjectType, Type, UnionType } from "../shape/model.js" */
+/** @import { Findings } from "./findings.js" */
+
+/**
+ * @param {Findings} c
+ * @param {Type} declared
+ * @param {Value} given
+ * @param {Field} [field] The field whose value this is, or in whose lists and maps it lies.
+ * @returns {Value}
+ */
+export function checkValue(c, declared, given, field) {
+  if (given.type === "null" && admits(declared, "null")) return given;
+  const t = resolve(declared);
+  const v = admits(declared, given.type) ? given : unquote(c, declared, given);
+  if (!admits(declared, v.type)) {
+    c.mismatch(t.form === "const" || t.form === "enum" ? t.form : "type", declared, v);
+    return v;
+  }
+  switch (t.form) {
+    case "either":
+      return checkValue(c, t.options.filter((option) => admits(option, v.type))[0], v, field);
+    case "list":
+      return checkList(c, t, v, field);
+    case "map":
+      return object(v.members.map(({ key, value }) => ({ key, value: c.at(key, () => checkValue(c, t.elem, value, field)) })));
+    case "object":
+      return checkObject(c, t, v);
+    case "union":
+      return checkUnion(c, t, v);
+  }
+  return checkScalar(c, declared, v, field);
+}
+
+/**
+ * @param {Findings} c
+ * @param {ListType} t
+ * @param {Value} v
+ * @param {Field | undefined} field
+ */
+function checkList(c, t, v, field) {
+  const [least, most] = lengthRange(t);
+  if (v.items.length < least || v.items.length > most) c.problem("length", () => `got ${counted(v.items.length, "item")}; ${c.expected(t)}`);
+  /** @type {Map<string, number>} */
+  const first = new Map();
+  /** @type {(item: Value, i: number) => void} */
+  const checkUnique = (item, i) => {
+    const print = fingerprint(item);
+    if (!first.has(print)) first.set(print, i);
+    else c.problem("unique", () => `got ${quote(item)}, the same as item ${first.get(print)}; expected every item to differ`);
+  };
+  return array(
+    v.items.map((written, i) => {
+      c.trail.push(i);
+      const item = checkValue(c, t.elem, written, field);
+      // The schema compares what was written. A reply's items must also differ once read.
+      if (t.unique) checkUnique(c.reply ? item : written, i);
+      c.trail.pop();
+      return item;
+    }),
+  );
+}
+
+/**
+ * @param {Findings} c
+ * @param {ObjectType} t
+ * @param {Value} v
+ * @param {UnionType} [union] The union that t is a member of.
+ */
+function checkObject(c, t, v, union) {
+  const { given, unknown } = sortKeys(c, t, v);
+  /** @type {Member[]} */
+  const members = [];
+  /** @type {Set<string | null>} */
+  const faulty = new Set();
+  for (const f of t.fields) {
+    const before = c.count;
+    c.trail.push(f.key);
+    const value = checkField(c, f, given.get(f));
+    c.trail.pop();
+    if (value) members.push({ key: f.key, value });
+    if (c.count > before) faulty.add(f.key);
+  }
+  for (const m of unknown) {
+    if (t.unknown === "keep") members.push(m);
+    if (t.unknown === "reject") c.at(m.key, () => c.problem("unknown_key", () => `this key is not allowed; expected only ${keyList(t.fields)}`));
+  }
+  const checked = object(members);
+  checkRules(c, t, checked, faulty);
+  if (union) checkRules(c, union, checked, faulty);
+  return checked;
+}
+
+/**
+ * Returns the field's value, or undefined if it stays absent.
+ * @param {Findings} c
+ * @param {Field} f
+ * @param {Value | undefined} given
+ */
+function checkField(c, f, given) {
+  const standsIn = given?.type === "null" && !isRequired(f) && !admits(f.type, "null") && c.repaired("null_for_absent", "read null as absent");
+  if (given && !standsIn) return checkValue(c, f.type, given, f);
+  if (isRequired(f)) c.missing(f.type);
+  return f.default;
+}
+
+/**
+ * @param {Findings} c
+ * @param {UnionType} t
+ * @param {Value} v
+ */
+function checkUnion(c, t, v) {
+  const tag = get(v, t.tag) ?? (c.reply && v.members.find((m) => foldKey(m.key) === foldKey(t.tag))?.value);
+  if (tag?.type === "string") {
+    // The member's own check makes and reports a repair of the tag.
+    const member = memberObject(t, tag.text) ?? (c.reply && memberObject(t, onlyMatch(memberValues(t), tag)?.text));
+    if (member) return checkObject(c, member, v, t);
+  }
+  /** @type {Type} */
+  const tags = { form: "enum", members: t.members };
+  c.at(t.tag, () => (tag ? c.mismatch("enum", tags, tag) : c.missing(tags)));
+  return v;
+}
