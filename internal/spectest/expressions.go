@@ -1,0 +1,99 @@
+package spectest
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+var (
+	lengthRanges = [][2]json.Number{{"1", ""}, {"", "3"}, {"2", "4"}, {"2", "2"}, {"0", "20"}}
+	intRanges    = [][2]json.Number{{"0", ""}, {"", "-1"}, {"1", "5"}, {"-3", "3"}, {"7", "7"}, {"0", "9007199254740993"}, {"-9223372036854775808", "9223372036854775807"}}
+	numberRanges = [][2]json.Number{{"0", ""}, {"", "100"}, {"0", "1"}, {"-1.5", "2.25"}, {"0.1", "0.3"}}
+)
+
+// expression writes a type on one line.
+func (a *author) expression(depth int) (string, *shape.Type) {
+	line, t := a.alternative(depth)
+	if depth > 0 && a.oneIn(8) && !t.AdmitsNull() {
+		either := &shape.Type{Form: shape.Either, Options: []*shape.Type{t}}
+		for range 4 {
+			if other, option := a.alternative(depth - 1); !option.AdmitsNull() && !overlap(either, option) {
+				line, either.Options = line+" | "+other, append(either.Options, option)
+			}
+		}
+		if len(either.Options) > 1 {
+			t = either
+		}
+	}
+	if a.oneIn(4) && !t.AdmitsNull() {
+		line, t.Nullable = line+" | null", true
+	}
+	return line, t
+}
+
+func overlap(a, b *shape.Type) bool {
+	for jsonType := jsontree.Null; jsonType <= jsontree.Object; jsonType++ {
+		if a.Admits(jsonType) && b.Admits(jsonType) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *author) alternative(depth int) (string, *shape.Type) {
+	switch choice := a.IntN(20); {
+	case choice < 4 && depth > 0:
+		line, elem := a.expression(depth - 1)
+		if strings.Contains(line, " | ") {
+			line = "(" + line + ")"
+		}
+		t := &shape.Type{Form: shape.List, Elem: elem}
+		return line + "[" + a.bounds(t, lengthRanges) + "]", t
+	case choice == 4 && depth > 0:
+		line, elem := a.expression(depth - 1)
+		return "map(" + line + ")", &shape.Type{Form: shape.Map, Elem: elem}
+	case choice < 10 && len(a.named) > 0:
+		target := pick(a.dice, a.named)
+		return target.Name, shape.RefTo(target)
+	case choice == 10 && depth == 2:
+		t := new(shape.Type)
+		names := a.enumMembers(t)
+		for i, name := range names {
+			if !slices.Contains(plainMembers, name) {
+				names[i] = text(name).String()
+			}
+		}
+		return "enum(" + strings.Join(names, ", ") + ")", shape.RefTo(t)
+	case choice == 11:
+		t := &shape.Type{Form: shape.Const, Values: several(a.dice, constants, 1, pick(a.dice, []int{1, 3}))}
+		return "const(" + t.Values.String() + ")", t
+	}
+	t := &shape.Type{Form: pick(a.dice, []shape.Form{
+		shape.String, shape.String, shape.String, shape.Int, shape.Int, shape.Number, shape.Number, shape.Bool, shape.Bool,
+		shape.Any, shape.Timestamp, shape.Version,
+	})}
+	ranges := map[shape.Form][][2]json.Number{shape.String: lengthRanges, shape.Int: intRanges, shape.Number: numberRanges}[t.Form]
+	if bounds := a.bounds(t, ranges); bounds != "" {
+		return string(t.Form) + "(" + bounds + ")", t
+	}
+	return string(t.Form), t
+}
+
+func (a *author) bounds(t *shape.Type, ranges [][2]json.Number) string {
+	if ranges == nil || a.oneIn(2) {
+		return ""
+	}
+	chosen, dots := pick(a.dice, ranges), ".."
+	t.Min, t.Max = chosen[0], chosen[1]
+	if t.ExclusiveMin = t.Form == shape.Number && t.Min != "" && a.oneIn(2); t.ExclusiveMin {
+		dots = "<" + dots
+	}
+	if t.ExclusiveMax = t.Form == shape.Number && t.Max != "" && a.oneIn(2); t.ExclusiveMax {
+		dots += "<"
+	}
+	return t.Min.String() + dots + t.Max.String()
+}
