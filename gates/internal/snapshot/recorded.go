@@ -1,0 +1,118 @@
+package snapshot
+
+import (
+	"context"
+	"slices"
+
+	"github.com/envgen/envgen/internal/gitrepo"
+)
+
+// compareRecorded finds work that the index or HEAD holds, whatever the file says now. HEAD is known
+// by how it differs from the index, so this needs no commit that an amend and a gc could have pruned.
+func (c *comparison) compareRecorded(ctx context.Context) error {
+	tracked := 0
+	for _, r := range c.repos {
+		if r == nil {
+			continue
+		}
+		for _, entry := range r.index {
+			inHead, staged := r.inHead[entry.Path]
+			if !staged {
+				inHead = entry.Version
+			}
+			then := c.watched[entry.Path]
+			if then != nil && then.Index.Mode != 0 {
+				tracked++
+			}
+			if then == nil || then.Index != entry.Version || then.Index != inHead {
+				c.compareVersions(ctx, entry.Path, entry.Version, inHead)
+			}
+		}
+		for path, inHead := range r.inHead {
+			if r.trackedFrom(path) != path {
+				c.compareVersions(ctx, path, gitrepo.Version{}, inHead)
+			}
+		}
+	}
+	for _, then := range c.m.Files {
+		if then.Index.Mode != 0 {
+			tracked--
+		}
+	}
+	if tracked == 0 {
+		return nil
+	}
+	// Some paths have left the index. Those that HEAD still has were seen above.
+	for _, then := range c.m.Files {
+		if r := c.repos[c.m.owner(then.Path)]; r != nil && then.Index.Mode != 0 && r.trackedFrom(then.Path) != then.Path {
+			c.compareVersions(ctx, then.Path, gitrepo.Version{}, r.inHead[then.Path])
+		}
+	}
+	return nil
+}
+
+func (c *comparison) compareVersions(ctx context.Context, path string, inIndex, inHead gitrepo.Version) {
+	staged := !c.predates(ctx, path, inIndex)
+	committed := staged
+	if inHead != inIndex {
+		committed = !c.predates(ctx, path, inHead)
+	}
+	if !staged && !committed {
+		return
+	}
+	change := c.changes[path]
+	if change == nil || change.ByGate {
+		hasContent := func(v gitrepo.Version) bool { return v.Mode != 0 && v.Mode != gitrepo.ModeSubmodule }
+		how, ignored := c.Ignored(path)
+		work := (staged && hasContent(inIndex) || committed && hasContent(inHead)) && (!ignored || how != "")
+		change = &Change{Path: path, Incidental: !work}
+		c.changes[path] = change
+	}
+	change.Staged, change.Committed = staged && inIndex != inHead, committed
+}
+
+// predates reports whether a version is not the agent's work: HEAD, the index or the worktree had
+// it at the snapshot, or a gate wrote it. Committing a person's edit along with the rest changes no file.
+func (c *comparison) predates(ctx context.Context, path string, version gitrepo.Version) bool {
+	then := c.watched[path]
+	if then == nil {
+		then = &file{Path: path}
+	}
+	inHead, staged := c.m.InHead[path]
+	if version == then.Index || staged && version == inHead {
+		return true
+	}
+	var byGate []string
+	if !c.protected(path) {
+		byGate = c.ledger[path].IDs
+	}
+	switch version.Mode {
+	case 0:
+		_, wasFolder := c.m.Folders[path]
+		return !then.Stamp.Exists && !then.InGit && !wasFolder || slices.Contains(byGate, "")
+	case gitrepo.ModeUnmerged:
+		return false
+	case gitrepo.ModeSubmodule:
+		// The files of a nested repository that was there are watched themselves.
+		return slices.ContainsFunc(c.m.Repos, func(r repoInfo) bool { return r.Mount == path+"/" && r.Head == version.ID })
+	}
+	if slices.Contains(byGate, version.ID) {
+		return true
+	}
+	// Where core.fileMode is off, git records a mode of its own choice.
+	if version.Mode != then.Stamp.gitMode() && version.Mode != then.Index.Mode && (then.Index.Mode != 0 || version.Mode != gitrepo.ModeFile) {
+		return false
+	}
+	copied, wasCopied := c.m.Copies[path]
+	switch change := c.changes[path]; {
+	case version.ID == c.m.idOf(then):
+		return true
+	case !wasCopied && (then.InGit || !then.Stamp.hasContent()):
+		return false
+	case change == nil:
+		// The file is as it was, so git may have made this blob from it through a filter.
+		now, err := lstat(c.snapshot.abs(path))
+		return err == nil && (!wasCopied && c.snapshot.contentID(ctx, path, now) == version.ID || c.isCheckoutOf(ctx, path, version.ID, now))
+	}
+	return wasCopied && version.ID == copied.ID
+}

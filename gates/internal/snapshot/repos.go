@@ -1,0 +1,155 @@
+package snapshot
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/envgen/envgen/internal/gitrepo"
+)
+
+// repo is an open repository and what it holds now, by the worktree's paths.
+type repo struct {
+	repoInfo
+	gitrepo.Repository
+	index  []gitrepo.Entry
+	inHead map[string]gitrepo.Version
+	// indexWritten is when the index was written, in seconds.
+	indexWritten int64
+}
+
+// repos are in the order of manifest.Repos. One that has been deleted since is nil.
+type repos []*repo
+
+func (all repos) close() {
+	for _, r := range all {
+		if r != nil {
+			r.Close()
+		}
+	}
+}
+
+func (s *Snapshot) openRepo(ctx context.Context, info repoInfo) (*repo, error) {
+	opened, err := s.backend.Open(ctx, info.Location)
+	if err != nil {
+		return nil, err
+	}
+	info.Hash, info.Head = opened.Hash(), opened.Head()
+	return &repo{repoInfo: info, Repository: opened}, nil
+}
+
+// reopen opens the snapshot's repositories, and reads them if asked to.
+func (s *Snapshot) reopen(ctx context.Context, read bool) (repos, error) {
+	all := make(repos, len(s.manifest.Repos))
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i, info := range s.manifest.Repos {
+		if i > 0 && !info.Exists() {
+			continue
+		}
+		group.Go(func() (err error) {
+			if all[i], err = s.openRepo(ctx, info); err != nil || !read {
+				return err
+			}
+			return all[i].read(ctx)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		all.close()
+		return nil, err
+	}
+	return all, nil
+}
+
+func (r *repo) read(ctx context.Context) error {
+	if st, err := lstat(filepath.Join(r.GitDir, "index")); err == nil {
+		r.indexWritten = st.MTime / 1e9
+	}
+	var group errgroup.Group
+	group.Go(func() error {
+		entries, err := r.Index(ctx)
+		r.index = entries[:0]
+		for _, entry := range entries {
+			var inside bool
+			if entry.Path, inside = r.fromRepo(entry.Path); inside {
+				r.index = append(r.index, entry)
+			}
+		}
+		return err
+	})
+	group.Go(func() error {
+		staged, err := r.Staged(ctx)
+		r.inHead = map[string]gitrepo.Version{}
+		for path, version := range staged {
+			if path, inside := r.fromRepo(path); inside {
+				r.inHead[path] = version
+			}
+		}
+		return err
+	})
+	return group.Wait()
+}
+
+// ignored returns those of the paths that today's rules ignore. It asks about folders first, which
+// settles all the files of a node_modules at once.
+func (s *Snapshot) ignored(ctx context.Context, all repos, paths []string) (map[string]bool, error) {
+	folders := map[string]bool{}
+	for _, path := range paths {
+		folders[parent(path)] = true
+	}
+	delete(folders, "")
+	ignoredFolders, err := s.askIgnored(ctx, all, slices.Collect(maps.Keys(folders)))
+	if err != nil {
+		return nil, err
+	}
+	open := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return ignoredFolders[parent(path)] })
+	ignoredFiles, err := s.askIgnored(ctx, all, open)
+	if err != nil {
+		return nil, err
+	}
+	ignored := make(map[string]bool, len(paths)-len(open)+len(ignoredFiles))
+	for _, path := range paths {
+		if ignoredFolders[parent(path)] || ignoredFiles[path] {
+			ignored[path] = true
+		}
+	}
+	return ignored, nil
+}
+
+func (s *Snapshot) askIgnored(ctx context.Context, all repos, paths []string) (map[string]bool, error) {
+	slices.Sort(paths) // Git reads a folder's rules again whenever it comes back to it.
+	questions := make([][]string, len(all))
+	for _, path := range paths {
+		// No rule of an outer repository reaches into a nested one, not even to its top folder.
+		owner := s.manifest.owner(path + "/")
+		if r := all[owner]; r != nil && path+"/" != r.Mount && (r.Mount == "" || r.inPlace()) {
+			questions[owner] = append(questions[owner], r.toRepo(path))
+		}
+	}
+	ignored := map[string]bool{}
+	for owner, question := range questions {
+		if len(question) == 0 {
+			continue
+		}
+		answer, err := all[owner].Ignored(ctx, question)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range question {
+			if answer[path] {
+				path, _ = all[owner].fromRepo(path)
+				ignored[path] = true
+			}
+		}
+	}
+	return ignored, nil
+}
+
+// inPlace reports whether the checkout still points at the git folder.
+func (r *repo) inPlace() bool {
+	at, ok := gitrepo.At(r.Top)
+	return ok && at == r.Location
+}

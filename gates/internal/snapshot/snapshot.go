@@ -1,0 +1,131 @@
+// Package snapshot records the state of a worktree, tells what has changed since, and puts files back.
+//
+// It looks at the files itself and compares their bytes. A repository is only read: for its ignore
+// rules, for what is staged and committed, and as the store of the files that were clean. So no
+// index flag, filter or setting can hide an edit, and nothing is added to the object database.
+package snapshot
+
+import (
+	"context"
+	"crypto"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/envgen/envgen/internal/gitrepo"
+)
+
+// ErrNoRepository reports a worktree whose changes cannot be seen.
+var ErrNoRepository = errors.New("the worktree is not under git, so its changes cannot be seen")
+
+// Header is what a snapshot says about itself.
+type Header struct {
+	Format int
+	// Dir is the worktree, with links resolved.
+	Dir string
+	// Blind is set for a folder that no repository covers. Such a snapshot has no manifest.
+	Blind bool
+	// Untracked is set if no repository was read, and every file was copied.
+	Untracked bool
+	// The rest is kept for the caller.
+	Protected, Exclude []string
+	SpecName           string
+	SpecSource         []byte
+}
+
+// Snapshot is a stored snapshot. Its methods must not be called at the same time.
+type Snapshot struct {
+	Header
+	Token string
+
+	store    Store
+	backend  gitrepo.Backend
+	manifest *manifest
+}
+
+// manifest is the state of the worktree. Its paths have slashes and start at the worktree.
+type manifest struct {
+	// Began is before any file was looked at, and Ended after the last, by the file system's clock.
+	Began, Ended int64
+	// Repos has the worktree's own repository, then the nested ones, outer before inner.
+	Repos []repoInfo
+	// Files are the watched paths: those tracked, not ignored or protected.
+	Files fileList
+	// Ignored are all other files.
+	Ignored []string
+	// Folders has every folder's permissions, and Unreadable those that could not be listed.
+	Folders    map[string]fs.FileMode
+	Unreadable map[string]bool
+	// InHead has HEAD's version of the paths for which the index had another.
+	InHead map[string]gitrepo.Version
+	// Copies says where the pack has the files that git could not be relied on to give back.
+	Copies map[string]packed
+}
+
+type repoInfo struct {
+	gitrepo.Location
+	Hash crypto.Hash
+	// Head is the commit that was checked out.
+	Head string
+	// Mount is a nested repository's place in the worktree, and Prefix the worktree's place in its
+	// own repository. Each is empty or ends in a slash.
+	Mount, Prefix string
+}
+
+// file is a watched path. Its Stamp is zero if it was tracked but not there.
+type file struct {
+	Path  string
+	Stamp stamp
+	Index gitrepo.Version
+	// InGit says that the content is that of Index. For a path that was not there, it says that a
+	// sparse checkout had left it out.
+	InGit bool
+}
+
+type packed struct {
+	ID     string
+	Offset int64
+}
+
+func (s *Snapshot) abs(path string) string { return filepath.Join(s.Dir, filepath.FromSlash(path)) }
+
+// owner returns the index of the innermost repository that path is in.
+func (m *manifest) owner(path string) int {
+	for i := len(m.Repos) - 1; i > 0; i-- {
+		if strings.HasPrefix(path, m.Repos[i].Mount) {
+			return i
+		}
+	}
+	return 0
+}
+
+func (m *manifest) hashFor(path string) crypto.Hash { return m.Repos[m.owner(path)].Hash }
+
+func (r repoInfo) toRepo(path string) string { return r.Prefix + strings.TrimPrefix(path, r.Mount) }
+
+func (r repoInfo) fromRepo(path string) (string, bool) {
+	rest, ok := strings.CutPrefix(path, r.Prefix)
+	return r.Mount + rest, ok
+}
+
+// parent returns the folder that path is in, which is empty at the top.
+func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+
+func isGitMarker(path string) bool { return strings.HasSuffix(path, "/.git") }
+
+// load reads the manifest the first time that it is needed.
+func (s *Snapshot) load(ctx context.Context) error {
+	switch {
+	case s.Blind:
+		return ErrNoRepository
+	case s.manifest != nil:
+		return ctx.Err()
+	}
+	loaded := new(manifest)
+	if err := s.read(manifestFile, loaded); err != nil {
+		return err
+	}
+	s.manifest = loaded
+	return nil
+}

@@ -1,0 +1,85 @@
+// Package gitrepo says what a worktree snapshot needs to know of a git repository, and asks the git
+// program for it. Nothing here writes to a repository.
+package gitrepo
+
+import (
+	"context"
+	"crypto"
+	_ "crypto/sha1" // for crypto.SHA1
+	_ "crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+)
+
+// Backend opens repositories.
+type Backend interface {
+	Open(ctx context.Context, at Location) (Repository, error)
+}
+
+// Repository reads one repository. Paths have slashes and start at its top folder. Index and Staged
+// may be called at the same time.
+type Repository interface {
+	// Hash is the algorithm of the repository's object ids.
+	Hash() crypto.Hash
+	// Head is the commit that is checked out, or "" before the first one.
+	Head() string
+	// Index lists the index, with one entry for each path.
+	Index(ctx context.Context) ([]Entry, error)
+	// Staged returns HEAD's version of each path for which the index has another.
+	Staged(ctx context.Context) (map[string]Version, error)
+	// Ignored returns those of the files and folders that the ignore rules match, tracked or not.
+	Ignored(ctx context.Context, paths []string) (map[string]bool, error)
+	// Blob writes a blob as it is stored.
+	Blob(ctx context.Context, id string, w io.Writer) error
+	// Checkout writes a blob as git would check it out at path, through its filters.
+	Checkout(ctx context.Context, id, path string, w io.Writer) error
+	Close() error
+}
+
+// The modes that git records.
+const (
+	ModeFile       = 0o100644
+	ModeExecutable = 0o100755
+	ModeLink       = 0o120000
+	ModeSubmodule  = 0o160000
+	// ModeUnmerged is not git's. It stands for all the stages of a conflict.
+	ModeUnmerged = 1
+)
+
+// Version is what git holds for a path. Its zero value is nothing.
+type Version struct {
+	Mode uint32
+	ID   string
+}
+
+// Entry is a tracked path. Its Version is zero if it was added with --intent-to-add.
+type Entry struct {
+	Path string
+	Version
+	// Size, Inode and the times, in nanoseconds, are the file's when git last read it.
+	Size, Inode  uint32
+	MTime, CTime int64
+	SkipWorktree bool
+}
+
+// AppendEntry adds an entry to a list in index order, folding the stages of a conflict into one.
+func AppendEntry(entries []Entry, entry Entry, stage int) []Entry {
+	if stage == 0 {
+		return append(entries, entry)
+	}
+	if len(entries) > 0 && entries[len(entries)-1].Path == entry.Path {
+		return entries
+	}
+	return append(entries, Entry{Path: entry.Path, Version: Version{Mode: ModeUnmerged}})
+}
+
+// BlobID returns the id that the first size bytes of content have as a blob.
+func BlobID(algorithm crypto.Hash, size int64, content io.Reader) (string, error) {
+	hash := algorithm.New()
+	fmt.Fprintf(hash, "blob %d\x00", size)
+	if _, err := io.CopyN(hash, content, size); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}

@@ -1,0 +1,147 @@
+package gitrepo
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Program is the backend that runs git.
+type Program struct{}
+
+// OnPath reports whether there is a git to run.
+func OnPath() bool {
+	_, err := exec.LookPath("git")
+	return err == nil
+}
+
+type program struct {
+	// dir is where git runs, and where holds the options that name the repository.
+	dir   string
+	where []string
+	hash  crypto.Hash
+	head  string
+}
+
+// Open implements Backend.
+func (Program) Open(ctx context.Context, at Location) (Repository, error) {
+	pinned := []string{"--git-dir=" + at.GitDir, "--work-tree=" + at.Top}
+	git := &program{dir: at.Top, hash: crypto.SHA1}
+	// Git checks who owns a repository only when it finds it by itself, so let it where it can.
+	if found, ok := At(at.Top); !ok || found != at {
+		git.dir, git.where = at.GitDir, pinned
+	}
+	out, err := git.output(ctx, nil, "rev-parse", "--show-object-format", "--verify", "--quiet", "HEAD")
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	format, head, _ := strings.Cut(strings.TrimSpace(out), "\n")
+	if format == "sha256" {
+		git.hash = crypto.SHA256
+	}
+	git.head, git.where = head, pinned
+	return git, nil
+}
+
+func (g *program) Hash() crypto.Hash { return g.hash }
+func (g *program) Head() string      { return g.head }
+func (g *program) Close() error      { return nil }
+
+func (g *program) Index(ctx context.Context) ([]Entry, error) {
+	out, err := g.output(ctx, nil, "ls-files", "-z", "--stage", "--debug", "--full-name")
+	if err != nil {
+		return nil, err
+	}
+	return parseIndexListing(out)
+}
+
+func (g *program) Staged(ctx context.Context) (map[string]Version, error) {
+	emptyTree := g.hash.New()
+	emptyTree.Write([]byte("tree 0\x00"))
+	out, err := g.output(ctx, nil, "diff-index", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev",
+		"--ignore-submodules=none", cmp.Or(g.head, hex.EncodeToString(emptyTree.Sum(nil))), "--")
+	if err != nil {
+		return nil, err
+	}
+	inHead := map[string]Version{}
+	for parts := strings.Split(out, "\x00"); len(parts) > 2; parts = parts[2:] {
+		// :oldmode newmode oldid newid status
+		fields := strings.Split(strings.TrimPrefix(parts[0], ":"), " ")
+		mode, err := strconv.ParseUint(fields[0], 8, 32)
+		if err != nil || len(fields) != 5 {
+			return nil, fmt.Errorf("git diff-index printed %q", parts[0])
+		}
+		if inHead[parts[1]] = (Version{}); mode != 0 {
+			inHead[parts[1]] = Version{uint32(mode), fields[2]}
+		}
+	}
+	return inHead, nil
+}
+
+func (g *program) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
+	// The ./ keeps a leading colon from being read as pathspec magic.
+	in := strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
+	out, err := g.output(ctx, in, "check-ignore", "--no-index", "-z", "--stdin")
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	ignored := map[string]bool{}
+	for path := range strings.SplitSeq(out, "\x00") {
+		ignored[strings.TrimPrefix(path, "./")] = true
+	}
+	return ignored, nil
+}
+
+func (g *program) Blob(ctx context.Context, id string, w io.Writer) error {
+	return g.run(ctx, nil, w, "cat-file", "blob", id)
+}
+
+func (g *program) Checkout(ctx context.Context, id, path string, w io.Writer) error {
+	return g.run(ctx, nil, w, "cat-file", "--filters", "--path="+path, id)
+}
+
+func (g *program) output(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+	var out strings.Builder
+	err := g.run(ctx, stdin, &out, args...)
+	return out.String(), err
+}
+
+// patience ends a git that waits for ever, as it does on a FIFO named .gitignore.
+const patience = 5 * time.Minute
+
+func (g *program) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	options := append([]string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}, g.where...)
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
+	cmd.Env = append(CleanEnv(cmd.Environ()),
+		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0")
+	cmd.WaitDelay = 10 * time.Second
+	err := cmd.Run()
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case stderr.Len() > 0:
+		err = fmt.Errorf("%s (%w)", bytes.TrimSpace(stderr.Bytes()), err)
+	}
+	return fmt.Errorf("git %s in %s: %w", args[0], g.dir, err)
+}
+
+func exitedWith(err error, status int) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == status
+}

@@ -1,0 +1,25 @@
+package gitrepo
+
+import (
+	"context"
+	"crypto"
+	"errors"
+	"io"
+)
+
+// Untracked is the backend that reads no repository: it tracks nothing and ignores nothing.
+type Untracked struct{}
+
+// Open implements Backend.
+func (Untracked) Open(context.Context, Location) (Repository, error) { return empty{}, nil }
+
+type empty struct{}
+
+func (empty) Hash() crypto.Hash                                          { return crypto.SHA256 }
+func (empty) Index(context.Context) ([]Entry, error)                     { return nil, nil }
+func (empty) Staged(context.Context) (map[string]Version, error)         { return nil, nil }
+func (empty) Ignored(context.Context, []string) (map[string]bool, error) { return nil, nil }
+func (empty) Blob(context.Context, string, io.Writer) error              { return errors.ErrUnsupported }
+func (empty) Checkout(context.Context, string, string, io.Writer) error  { return errors.ErrUnsupported }
+func (empty) Close() error                                               { return nil }
+func (empty) Head() string                                               { return "" }
