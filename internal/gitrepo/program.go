@@ -42,7 +42,9 @@ func (Program) Open(ctx context.Context, at Location) (Repository, error) {
 		git.dir, git.where = at.GitDir, pinned
 	}
 	out, err := git.output(ctx, nil, "rev-parse", "--show-object-format", "--verify", "--quiet", "HEAD")
-	if err != nil && !exitedWith(err, 1) {
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, fmt.Errorf("%w; without git, use the backend of package gates/gogit", err)
+	} else if err != nil && !exitedWith(err, 1) {
 		return nil, err
 	}
 	format, head, _ := strings.Cut(strings.TrimSpace(out), "\n")
