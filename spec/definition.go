@@ -1,0 +1,161 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/syntax"
+	"github.com/envgen/envgen/spec/internal/yamltree"
+)
+
+var (
+	constraintKeys = []string{"pattern", "unique", "multiple_of"}
+	enumKeys       = []string{"enum", "groups"}
+	// definitionKeys are those that say what the values of a field or a named type are.
+	definitionKeys = slices.Concat([]string{"type"}, objectKeys, enumKeys, constraintKeys, []string{"nullable"})
+)
+
+// definition is what a field or a named type says of its values.
+type definition struct {
+	t        *shape.Type
+	doc      string
+	fallback *givenValue
+}
+
+// define reads a definition. If it is that of a named type, self is its declaration, which an enum,
+// an object or a union is then built into.
+func (l *loader) define(m mapping, s site, self *declaration) definition {
+	defined := definition{doc: l.prose(m.get("doc"))}
+	nullable := l.boolean(m.get("nullable"))
+	// Null is admitted by a reference, so the named type is one, to a type of its own.
+	if nullable {
+		self = nil
+	}
+	switch {
+	case m.get("type") != nil && m.first("enum", "fields", "union") == nil:
+		l.refuseKeys(m, "type", objectKeys)
+		defined = l.defineByText(m, s, self, defined.doc)
+	case m.get("enum") != nil:
+		l.refuseKeys(m, "enum", slices.Concat([]string{"type"}, objectKeys, constraintKeys))
+		d := l.declarationFor(s, self)
+		l.buildEnum(d.t, l.readEnumMembers(m.entries["enum"]), m.get("groups"))
+		defined.t = use(d, self)
+	case m.first("fields", "union", "extends", "tag") != nil:
+		l.refuseKeys(m, m.first("fields", "union", "extends", "tag").Text, slices.Concat([]string{"type"}, enumKeys, constraintKeys))
+		d := l.declarationFor(s, self)
+		build := func() {
+			start, doc := l.startOf(m.get("extends"))
+			d.t.Doc = doc
+			l.buildObject(d, m, start)
+		}
+		if d == self {
+			build()
+		} else {
+			// It may extend the very type that it is written in.
+			l.pending = append(l.pending, build)
+		}
+		defined.t = use(d, self)
+	default:
+		if !m.flawed {
+			l.report(at(s.key), "missing_key", "%s has no type", quote(s.key.Text)).hint("give it one of type, fields, enum and union")
+		}
+		defined.t = l.flawedType()
+	}
+	if nullable && !defined.t.Values.Contains(jsontree.NewNull()) && defined.t.Form != shape.Any {
+		defined.t.Nullable = true
+	}
+	return defined
+}
+
+func (l *loader) declarationFor(s site, self *declaration) *declaration {
+	if self != nil {
+		return self
+	}
+	return l.declareInPlace(s)
+}
+
+func use(d, self *declaration) *shape.Type {
+	if d == self {
+		return d.t
+	}
+	return shape.RefTo(d.t)
+}
+
+func (l *loader) flawedType() *shape.Type {
+	t := &shape.Type{Form: shape.Any}
+	l.flawed[t] = true
+	return t
+}
+
+func (l *loader) refuseKeys(m mapping, beside string, keys []string) {
+	for _, key := range keys {
+		if n := m.first(key); n != nil {
+			d := l.report(at(n), "conflicting_keys", "%s does not go with %s", key, beside).hint("remove one")
+			switch {
+			case key == "type":
+				d.hint("%s is the type already; for a list of these, name it under types and write Name[]", beside)
+			case beside == "type":
+				d.hint("write extends in place of type, to add to an object")
+			}
+		}
+	}
+}
+
+func (l *loader) defineByText(m mapping, s site, self *declaration, doc string) definition {
+	n := m.get("type")
+	field := l.parseField(m.entries["type"])
+	if field == nil {
+		return definition{t: l.flawedType(), doc: doc}
+	}
+	if doc != "" && field.Doc != "" {
+		l.report(at(m.first("doc")), "conflicting_keys", "there is a doc after -- in the type already").hint("remove one")
+	}
+	defined := definition{doc: cmp.Or(doc, field.Doc)}
+	if field.Default != nil {
+		defined.fallback = &givenValue{place: inside(n, field.DefaultOffset), json: field.Default}
+	}
+	if field.Type.Form == shape.List && self != nil {
+		s.goName = self.t.GoName + "Item"
+	}
+	r := &resolver{loader: l, site: s, node: n}
+	if field.Type.Form == shape.Enum {
+		r.groups = m.get("groups")
+	} else {
+		l.refuseKeys(m, "a type that is not an enum", []string{"groups"})
+	}
+	if field.Type.Form == shape.Enum && !field.Type.Nullable {
+		r.self = self
+	}
+	defined.t = r.resolve(field.Type)
+	l.constrain(defined.t, m, r.failed)
+	return defined
+}
+
+func (l *loader) parseField(e entry) *syntax.Field {
+	n := e.Value
+	switch {
+	case n.IsNull():
+		d := l.report(at(e.Key), "missing_key", "%s has no type", quote(e.Key.Text)).hint("write one such as string; for a value that is always null, const(null)")
+		if isCutByComma(e) {
+			d.Hint = commaHint
+		}
+		return nil
+	case n.Kind != yamltree.Scalar:
+		d := l.mismatch(n, "a type", "text").hint("write a list as string[], a choice of strings as enum(a, b), and alternatives as string | null")
+		if n.Kind == yamltree.Map {
+			d.hint("an object's fields go under fields, in place of type")
+		}
+		return nil
+	}
+	field, err := syntax.ParseField(n.Text)
+	// A comment right behind a whole type is just that.
+	if (err != nil || field.Doc != "") && l.checkCutShort(n) && err != nil {
+		return nil
+	}
+	if err != nil {
+		l.report(inside(n, err.Offset), "bad_type", "%s", err.Message).Hint = err.Hint
+	}
+	return field
+}

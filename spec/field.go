@@ -1,0 +1,87 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/yamltree"
+)
+
+var fieldKeys = slices.Concat(definitionKeys, []string{"doc", "default", "example", "optional", "key", "deprecated", "go_name"})
+
+func (l *loader) readFields(n *node, what string, owner *declaration) (fields []*shape.Field, flawed bool) {
+	entries, ok := l.entries(n, what)
+	seen := make(map[string]*node, len(entries))
+	for _, e := range entries {
+		if what == "base" && e.Key.Text == "fields" && e.Value.Kind == yamltree.Map && !slices.ContainsFunc(definitionKeys, func(key string) bool { return lookUp(e.Value, key) != nil }) {
+			l.report(at(e.Key), "unknown_key", "base holds its fields directly").hint("remove this line, and move the fields out by one level")
+			ok = false
+			continue
+		}
+		f := l.readField(e, owner)
+		if earlier := seen[f.Key]; earlier != nil {
+			l.relate(l.report(at(e.Key), "duplicate_key", "the field %s comes twice", jsontree.PathKey(f.Key)).hint("remove one, or rename it"), at(earlier), "the first is here")
+			l.eachDeclaration(owner.inPlace, func(d *declaration) { l.flawed[d.t] = l.flawed[d.t] || l.spec.places[d.t].node == e.Key })
+			continue
+		}
+		seen[f.Key], fields = e.Key, append(fields, f)
+	}
+	return fields, !ok
+}
+
+func (l *loader) readField(e entry, owner *declaration) *shape.Field {
+	name, optional := strings.CutSuffix(e.Key.Text, "?")
+	if optional && e.Key.IsBare() {
+		name = strings.TrimSpace(name)
+	}
+	m := mapping{entries: map[string]entry{"type": e}}
+	if e.Value.Kind == yamltree.Map {
+		m = l.mapping(e.Value, "a field", fieldKeys...)
+	}
+	f := &shape.Field{Key: name, GoName: l.goName(m.get("go_name"), goname.Exported(name)), Optional: l.boolean(m.get("optional")) || optional}
+	l.spec.places[f] = at(e.Key)
+	if key, ok := l.text(m.get("key")); ok {
+		f.Key = key
+	}
+	defined := l.define(m, site{owner, goname.InPlace(owner.t.GoName, f.GoName, owner.kind != nil), e.Key}, nil)
+	f.Type, f.Doc, f.Deprecated = defined.t, defined.doc, l.deprecation(m.get("deprecated"))
+
+	fallback := defined.fallback
+	if n := m.get("default"); n != nil {
+		if fallback != nil {
+			l.report(at(m.first("default")), "bad_default", "the field has a default in its type already").hint("remove one")
+		}
+		fallback = &givenValue{place: at(n)}
+	}
+	if fallback != nil {
+		if f.Optional {
+			l.report(fallback.place, "bad_default", "a field is either optional or has a default").
+				hint("a default already lets the key be absent, so drop the ? to keep it")
+		}
+		// Until it is checked, null holds the default's place.
+		f.Optional, f.Default = false, jsontree.NewNull()
+		fallback.t, fallback.what, fallback.into = f.Type, "default", &f.Default
+		l.defaults[f], l.values = fallback, append(l.values, fallback)
+	} else if l.flawed[f.Type] {
+		f.Optional = true // The part that could not be read may have had a default.
+	}
+	if n := m.get("example"); n != nil {
+		l.values = append(l.values, &givenValue{place: at(n), t: f.Type, what: "example", into: &f.Example})
+	}
+	return f
+}
+
+func (l *loader) deprecation(n *node) string {
+	if n == nil || n.IsBare() && strings.EqualFold(n.Text, "false") {
+		return ""
+	}
+	const usual = "Do not use this field."
+	if n.IsBare() && strings.EqualFold(n.Text, "true") {
+		return usual
+	}
+	return cmp.Or(l.prose(n), usual)
+}

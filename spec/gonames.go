@@ -1,0 +1,107 @@
+package spec
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// checkGoNames reports two things that would get one Go name. Once two types clash, so do their
+// functions, methods and inner types, and those are left out.
+func (l *loader) checkGoNames() {
+	owners := map[any]*declaration{}
+	l.eachDeclaration(l.roots, func(d *declaration) {
+		for _, inner := range d.inPlace {
+			owners[inner.t] = d
+		}
+	})
+	clashed := map[*shape.Type]bool{}
+	types := map[string]*shape.Type{}
+	var distinct shape.Contract
+	for _, t := range l.spec.Types {
+		other, owner := types[t.GoName], owners[t]
+		switch {
+		case owner != nil && clashed[owner.t]:
+			clashed[t] = true
+		case other != nil:
+			if clashed[t] = true; !l.flawed[t] && !l.flawed[other] && !l.fromClashingFields(t, other, owners) {
+				l.reportClash(goname.Name{Name: t.GoName, What: "type", Node: other}, goname.Name{Name: t.GoName, What: "type", Node: t})
+			}
+		default:
+			types[t.GoName], distinct.Types = t, append(distinct.Types, t)
+		}
+	}
+	for _, kind := range l.spec.Kinds {
+		if !clashed[kind.Type.Target] {
+			distinct.Kinds = append(distinct.Kinds, kind)
+		}
+	}
+	list := goname.List(&distinct)
+	seen := make(map[[2]string]int, len(list))
+	for i, name := range list {
+		key := [2]string{name.Owner, name.Name}
+		if earlier, ok := seen[key]; ok {
+			l.reportClash(list[earlier], name)
+		} else {
+			seen[key] = i
+		}
+	}
+}
+
+// fromClashingFields reports whether two types are written in one owner, where the clash of their
+// fields' names says it all.
+func (l *loader) fromClashingFields(a, b *shape.Type, owners map[any]*declaration) bool {
+	return owners[a] != nil && owners[a] == owners[b] && owners[a].t.Form == shape.Object
+}
+
+func (l *loader) reportClash(first, second goname.Name) {
+	// The report stands at the later of the two, unless that one comes with its type and cannot be renamed.
+	a, b := l.spec.places[first.Node], l.spec.places[second.Node]
+	if a.node != nil && !isBuiltIn(first) && (isBuiltIn(second) || cmp.Or(cmp.Compare(a.node.Line, b.node.Line), cmp.Compare(a.node.Column, b.node.Column), cmp.Compare(a.offset, b.offset)) > 0) {
+		first, second, a, b = second, first, b, a
+	}
+	if a.node == nil || isBuiltIn(first) {
+		l.report(b, "go_name_clash", "%s needs the Go name %s, which is taken by a generated %s", l.origin(second), second, first.What).Hint = clashHint(second)
+		return
+	}
+	d := l.report(b, "go_name_clash", "%s and %s both need the Go name %s", l.origin(first), l.origin(second), second)
+	d.Hint = clashHint(second)
+	l.relate(d, a, "the other is here")
+}
+
+// isBuiltIn is true for the fields and methods that every type of its form has.
+func isBuiltIn(name goname.Name) bool {
+	_, fromType := name.Node.(*shape.Type)
+	return fromType && name.Owner != ""
+}
+
+func (l *loader) origin(name goname.Name) string {
+	switch node := name.Node.(type) {
+	case *shape.Field:
+		return "the field " + jsontree.PathKey(node.Key)
+	case *shape.Member:
+		return "the member " + jsontree.PathKey(node.Value)
+	case *shape.Group:
+		return "the group " + node.Name
+	case *shape.Predicate:
+		return "the predicate " + node.Name
+	}
+	key := l.spec.places[name.Node].node
+	switch path := key.Path(); {
+	case len(path) == 2 && path[0] != "base":
+		return "the " + map[bool]string{true: "type ", false: "kind "}[l.typesByName[key.Text] != nil && l.typesByName[key.Text].entry.Key == key] + key.Text
+	default:
+		return "the type written at " + jsontree.PathKey(strings.TrimSuffix(key.Text, "?"))
+	}
+}
+
+func clashHint(name goname.Name) string {
+	switch name.Node.(type) {
+	case *shape.Group, *shape.Predicate:
+		return "rename it"
+	}
+	return "give it another with go_name, in the mapping form"
+}

@@ -1,0 +1,91 @@
+package yamltree
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+)
+
+const flowHint = "put quotes around the value, or write the mapping without {}, one key a line"
+
+var (
+	// lineSyntax splits a line into what leads up to its value, and the value.
+	lineSyntax   = regexp.MustCompile(`^( *(?:- +)*(?:"[^"]*"|'[^']*'|[^\s"'\[{#][^#]*?):[ \t]+| *(?:- +)+)(\S.*?)\s*$`)
+	goListSyntax = regexp.MustCompile(`^((?:\[\])+)([\w.]+)`)
+)
+
+// explain turns the parser's error into a fault. If the mistake lies within one line's value, it
+// also returns that line with the value taken out.
+func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
+	at, context := Point{err.Mark.Line, max(err.Mark.Column, 1)}, Point{err.ContextMark.Line, max(err.ContextMark.Column, 1)}
+	if at.Line == 0 {
+		at = d.pointAt(min(err.Mark.Index, len(d.text)))
+	}
+	fault = Fault{Point: at, Code: "syntax", Message: "this is not YAML: " + err.Message}
+	line := d.Line(at.Line)
+	indentation := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	inFlow := strings.Contains(err.ContextMsg, "flow")
+	switch {
+	case strings.Contains(err.Message, "max depth"):
+		fault.Code, fault.Message = "limit", fmt.Sprintf("the spec nests deeper than %d levels", MaxDepth)
+	case err.Stage == yaml.ReaderStage:
+		fault.Code, fault.Hint = "encoding", `remove the character, or write it as an escape such as \u0001 inside "double quotes"`
+	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(d.Line(context.Line), "<<<<<<<"):
+		fault.Message, fault.Hint = "the file has a merge conflict", "resolve it and remove the markers"
+	case strings.Contains(indentation, "\t") && !inFlow:
+		fault.Column = strings.IndexByte(line, '\t') + 1
+		fault.Code, fault.Message, fault.Hint = "yaml_trap", "this line is indented with a tab, which YAML does not allow", "indent with spaces"
+	case strings.Contains(err.ContextMsg, "simple key"):
+		fault.Point, fault.Message, fault.Hint = context, "this line is not a key with its value", "write key: value, with a space after the colon"
+	case strings.Contains(err.ContextMsg, "quoted scalar") && !strings.Contains(err.Message, "escape") && !strings.Contains(err.Message, "hex"):
+		fault.Point, fault.Message, fault.Hint = context, "this quote is never closed", "close it"
+	case inFlow && context.Line != at.Line && context.Line > 0:
+		if strings.HasPrefix(line[byteIndex(line, at.Column):], "[") {
+			fault.Code, fault.Message, fault.Hint = "yaml_trap", "inside {} and [], YAML takes brackets for its own", flowHint
+		} else {
+			fault.Point, fault.Message = context, "this bracket is not closed, or a comma is missing inside it"
+			fault.Hint = fmt.Sprintf("the parser gave up at line %d", at.Line)
+		}
+	default:
+		parts := lineSyntax.FindStringSubmatch(line)
+		if parts == nil || at.Column <= utf8.RuneCountInString(parts[1]) {
+			fault.Hint = "check the indentation of this line and the one above: keys of one mapping start in one column, and a key with a value has no keys below it"
+			return fault, ""
+		}
+		explainValue(&fault, err, parts[2], line[byteIndex(line, at.Column):])
+		return fault, parts[1] + brokenTag + " x"
+	}
+	return fault, ""
+}
+
+// explainValue names the trap in a line's value. rest is the line from where the parser stopped.
+func explainValue(fault *Fault, err *yaml.LoadError, value, rest string) {
+	trap := func(message, hint string) { fault.Code, fault.Message, fault.Hint = "yaml_trap", message, hint }
+	quote := "put single quotes around the whole value"
+	if len(value) < 100 {
+		quote = "put quotes around the whole value: '" + strings.ReplaceAll(value, "'", "''") + "'"
+	}
+	inFlow := strings.Contains(err.ContextMsg, "flow")
+	switch goList := goListSyntax.FindStringSubmatch(value); {
+	case goList != nil:
+		fault.Column -= min(len(goList[1]), 2)
+		trap("a list's brackets come after its type", "write "+goList[2]+goList[1])
+	case strings.Contains(err.Message, "unknown anchor") || strings.Contains(err.ContextMsg, "alias"):
+		trap("YAML reads a value that starts with * as an alias, and there is no such anchor", `put quotes around it, as in "*.go", or define the anchor above`)
+	case strings.Contains(err.ContextMsg, "quoted scalar"):
+		trap(`inside "double quotes", YAML reads a backslash as an escape, and this is not a valid one`, "use 'single quotes', which keep backslashes")
+	case inFlow && value[0] == '{' && strings.HasPrefix(rest, "["):
+		trap("inside {} and [], YAML takes brackets for its own", flowHint)
+	case inFlow:
+		fault.Hint = "inside {} and [], put quotes around a value that has any of , [ ] { } or a colon"
+	case strings.HasPrefix(rest, ":"):
+		trap(`YAML reads ": " as the end of a key`, quote)
+	case strings.ContainsRune("[{\"'`@%|>&!,-?", rune(value[0])):
+		trap(fmt.Sprintf("YAML gives %c at the start of a value a meaning of its own", value[0]), quote)
+	default:
+		fault.Hint = quote
+	}
+}

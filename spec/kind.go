@@ -1,0 +1,81 @@
+package spec
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// kindSettings is a kind with the parts that are compiled once its type is complete.
+type kindSettings struct {
+	*shape.Kind
+	selfReport *parsedTest
+	gates      []*parsedGate
+}
+
+var kindKeys = slices.Concat([]string{"doc"}, objectKeys, []string{"gates", "writes", "self_report", "retries", "go_name"})
+
+func (l *loader) buildKind(d *declaration) {
+	m := l.mapping(d.entry.Value, "a kind", kindKeys...)
+	kind, start := d.kind, l.base
+	kind.selfReport, kind.Retries = l.selfReport, l.retries
+	switch parent := l.ancestor(m.get("extends"), true); {
+	case parent == nil:
+		start.flawed = start.flawed || m.get("extends") != nil
+	case parent.kind == nil:
+		start = *parent.body
+		start.fields, start.flawed = override(l.base.fields, start.fields, fieldKey), start.flawed || l.base.flawed
+		kind.Doc = parent.t.Doc
+	default:
+		start = *parent.body
+		kind.Doc, kind.Writes, kind.Retries = parent.kind.Doc, parent.kind.Writes, parent.kind.Retries
+		kind.selfReport, kind.gates = parent.kind.selfReport, parent.kind.gates
+	}
+	kind.Doc = cmp.Or(l.prose(m.get("doc")), kind.Doc)
+	d.t.Doc = kind.Doc
+	l.buildObject(d, m, start)
+
+	kind.selfReport = l.readSelfReport(m.get("self_report"), kind.selfReport)
+	kind.Retries = l.readRetries(m.get("retries"), kind.Retries)
+	if writes := m.get("writes"); writes != nil {
+		kind.Writes = append([]string{}, l.globs(writes)...)
+	}
+	if l.mayInherit(d, len(kind.gates)) {
+		kind.gates = override(kind.gates, l.readGates(m.get("gates")), (*parsedGate).identity)
+	}
+}
+
+var (
+	windowsPathSyntax = regexp.MustCompile(`\\[\pL\pN.]|\\\*\*|\\$`)
+	absoluteSyntax    = regexp.MustCompile(`^(/|~/|[A-Za-z]:[/\\])`)
+)
+
+func (l *loader) globs(n *node) []string {
+	var globs []string
+	for _, item := range l.items(n) {
+		glob, ok := l.text(item)
+		if !ok {
+			continue
+		}
+		refuse := func(why, hint string) { l.report(at(item), "bad_glob", "the glob %s %s", quote(glob), why).Hint = hint }
+		switch {
+		case glob == "":
+			refuse("is empty", `write "**" for everything`)
+		case absoluteSyntax.MatchString(glob) || slices.Contains(strings.Split(glob, "/"), ".."):
+			refuse("is not inside the worktree", "write it from the worktree's root, as in src/**")
+		case glob[0] == '!':
+			refuse("starts with !, but globs cannot be negated", "list what must not change under protected, which wins over writes")
+		case windowsPathSyntax.MatchString(glob):
+			refuse("has a backslash between folders", "write / on every system")
+		case !doublestar.ValidatePattern(glob):
+			refuse("has a bracket or a brace without its partner", "close it, or put a backslash before it")
+		}
+		globs = append(globs, glob)
+	}
+	return globs
+}

@@ -1,0 +1,225 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/spec/internal/suggest"
+	"github.com/envgen/envgen/spec/internal/yamltree"
+)
+
+// The readers here take a nil node for an absent key, and report a node of the wrong sort.
+
+type (
+	node  = yamltree.Node
+	entry = yamltree.Entry
+)
+
+// mapping is a mapping whose keys are fixed.
+type mapping struct {
+	entries map[string]entry
+	// flawed is set if something in it could not be read, so that what it lacks is no news.
+	flawed bool
+}
+
+func (m mapping) get(key string) *node { return m.entries[key].Value }
+
+// first returns the key node of the first of the keys that the mapping has, or nil.
+func (m mapping) first(keys ...string) *node {
+	for _, key := range keys {
+		if e, ok := m.entries[key]; ok {
+			return e.Key
+		}
+	}
+	return nil
+}
+
+// synonyms maps the words of other schema languages to ours.
+var synonyms = map[string]string{
+	"description": "doc", "properties": "fields", "regex": "pattern", "uniqueItems": "unique", "multipleOf": "multiple_of",
+	"if": "when", "then": "require", "else": "otherwise", "message": "hint", "discriminator": "tag", "oneOf": "union",
+	"name": "contract", "definitions": "types", "$defs": "types", "inherits": "extends", "command": "argv", "cmd": "argv", "args": "argv",
+}
+
+// foreignKeys holds the hints for keys whose job is done in the type.
+var foreignKeys = map[string]string{
+	"required": "a field is required unless its name ends in ? or it has a default",
+	"items":    "write a list as type: Item[], with Item under types",
+	"format":   "use the type timestamp, or a pattern",
+	"const":    `write type: const("text")`,
+}
+
+const rangeHint = "write bounds in the type, as in int(1..5), string(..72) or string[1..]"
+
+// mapping reads the keys of what, which is "a kind" or the like. A misspelled key is reported and
+// then taken for the one that was meant.
+func (l *loader) mapping(n *node, what string, known ...string) mapping {
+	entries, ok := l.entries(n, what)
+	m := mapping{entries: make(map[string]entry, len(entries)), flawed: !ok}
+	for _, e := range entries {
+		key := e.Key.Text
+		if slices.Contains(known, key) {
+			m.entries[key] = e
+			continue
+		}
+		d := l.report(at(e.Key), "unknown_key", "%s has no key %s", what, quote(key))
+		meant := cmp.Or(suggest.Closest(key, known), synonyms[key])
+		if slices.Contains(known, meant) {
+			if d.hint("did you mean %s?", meant); m.get(meant) == nil {
+				m.entries[meant] = e
+			}
+			continue
+		}
+		m.flawed = true
+		describesType := slices.Contains(known, "type")
+		switch d.Hint = l.choose(key, "its keys", known); {
+		case isCutByComma(e):
+			d.Hint = commaHint
+		case describesType && foreignKeys[key] != "":
+			d.Hint = foreignKeys[key]
+		case describesType && (strings.HasPrefix(key, "min") || strings.HasPrefix(key, "max")):
+			d.Hint = rangeHint
+		case slices.Contains(known, "fields"):
+			d.Hint = "a field goes under fields; " + d.Hint
+		}
+	}
+	return m
+}
+
+const commaHint = "inside {}, YAML ends a value at a comma and needs a space after a colon; put quotes around a value that has a comma"
+
+func isCutByComma(e entry) bool { return e.Key.InFlow && e.Value.IsNull() && e.Value.Text == "" }
+
+// entries reads a mapping whose keys are the author's. Null is an empty one.
+func (l *loader) entries(n *node, what string) (entries []entry, ok bool) {
+	if n == nil || n.IsNull() {
+		return nil, true
+	}
+	if n.Kind != yamltree.Map {
+		d := l.mismatch(n, what, "a mapping")
+		if n.Kind == yamltree.List {
+			d.hint("write name: value on each line, without a dash")
+		} else if strings.Contains(n.Text, ":") {
+			d.hint("a colon needs a space after it")
+		}
+	}
+	return n.Entries, n.Kind == yamltree.Map
+}
+
+func (l *loader) mismatch(n *node, what, want string) *Diagnostic {
+	got := quote(n.Text)
+	switch {
+	case n.Kind == yamltree.Broken:
+		return new(Diagnostic)
+	case n.Kind == yamltree.Map:
+		got = "a mapping"
+	case n.Kind == yamltree.List:
+		got = "a list"
+	case n.IsNull():
+		got = "empty"
+	}
+	return l.report(at(n), "bad_value", "%s must be %s, but is %s", what, want, got)
+}
+
+func (l *loader) items(n *node) []*node {
+	if n == nil {
+		return nil
+	}
+	if n.Kind != yamltree.List {
+		if d := l.mismatch(n, n.Name(), "a list"); n.IsNull() {
+			d.hint("write [] for none")
+		} else if n.Kind == yamltree.Scalar && len(n.Text) < 80 {
+			d.hint("write [%s]", strings.Join(strings.Fields(strings.ReplaceAll(n.Text, ",", " ")), ", "))
+		}
+	}
+	return n.Items
+}
+
+// text reads a scalar as it was typed. It is not ok if it is absent or has been reported.
+func (l *loader) text(n *node) (text string, ok bool) {
+	if n == nil {
+		return "", false
+	}
+	if n.Kind != yamltree.Scalar || n.IsNull() && (n.Text == "" || n.Style == yamltree.Literal) {
+		d := l.mismatch(n, n.Name(), "text")
+		if n.Kind != yamltree.Scalar {
+			d.hint(`put quotes around text that starts with [ or {, or that has ": " in it`)
+		}
+		return "", false
+	}
+	return n.Text, true
+}
+
+// prose reads a doc or the like, which may be empty.
+func (l *loader) prose(n *node) string {
+	if n == nil || n.IsNull() {
+		return ""
+	}
+	l.checkCutShort(n)
+	text, _ := l.text(n)
+	return strings.TrimSpace(text)
+}
+
+// checkCutShort finds "see #12", of which YAML keeps only "see".
+func (l *loader) checkCutShort(n *node) bool {
+	cut := len(n.Comment) > 1 && n.Comment[1] != ' ' && n.Comment[1] != '\t' && n.Comment[1] != '#'
+	if cut {
+		l.report(inside(n, len(n.Text)), "yaml_trap", "YAML takes %s for a comment, which cuts the text short", quote(n.Comment)).
+			hint("put quotes around the whole value, or a space after the # of a real comment")
+	}
+	return cut
+}
+
+func (l *loader) boolean(n *node) bool {
+	if n == nil {
+		return false
+	}
+	if !strings.EqualFold(n.Text, "true") && !strings.EqualFold(n.Text, "false") {
+		l.mismatch(n, n.Name(), "true or false")
+	}
+	return strings.EqualFold(n.Text, "true")
+}
+
+func (l *loader) count(n *node, fallback int) int {
+	if n == nil {
+		return fallback
+	}
+	count, err := strconv.ParseUint(n.Text, 10, 31)
+	if err != nil {
+		l.mismatch(n, n.Name(), "a whole number from 0 up")
+	}
+	return int(count)
+}
+
+// oneOf reads one of the choices, or returns "".
+func (l *loader) oneOf(n *node, what string, choices ...string) string {
+	text, ok := l.text(n)
+	if ok && !slices.Contains(choices, text) {
+		l.report(at(n), "bad_value", "there is no %s %s", what, quote(text)).Hint = l.choose(text, "the choices", choices)
+		return ""
+	}
+	return text
+}
+
+func (l *loader) goName(n *node, fallback string) string {
+	name, ok := l.text(n)
+	if !ok {
+		return fallback
+	}
+	if !goname.Valid(name) {
+		l.report(at(n), "bad_name", "%s is not an exported Go name", quote(name)).hint("did you mean %s?", goname.Exported(name))
+		return goname.Exported(name)
+	}
+	return name
+}
+
+// lookUp returns the value of a mapping's key without checking anything.
+func lookUp(n *node, key string) *node {
+	if i := slices.IndexFunc(n.Entries, func(e entry) bool { return e.Key.Text == key }); i >= 0 {
+		return n.Entries[i].Value
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/suggest"
+	"github.com/envgen/envgen/spec/internal/syntax"
+)
+
+// resolver turns the type that one scalar spells into the model's.
+type resolver struct {
+	*loader
+	site site
+	node *node
+	// self and groups apply where the whole type is one enum.
+	self   *declaration
+	groups *node
+	enums  int
+	failed bool
+}
+
+func (r *resolver) resolve(written *syntax.Type) *shape.Type {
+	t := &shape.Type{Form: written.Form}
+	switch written.Form {
+	case shape.Ref:
+		d := r.named(written.Name)
+		if d == nil {
+			r.reportUnknown(written)
+			r.failed = true
+			return r.flawedType()
+		}
+		t = shape.RefTo(d.t)
+	case shape.Enum:
+		if t = r.enum(written); r.self != nil {
+			return t
+		}
+	case shape.Const:
+		seen := map[string]bool{}
+		for _, v := range written.Values {
+			if fingerprint := v.Fingerprint(); !seen[fingerprint] {
+				seen[fingerprint], t.Values = true, append(t.Values, v)
+				r.values = append(r.values, &givenValue{place: inside(r.node, written.Offset), json: v, t: &shape.Type{Form: shape.Any}, what: "const", into: new(*jsontree.Value)})
+			}
+		}
+	case shape.List, shape.Map:
+		t.Elem = r.resolve(written.Elem)
+	case shape.Either:
+		for _, option := range written.Options {
+			t.Options = append(t.Options, r.resolve(option))
+		}
+		r.eithers = append(r.eithers, t)
+	}
+	t.Nullable = written.Nullable && t.Form != shape.Any && !t.Values.Contains(jsontree.NewNull())
+	r.spec.places[t] = inside(r.node, written.Offset)
+	r.bound(t, written)
+	return t
+}
+
+func (r *resolver) enum(written *syntax.Type) *shape.Type {
+	s := r.site
+	if r.enums++; r.enums > 1 {
+		s.goName += strconv.Itoa(r.enums)
+	}
+	members := make([]enumMember, len(written.Members))
+	for i, word := range written.Members {
+		members[i] = enumMember{&shape.Member{Value: word.Text}, inside(r.node, word.Offset)}
+	}
+	d := r.declarationFor(s, r.self)
+	r.buildEnum(d.t, members, r.groups)
+	return use(d, r.self)
+}
+
+var (
+	builtinNames = []string{"string", "int", "number", "bool", "any", "timestamp", "version", "integer", "boolean"}
+	// foreignTypes maps other languages' types to ours.
+	foreignTypes = map[string]string{
+		"str": "string", "text": "string", "float": "number", "float32": "number", "float64": "number", "double": "number",
+		"decimal": "number", "int32": "int", "int64": "int", "long": "int", "uint": "int(0..)", "datetime": "timestamp",
+		"date-time": "timestamp", "time.time": "timestamp", "date": "timestamp", "time": "timestamp", "object": "map(any)",
+		"dict": "map(any)", "array": "any[]", "list": "any[]", "json": "any", "unknown": "any", "true": "const(true)",
+		"false": "const(false)", "none": "null", "nil": "null",
+	}
+)
+
+func (r *resolver) reportUnknown(written *syntax.Type) {
+	d := r.report(inside(r.node, written.Offset), "unknown_type", "there is no type %s", quote(written.Name))
+	if d.Code == "" {
+		return
+	}
+	if meant := cmp.Or(foreignTypes[strings.ToLower(written.Name)], suggest.Closest(written.Name, slices.Concat(builtinNames, r.declaredNames()))); meant != "" {
+		d.hint("did you mean %s?", meant)
+	} else {
+		d.hint("declare it under types, or use string, int, number, bool, any, timestamp, version, enum(...), const(...) or map(...)")
+	}
+}

@@ -1,0 +1,79 @@
+package spec
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/envgen/envgen/spec/internal/yamltree"
+)
+
+// Target is one sort of output, with its options.
+type Target struct {
+	// Name is go, schema, prompt, docs or ts.
+	Name string
+	// Dialects lists further dialects for the schema target.
+	Dialects []string
+	// Out is the target's folder, if it is not the usual one.
+	Out string
+	// Package names the Go or npm package.
+	Package string
+}
+
+var (
+	targetNames   = []string{"go", "schema", "prompt", "docs", "ts"}
+	targetOptions = map[string][]string{
+		"go": {"out", "package"}, "schema": {"out", "dialects"}, "prompt": {"out"}, "docs": {"out"}, "ts": {"out", "package"},
+	}
+	dialects = []string{"2020-12", "draft-07", "openai", "anthropic", "gemini"}
+)
+
+func (l *loader) readTargets(n *node) {
+	if n == nil {
+		return
+	}
+	entries := n.Entries
+	if n.Kind != yamltree.Map {
+		entries = l.namedItems(n)
+	}
+	for _, e := range entries {
+		name := l.oneOf(e.Key, "target", targetNames...)
+		if name == "" {
+			continue
+		}
+		if slices.ContainsFunc(l.spec.Targets, func(t Target) bool { return t.Name == name }) {
+			l.report(at(e.Key), "duplicate", "the target %s comes twice", name).hint("remove one")
+		}
+		m := l.mapping(e.Value, "the target "+name, targetOptions[name]...)
+		target := Target{Name: name}
+		target.Out, _ = l.text(m.get("out"))
+		target.Package, _ = l.text(m.get("package"))
+		if name == "go" && target.Package != "" && (!token.IsIdentifier(target.Package) || target.Package == "_") {
+			l.report(at(m.get("package")), "bad_name", "%s cannot name a Go package", quote(target.Package)).hint("use one lower-case word that is not a keyword")
+		}
+		for _, item := range l.items(m.get("dialects")) {
+			if dialect := l.oneOf(item, "dialect", dialects...); !slices.Contains(target.Dialects, dialect) {
+				target.Dialects = append(target.Dialects, dialect)
+			}
+		}
+		l.spec.Targets = append(l.spec.Targets, target)
+	}
+}
+
+// namedItems reads a list whose items are each a name, or a name with its options below it.
+func (l *loader) namedItems(n *node) []entry {
+	var entries []entry
+	for _, item := range l.items(n) {
+		switch {
+		case item.Kind != yamltree.Map || len(item.Entries) == 0:
+			if _, ok := l.text(item); ok {
+				entries = append(entries, entry{Key: item})
+			}
+		case len(item.Entries) == 1:
+			entries = append(entries, item.Entries[0])
+		default:
+			l.report(at(item.Entries[1].Key), "bad_value", "an item of %s has one name, but this is a second", n.Name()).
+				hint("indent an option below %s, or start another item with a dash", item.Entries[0].Key.Text)
+		}
+	}
+	return entries
+}

@@ -1,0 +1,253 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/internal/sample"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/yamltree"
+)
+
+// maxFilledIn bounds defaults inside defaults, which can double at each level.
+const maxFilledIn = 500_000
+
+// givenValue is a default, an example or the like, which is checked once all types are there.
+type givenValue struct {
+	place place
+	// json is nil for a value that the place's node spells in YAML.
+	json *jsontree.Value
+	t    *shape.Type
+	what string
+	into **jsontree.Value
+
+	state progress
+	// size counts the values in it, with its defaults filled in. It is 0 if it has a mistake.
+	size int
+}
+
+func (l *loader) checkValues() {
+	for _, given := range l.values {
+		l.checkValue(given)
+	}
+}
+
+func (l *loader) checkValue(given *givenValue) {
+	if given.state != unstarted {
+		return
+	}
+	given.state = started
+	defer func() { given.state = finished }()
+	v := given.json
+	if v == nil {
+		if v = nodeValue(given.place.node, given.t); v == nil {
+			return
+		}
+	}
+	size, ok := l.prepare(given, given.t, v)
+	if !ok {
+		return
+	}
+	normalized, problems := envelope.CheckValue(given.t, v, l.spec.Contract)
+	if len(problems) == 0 {
+		*given.into, given.size = normalized, size
+		return
+	}
+	problem := problems[0].Message
+	if problems[0].Path != "" {
+		problem = problems[0].Path + ": " + problem
+	}
+	switch given.what {
+	case "tag":
+		l.report(given.place, "bad_type", "this field is the union's tag, and does not allow the member %s", v).hint("remove it; each member gets the tag by itself")
+	case "const":
+		l.report(given.place, "bad_type", "no document can have this value: %s", problem)
+	default:
+		d := l.report(given.place, "bad_"+given.what, "the %s does not fit its type: %s", given.what, problem)
+		switch d.Hint = memberHint([]*shape.Type{given.t}, v); {
+		case v.Type == jsontree.Null && given.what == "default":
+			d.hint("end the type with | null, or put a ? on the name for a key that may be absent")
+		case given.t.Resolve().Form == shape.List && v.Type != jsontree.Array:
+			d.hint("write the whole list, in brackets")
+		}
+	}
+}
+
+// prepare checks the defaults that will be filled into v, and counts the values of the result.
+func (l *loader) prepare(given *givenValue, t *shape.Type, v *jsontree.Value) (size int, ok bool) {
+	t, size, ok = typeFor(t, v.Type), 1, true
+	add := func(t *shape.Type, v *jsontree.Value) {
+		if ok {
+			var part int
+			part, ok = l.prepare(given, t, v)
+			size += part
+		}
+	}
+	for _, item := range v.Items {
+		add(elemOf(t), item)
+	}
+	if v.Type != jsontree.Object {
+		return size, ok
+	}
+	if t.Form == shape.Union {
+		t = memberOf(t, cmp.Or(v.Get(t.Tag), jsontree.NewNull()).Text)
+	}
+	fields := fieldsByKey(t)
+	for _, m := range v.Members {
+		if f := fields[m.Key]; f != nil {
+			add(f.Type, m.Value)
+			delete(fields, m.Key)
+		} else if t.Form == shape.Object && t.Unknown != shape.Keep && !l.flawed[t] && t.Field(m.Key) == nil {
+			l.report(given.place, "bad_"+given.what, "the %s has the key %s, which %s does not", given.what, quote(m.Key), cmp.Or(t.Name, t.GoName)).
+				Hint = l.choose(m.Key, "its fields", slices.Sorted(maps.Keys(fieldsByKey(t))))
+			return 0, false
+		} else {
+			add(elemOf(t), m.Value)
+		}
+	}
+	for _, f := range t.Fields {
+		if inner := l.defaults[f]; ok && inner != nil && fields[f.Key] != nil {
+			ok = l.fillIn(given, inner, f)
+			size += inner.size
+		}
+	}
+	return size, ok
+}
+
+func (l *loader) fillIn(outer, inner *givenValue, f *shape.Field) bool {
+	if inner.state == started {
+		l.report(inner.place, "recursion", "this default never ends, since it takes in the default of %s again", jsontree.PathKey(f.Key)).
+			hint("write %s out inside it, or make the field optional", jsontree.PathKey(f.Key))
+		return false
+	}
+	if l.checkValue(inner); inner.size == 0 || l.filledIn > maxFilledIn {
+		return false
+	}
+	if l.filledIn += inner.size; l.filledIn > maxFilledIn {
+		l.report(outer.place, "limit", "defaults inside defaults come to more than %d values", maxFilledIn).hint("make some of the fields optional instead")
+	}
+	return l.filledIn <= maxFilledIn
+}
+
+var anyType = &shape.Type{Form: shape.Any}
+
+// typeFor returns the part of t that takes values of a JSON type.
+func typeFor(t *shape.Type, jsonType jsontree.Type) *shape.Type {
+	for t = t.Resolve(); t.Form == shape.Either; {
+		t = cmp.Or(t.Option(jsonType), anyType).Resolve()
+	}
+	return t
+}
+
+func elemOf(t *shape.Type) *shape.Type { return cmp.Or(t.Elem, anyType) }
+
+func memberOf(union *shape.Type, tag string) *shape.Type {
+	if member := union.Member(tag); member != nil {
+		return member.Type.Resolve()
+	}
+	return anyType
+}
+
+func fieldsByKey(t *shape.Type) map[string]*shape.Field {
+	fields := make(map[string]*shape.Field, len(t.Fields))
+	for _, f := range t.Fields {
+		fields[f.Key] = f
+	}
+	return fields
+}
+
+// nodeValue reads YAML as a value of type t, so that 1.10 is text where a string is expected. It
+// returns nil if a part of it is broken.
+func nodeValue(n *node, t *shape.Type) *jsontree.Value {
+	switch {
+	case n.Kind == yamltree.Broken:
+		return nil
+	case n.Kind == yamltree.List:
+		list, elem := jsontree.NewArray(), elemOf(typeFor(t, jsontree.Array))
+		for _, item := range n.Items {
+			v := nodeValue(item, elem)
+			if v == nil {
+				return nil
+			}
+			list.Items = append(list.Items, v)
+		}
+		return list
+	case n.Kind == yamltree.Map:
+		return mappingValue(n, typeFor(t, jsontree.Object))
+	case n.Style == yamltree.Literal:
+		v, _ := jsontree.Parse(n.Text)
+		return v
+	case n.IsNull() && (t.AdmitsNull() || t.Resolve().Member(n.Text) == nil):
+		return jsontree.NewNull()
+	case n.Style == yamltree.Plain && !n.IsNull():
+		if lower := strings.ToLower(n.Text); (lower == "true" || lower == "false") && t.Admits(jsontree.Bool) {
+			return jsontree.NewBool(lower == "true")
+		}
+		return bareValue(n.Text, t.Admits)
+	}
+	return jsontree.NewString(n.Text)
+}
+
+func mappingValue(n *node, t *shape.Type) *jsontree.Value {
+	if tag := lookUp(n, t.Tag); t.Form == shape.Union && tag != nil {
+		t = memberOf(t, tag.Text)
+	}
+	object, fields := jsontree.NewObject(), fieldsByKey(t)
+	for _, e := range n.Entries {
+		valueType := elemOf(t)
+		if f := fields[e.Key.Text]; f != nil {
+			valueType = f.Type
+		}
+		v := nodeValue(e.Value, valueType)
+		if v == nil {
+			return nil
+		}
+		object.Members = append(object.Members, jsontree.Member{Key: e.Key.Text, Value: v})
+	}
+	return object
+}
+
+// bareValue reads a word without quotes: as null, or as the boolean or number that it spells unless
+// only a string will do.
+func bareValue(word string, admits func(jsontree.Type) bool) *jsontree.Value {
+	if v, err := jsontree.Parse(word); err == nil && (v.Type == jsontree.Null || admits(v.Type) || !admits(jsontree.String)) {
+		return v
+	}
+	return jsontree.NewString(word)
+}
+
+func isJSONLiteral(word string) bool {
+	_, err := jsontree.Parse(word)
+	return err == nil
+}
+
+func (l *loader) fillExamples() {
+	for _, kind := range l.spec.Kinds {
+		var err error
+		if kind.Example, err = sample.Example(kind); err != nil {
+			l.reportNoExample(kind, err)
+		}
+	}
+}
+
+func (l *loader) reportNoExample(kind *shape.Kind, err error) {
+	cause, _ := errors.AsType[*sample.Error](err)
+	switch {
+	case cause != nil && cause.Field != nil:
+		d := l.report(l.spec.places[cause.Field], "needs_example", "found no valid value of %s for the prompt of the kind %s", jsontree.PathKey(cause.Field.Key), kind.Name).
+			hint("give the field an example, or check that any value can fit it")
+		if cause.Rule != nil {
+			l.relate(d, l.spec.places[cause.Rule], "none kept this rule")
+		}
+	case cause != nil && cause.Rule != nil:
+		l.report(l.spec.places[cause.Rule], "needs_example", "found no envelope of the kind %s that keeps this rule", kind.Name).
+			hint("give its fields examples, or check that the rules can all hold")
+	default:
+		l.report(l.spec.places[kind], "needs_example", "found no valid envelope of the kind %s for its prompt", kind.Name).hint("give its fields examples")
+	}
+}
