@@ -3,7 +3,8 @@
 package spectest
 
 import (
-	"strings"
+	"errors"
+	"slices"
 	"testing"
 
 	"github.com/envgen/envgen/spec"
@@ -20,7 +21,8 @@ func Spec(t testing.TB, seed uint64) *spec.Spec {
 		if err == nil {
 			return s
 		}
-		if !strings.Contains(err.Error(), "found no valid") {
+		diagnostics, _ := errors.AsType[spec.Diagnostics](err)
+		if diagnostics == nil || slices.ContainsFunc(diagnostics, func(d spec.Diagnostic) bool { return d.Code != "needs_example" }) {
 			t.Fatalf("the spec of seed %d does not load:\n%v\n%s", seed, err, text)
 		}
 	}
