@@ -35,6 +35,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/spec"
 )
 
 // errDoesNotHold ends a command that has printed its negative verdict.
@@ -63,7 +64,11 @@ func execute() int {
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "envgen:", terminal.Block(err.Error()))
+	// Diagnostics start with file:line:column, which editors look for at the start of a line.
+	if _, isDiagnostics := errors.AsType[spec.Diagnostics](err); !isDiagnostics {
+		fmt.Fprint(os.Stderr, "envgen: ")
+	}
+	fmt.Fprintln(os.Stderr, terminal.Block(err.Error()))
 	if cmd.Name() == "hook" {
 		return 1 // Agents read 2 from a hook as "block".
 	}
@@ -77,6 +82,7 @@ func newRootCommand() *cobra.Command {
 		Example: `  envgen init
   envgen generate
   envgen parse reply.txt`,
+		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -85,8 +91,14 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		// Writing a contract.
+		newInitCommand(),
+		newGenerateCommand(),
+		newPromptCommand(),
+		newSchemaCommand(),
+		newVersionCommand(),
 
 		// Reading replies.
+		newParseCommand(),
 
 		// Checking work.
 
@@ -99,4 +111,8 @@ func newRootCommand() *cobra.Command {
 		// Versions.
 	)
 	return root
+}
+
+func completeWith(cmd *cobra.Command, flag string, choices []string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -1,0 +1,3 @@
+package dispatch
+
+//go:generate go run ../../cmd/envgen generate

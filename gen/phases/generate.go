@@ -1,0 +1,3 @@
+package phases
+
+//go:generate go run ../../cmd/envgen generate

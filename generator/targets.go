@@ -1,0 +1,102 @@
+package generator
+
+import (
+	"cmp"
+	"errors"
+	"path"
+	"path/filepath"
+
+	"github.com/envgen/envgen/generator/internal/golang"
+	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/internal/godir"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec"
+)
+
+type target struct {
+	// folder is where the files go unless the spec says otherwise.
+	folder string
+	// owns has the globs below the folder in which a marked file that was not generated is stale.
+	owns        []string
+	comesWithGo bool
+	// generate returns files by their paths below the folder.
+	generate func(j *job, settings spec.Target, folder string) (map[string][]byte, error)
+}
+
+var targetOrder = []string{"go", "schema", "prompt"}
+
+var targets = map[string]target{
+	"go":     {".", []string{"*.go"}, true, (*job).goPackage},
+	"schema": {"schema", []string{"*.schema.json", "*/*.schema.json", "*/" + listingName}, true, (*job).schemas},
+	"prompt": {"prompt", []string{"*.md", "system/*.md"}, true, (*job).prompts},
+}
+
+// job is one call of Generate.
+type job struct {
+	spec *spec.Spec
+	dir  string
+	// kinds keeps each schema from being built once for every target.
+	kinds map[*shape.Kind]*envelope.AnyKind
+}
+
+func (j *job) kind(kind *shape.Kind) (_ *envelope.AnyKind, err error) {
+	if j.kinds[kind] == nil {
+		j.kinds[kind], err = Kind(kind)
+	}
+	return j.kinds[kind], err
+}
+
+func (j *job) goPackage(settings spec.Target, folder string) (map[string][]byte, error) {
+	existing := godir.Read(filepath.Join(j.dir, folder), j.spec.Name)
+	pkg := golang.Package{
+		Name: cmp.Or(settings.Package, existing.Name), HasDoc: existing.HasDoc,
+		Contract: j.spec.Contract, Schemas: map[*shape.Kind]string{},
+	}
+	for _, kind := range j.spec.Kinds {
+		loaded, err := j.kind(kind)
+		if err != nil {
+			return nil, err
+		}
+		pkg.Schemas[kind] = loaded.Schema()
+	}
+	return golang.Generate(pkg)
+}
+
+func (j *job) schemas(settings spec.Target, _ string) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	var failures []error
+	for _, kind := range j.spec.Kinds {
+		loaded, err := j.kind(kind)
+		if err != nil {
+			return nil, err
+		}
+		name := kind.Name + ".schema.json"
+		files[name] = []byte(loaded.Schema())
+		for _, dialect := range settings.Dialects {
+			if dialect == schema.Draft2020 {
+				continue
+			}
+			files[path.Join(dialect, name)], err = Schema(kind, dialect, "")
+			failures = append(failures, err)
+			if !schema.Marked(dialect) {
+				listing := path.Join(dialect, listingName)
+				files[listing] = appendToListing(files[listing], name)
+			}
+		}
+	}
+	return files, errors.Join(failures...)
+}
+
+func (j *job) prompts(spec.Target, string) (map[string][]byte, error) {
+	const header = "<!-- " + mark + " -->\n"
+	files := map[string][]byte{}
+	for _, kind := range j.spec.Kinds {
+		loaded := envelope.FromShape(kind, "")
+		files[kind.Name+".md"] = []byte(header + loaded.Prompt())
+		if snippet := loaded.SystemPrompt(); snippet != "" {
+			files["system/snippet.md"] = []byte(header + snippet)
+		}
+	}
+	return files, nil
+}

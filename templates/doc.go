@@ -1,0 +1,3 @@
+// Package templates holds the text that envgen writes and that is not Go: the first spec, the
+// prompt of a phase, contract docs, the migration memo, the TypeScript runtime and the HTML report.
+package templates
