@@ -202,7 +202,7 @@ func (a *automaton) expand(s *state) bool {
 		}
 		next, matched := a.step(s, i, r)
 		switch must := a.conditions[i].match; {
-		case !a.spend(len(next) / 16):
+		case !a.spend(len(next) / 2):
 		case must && !matched:
 			for j := range next {
 				threads[i] = next[j : j+1]

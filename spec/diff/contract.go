@@ -1,0 +1,157 @@
+package diff
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/envgen/envgen/internal/sample"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+func (c *comparison) compareContracts() {
+	before, after := c.contracts[older], c.contracts[newer]
+	kinds := both[map[string]*shape.Kind]{{}, {}}
+	for s, contract := range c.contracts {
+		for _, kind := range contract.Kinds {
+			kinds[s][kind.Name] = kind
+		}
+	}
+	if c.Schemas && len(before.Kinds) == 1 && len(after.Kinds) == 1 {
+		kinds[newer][before.Kinds[0].Name], kinds[older][after.Kinds[0].Name] = after.Kinds[0], before.Kinds[0]
+	}
+	var shared []both[*shape.Kind]
+	for _, kind := range before.Kinds {
+		if counterpart := kinds[newer][kind.Name]; counterpart != nil {
+			shared = append(shared, both[*shape.Kind]{kind, counterpart})
+			continue
+		}
+		change := Change{Kind: kind.Name, Sort: KindRemoved, Old: Node{Kind: kind, Type: kind.Type.Resolve()}, Shows: NewRejects}
+		change.Witness = c.smallest(kind)
+		c.record(change, "The kind %s is removed.", kind.Name)
+	}
+	for _, kind := range after.Kinds {
+		if kinds[older][kind.Name] == nil {
+			c.record(Change{Kind: kind.Name, Sort: KindAdded, New: Node{Kind: kind, Type: kind.Type.Resolve()}}, "The kind %s is new.", kind.Name)
+		}
+	}
+	c.compareReplies(shared)
+	for _, kinds := range shared {
+		root := &pair{}
+		c.compareUse(root, both[Node]{{Kind: kinds[older]}, {Kind: kinds[newer]}}, both[*shape.Type]{kinds[older].Type, kinds[newer].Type})
+		c.compareSettings(root, kinds)
+		c.listChanges(root, kinds)
+	}
+	if !sameSet(before.Protected, after.Protected) {
+		c.record(Change{Sort: SettingChanged}, "The protected paths change from %q to %q.", before.Protected, after.Protected)
+	}
+	if !sameText(before.Doc, after.Doc) {
+		c.record(Change{Sort: DocsChanged}, "The contract %s.", changeOf("doc", before.Doc != "", after.Doc != ""))
+	}
+}
+
+// record adds a change that lies outside the kinds' types.
+func (c *comparison) record(change Change, format string, args ...any) {
+	change.Bump, change.Message = change.Sort.bump(), fmt.Sprintf(format, args...)
+	c.changes = append(c.changes, change)
+}
+
+func (c *comparison) smallest(kind *shape.Kind) *jsontree.Value {
+	document, _ := sample.Find(c.stamp, kind.Type, sample.Goal{})
+	return cmp.Or(document, kind.Example)
+}
+
+// compareReplies compares where the envelope may stand in a reply. These witnesses are whole replies.
+func (c *comparison) compareReplies(shared []both[*shape.Kind]) {
+	before, after := c.contracts[older], c.contracts[newer]
+	if before.LastJSONFence != after.LastJSONFence {
+		modes := map[bool]string{false: "last_object", true: "last_json_fence"}
+		c.record(c.replyWitness(shared, false), "reply changes from %s to %s.", modes[before.LastJSONFence], modes[after.LastJSONFence])
+	}
+	if before.Within != after.Within {
+		c.record(c.replyWitness(shared, true), "within changes from %s to %s.", cmp.Or(before.Within, "none"), cmp.Or(after.Within, "none"))
+	}
+}
+
+// replyWitness looks for a reply that only one version reads: a document under that version's within
+// key, or else one that has no fence around it.
+func (c *comparison) replyWitness(shared []both[*shape.Kind], within bool) Change {
+	change := Change{Sort: ReplyChanged}
+	for _, kinds := range shared {
+		for s, kind := range kinds {
+			document := c.smallest(kind)
+			reply := document.String()
+			if within {
+				document = jsontree.NewObject(jsontree.Member{Key: kind.Contract.Within, Value: document})
+				reply = "```json\n" + document.String() + "\n```"
+			}
+			_, own := envelope.FromShape(kind, "").Parse(reply)
+			_, other := envelope.FromShape(kinds[side(s).other()], "").Parse(reply)
+			if own == nil && other != nil {
+				change.Kind, change.Witness, change.Shows = kind.Name, document, both[Shows]{NewRejects, OldRejects}[s]
+				return change
+			}
+		}
+	}
+	return change
+}
+
+func (c *comparison) compareSettings(root *pair, kinds both[*shape.Kind]) {
+	before, after := kinds[older], kinds[newer]
+	note := func(format string, args ...any) { root.note(SettingChanged, both[Node]{}, format, args...) }
+	if gates := (both[[]string]{gateTexts(before), gateTexts(after)}); !sameSet(gates[older], gates[newer]) {
+		for s, kind := range kinds {
+			for i, gate := range kind.Gates {
+				others := kinds[side(s).other()].Gates
+				switch {
+				case slices.Contains(gates[side(s).other()], gates[s][i]):
+				case len(others) < len(kind.Gates) || !slices.ContainsFunc(others, func(g shape.Gate) bool { return g.Name == gate.Name }):
+					note("%s the gate %s", both[string]{"no longer has", "now has"}[s], gate.Name)
+				case side(s) == newer:
+					note("has other options for the gate %s", gate.Name)
+				}
+			}
+		}
+	}
+	if (before.Writes == nil) != (after.Writes == nil) || !sameSet(before.Writes, after.Writes) {
+		note("may write %s, and no longer %s", describeWrites(after.Writes), describeWrites(before.Writes))
+	}
+	if before.Retries != after.Retries {
+		note("now has %d retries for the envelope and %d for the gates", after.Retries.Envelope, after.Retries.Gates)
+	}
+	if !c.sameTest(both[*shape.Type]{before.Type, after.Type}, both[*shape.Test]{before.SelfReport, after.SelfReport}) {
+		note("%s", changeOf("self_report", before.SelfReport != nil, after.SelfReport != nil))
+	}
+	if before.Name != after.Name {
+		root.note(DocsChanged, both[Node]{}, "has another title")
+	}
+}
+
+// gateTexts returns a text for each gate that two share if they do the same.
+func gateTexts(kind *shape.Kind) []string {
+	texts := make([]string, len(kind.Gates))
+	for i, gate := range kind.Gates {
+		if gate.Name == shape.VerdictConsistent {
+			approved, blocking, unmet := gate.VerdictTests()
+			texts[i] = fmt.Sprintln(gate.Name, approved, ";", blocking, ";", unmet)
+			continue
+		}
+		gate.Field = gate.ClaimPath()
+		text, _ := json.Marshal(gate) // A gate holds nothing that JSON cannot.
+		texts[i] = string(text)
+	}
+	return texts
+}
+
+func describeWrites(globs []string) string {
+	switch {
+	case globs == nil:
+		return "anywhere"
+	case len(globs) == 0:
+		return "nowhere"
+	}
+	return fmt.Sprintf("to %q", globs)
+}

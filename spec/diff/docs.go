@@ -1,0 +1,128 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// prose is what a place says to people, wherever it is written: on the field or on a named type.
+type prose struct {
+	docs, examples []string
+	deprecated     string
+}
+
+func (p *prose) add(doc string, example *jsontree.Value) {
+	if doc = oneLine(doc); doc != "" && !slices.Contains(p.docs, doc) {
+		p.docs = append(p.docs, doc)
+	}
+	if example != nil && !slices.Contains(p.examples, example.Fingerprint()) {
+		p.examples = append(p.examples, example.Fingerprint())
+	}
+}
+
+func proseAt(n Node, t *shape.Type) (p prose) {
+	switch {
+	case n.Field != nil:
+		p.add(n.Field.Doc, n.Field.Example)
+		p.deprecated = oneLine(n.Field.Deprecated)
+	case n.Member != nil:
+		p.add(n.Member.Doc, nil)
+	case n.Kind != nil:
+		p.add(n.Kind.Doc, nil)
+	}
+	for ; t != nil; t = t.Target {
+		p.add(t.Doc, t.Example)
+	}
+	return p
+}
+
+func compareDocs(p *pair, at both[Node], types both[*shape.Type]) {
+	before, after := proseAt(at[older], types[older]), proseAt(at[newer], types[newer])
+	if !slices.Equal(before.docs, after.docs) {
+		p.note(DocsChanged, at, "%s", changeOf("doc", len(before.docs) > 0, len(after.docs) > 0))
+	}
+	if !slices.Equal(before.examples, after.examples) {
+		p.note(DocsChanged, at, "%s", changeOf("example", len(before.examples) > 0, len(after.examples) > 0))
+	}
+	if before.deprecated != after.deprecated {
+		p.note(DocsChanged, at, "%s", changeOf("deprecation notice", before.deprecated != "", after.deprecated != ""))
+	}
+}
+
+func changeOf(what string, before, after bool) string {
+	switch {
+	case !before:
+		return "has a new " + what
+	case !after:
+		return "has lost its " + what
+	}
+	return "has another " + what
+}
+
+// compareMemberDocs compares the members of enums. A const's values are members without docs.
+func compareMemberDocs(p *pair) {
+	if len(p.types[older].Members)+len(p.types[newer].Members) == 0 {
+		return
+	}
+	members := both[map[string]*shape.Member]{{}, {}}
+	for s, t := range p.types {
+		for _, v := range finite(t) {
+			members[s][v.Text] = &shape.Member{Value: v.Text}
+		}
+		for _, m := range t.Members {
+			members[s][m.Value] = m
+		}
+	}
+	for _, v := range finite(p.types[newer]) {
+		before, after := members[older][v.Text], members[newer][v.Text]
+		if before != nil && (!sameText(before.Doc, after.Doc) || !sameText(before.Action, after.Action)) {
+			p.note(DocsChanged, both[Node]{{Member: before}, {Member: after}}, "has another doc or action for its member %s", clip(v))
+		}
+	}
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// sameText disregards how a text is wrapped.
+func sameText(a, b string) bool { return a == b || oneLine(a) == oneLine(b) }
+
+func sameSet(a, b []string) bool {
+	return slices.Equal(slices.Compact(slices.Sorted(slices.Values(a))), slices.Compact(slices.Sorted(slices.Values(b))))
+}
+
+// clip writes a value short enough for a sentence.
+func clip(v *jsontree.Value) string {
+	if v == nil {
+		return "absent"
+	}
+	return jsontree.Clip(v.String(), 60)
+}
+
+// describe names a type in a sentence, without its constraints and null.
+func describe(t *shape.Type) string {
+	var words []string
+	// The bound also ends a list that contains itself.
+	for t = t.Resolve(); t.Elem != nil && len(words) < 4; t = t.Elem.Resolve() {
+		words = append(words, string(t.Form)+" of")
+	}
+	name := string(t.Form)
+	switch t.Form {
+	case shape.Const, shape.Enum:
+		name += "(" + jsontree.Clip(finite(t).String(), 60) + ")"
+	case shape.Union:
+		name += " on " + jsontree.PathKey(t.Tag)
+	case shape.Either:
+		forms := make([]string, len(t.Options))
+		for i, option := range t.Options {
+			forms[i] = string(option.Resolve().Form)
+		}
+		name = strings.Join(forms, " or ")
+	}
+	if name == "const()" {
+		name = "null"
+	}
+	return strings.Join(append(words, name), " ")
+}
