@@ -11,3 +11,8 @@ var ReportPage string
 //
 //go:embed report/style.css
 var ReportStyle string
+
+// PhasePrompt is the text/template of a phase's first prompt.
+//
+//go:embed phase.md.tmpl
+var PhasePrompt string
