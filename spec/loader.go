@@ -52,7 +52,7 @@ func newLoader(s *Spec) *loader {
 
 var topLevelKeys = []string{
 	"envgen", "contract", "version", "doc", "base", "kinds", "types", "targets", "reply", "within", "unknown_fields",
-	"self_report", "retries", "protected", "custom_gates", "$schema",
+	"self_report", "retries", "protected", "custom_gates", "release", "migrations", "$schema",
 }
 
 func (l *loader) load() {
@@ -67,6 +67,8 @@ func (l *loader) load() {
 	l.readHeader(root, top)
 	l.readSettings(top)
 	l.readTargets(top.get("targets"))
+	l.readRelease(top.get("release"))
+	l.readMigrations(top.get("migrations"))
 	l.declare(root, top)
 	l.build(top.get("base"))
 	if l.inherited > maxInherited {

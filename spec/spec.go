@@ -33,11 +33,15 @@ type Spec struct {
 	Source []byte
 	// Targets lists the entries under "targets".
 	Targets []Target
+	// Release holds the settings under "release".
+	Release Release
 	// VersionPosition is where the text of the contract's version starts, behind any quote.
 	VersionPosition Position
 
 	document *yamltree.Document
 	places   map[any]place
+
+	migrations []*migrationEntry
 }
 
 // Load reads the spec in a file. If a file named envgen.yaml does not exist, envgen.yml and
