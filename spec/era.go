@@ -17,7 +17,7 @@ import (
 // Era returns the version old, with the steps that s has for the way from it to the major version
 // next, which may be s itself. Steps that do not fit the two versions give [Diagnostics].
 func (s *Spec) Era(old, next *Spec) (*shape.Era, error) {
-	r := &resolver{loader: newLoader(s), old: old, next: next, era: &shape.Era{Contract: old.Contract}}
+	r := &eraBuilder{loader: newLoader(s), old: old, next: next, era: &shape.Era{Contract: old.Contract}}
 	var chosen *migrationEntry
 	for _, m := range s.migrations {
 		series := shape.Series(m.version.Text)
@@ -41,7 +41,7 @@ func (s *Spec) Era(old, next *Spec) (*shape.Era, error) {
 
 func compareSeries(a, b string) int { return semver.Compare("v"+a, "v"+b) }
 
-type resolver struct {
+type eraBuilder struct {
 	*loader
 	old, next *Spec
 	era       *shape.Era
@@ -58,7 +58,7 @@ type subject struct {
 	written []*writtenStep
 }
 
-func (r *resolver) resolve(steps []*writtenStep) {
+func (r *eraBuilder) resolve(steps []*writtenStep) {
 	subjects, byName := r.subjects()
 	base := &subject{name: "base"}
 	for _, step := range steps {
@@ -80,7 +80,7 @@ func (r *resolver) resolve(steps []*writtenStep) {
 		for _, from := range s.lineage(base) {
 			check := r
 			if from != s {
-				check = &resolver{loader: newLoader(r.spec), old: r.old, next: r.next}
+				check = &eraBuilder{loader: newLoader(r.spec), old: r.old, next: r.next}
 			}
 			for _, step := range from.written {
 				inheritable := step.Op != shape.Rename && (step.Op != shape.NoMigration || step.Path != nil || from == base)
@@ -125,7 +125,7 @@ func (s *subject) lineage(base *subject) (line []*subject) {
 }
 
 // subjects returns the old kinds and then the old types. A type written in place goes by its Go name.
-func (r *resolver) subjects() (all []*subject, byName map[string]*subject) {
+func (r *eraBuilder) subjects() (all []*subject, byName map[string]*subject) {
 	byName, byType := map[string]*subject{}, map[*shape.Type]*subject{}
 	add := func(s *subject) {
 		all, byType[s.t], byName[s.name] = append(all, s), s, cmp.Or(byName[s.name], s)
@@ -165,7 +165,7 @@ func (r *resolver) subjects() (all []*subject, byName map[string]*subject) {
 }
 
 // successor returns what a subject has become, or nil. The steps are its earlier ones.
-func (r *resolver) successor(s *subject, steps []*shape.Migration) *shape.Type {
+func (r *eraBuilder) successor(s *subject, steps []*shape.Migration) *shape.Type {
 	if s.kind == nil {
 		at := slices.IndexFunc(r.next.Types, func(t *shape.Type) bool { return cmp.Or(t.Name, t.GoName) == s.name })
 		if at < 0 {
@@ -180,7 +180,7 @@ func (r *resolver) successor(s *subject, steps []*shape.Migration) *shape.Type {
 }
 
 // step resolves a step for one subject. It returns nil after reporting why it does not fit.
-func (r *resolver) step(s *subject, written *writtenStep, earlier []*shape.Migration) *shape.Migration {
+func (r *eraBuilder) step(s *subject, written *writtenStep, earlier []*shape.Migration) *shape.Migration {
 	m, ok := written.Migration, true
 	whole := m.Op == shape.Rename || m.Op == shape.NoMigration && m.Path == nil
 	if m.Kind = s.name; s.kind == nil || s.nested && !whole {
@@ -223,7 +223,7 @@ func (r *resolver) step(s *subject, written *writtenStep, earlier []*shape.Migra
 	return &m
 }
 
-func (r *resolver) checkRename(s *subject, written *writtenStep) bool {
+func (r *eraBuilder) checkRename(s *subject, written *writtenStep) bool {
 	switch {
 	case s.kind == nil:
 		r.report(at(written.key), "bad_migration", "%s is a type, whose name is in no document", s.name).hint("remove rename")
@@ -252,7 +252,7 @@ func namesRule(t *shape.Type, path shape.Path) (found bool) {
 }
 
 // typesAt returns the types at a path in one version, or nil after reporting that it has no such place.
-func (r *resolver) typesAt(n *node, version *Spec, root *shape.Type, path shape.Path) []*shape.Type {
+func (r *eraBuilder) typesAt(n *node, version *Spec, root *shape.Type, path shape.Path) []*shape.Type {
 	types, err := migration.TypesAt(root, path)
 	if wrong, ok := errors.AsType[*shape.PathError](err); ok {
 		d := r.report(at(n), "bad_migration", "in %s, %s", version.Version, wrong)
@@ -264,7 +264,7 @@ func (r *resolver) typesAt(n *node, version *Spec, root *shape.Type, path shape.
 }
 
 // value reads a value that fits one of the types, or returns nil.
-func (r *resolver) value(n *node, version *Spec, types []*shape.Type) *jsontree.Value {
+func (r *eraBuilder) value(n *node, version *Spec, types []*shape.Type) *jsontree.Value {
 	for i, t := range types {
 		v := nodeValue(n, t)
 		_, problems := envelope.CheckValue(t, v, version.Contract)
