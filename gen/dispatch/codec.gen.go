@@ -4,9 +4,10 @@ package dispatch
 
 import (
 	"cmp"
+	"math"
+
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/wire"
-	"math"
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.

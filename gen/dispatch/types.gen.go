@@ -4,6 +4,7 @@ package dispatch
 
 import (
 	"encoding/json"
+
 	"github.com/envgen/envgen/runtime/envelope"
 )
 

@@ -3,9 +3,10 @@
 package workflow
 
 import (
+	"math"
+
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/wire"
-	"math"
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.

@@ -41,7 +41,7 @@ func isFixed(name string) bool {
 // field or a default.
 func HasConstructor(t *shape.Type) bool {
 	return slices.ContainsFunc(t.Fields, func(f *shape.Field) bool {
-		return f.Default != nil || f.Type.Resolve().Form == shape.Const
+		return f.Default != nil || f.Type.Resolve().Form == shape.Const && (t.Tag == "" || f.Key != t.Tag)
 	})
 }
 

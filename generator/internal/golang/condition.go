@@ -11,8 +11,9 @@ type condition struct {
 	// expression is nil for a constant.
 	expression *jen.Statement
 	value      bool
-	// operator is the && or || at the top of the expression, if any.
+	// operator is the && or || at the top of the expression, if any, and operands are what it joins.
 	operator string
+	operands []condition
 }
 
 func constant(value bool) condition { return condition{value: value} }
@@ -54,11 +55,20 @@ func join(all bool, parts []condition) condition {
 		operator = "&&"
 	}
 	var operands []condition
+	seen := map[string]bool{}
 	for _, part := range parts {
-		if part.expression != nil {
-			operands = append(operands, part)
-		} else if part.value != all {
+		if part.expression == nil && part.value != all {
 			return part
+		}
+		flat := []condition{part}
+		if part.operator == operator {
+			flat = part.operands
+		}
+		for _, operand := range flat {
+			// go vet refuses an operand that comes twice.
+			if source := operand.code().GoString(); operand.expression != nil && !seen[source] {
+				operands, seen[source] = append(operands, operand), true
+			}
 		}
 	}
 	switch len(operands) {
@@ -72,11 +82,11 @@ func join(all bool, parts []condition) condition {
 		if i > 0 {
 			joined.Op(operator)
 		}
-		if operand.operator != "" && operand.operator != operator {
+		if operand.operator != "" {
 			joined.Parens(operand.expression)
 		} else {
 			joined.Add(operand.expression)
 		}
 	}
-	return condition{expression: joined, operator: operator}
+	return condition{expression: joined, operator: operator, operands: operands}
 }

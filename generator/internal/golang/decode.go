@@ -49,7 +49,7 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 		}
 		cases = append(cases, jen.Case(jen.Lit(i)).Block(read))
 		if value := g.value(field.Type, field.Default); value != nil {
-			afterwards = append(afterwards, jen.If(jen.Op("!").Id("o").Dot("Has").Call(jen.Lit(i))).Block(target.Op("=").Add(value)))
+			afterwards = append(afterwards, jen.If(jen.Op("!").Id("o").Dot("Has").Call(jen.Lit(i))).Block(target.Clone().Op("=").Add(value)))
 		}
 	}
 	if t.Unknown == shape.Keep {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/dave/jennifer/jen"
@@ -86,13 +87,34 @@ func render(files map[string]*jen.File) (map[string][]byte, error) {
 			err := file.Render(&source)
 			mu.Lock()
 			defer mu.Unlock()
-			if rendered[name] = source.Bytes(); err != nil {
+			if rendered[name] = groupImports(source.Bytes()); err != nil {
 				failures = append(failures, fmt.Errorf("a bug in envgen made %s invalid: %w", name, err))
 			}
 		})
 	}
 	wg.Wait()
 	return rendered, errors.Join(failures...)
+}
+
+// groupImports puts the standard library first, as goimports does and jennifer does not.
+func groupImports(source []byte) []byte {
+	head, rest, _ := bytes.Cut(source, []byte("\nimport (\n"))
+	block, tail, found := bytes.Cut(rest, []byte(")\n"))
+	if !found {
+		return source
+	}
+	var standard, others []byte
+	for line := range bytes.Lines(block) {
+		if bytes.Contains(line, []byte(envelopePath)) {
+			others = append(others, line...)
+		} else {
+			standard = append(standard, line...)
+		}
+	}
+	if standard == nil || others == nil {
+		return source
+	}
+	return slices.Concat(head, []byte("\nimport (\n"), standard, []byte("\n"), others, []byte(")\n"), tail)
 }
 
 func wire(name string) *jen.Statement     { return jen.Qual(wirePath, name) }

@@ -57,7 +57,11 @@ func (l leaf) at(rest shape.Path, t *shape.Type, x *jen.Statement) condition {
 	if isPointer(t) && (len(rest) == 0 || !isStruct(t)) {
 		value = jen.Op("*").Add(x)
 	}
-	return guarded(notNil(x), l.within(rest, t.Resolve(), value), l.given(rest, t, jsontree.NewNull()))
+	inner := l.within(rest, t.Resolve(), value)
+	if isCollection(t) && (l.Op == shape.Empty && len(rest) == 0 || len(rest) > 0) {
+		return inner // Nil is empty and has no items, as null.
+	}
+	return guarded(notNil(x), inner, l.given(rest, t, jsontree.NewNull()))
 }
 
 // within goes on from x, which is not null.

@@ -18,6 +18,9 @@ func (g *generator) declareTypes(f *jen.File) {
 		if kind := g.kinds[t]; kind != nil {
 			doc = kind.Doc
 		}
+		if t.Form == shape.Union {
+			doc += " Exactly one of its fields is set."
+		}
 		f.Line()
 		declaration := comment(t.GoName + " is " + roles[t] + ". " + doc).Type().Id(t.GoName)
 		switch {
@@ -160,7 +163,7 @@ func (g *generator) value(t *shape.Type, v *jsontree.Value) *jen.Statement {
 }
 
 func unionFields(t *shape.Type) []jen.Code {
-	fields := []jen.Code{comment("Exactly one of these is set.")}
+	var fields []jen.Code
 	for _, m := range t.Members {
 		fields = append(fields, comment(m.Doc).Id(m.GoName).Op("*").Id(m.Type.Ref))
 	}
