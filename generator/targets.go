@@ -9,6 +9,7 @@ import (
 	"github.com/envgen/envgen/generator/internal/golang"
 	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/internal/godir"
+	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -49,9 +50,13 @@ func (j *job) kind(kind *shape.Kind) (_ *envelope.AnyKind, err error) {
 
 func (j *job) goPackage(settings spec.Target, folder string) (map[string][]byte, error) {
 	existing := godir.Read(filepath.Join(j.dir, folder), j.spec.Name)
+	past, err := release.ReadPast(j.spec)
+	if err != nil {
+		return nil, err
+	}
 	pkg := golang.Package{
 		Name: cmp.Or(settings.Package, existing.Name), HasDoc: existing.HasDoc,
-		Contract: j.spec.Contract, Schemas: map[*shape.Kind]string{},
+		Contract: j.spec.Contract, Schemas: map[*shape.Kind]string{}, Past: past,
 	}
 	for _, kind := range j.spec.Kinds {
 		loaded, err := j.kind(kind)

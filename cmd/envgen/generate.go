@@ -49,6 +49,11 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	if f.check {
+		if err := checkReleases(cmd, s, f.asJSON); err != nil {
+			return err
+		}
+	}
 	output, err := generator.Generate(s, f.Options)
 	if err != nil {
 		return err

@@ -109,6 +109,7 @@ func newRootCommand() *cobra.Command {
 		newImportCommand(),
 
 		// Versions.
+		newMigrateCommand(),
 	)
 	return root
 }

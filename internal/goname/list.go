@@ -30,7 +30,7 @@ var objectMethods = []string{"Validate", "MarshalJSON", "UnmarshalJSON"}
 
 var fixed = []Name{
 	{Name: "ContractName", What: "const"}, {Name: "ContractVersion", What: "const"},
-	{Name: "Kinds", What: "func"}, {Name: "KindByName", What: "func"},
+	{Name: "Kinds", What: "func"}, {Name: "KindByName", What: "func"}, {Name: "ContractHistory", What: "var"},
 }
 
 func isFixed(name string) bool {

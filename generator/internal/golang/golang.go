@@ -10,6 +10,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -26,6 +27,7 @@ type Package struct {
 	Contract *shape.Contract
 	// Schemas holds each kind's JSON Schema.
 	Schemas map[*shape.Kind]string
+	Past    release.Past
 }
 
 // Generate returns the package's files by name.
@@ -41,9 +43,9 @@ func Generate(pkg Package) (map[string][]byte, error) {
 	if err := g.declareDescription(description); err != nil {
 		return nil, err
 	}
-	return render(map[string]*jen.File{
+	return render(g.migrationFiles(map[string]*jen.File{
 		"types.gen.go": types, "codec.gen.go": codec, "kinds.gen.go": kinds, "description.gen.go": description,
-	})
+	}))
 }
 
 type generator struct {
