@@ -2,6 +2,7 @@ package extract
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
@@ -38,7 +39,7 @@ func (s *scanner) brace(start int) int {
 func (s *scanner) startsObject(brace int) bool {
 	pos := s.nextToken(brace + 1)
 	rest := s.text[pos:]
-	if quote, _ := jsontree.Quotes(rest); quote != "" || rest == "" {
+	if quote, _ := jsontree.Quotes(rest); quote != "" || s.endsAt(pos) {
 		return true
 	}
 	key := jsontree.BareKeyLen(rest)
@@ -46,8 +47,11 @@ func (s *scanner) startsObject(brace int) bool {
 		return false
 	}
 	pos = s.nextToken(pos + key)
-	return pos == len(s.text) || s.text[pos] == ':'
+	return s.endsAt(pos) || s.text[pos] == ':'
 }
+
+// endsAt reports the end of the text, which may be cut within a character.
+func (s *scanner) endsAt(pos int) bool { return !utf8.FullRuneInString(s.text[pos:]) }
 
 // standsAlone reports a brace that can only be meant as the envelope: it opens a json fence's
 // content, or is a {} that fills the reply.

@@ -1,0 +1,50 @@
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --always --dirty)
+FUZZTIME ?= 10m
+
+.PHONY: build test lint generate demo bench fuzz dist
+
+build:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/envgen
+
+# TESTFLAGS=-race adds the race detector.
+test:
+	go test $(TESTFLAGS) ./...
+
+# The golden packages are named, since ./... leaves out testdata.
+GOLDEN = $(addprefix ./,$(sort $(dir $(wildcard testdata/golden/*/*.go))))
+
+lint: $(GOLANGCI_LINT)
+	for os in linux darwin windows; do GOOS=$$os CGO_ENABLED=0 go vet ./... $(GOLDEN) || exit 1; done
+	$(GOLANGCI_LINT) run ./... $(GOLDEN)
+	cd bench && go vet ./... && $(GOLANGCI_LINT) run ./...
+	go mod tidy -diff
+
+$(GOLANGCI_LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+generate:
+	go generate ./...
+
+demo:
+	go run ./examples/pipeline
+
+# BENCH=Decode picks some of the benchmarks.
+BENCH ?= .
+bench:
+	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 9x -timeout 60m
+
+fuzz:
+	@for package in $$(go list ./...); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
+		done; \
+	done
+
+DIST ?= dist
+dist:
+	go run ./internal/cmd/dist -version '$(VERSION)' -out '$(DIST)' $(PLATFORMS)
+
+include $(wildcard mk/*.mk)

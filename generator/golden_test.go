@@ -1,0 +1,100 @@
+package generator_test
+
+import (
+	"bytes"
+	"flag"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/spec"
+)
+
+var update = flag.Bool("update", false, "refresh the golden files and the bundled contracts")
+
+// committedSpecs loads each spec whose output is committed beside it.
+func committedSpecs(t *testing.T) []*spec.Spec {
+	golden, _ := filepath.Glob("../testdata/golden/*/envgen.yaml")
+	bundled, _ := filepath.Glob("../gen/*/envgen.yaml")
+	var specs []*spec.Spec
+	for _, path := range append(golden, bundled...) {
+		if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), "bad-") {
+			s, err := spec.Load(path)
+			must(t, err)
+			specs = append(specs, s)
+		}
+	}
+	return specs
+}
+
+func TestCommittedOutput(t *testing.T) {
+	specs := committedSpecs(t)
+	// Only output that compiles and works may become the expectation.
+	if holdInAgreement(t, specs); t.Failed() {
+		return
+	}
+	for _, s := range specs {
+		output, err := generator.Generate(s, generator.Options{})
+		must(t, err)
+		if *update {
+			_, err := output.Write(t.Context())
+			must(t, err)
+		}
+		changes, err := output.Check()
+		must(t, err)
+		for _, change := range changes {
+			path := filepath.Join(output.Dir, change.Path)
+			committed, _ := os.ReadFile(path)
+			t.Errorf("%s is %s; run with -update if this is meant:\n%s", path, change.State, cmp.Diff(string(committed), string(output.Files[change.Path])))
+		}
+	}
+}
+
+// TestGoFiles holds the output to gofmt, and its names to the list that the clash check and diff rely on.
+func TestGoFiles(t *testing.T) {
+	for _, s := range committedSpecs(t) {
+		output, err := generator.Generate(s, generator.Options{})
+		must(t, err)
+		listed := goname.List(s.Contract)
+		for name, source := range output.Files {
+			if !strings.HasSuffix(name, ".gen.go") {
+				continue
+			}
+			if formatted, err := format.Source(source); err != nil || !bytes.Equal(formatted, source) {
+				t.Errorf("%s of %s is not as gofmt writes it: %v", name, s.Name, err)
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), name, source, 0)
+			must(t, err)
+			for _, declared := range exportedNames(file) {
+				if !slices.ContainsFunc(listed, func(n goname.Name) bool { return n.Name == declared }) {
+					t.Errorf("%s declares %s, which goname does not list", s.Name, declared)
+				}
+			}
+		}
+	}
+}
+
+func exportedNames(file *ast.File) (names []string) {
+	ast.Inspect(file, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncDecl:
+			names = append(names, node.Name.Name)
+		case *ast.TypeSpec:
+			names = append(names, node.Name.Name)
+		case *ast.ValueSpec:
+			names = append(names, node.Names[0].Name)
+		}
+		return true
+	})
+	return slices.DeleteFunc(names, func(name string) bool { return !token.IsExported(name) })
+}

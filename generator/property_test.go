@@ -1,0 +1,115 @@
+package generator_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the first seed of the random specs")
+	specCount = flag.Uint64("specs", 30, "how many random specs to try")
+)
+
+func TestRandomSpecs(t *testing.T) {
+	var specs []*spec.Spec
+	for seed := *firstSeed; seed < *firstSeed+*specCount; seed++ {
+		specs = append(specs, spectest.Spec(t, seed))
+	}
+	holdInAgreement(t, specs)
+}
+
+// holdInAgreement compiles the specs' Go, and tries their examples and mutated documents on it, on
+// the interpreter, and on an independent validator of the emitted schema.
+func holdInAgreement(t *testing.T, specs []*spec.Spec) {
+	var trials []trial
+	untyped, validators := map[*shape.Kind]*envelope.AnyKind{}, map[*shape.Kind]func(string) error{}
+	for i, s := range specs {
+		for _, kind := range s.Kinds {
+			loaded, err := generator.Kind(kind)
+			must(t, err)
+			untyped[kind], validators[kind] = loaded, spectest.Validator(t, []byte(loaded.Schema()))
+			if _, err := loaded.Decode([]byte(loaded.Example())); err != nil {
+				t.Errorf("p%d: the example is not valid: %v", i, err)
+			}
+			for _, text := range append(spectest.Documents(kind, uint64(i), 100), loaded.Example()) {
+				trials = append(trials, trial{fmt.Sprint("p", i), kind.Name, text, kind})
+			}
+		}
+	}
+	valid, failures := 0, 0
+	for i, got := range runGenerated(t, specs, trials) {
+		trial := trials[i]
+		if got.DecodeError == "" {
+			valid++
+		}
+		if fault := disagreement(t, trial, got, untyped[trial.kind], validators[trial.kind]); fault != "" {
+			t.Errorf("%s %s: %s\non %s", trial.Package, trial.Kind, fault, trial.Text)
+			if failures++; failures == 5 {
+				t.FailNow()
+			}
+		}
+	}
+	if valid < len(trials)/10 || valid > len(trials)*9/10 {
+		t.Errorf("%d of %d documents are valid, which tests too little", valid, len(trials))
+	}
+}
+
+func disagreement(t *testing.T, trial trial, got outcome, kind *envelope.AnyKind, validate func(string) error) string {
+	parsed, parseErr := kind.Parse("```json\n" + trial.Text + "\n```")
+	decoded, err := kind.Decode([]byte(trial.Text))
+	switch {
+	case got.ParseError != errorText(parseErr):
+		return fmt.Sprintf("the generated parser says %q, and the interpreter %v", got.ParseError, parseErr)
+	case got.DecodeError != errorText(err):
+		return fmt.Sprintf("the generated decoder says %q, and the interpreter %v", got.DecodeError, err)
+	case spectest.BeyondSchema(trial.Text):
+		return ""
+	case (validate(trial.Text) == nil) != (err == nil):
+		return fmt.Sprintf("the schema says %v, and the interpreter %v", validate(trial.Text), err)
+	case parseErr == nil && (got.Parsed == "" || !sameValue(tree(t, got.Parsed), parsed)):
+		return fmt.Sprintf("the generated parser read %s %s, and the interpreter %s", got.Parsed, got.EncodeError, parsed)
+	case err != nil:
+		return ""
+	case strings.Contains(got.EncodeError, "expected every item to differ") && parseErr != nil:
+		return "" // The items differed only in ignored keys or in defaults.
+	case got.EncodeError != "" || got.Again != got.Decoded || !sameValue(tree(t, got.Decoded), decoded):
+		return fmt.Sprintf("the interpreter read %s, and Go wrote %s and then %s %s", decoded, got.Decoded, got.Again, got.EncodeError)
+	case validate(got.Decoded) != nil:
+		return fmt.Sprintf("the schema refuses the encoded %s", got.Decoded)
+	}
+	for _, p := range trial.kind.Type.Resolve().Predicates {
+		if want := p.Test.Holds(trial.kind.Type, decoded); got.Predicates["Is"+p.GoName] != want {
+			return fmt.Sprintf("the predicate %s should be %v", p.Test, want)
+		}
+	}
+	return ""
+}
+
+// sameValue is jsontree.Equal, but that Go may have written a number as its nearest float64.
+func sameValue(written, read *jsontree.Value) bool {
+	if f, ok := read.Float(); ok {
+		rounded, _ := json.Marshal(f)
+		return jsontree.Equal(written, read) || written.Text == string(rounded)
+	}
+	return read != nil && written.Type == read.Type && written.Text == read.Text && len(written.Members) == len(read.Members) &&
+		slices.EqualFunc(written.Items, read.Items, sameValue) &&
+		!slices.ContainsFunc(written.Members, func(m jsontree.Member) bool { return !sameValue(m.Value, read.Get(m.Key)) })
+}
+
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
