@@ -1,0 +1,4 @@
+envgen: 2
+contract: demo
+version: 1.0.0
+something_new: true

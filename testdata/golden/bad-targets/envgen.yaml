@@ -1,0 +1,12 @@
+envgen: 1
+contract: demo
+version: 1.0.0
+
+targets:
+  - docs
+  - docs
+  - ts:
+    out: web
+
+kinds:
+  build:

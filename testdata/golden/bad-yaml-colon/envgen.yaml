@@ -1,0 +1,10 @@
+envgen: 1
+contract: demo
+version: 1.0.0
+
+kinds:
+  build:
+    fields:
+      summary: string
+      files:string
+      count: int

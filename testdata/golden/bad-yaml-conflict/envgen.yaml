@@ -1,0 +1,9 @@
+envgen: 1
+contract: demo
+version: 1.0.0
+
+<<<<<<< HEAD
+doc: Ours.
+=======
+doc: Theirs.
+>>>>>>> topic
