@@ -82,7 +82,7 @@ func (c *testCompiler) pathTypes(path shape.Path, offset int) []*shape.Type {
 		if len(cause.At) > 0 && strings.HasPrefix(c.node.Text[offset:], cause.At.String()+".") {
 			offset += len(cause.At.String()) + 1
 		}
-		d := c.fail(offset, "unknown_field", "%s", c.pathMessage(c.owner, cause))
+		d := c.fail(offset, "unknown_field", "%s", pathMessage(c.owner, cause))
 		d.Hint = c.pathHint(c.owner.t, cause)
 		if c.optOut != "" && len(cause.At) == 0 && suggest.Closest(cause.Step.Key, cause.Known) == "" {
 			d.hint("add the field, or give the kind a test of its own or %s", c.optOut)
@@ -106,7 +106,7 @@ func (l *loader) meetsFlaw(root *shape.Type, path shape.Path, err error) bool {
 	})
 }
 
-func (l *loader) pathMessage(owner *declaration, cause *shape.PathError) string {
+func pathMessage(owner *declaration, cause *shape.PathError) string {
 	if len(cause.At) > 0 {
 		return cause.Error()
 	}
@@ -262,7 +262,7 @@ func (c *testCompiler) refuseFieldName(operand syntax.Operand, t *shape.Type) {
 	if form := t.Resolve().Form; operand.JSON != nil || form != shape.String && form != shape.Any {
 		return
 	}
-	if path, err := shape.ParsePath(operand.Text); err == nil && !isJSONLiteral(operand.Text) {
+	if path, err := shape.ParsePath(operand.Text); err == nil && !isJSON(operand.Text) {
 		if _, err := path.Types(c.owner.t); err == nil {
 			c.fail(operand.Offset, "bad_test", "a test cannot compare two fields").hint("for the text itself, write %s", quote(operand.Text))
 		}

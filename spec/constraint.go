@@ -30,7 +30,7 @@ func (r *resolver) bound(t *shape.Type, written *syntax.Type) {
 		empty = lo > hi
 	}
 	if empty {
-		r.report(inside(r.node, written.Min.Offset), "bad_range", "no value lies in this range").hint("write the lesser bound first")
+		r.report(inside(r.node, written.Min.Offset), "bad_range", "no value lies in this range").hint("write the lesser bound first, with room between the two")
 		t.Min, t.Max, t.ExclusiveMin, t.ExclusiveMax = "", "", false, false
 	}
 }

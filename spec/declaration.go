@@ -13,6 +13,9 @@ import (
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
+// maxDeclarations bounds how deep a walk from type to type can go.
+const maxDeclarations = 50_000
+
 // declaration is a type that gets a Go name. Its type exists before it is built, so that references
 // need no order. Only inheritance waits for another declaration.
 type declaration struct {
@@ -40,6 +43,11 @@ func (l *loader) declare(root *node, top mapping) {
 	if ok && len(kinds) == 0 && !top.flawed {
 		l.report(at(cmp.Or(top.first("kinds"), root)), "missing_key", "the spec has no kinds").hint("add one under kinds, with its fields")
 	}
+	types, _ := l.entries(top.get("types"), "types")
+	if len(kinds)+len(types) > maxDeclarations {
+		l.report(at(top.first("types", "kinds")), "limit", "the spec has more than %d kinds and types", maxDeclarations).hint("split it into several contracts")
+		return
+	}
 	folded := map[string]*node{}
 	for _, e := range kinds {
 		name := e.Key.Text
@@ -55,7 +63,6 @@ func (l *loader) declare(root *node, top mapping) {
 		l.spec.places[d.kind.Kind] = at(e.Key)
 		l.kindsByName[name], l.kinds, l.spec.Kinds = d, append(l.kinds, d), append(l.spec.Kinds, d.kind.Kind)
 	}
-	types, _ := l.entries(top.get("types"), "types")
 	for _, e := range types {
 		if !syntax.IsName(e.Key.Text) {
 			l.report(at(e.Key), "bad_name", "%s cannot name a type", quote(e.Key.Text)).

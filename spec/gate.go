@@ -71,8 +71,8 @@ func (l *loader) readGates(n *node) []*parsedGate {
 			l.reportUnknownGate(e.Key)
 			continue
 		}
-		before := len(l.reported)
-		if gate := l.readGate(e); len(l.reported) == before {
+		before := l.attempts
+		if gate := l.readGate(e); gate != nil && l.attempts == before {
 			gates = append(gates, gate)
 		}
 	}
@@ -94,7 +94,7 @@ func (l *loader) readGate(e entry) *parsedGate {
 	g := &parsedGate{Gate: shape.Gate{Name: e.Key.Text}, key: e.Key}
 	if e.Value != nil && e.Value.Kind != yamltree.Map && !e.Value.IsNull() {
 		l.mismatch(e.Value, "a gate's options", "a mapping").hint("put this under %s", optionsOf(g.Name)[0])
-		return &parsedGate{}
+		return nil
 	}
 	m := l.mapping(e.Value, "the gate "+g.Name, optionsOf(g.Name)...)
 	g.AllowUnchanged = l.boolean(m.get("allow_unchanged"))
@@ -178,9 +178,6 @@ func (l *loader) compileGates(d *declaration) {
 	kind := d.kind
 	kind.Gates = slices.Grow(kind.Gates, len(kind.gates))
 	for _, parsed := range kind.gates {
-		if parsed.key == nil {
-			continue
-		}
 		c := &testCompiler{loader: l, owner: d, node: parsed.field}
 		gate := parsed.Gate
 		if gate.Field != nil {
@@ -200,24 +197,25 @@ func (l *loader) checkGate(d *declaration, gate shape.Gate, parsed *parsedGate) 
 		return
 	}
 	if gate.Name != shape.VerdictConsistent {
-		l.reportGate(d, gate, at(cmp.Or(parsed.field, parsed.key)), gate.ClaimPath(), "point it at another with field")
+		l.reportGate(d, gate, at(cmp.Or(parsed.field, parsed.key)), gate.ClaimPath(), "name another with the option field")
 		return
 	}
-	// Each of the three is checked alone, so that each gets its own report.
+	// The three tests are checked alone, for a report each.
 	never := &shape.Test{Op: shape.Or}
 	approved, blocking, unmet := gate.VerdictTests()
-	for i, test := range []*shape.Test{approved, blocking, unmet} {
-		fix := []string{"give it a test, as in approved: verdict == ship", "give it a test under blocking, or blocking: none", "give it a test under findings, or findings: none"}[i]
-		if test.Path != nil {
-			alone := shape.Gate{Name: gate.Name, Approved: test, Blocking: never, Unmet: never}
-			if []*parsedTest{parsed.approved, parsed.blocking, parsed.unmet}[i] == nil {
-				l.reportGate(d, alone, place{node: parsed.key, offset: i}, test.Path, fix)
-			}
+	for i, part := range []struct {
+		test, written *shape.Test
+		fix           string
+	}{
+		{approved, gate.Approved, "give the gate a test, as in approved: verdict == ship"},
+		{blocking, gate.Blocking, "give the gate a test under blocking, or blocking: none"},
+		{unmet, gate.Unmet, "give the gate a test under findings, or findings: none"},
+	} {
+		if part.written != nil {
+			part.fix = "change the test"
 		}
-	}
-	if parsed.approved != nil || parsed.blocking != nil || parsed.unmet != nil {
-		written := shape.Gate{Name: gate.Name, Approved: cmp.Or(gate.Approved, never), Blocking: cmp.Or(gate.Blocking, never), Unmet: cmp.Or(gate.Unmet, never)}
-		l.reportGate(d, written, place{node: parsed.key, offset: 3}, nil, "change the test")
+		alone := shape.Gate{Name: gate.Name, Approved: part.test, Blocking: never, Unmet: never}
+		l.reportGate(d, alone, nthAt(parsed.key, i), part.test.Path, part.fix)
 	}
 }
 
@@ -231,7 +229,7 @@ func (l *loader) reportGate(d *declaration, gate shape.Gate, where place, path s
 		l.report(where, "bad_gate", "in the kind %s, %v", d.kind.Name, err).hint("change the field's type, or %s", fix)
 		return
 	}
-	report := l.report(where, "bad_gate", "%s reads %s, but %s", gate.Name, path, l.pathMessage(d, cause)).hint("add the field, or %s", fix)
+	report := l.report(where, "bad_gate", "%s reads %s, but %s", gate.Name, path, pathMessage(d, cause)).hint("add the field, or %s", fix)
 	if meant := suggest.Closest(cause.Step.Key, cause.Known); meant != "" {
 		report.hint("rename the field %s, or %s", jsontree.PathKey(meant), fix)
 	}

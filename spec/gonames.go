@@ -27,7 +27,7 @@ func (l *loader) checkGoNames() {
 		case owner != nil && clashed[owner.t]:
 			clashed[t] = true
 		case other != nil:
-			if clashed[t] = true; !l.flawed[t] && !l.flawed[other] && !l.fromClashingFields(t, other, owners) {
+			if clashed[t] = true; !l.flawed[t] && !l.flawed[other] && !fromClashingFields(t, other, owners) {
 				l.reportClash(goname.Name{Name: t.GoName, What: "type", Node: other}, goname.Name{Name: t.GoName, What: "type", Node: t})
 			}
 		default:
@@ -53,7 +53,7 @@ func (l *loader) checkGoNames() {
 
 // fromClashingFields reports whether two types are written in one owner, where the clash of their
 // fields' names says it all.
-func (l *loader) fromClashingFields(a, b *shape.Type, owners map[any]*declaration) bool {
+func fromClashingFields(a, b *shape.Type, owners map[any]*declaration) bool {
 	return owners[a] != nil && owners[a] == owners[b] && owners[a].t.Form == shape.Object
 }
 
@@ -90,12 +90,13 @@ func (l *loader) origin(name goname.Name) string {
 		return "the predicate " + node.Name
 	}
 	key := l.spec.places[name.Node].node
-	switch path := key.Path(); {
-	case len(path) == 2 && path[0] != "base":
-		return "the " + map[bool]string{true: "type ", false: "kind "}[l.typesByName[key.Text] != nil && l.typesByName[key.Text].entry.Key == key] + key.Text
-	default:
-		return "the type written at " + jsontree.PathKey(strings.TrimSuffix(key.Text, "?"))
+	if d := l.kindsByName[key.Text]; d != nil && d.entry.Key == key {
+		return "the kind " + key.Text
 	}
+	if d := l.typesByName[key.Text]; d != nil && d.entry.Key == key {
+		return "the type " + key.Text
+	}
+	return "the type written at " + jsontree.PathKey(strings.TrimSuffix(key.Text, "?"))
 }
 
 func clashHint(name goname.Name) string {
@@ -103,5 +104,5 @@ func clashHint(name goname.Name) string {
 	case *shape.Group, *shape.Predicate:
 		return "rename it"
 	}
-	return "give it another with go_name, in the mapping form"
+	return "give it a name of its own with go_name"
 }

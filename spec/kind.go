@@ -66,6 +66,8 @@ func (l *loader) globs(n *node) []string {
 		switch {
 		case glob == "":
 			refuse("is empty", `write "**" for everything`)
+		case item.IsBare() && strings.Contains(glob, " - ") && !strings.Contains(l.spec.document.Line(item.Line), glob):
+			refuse("runs over two lines", "start the dashes of one list in one column")
 		case absoluteSyntax.MatchString(glob) || slices.Contains(strings.Split(glob, "/"), ".."):
 			refuse("is not inside the worktree", "write it from the worktree's root, as in src/**")
 		case glob[0] == '!':

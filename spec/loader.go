@@ -17,6 +17,8 @@ type loader struct {
 	spec        *Spec
 	diagnostics Diagnostics
 	reported    map[mistake]bool
+	// attempts counts reports, repeated ones too.
+	attempts int
 
 	// The top level's settings, which kinds and objects start from.
 	base        body
@@ -67,9 +69,15 @@ func (l *loader) load() {
 	l.readHeader(root, top)
 	l.readSettings(top)
 	l.readTargets(top.get("targets"))
+<<<<<<< HEAD
 	l.readRelease(top.get("release"))
 	l.readMigrations(top.get("migrations"))
 	l.declare(root, top)
+=======
+	if l.declare(root, top); len(l.roots) == 0 {
+		return
+	}
+>>>>>>> 37f4b29 (Sharpen the loader's hints and bound its depth)
 	l.build(top.get("base"))
 	if l.inherited > maxInherited {
 		return
@@ -116,10 +124,9 @@ func (l *loader) isSpec(root *node) bool {
 }
 
 func (l *loader) readHeader(root *node, top mapping) {
-	for _, line := range []string{"envgen: 1", "contract: my-contract", "version: 1.0.0"} {
+	for i, line := range []string{"envgen: 1", "contract: my-contract", "version: 1.0.0"} {
 		if key, _, _ := strings.Cut(line, ":"); top.get(key) == nil {
-			// The offset tells the three reports apart.
-			l.report(place{node: root, offset: len(line)}, "missing_key", "the spec has no %s", key).hint("add a line such as %s", line)
+			l.report(nthAt(root, i+1), "missing_key", "the spec has no %s key", key).hint("add a line such as %s", line)
 		}
 	}
 	if format, ok := l.text(top.get("envgen")); ok && format != strconv.Itoa(Format) {

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,7 +65,10 @@ func (l *loader) mapping(n *node, what string, known ...string) mapping {
 			continue
 		}
 		d := l.report(at(e.Key), "unknown_key", "%s has no key %s", what, quote(key))
-		meant := cmp.Or(suggest.Closest(key, known), synonyms[key])
+		meant := synonyms[key]
+		if !slices.Contains(known, meant) && !l.flooded() {
+			meant = suggest.Closest(key, known)
+		}
 		if slices.Contains(known, meant) {
 			if d.hint("did you mean %s?", meant); m.get(meant) == nil {
 				m.entries[meant] = e
@@ -83,7 +85,7 @@ func (l *loader) mapping(n *node, what string, known ...string) mapping {
 		case describesType && (strings.HasPrefix(key, "min") || strings.HasPrefix(key, "max")):
 			d.Hint = rangeHint
 		case slices.Contains(known, "fields"):
-			d.Hint = "a field goes under fields; " + d.Hint
+			d.Hint = strings.TrimSuffix("a field goes under fields; "+d.Hint, "; ")
 		}
 	}
 	return m

@@ -151,7 +151,7 @@ func (l *loader) buildUnion(d *declaration, own []entry) {
 	for i, goName := range goname.UnionMembers(values) {
 		member := b.members[i]
 		goName = cmp.Or(member.goName, goName)
-		objectName := d.t.GoName + goName
+		objectName := goname.InPlace(d.t.GoName, goName, d.kind != nil)
 		if n := written[member]; n != nil && cmp.Or(lookUp(n, "extends"), n).Text == objectName {
 			objectName += "Member" // The type that it is made from has that name.
 		}

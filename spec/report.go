@@ -21,6 +21,9 @@ type mistake struct {
 	code   string
 }
 
+// nthAt is the place for one of several mistakes of the same sort at one node.
+func nthAt(n *node, nth int) place { return place{node: n, offset: nth} }
+
 // report records a mistake. The caller may add to the result at once.
 func (l *loader) report(p place, code, format string, args ...any) *Diagnostic {
 	d := l.record(mistake{p.node.Point, p.offset, code})
@@ -33,7 +36,7 @@ func (l *loader) report(p place, code, format string, args ...any) *Diagnostic {
 
 // record returns nil for a mistake that is known, or is one too many.
 func (l *loader) record(m mistake) *Diagnostic {
-	if l.reported[m] {
+	if l.attempts++; l.reported[m] {
 		return nil
 	}
 	if l.reported[m] = true; l.flooded() {
@@ -90,7 +93,7 @@ func (l *loader) sortedDiagnostics() Diagnostics {
 
 // choose words the hint for a name that is none of the known ones, which are "the keys" or the like.
 func (l *loader) choose(typed, what string, known []string) string {
-	const maxListed = 16
+	const maxListed = 20
 	if l.flooded() {
 		return ""
 	}

@@ -2,16 +2,12 @@ package spec
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/envgen/envgen/internal/sample"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
-	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
 // maxFilledIn bounds defaults inside defaults, which can double at each level.
@@ -54,6 +50,10 @@ func (l *loader) checkValue(given *givenValue) {
 		return
 	}
 	normalized, problems := envelope.CheckValue(given.t, v, l.spec.Contract)
+	if len(problems) == 0 && size > jsontree.DefaultMaxDepth && !isJSON(normalized.String()) {
+		l.report(given.place, "limit", "with its own defaults, this nests deeper than %d levels", jsontree.DefaultMaxDepth).hint("make some of the fields optional instead")
+		return
+	}
 	if len(problems) == 0 {
 		*given.into, given.size = normalized, size
 		return
@@ -159,95 +159,4 @@ func fieldsByKey(t *shape.Type) map[string]*shape.Field {
 		fields[f.Key] = f
 	}
 	return fields
-}
-
-// nodeValue reads YAML as a value of type t, so that 1.10 is text where a string is expected. It
-// returns nil if a part of it is broken.
-func nodeValue(n *node, t *shape.Type) *jsontree.Value {
-	switch {
-	case n.Kind == yamltree.Broken:
-		return nil
-	case n.Kind == yamltree.List:
-		list, elem := jsontree.NewArray(), elemOf(typeFor(t, jsontree.Array))
-		for _, item := range n.Items {
-			v := nodeValue(item, elem)
-			if v == nil {
-				return nil
-			}
-			list.Items = append(list.Items, v)
-		}
-		return list
-	case n.Kind == yamltree.Map:
-		return mappingValue(n, typeFor(t, jsontree.Object))
-	case n.Style == yamltree.Literal:
-		v, _ := jsontree.Parse(n.Text)
-		return v
-	case n.IsNull() && (t.AdmitsNull() || t.Resolve().Member(n.Text) == nil):
-		return jsontree.NewNull()
-	case n.Style == yamltree.Plain && !n.IsNull():
-		if lower := strings.ToLower(n.Text); (lower == "true" || lower == "false") && t.Admits(jsontree.Bool) {
-			return jsontree.NewBool(lower == "true")
-		}
-		return bareValue(n.Text, t.Admits)
-	}
-	return jsontree.NewString(n.Text)
-}
-
-func mappingValue(n *node, t *shape.Type) *jsontree.Value {
-	if tag := lookUp(n, t.Tag); t.Form == shape.Union && tag != nil {
-		t = memberOf(t, tag.Text)
-	}
-	object, fields := jsontree.NewObject(), fieldsByKey(t)
-	for _, e := range n.Entries {
-		valueType := elemOf(t)
-		if f := fields[e.Key.Text]; f != nil {
-			valueType = f.Type
-		}
-		v := nodeValue(e.Value, valueType)
-		if v == nil {
-			return nil
-		}
-		object.Members = append(object.Members, jsontree.Member{Key: e.Key.Text, Value: v})
-	}
-	return object
-}
-
-// bareValue reads a word without quotes: as null, or as the boolean or number that it spells unless
-// only a string will do.
-func bareValue(word string, admits func(jsontree.Type) bool) *jsontree.Value {
-	if v, err := jsontree.Parse(word); err == nil && (v.Type == jsontree.Null || admits(v.Type) || !admits(jsontree.String)) {
-		return v
-	}
-	return jsontree.NewString(word)
-}
-
-func isJSONLiteral(word string) bool {
-	_, err := jsontree.Parse(word)
-	return err == nil
-}
-
-func (l *loader) fillExamples() {
-	for _, kind := range l.spec.Kinds {
-		var err error
-		if kind.Example, err = sample.Example(kind); err != nil {
-			l.reportNoExample(kind, err)
-		}
-	}
-}
-
-func (l *loader) reportNoExample(kind *shape.Kind, err error) {
-	cause, _ := errors.AsType[*sample.Error](err)
-	switch {
-	case cause != nil && cause.Field != nil:
-		d := l.report(l.spec.places[cause.Field], "needs_example", "found no valid value of %s for the prompt of the kind %s", jsontree.PathKey(cause.Field.Key), kind.Name).
-			hint("give the field an example, or check that any value can fit it")
-		if cause.Rule != nil {
-			l.relate(d, l.spec.places[cause.Rule], "none kept this rule")
-		}
-	case cause != nil && cause.Rule != nil:
-		l.report(l.spec.places[cause.Rule], "needs_example", "found no envelope of the kind %s that keeps this rule", kind.Name).
-			hint("give its fields examples, or check that the rules can all hold")
-	default:
-		l.report(l.spec.places[kind], "needs_example", "found no valid envelope of the kind %s for its prompt", kind.Name).hint("give its fields examples")
-	}
 }

@@ -77,7 +77,7 @@ func (t *translator) escape(inClass bool) atom {
 	case 'u':
 		return t.codePoint(inClass)
 	case '1', '2', '3', '4', '5', '6', '7', '8', '9', 'k':
-		t.fail("Go has no backreference such as %s", typed)
+		t.fail("Go has no backreference such as %s; spell out what may come there", typed)
 	case 'A':
 		t.fail(`JavaScript has no \A; write ^`)
 	case 'z', 'Z':
@@ -128,7 +128,7 @@ func (t *translator) property() string {
 	case unicode.Scripts[name] != nil && (key == "sc" || key == "Script"):
 	case key == "" && (name == "Any" || name == "ASCII"):
 	case unicode.Scripts[name] != nil && key == "":
-		t.fail(`JavaScript spells a script \p{Script=%s}`, name)
+		t.fail(`JavaScript takes no bare script name; write \p{Script=%s}`, name)
 	default:
 		t.fail(`Go and JavaScript do not share the property %s; use a category such as \p{L} or a script such as \p{Script=Greek}`, groups[0])
 	}

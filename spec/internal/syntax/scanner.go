@@ -79,7 +79,7 @@ func (s *scanner) acceptWord(word string) bool {
 
 func (s *scanner) expect(token, hint string) {
 	if !s.accept(token) {
-		s.expected(token, hint)
+		s.expected(`"`+token+`"`, hint)
 	}
 }
 

@@ -39,9 +39,9 @@ func ParseTest(text string) (*Test, *Error) {
 	test := s.junction(shape.Or)
 	switch {
 	case s.sees("&&") || s.sees("||"):
-		s.expected("and or or", "join tests with the words and and or")
+		s.expected("a word between two tests", `write "and" for && and "or" for ||`)
 	case s.rest() != "":
-		s.expected("and, or or the end of the test", `put "double quotes" around a value that has spaces`)
+		s.expected(`"and", "or" or the end of the test`, `put "double quotes" around a value that has spaces`)
 	}
 	if s.err != nil {
 		return nil, s.err
@@ -181,7 +181,7 @@ func (s *scanner) operation(test *Test) {
 }
 
 func (s *scanner) choices(test *Test) {
-	const hint = "write in [a, b], or in and the name of one of the enum's groups"
+	const hint = "write in [a, b], or name one of the enum's groups"
 	test.Op = shape.Equal
 	if !s.accept("[") {
 		rest := s.rest()

@@ -33,7 +33,10 @@ func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
 		fault.Code, fault.Message = "limit", fmt.Sprintf("the spec nests deeper than %d levels", MaxDepth)
 	case err.Stage == yaml.ReaderStage:
 		fault.Code, fault.Hint = "encoding", `remove the character, or write it as an escape such as \u0001 inside "double quotes"`
-	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(d.Line(context.Line), "<<<<<<<"):
+	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(d.Line(at.Line-1), "<<<<<<<"):
+		if !strings.HasPrefix(line, "<") {
+			fault.Point = Point{at.Line - 1, 1}
+		}
 		fault.Message, fault.Hint = "the file has a merge conflict", "resolve it and remove the markers"
 	case strings.Contains(indentation, "\t") && !inFlow:
 		fault.Column = strings.IndexByte(line, '\t') + 1

@@ -7,3 +7,7 @@ protected: ["", /etc/passwd, ../up, "!keep", 'src\main.go', "src/[a"]
 kinds:
   build:
     writes:
+  review:
+    writes:
+      - src/**
+        - docs/**
