@@ -164,7 +164,7 @@ func (b *builder) constantOfOneType(values shape.Values) *jsonschema.Schema {
 	s := new(jsonschema.Schema)
 	switch jsonType := values[0].Type; {
 	case jsonType == jsontree.Null:
-	case jsonType == jsontree.Bool && !b.has(booleanConsts), jsonType >= jsontree.Array && !b.has(compositeConsts):
+	case jsonType == jsontree.Bool && !b.has(booleanConsts), jsonType >= jsontree.Array && !b.standard():
 		note(s, "Write one of: "+values.String()+".")
 	default:
 		if s = oneOfValues(values); s.Const != nil && !b.has(constKeyword) {

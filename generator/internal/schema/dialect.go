@@ -29,7 +29,6 @@ const (
 	uniqueItems
 	constKeyword
 	booleanConsts
-	compositeConsts
 	defaults
 	deprecation
 	optionalFields
@@ -48,6 +47,7 @@ type dialect struct {
 	// metaSchema is empty for a provider.
 	metaSchema     string
 	definitionsKey string
+	tupleKey       string
 	features       feature
 	limits         limits
 	// requiredFirst is for models that skip an optional property listed before a required one.
@@ -69,9 +69,12 @@ type limits struct {
 
 // The providers' rows follow their guides and SDKs of December 2026.
 var dialects = []*dialect{
-	{name: Draft2020, metaSchema: "https://json-schema.org/draft/2020-12/schema", definitionsKey: "$defs", features: everything},
 	{
-		name: Draft07, metaSchema: "http://json-schema.org/draft-07/schema#", definitionsKey: "definitions",
+		name: Draft2020, metaSchema: "https://json-schema.org/draft/2020-12/schema", definitionsKey: "$defs", tupleKey: "prefixItems",
+		features: everything,
+	},
+	{
+		name: Draft07, metaSchema: "http://json-schema.org/draft-07/schema#", definitionsKey: "definitions", tupleKey: "items",
 		features: everything &^ (deprecation | refSiblings),
 	},
 	{

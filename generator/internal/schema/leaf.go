@@ -23,7 +23,7 @@ func leaf(test *shape.Test, t *shape.Type) *jsonschema.Schema {
 	case test.Op == shape.Matches:
 		s = typed(&jsonschema.Schema{Pattern: test.Pattern.Source}, "string", admitsOthers(t, jsontree.String))
 	case test.Op == shape.Equal:
-		s = oneOfValues(test.Values)
+		s = equalsOneOf(t, test.Values...)
 	default:
 		s = typed(comparison(test.Op, json.Number(test.Values[0].Text)), "number", admitsOthers(t, jsontree.Number))
 	}
@@ -80,24 +80,11 @@ func noKeys(t *shape.Type) *jsonschema.Schema {
 	if !t.Admits(jsontree.Object) || t.Form == shape.Object || t.Form == shape.Union {
 		return never
 	}
-	none := &jsonschema.Schema{MaxProperties: count("0")}
-	if t.Form != shape.Either {
-		return none
+	// As one of several options, even a declared object can be empty.
+	if t.Form == shape.Either && t.Option(jsontree.Object).Objects() != nil {
+		return equalsOneOf(t, jsontree.NewObject())
 	}
-	// As one of several options a declared object can be empty, once defaults are filled in and
-	// ignored keys are gone.
-	object := t.Option(jsontree.Object).Resolve()
-	absent := &jsonschema.Schema{Properties: jsonschema.NewProperties()}
-	for _, f := range object.Fields {
-		if !f.Optional {
-			return never
-		}
-		absent.Properties.Set(f.Key, never)
-	}
-	if object.Form == shape.Object && object.Unknown == shape.Ignore {
-		return absent
-	}
-	return none
+	return &jsonschema.Schema{MaxProperties: count("0")}
 }
 
 func lengthTest(test *shape.Test, t *shape.Type) *jsonschema.Schema {

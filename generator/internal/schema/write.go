@@ -16,7 +16,7 @@ var keywordOrder = func() map[string]int {
 	for i, keyword := range []string{
 		"$schema", "$comment", "$id", "title", "description", "deprecated", "$ref", "type", "const", "enum", "format", "pattern",
 		"minLength", "maxLength", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf",
-		"items", "contains", "minItems", "maxItems", "uniqueItems",
+		"prefixItems", "items", "contains", "minItems", "maxItems", "uniqueItems",
 		"properties", "required", "additionalProperties", "maxProperties", "propertyOrdering",
 		"oneOf", "anyOf", "allOf", "not", "if", "then", "else", "default", "examples", "$defs", "definitions",
 	} {
@@ -49,6 +49,9 @@ func (d *dialect) tidy(schema *jsontree.Value) {
 			for _, named := range m.Value.Members {
 				d.tidySubschema(named.Value)
 			}
+		case "prefixItems":
+			schema.Members[i].Key = d.tupleKey
+			fallthrough
 		case "oneOf", "anyOf", "allOf":
 			for _, branch := range m.Value.Items {
 				d.tidySubschema(branch)

@@ -1,0 +1,136 @@
+package typescript
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// The types name nothing global, such as Record or Array, since a contract may use those names.
+
+// declaration describes a value as the parsers return it: a field with a default is always there.
+func declaration(t *shape.Type) string {
+	if t.Form != shape.Object {
+		return comment("", t.Doc) + "export type " + t.GoName + " = " + expression(t) + ";"
+	}
+	var b strings.Builder
+	b.WriteString(comment("", t.Doc) + "export interface " + t.GoName + " {\n")
+	for _, f := range t.Fields {
+		var tags []string
+		if f.Default != nil {
+			tags = append(tags, "@default "+commentText(f.Default.String()))
+		}
+		if f.Deprecated != "" {
+			tags = append(tags, "@deprecated "+commentText(f.Deprecated))
+		}
+		key := f.Key
+		if !identifier.MatchString(key) {
+			key = quote(key)
+		}
+		if f.Optional {
+			key += "?"
+		}
+		b.WriteString(comment("  ", f.Doc, tags...) + "  " + key + ": " + expression(f.Type) + ";\n")
+	}
+	if t.Unknown == shape.Keep {
+		b.WriteString("  [key: string]: unknown;\n")
+	}
+	return b.String() + "}"
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
+
+func expression(t *shape.Type) string { return strings.Join(alternatives(t), " | ") }
+
+func alternatives(t *shape.Type) (parts []string) {
+	switch t.Form {
+	case shape.Ref:
+		parts = []string{t.Target.GoName}
+	case shape.Int, shape.Number:
+		parts = []string{"number"}
+	case shape.Bool:
+		parts = []string{"boolean"}
+	case shape.Any:
+		parts = []string{"envgen.Json"}
+	case shape.Const:
+		for _, v := range t.Values {
+			parts = append(parts, escapeInvisible(v.String()))
+		}
+	case shape.Enum:
+		for _, m := range t.Members {
+			parts = append(parts, quote(m.Value))
+		}
+	case shape.List:
+		if items := alternatives(t.Elem); len(items) > 1 {
+			parts = []string{"(" + strings.Join(items, " | ") + ")[]"}
+		} else {
+			parts = []string{items[0] + "[]"}
+		}
+	case shape.Map:
+		parts = []string{"{ [key: string]: " + expression(t.Elem) + " }"}
+	case shape.Union, shape.Either:
+		for _, part := range t.Parts() {
+			parts = append(parts, alternatives(part)...)
+		}
+	default:
+		parts = []string{"string"}
+	}
+	if t.Nullable {
+		parts = append(parts, "null")
+	}
+	return parts
+}
+
+// quote writes a string literal that is JSON as well.
+func quote(s string) string { return escapeInvisible(jsontree.NewString(s).String()) }
+
+func quoteAll(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = quote(item)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// escapeInvisible spells out what ends a line in JavaScript, or hides or reorders source text.
+func escapeInvisible(s string) string {
+	var b strings.Builder
+	for _, c := range s {
+		if c != '\n' && (c < ' ' || c > '~' && (c == '\ufeff' || unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control))) {
+			fmt.Fprintf(&b, `\u%04x`, c)
+		} else {
+			b.WriteRune(c)
+		}
+	}
+	return b.String()
+}
+
+var (
+	commentBreakers = strings.NewReplacer("*/", `*\/`, "\r\n", "\n", "\t", " ")
+	docTag          = regexp.MustCompile(`(^|[\s{*])@`)
+)
+
+// commentText keeps text from ending a comment, and from being read as a tag.
+func commentText(s string) string {
+	return docTag.ReplaceAllString(escapeInvisible(commentBreakers.Replace(strings.TrimSpace(s))), `$1\@`)
+}
+
+// comment returns whole lines, or nothing.
+func comment(indent, doc string, tags ...string) string {
+	text := strings.TrimSpace(commentText(doc) + "\n" + strings.Join(tags, "\n"))
+	switch {
+	case text == "":
+		return ""
+	case !strings.Contains(text, "\n"):
+		return indent + "/** " + text + " */\n"
+	}
+	var b strings.Builder
+	for line := range strings.SplitSeq(text, "\n") {
+		b.WriteString(strings.TrimRight(indent+" * "+line, " ") + "\n")
+	}
+	return indent + "/**\n" + b.String() + indent + " */\n"
+}
