@@ -7,6 +7,7 @@ import (
 
 	"github.com/envgen/envgen/internal/textfile"
 	"github.com/envgen/envgen/spec/importer"
+	"github.com/envgen/envgen/spec/importer/fromgo"
 )
 
 func newImportCommand() *cobra.Command {
@@ -20,7 +21,7 @@ func newImportCommand() *cobra.Command {
 			return errors.New("say what to import: envgen import schema FILE, or envgen import go PKG TYPE")
 		},
 	}
-	cmd.AddCommand(newImportSchemaCommand())
+	cmd.AddCommand(newImportSchemaCommand(), newImportGoCommand())
 	return cmd
 }
 
@@ -56,4 +57,25 @@ A $ref to another file is never fetched.`,
 	}
 	cmd.Flags().StringVar(&opts.Kind, "kind", "", "name of the kind (default: from the schema's title, or the file's name)")
 	return cmd
+}
+
+func newImportGoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "go PKG TYPE...",
+		Short: "Print a spec with a kind for each of some Go structs",
+		Long: `Print a spec with a kind for each of some Go structs.
+
+PKG is an import path or a folder such as ./agent, and need not compile. The spec follows json and
+jsonschema tags, doc comments and typed constants. Whatever it cannot say exactly is listed with its
+file and line, and the exit status is then 2.`,
+		Example: "  envgen import go ./agent BuildReport ReviewReport > envgen.yaml",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			yaml, err := fromgo.Types(cmd.Context(), ".", args[0], args[1:]...)
+			if err == nil {
+				_, err = cmd.OutOrStdout().Write(yaml)
+			}
+			return err
+		},
+	}
 }

@@ -45,7 +45,7 @@ func Load(ctx context.Context, dir, pattern string) (*Package, error) {
 		return nil, fmt.Errorf("%s: %s", pattern, listed[0].Errors[0].Msg)
 	}
 	loaded, err := load(&packages.Config{
-		Context: ctx, Dir: dir, Mode: fromSource, Overlay: withoutStale(listed[0].GoFiles),
+		Context: ctx, Dir: dir, Mode: fromSource | packages.NeedModule, Overlay: withoutStale(listed[0].GoFiles),
 		ParseFile: parseFile(func(string) bool { return false }),
 	}, pattern)
 	if err != nil {
@@ -62,7 +62,9 @@ func Load(ctx context.Context, dir, pattern string) (*Package, error) {
 	}
 	for p := range packages.Postorder(loaded) {
 		for _, file := range p.Syntax {
-			pkg.files[p.Fset.File(file.FileStart)] = file
+			if p.Module != nil || p == loaded[0] {
+				pkg.files[p.Fset.File(file.FileStart)] = file
+			}
 		}
 	}
 	return pkg, nil
@@ -125,6 +127,7 @@ func withoutStale(filenames []string) map[string][]byte {
 }
 
 // Doc returns the comment above, or else behind, the type, constant or field that is declared at pos.
+// The standard library's comments are left out, since they are about Go and not about the user's data.
 func (p *Package) Doc(pos token.Pos) string {
 	file := p.files[p.Fset.File(pos)]
 	if file == nil {

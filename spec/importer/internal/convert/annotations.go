@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -108,12 +109,12 @@ func (c *converter) annotate(field *shape.Field, nodes []*logic.Node, values log
 		if v := n.Get("default"); v != nil {
 			field.Default = v
 		}
+	}
+	for _, n := range nodes {
 		if v := n.Get("deprecated"); v.Is(jsontree.Bool) && v.Text == "true" {
-			field.Deprecated = "Do not use it in new work."
+			field.Deprecated = "true" // The loader words it.
 		}
-		if name := n.Text("x-go-name"); goname.Valid(name) && !n.IsDefinition() {
-			field.GoName = name
-		}
+		field.GoName = cmp.Or(field.GoName, goNameOf(n))
 	}
 	if before, advice, ok := strings.Cut(field.Doc, "Deprecated: "); ok && field.Deprecated != "" {
 		field.Doc, field.Deprecated = strings.TrimSpace(before), advice
@@ -127,6 +128,13 @@ func (c *converter) annotate(field *shape.Field, nodes []*logic.Node, values log
 	}
 }
 
+func goNameOf(n *logic.Node) string {
+	if name := n.Text("x-go-name"); goname.Valid(name) {
+		return name
+	}
+	return ""
+}
+
 // example returns the first example that is in the set.
 func (c *converter) example(chain []*logic.Node, set logic.Set) *jsontree.Value {
 	for _, n := range chain {
@@ -137,6 +145,18 @@ func (c *converter) example(chain []*logic.Node, set logic.Set) *jsontree.Value 
 		}
 	}
 	return nil
+}
+
+// shareOutExample gives the parts of a whole document's example to the fields, since a kind has none of its own.
+func shareOutExample(root *shape.Type) {
+	for _, object := range root.Objects() {
+		if root.Form == shape.Union && !object.Fields[0].Type.Values.Contains(root.Example.Get(root.Tag)) {
+			continue
+		}
+		for _, field := range object.Fields {
+			field.Example = cmp.Or(field.Example, root.Example.Get(field.Key))
+		}
+	}
 }
 
 // mention moves into the doc a default that cannot be what an absent key reads as. One of null is
@@ -154,16 +174,13 @@ func (c *converter) demote(field *shape.Field) {
 	field.Optional, c.demoted = true, true
 }
 
-// checkDefaults takes away the defaults and the examples that the schema admits but a spec does not,
-// such as an integer past 64 bits, or a default that needs itself.
+// checkDefaults takes away the defaults that the schema admits but a spec does not, such as an
+// integer past 64 bits.
 func (c *converter) checkDefaults() {
 	for _, o := range c.objects {
 		for _, field := range o.Fields {
-			if field.Default != nil && (!admits(field.Type, field.Default) || c.needs(field, field.Type, field.Default, map[*shape.Field]bool{})) {
+			if field.Default != nil && (!admits(field.Type, field.Default) || c.cannotFill(field, field.Type, field.Default, map[*shape.Field]bool{})) {
 				c.demote(field)
-			}
-			if field.Example != nil && !admits(field.Type, field.Example) {
-				field.Example = nil
 			}
 		}
 	}
@@ -176,18 +193,23 @@ func admits(t *shape.Type, v *jsontree.Value) bool {
 	return len(problems) == 0
 }
 
-// needs reports whether filling in the defaults of v, of type t, comes to the field's default.
-func (c *converter) needs(field *shape.Field, t *shape.Type, v *jsontree.Value, seen map[*shape.Field]bool) bool {
+// cannotFill reports whether v, of type t, has a key that would be dropped, or whether filling in its
+// defaults comes back to the field's.
+func (c *converter) cannotFill(field *shape.Field, t *shape.Type, v *jsontree.Value, seen map[*shape.Field]bool) bool {
 	c.Spend(1)
 	if t = optionFor(t, v.Type); t == nil {
 		return false
 	}
 	if t.Elem != nil {
-		return slices.ContainsFunc(v.Items, func(item *jsontree.Value) bool { return c.needs(field, t.Elem, item, seen) }) ||
-			slices.ContainsFunc(v.Members, func(m jsontree.Member) bool { return c.needs(field, t.Elem, m.Value, seen) })
+		return slices.ContainsFunc(v.Items, func(item *jsontree.Value) bool { return c.cannotFill(field, t.Elem, item, seen) }) ||
+			slices.ContainsFunc(v.Members, func(m jsontree.Member) bool { return c.cannotFill(field, t.Elem, m.Value, seen) })
 	}
 	if tag := v.Get(t.Tag); t.Form == shape.Union && tag != nil && t.Member(tag.Text) != nil {
 		t = t.Member(tag.Text).Type.Resolve()
+	}
+	if o := c.byType[t]; o != nil && o.Unknown != shape.Keep &&
+		slices.ContainsFunc(v.Members, func(m jsontree.Member) bool { return o.fields[m.Key] == nil }) {
+		return true
 	}
 	return slices.ContainsFunc(t.Fields, func(f *shape.Field) bool {
 		value := v.Get(f.Key)
@@ -197,6 +219,6 @@ func (c *converter) needs(field *shape.Field, t *shape.Type, v *jsontree.Value, 
 		if value == nil && !seen[f] {
 			seen[f], value = true, f.Default
 		}
-		return value != nil && c.needs(field, f.Type, value, seen)
+		return value != nil && c.cannotFill(field, f.Type, value, seen)
 	})
 }

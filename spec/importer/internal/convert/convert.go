@@ -7,6 +7,8 @@
 package convert
 
 import (
+	"slices"
+
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/importer/internal/logic"
@@ -33,8 +35,7 @@ type converter struct {
 	described map[*logic.Node]bool
 	safeInt   *shape.Type
 
-	// split holds the objects whose conditions turned out not to be rules, so that they are tried as unions.
-	split map[*logic.Formula]bool
+	*lessons
 	// proofs and obstacles belong to the second pass.
 	proofs    map[claim]*proof
 	obstacles map[*shape.Test]obstacle
@@ -42,20 +43,41 @@ type converter struct {
 	problems  []logic.Problem
 }
 
+// lessons is what the second pass found out, for which both are then done again.
+type lessons struct {
+	// split holds the objects whose conditions are not rules, so that they are tried as unions.
+	split map[*logic.Formula]bool
+	// impossible holds the objects and union members that no value meets, and reasons says why.
+	impossible map[variant]bool
+	reasons    []logic.Problem
+}
+
+// variant is an object's formula, or with a tag's value that of a union's member.
+type variant struct {
+	formula *logic.Formula
+	member  string
+}
+
+func (l *lessons) count() int { return len(l.split) + len(l.impossible) }
+
 // Roots converts the nodes, each of which must describe objects. It reports problems to the document.
 func Roots(d *logic.Document, roots ...*logic.Node) Result {
-	split := map[*logic.Formula]bool{}
+	learned := &lessons{split: map[*logic.Formula]bool{}, impossible: map[variant]bool{}}
 	for {
 		c := &converter{
-			Document: d, Result: Result{Pointers: map[any]string{}}, split: split,
+			Document: d, Result: Result{Pointers: map[any]string{}}, lessons: learned,
 			declared: map[*logic.Formula]*shape.Type{}, aliases: map[logic.Set]*alias{},
 			byType: map[*shape.Type]*object{}, described: map[*logic.Node]bool{},
 		}
-		splitBefore := len(split)
+		before := learned.count()
 		c.run(roots)
-		if len(c.problems) > 0 && len(split) > splitBefore {
+		if learned.count() > before {
 			continue
 		}
+		if slices.ContainsFunc(c.Roots, func(t *shape.Type) bool { return c.impossible[c.byType[t].variant] }) {
+			c.problems = append(c.problems, c.reasons...)
+		}
+		d.Notes = append(d.Notes, c.reasons...)
 		for _, problem := range c.problems {
 			d.Report(problem.Pointer, "%s", problem.Message)
 		}
@@ -69,6 +91,9 @@ func (c *converter) run(roots []*logic.Node) {
 	}
 	for i := 0; i < len(c.objects); i++ { // Filling one object finds others.
 		c.fill(c.objects[i])
+	}
+	for _, root := range c.Roots {
+		shareOutExample(root)
 	}
 	c.checkDefaults()
 	// A rule that tells an absent field from its default costs the field the default, which other

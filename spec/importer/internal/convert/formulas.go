@@ -95,10 +95,10 @@ func (c *converter) groupByKey(f *logic.Formula, o *object, in scope) []*logic.F
 // keyTest returns the test that holds as absent says without the key, and with it for the values in present.
 func (c *converter) keyTest(o *object, key string, absent bool, present logic.Set, q question) *shape.Test {
 	field := o.fields[key]
+	if field == nil && o.Unknown == shape.Reject || field != nil && field.Type == noValue {
+		return constant(absent)
+	}
 	if field == nil {
-		if o.Unknown == shape.Reject {
-			return constant(absent)
-		}
 		// A test sees only declared keys.
 		test := c.valueTest(present, anything, question{mayBeAbsent: true, ifAbsent: absent, terse: q.terse})
 		if !isConstant(test) {

@@ -58,7 +58,7 @@ func integer(f *logic.Formula) *shape.Type {
 			}
 		}
 	}
-	if lo.Cmp(hi) > 0 {
+	if greatest := new(big.Int).Div(hi, step); greatest.Mul(greatest, step).Cmp(lo) < 0 {
 		return nil
 	}
 	t := &shape.Type{Form: shape.Int}
@@ -107,10 +107,21 @@ func float(f *logic.Formula) *shape.Type {
 			}
 		}
 	}
-	if lo > hi {
+	if lo > hi || !hasMultiple(t) {
 		return nil
 	}
 	return t
+}
+
+func hasMultiple(t *shape.Type) bool {
+	if t.Min == "" || t.Max == "" || t.MultipleOf == "" {
+		return true
+	}
+	step := logic.Rat(t.MultipleOf.String())
+	steps := func(op logic.Op, bound json.Number, exclusive bool) *big.Int {
+		return wholeBound(&logic.Formula{Op: op, Number: new(big.Rat).Quo(logic.Rat(bound.String()), step), Exclusive: exclusive})
+	}
+	return steps(logic.Minimum, t.Min, t.ExclusiveMin).Cmp(steps(logic.Maximum, t.Max, t.ExclusiveMax)) <= 0
 }
 
 func floatText(n *big.Rat) json.Number {

@@ -11,13 +11,15 @@ import (
 // object is a declared object or union, with the formula that it and its rules will enforce.
 type object struct {
 	*shape.Type
-	formula  *logic.Formula
+	variant
 	enforces map[*logic.Formula]bool
 	fields   map[string]*shape.Field
+	// forbidden holds the fields that no value fits, which a rule keeps absent.
+	forbidden []*shape.Field
 }
 
 func (c *converter) track(t *shape.Type, f *logic.Formula) *object {
-	o := &object{Type: t, formula: f, enforces: map[*logic.Formula]bool{f: true}, fields: map[string]*shape.Field{}}
+	o := &object{Type: t, variant: variant{formula: f}, enforces: map[*logic.Formula]bool{f: true}, fields: map[string]*shape.Field{}}
 	for _, part := range f.Conjuncts() {
 		o.enforces[part] = true
 	}
@@ -30,6 +32,9 @@ func (o *object) add(field *shape.Field) {
 }
 
 func (c *converter) objectOrMap(f *logic.Formula) *shape.Type {
+	if c.impossible[variant{formula: f}] {
+		return nil
+	}
 	if t := c.declared[f]; t != nil {
 		return shape.RefTo(t)
 	}
@@ -145,7 +150,7 @@ func layoutOf(f *logic.Formula) layout {
 }
 
 func (c *converter) fill(o *object) {
-	if o.Tag == "" && c.fillUnion(o) {
+	if o.member == "" && c.fillUnion(o) {
 		return
 	}
 	l := layoutOf(o.formula)
@@ -177,7 +182,7 @@ func (c *converter) fill(o *object) {
 			if o.Unknown == shape.Reject {
 				continue
 			}
-			field.Type = anything // A rule will keep it absent.
+			field.Type, field.Optional, o.forbidden = noValue, true, append(o.forbidden, field)
 		}
 		c.Pointers[field] = c.Pointers[o.Type]
 		if nodes != nil {

@@ -20,21 +20,35 @@ func (c *converter) addRules(o *object) {
 	o.Rules = nil
 	problemsBefore := len(c.problems)
 	names := map[string]bool{}
+	for _, field := range o.forbidden {
+		rule := &shape.Rule{Require: below(field.Key, &shape.Test{Op: shape.Present, Not: true})}
+		nameRule(rule, logic.True, names)
+		o.Rules = append(o.Rules, rule)
+	}
 	for _, f := range o.formula.Conjuncts() {
 		rule := c.rule(f, o)
 		tests := []*shape.Test{rule.When, rule.Require, rule.Otherwise}
 		switch obstacles := obstaclesIn(tests...); {
 		case obstacles != nil:
 			c.decline(f, obstacles)
+		case rule.Require == never && f.Op == logic.Required:
+			c.ruleOut(o, f, jsontree.PathKey(f.Key)+" is required, but no value that a spec can hold fits it")
 		case rule.Require == never:
-			c.problems = append(c.problems, logic.Problem{Pointer: cmp.Or(f.Pointer(), c.Pointers[o.Type]), Message: "no object can meet this along with the keywords around it"})
+			c.ruleOut(o, f, "no object can meet this along with the keywords around it")
 		case rule.Require != always:
 			nameRule(rule, f, names)
 			o.Rules = append(o.Rules, rule)
 		}
 	}
-	if len(c.problems) > problemsBefore && o.Tag == "" && len(layoutOf(o.formula).conditions) > 0 {
+	if len(c.problems) > problemsBefore && o.member == "" && len(layoutOf(o.formula).conditions) > 0 {
 		c.split[o.formula] = true
+	}
+}
+
+func (c *converter) ruleOut(o *object, f *logic.Formula, reason string) {
+	if !c.impossible[o.variant] {
+		c.impossible[o.variant] = true
+		c.reasons = append(c.reasons, logic.Problem{Pointer: cmp.Or(f.Pointer(), c.Pointers[o.Type]), Message: reason})
 	}
 }
 

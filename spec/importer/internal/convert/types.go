@@ -17,6 +17,7 @@ var sorts = []jsontree.Type{jsontree.String, jsontree.Number, jsontree.Bool, jso
 
 var (
 	anything = &shape.Type{Form: shape.Any}
+	noValue  = &shape.Type{Form: shape.Any}
 	anyList  = &shape.Type{Form: shape.List, Elem: anything}
 	anyMap   = &shape.Type{Form: shape.Map, Elem: anything}
 )
@@ -137,6 +138,7 @@ func (c *converter) declare(f *logic.Formula, form shape.Form) *shape.Type {
 		t.Name = nameOf(origin)
 	}
 	t.Doc, c.Pointers[t] = c.takeDoc(origin), origin.Pointer()
+	t.Example = c.example(c.chain(origin), origin.Set())
 	return t
 }
 
@@ -193,14 +195,19 @@ func (c *converter) enum(f *logic.Formula, values shape.Values) *shape.Type {
 		return shape.RefTo(t)
 	}
 	t := c.declare(f, shape.Enum)
-	docs := map[string]string{}
+	// A member that has a subschema of its own may have a doc and a name there.
+	own := map[string]*logic.Node{}
 	c.Atoms(f, func(atom *logic.Formula) {
 		if atom != f && atom.Op == logic.Values && len(atom.Values) == 1 {
-			docs[atom.Values[0].Text] = c.takeDoc(atom.Node)
+			own[atom.Values[0].Text] = atom.Node
 		}
 	})
 	for _, v := range values {
-		t.Members = append(t.Members, &shape.Member{Value: v.Text, Doc: docs[v.Text]})
+		member := &shape.Member{Value: v.Text}
+		if n := own[v.Text]; n != nil {
+			member.Doc, member.GoName = c.takeDoc(n), goNameOf(n)
+		}
+		t.Members = append(t.Members, member)
 	}
 	return shape.RefTo(t)
 }

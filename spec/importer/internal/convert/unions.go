@@ -30,7 +30,11 @@ func (c *converter) fillUnion(o *object) bool {
 	o.Form, o.Tag = shape.Union, best.tag
 	o.Doc = sentences(o.Doc, c.docOf(c.chain(propertyNodes(l.keyed[o.Tag])...)))
 	for i, value := range best.values {
-		member := c.track(&shape.Type{Form: shape.Object, Tag: o.Tag}, best.members[i])
+		if c.impossible[variant{best.members[i], value.String()}] {
+			continue
+		}
+		member := c.track(&shape.Type{Form: shape.Object}, best.members[i])
+		member.member = value.String()
 		member.add(&shape.Field{Key: o.Tag, Type: &shape.Type{Form: shape.Const, Values: shape.Values{value}}})
 		c.Pointers[member.Type] = c.Pointers[o.Type]
 		if branch := c.branchFor(choices, o.Tag, value); branch != nil {
@@ -39,6 +43,9 @@ func (c *converter) fillUnion(o *object) bool {
 			member.Doc, c.Pointers[member.Type] = sentences(c.takeDoc(origin), tagDoc), origin.Pointer()
 		}
 		o.Members = append(o.Members, &shape.Member{Value: value.Text, Type: shape.RefTo(member.Type)})
+	}
+	if len(o.Members) == 0 {
+		c.ruleOut(o, o.formula, "no value of "+jsontree.PathKey(o.Tag)+" leaves an object that can meet this")
 	}
 	return true
 }
@@ -89,7 +96,7 @@ func (c *converter) divide(f *logic.Formula, tag string) *division {
 		}
 	}
 	// A key that leaves every member the same, such as an enum that all branches share, tells nothing apart.
-	if len(distinct(slices.Clone(d.members))) < 2 && d.conditions > 0 || len(d.members) < 2 {
+	if len(distinct(slices.Clone(d.members))) < 2 && d.conditions > 0 && len(values) == len(d.members) || len(values) < 2 {
 		return nil
 	}
 	return d

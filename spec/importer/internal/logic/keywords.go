@@ -1,13 +1,10 @@
 package logic
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"github.com/envgen/envgen/internal/pattern"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
-	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // Set returns the values that the node accepts. What is malformed is reported and demands nothing.
@@ -31,7 +28,7 @@ func (n *Node) Set() Set {
 		switch {
 		case read == nil:
 		case d.refsStandAlone && keyword.Token != "$ref" && n.Get("$ref") != nil:
-			d.Notes = append(d.Notes, Problem{keyword.Pointer(), "has no effect beside $ref in this schema's draft"})
+			d.Notes = append(d.Notes, Problem{keyword.Pointer(), "this has no effect beside $ref in this schema's draft"})
 		default:
 			sets = append(sets, read(keyword))
 		}
@@ -247,28 +244,6 @@ func readSize(t jsontree.Type, op Op) func(*Node) Set {
 		}
 		return k.only(t, k.atom(Formula{Op: op, Count: n}))
 	}
-}
-
-// pattern compiles source, or returns the Unknown atom that says why it cannot.
-func (k *Node) pattern(source string) (*shape.Pattern, *Formula) {
-	compiled, err := pattern.Compile(source)
-	if err != nil {
-		return nil, k.atom(Formula{Op: Unknown, Reason: err.Error()})
-	}
-	return compiled, nil
-}
-
-func readPattern(k *Node) Set {
-	if !k.expect(jsontree.String) || matchesAll(k.Value.Text) {
-		return Everything
-	}
-	compiled, unknown := k.pattern(k.Value.Text)
-	return k.only(jsontree.String, cmp.Or(unknown, k.atom(Formula{Op: Matches, Pattern: compiled})))
-}
-
-// matchesAll knows the usual spellings of "any string". ^.*$ is not one, since it refuses line breaks.
-func matchesAll(source string) bool {
-	return slices.Contains([]string{"", "^", ".*", "^.*", "(?:)", `^[\s\S]*$`}, source)
 }
 
 func readFormat(k *Node) Set {

@@ -12,6 +12,7 @@ import (
 	"github.com/envgen/envgen/spec/importer/internal/convert"
 	"github.com/envgen/envgen/spec/importer/internal/logic"
 	"github.com/envgen/envgen/spec/importer/internal/specfile"
+	"github.com/envgen/envgen/spec/internal/syntax"
 )
 
 // Kind is one kind that the spec is to have.
@@ -52,23 +53,33 @@ func Run(schema *jsontree.Value, contractName string, kinds ...Kind) (yaml []byt
 		contract.Kinds = append(contract.Kinds, &shape.Kind{Name: kind.Name, Type: shape.RefTo(result.Roots[i])})
 	}
 	file := specfile.New(contract)
-	for _, note := range notes {
-		file.Comments = append(file.Comments, note.Pointer+" "+note.Message+".")
+	for _, kind := range contract.Kinds {
+		if t := kind.Type.Target; file.IsReferredTo(t) && !syntax.IsName(kind.Name) {
+			return nil, []logic.Problem{{Pointer: result.Pointers[t], Message: "a field cannot refer to a kind named " + kind.Name + "; choose another name"}}
+		}
 	}
-	return file.Bytes(), nil
+	for _, note := range notes {
+		file.Comments = append(file.Comments, note.Pointer+": "+note.Message+".")
+	}
+	return load(file, result.Pointers)
 }
 
 var (
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
 	notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+	// Files are named after kinds, and Windows has no files of these names.
+	deviceName = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)$`)
 )
 
-// Slug turns a title or a Go name into snake case. It is empty if that gives no short name.
+// Slug turns a title or a Go name into a kind's name, in snake case. It is empty if that gives no short name.
 func Slug(title string) string {
 	const maxLength = 60
 	slug := notInSlug.ReplaceAllString(strings.ToLower(wordStart.ReplaceAllString(title, "${1}${3}_${2}${4}")), "_")
 	if slug = strings.TrimRight(strings.TrimLeft(slug, "_0123456789"), "_"); len(slug) > maxLength {
 		return ""
+	}
+	if slug != "" && (!syntax.IsName(slug) || deviceName.MatchString(slug)) {
+		return slug + "_report"
 	}
 	return slug
 }

@@ -2,6 +2,7 @@ package specfile
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -18,30 +19,33 @@ const (
 )
 
 // namer decides which types are written in place, and gives every type and field a Go name that
-// clashes with no other. A type whose derived name is taken moves under types, so only fields and
-// kinds ever need a go_name.
+// clashes with no other. A type whose derived name is taken moves under types, so a type never
+// needs a go_name.
 type namer struct {
 	uses   map[*shape.Type]int
 	taken  map[string]bool
 	suffix map[string]int
-	kinds  map[*shape.Type]bool
+	kinds  map[*shape.Type]*shape.Kind
 	// named lists the entries of types, and hoisted has the ones made for types that cannot be spelled out.
 	named   []*shape.Type
 	isNamed map[*shape.Type]bool
 	hoisted map[*shape.Type]*shape.Type
+	// renamed is set for the members of enums that need a go_name.
+	tried, renamed map[*shape.Member]bool
 }
 
 func nameAll(c *shape.Contract) *namer {
 	n := &namer{
 		uses: map[*shape.Type]int{}, taken: map[string]bool{}, suffix: map[string]int{},
-		kinds: map[*shape.Type]bool{}, isNamed: map[*shape.Type]bool{}, hoisted: map[*shape.Type]*shape.Type{},
+		kinds: map[*shape.Type]*shape.Kind{}, isNamed: map[*shape.Type]bool{}, hoisted: map[*shape.Type]*shape.Type{},
+		tried: map[*shape.Member]bool{}, renamed: map[*shape.Member]bool{},
 	}
 	for _, name := range goname.List(&shape.Contract{}) {
 		n.taken[name.Name] = true
 	}
 	var defined []*shape.Type
 	for _, kind := range c.Kinds {
-		n.kinds[kind.Type.Target] = true
+		n.kinds[kind.Type.Target] = kind
 		n.count(kind.Type, &defined)
 	}
 	for _, kind := range c.Kinds {
@@ -50,7 +54,7 @@ func nameAll(c *shape.Contract) *namer {
 	}
 	// The names that the author chose come before any that are derived.
 	for _, t := range defined {
-		if !n.kinds[t] {
+		if n.kinds[t] == nil {
 			n.claimLike(t, goname.Type(jsontree.Clip(t.Name, maxNameLength)), "Type")
 		}
 	}
@@ -84,7 +88,7 @@ func (n *namer) claim(t *shape.Type, name string) bool {
 	}
 	t.GoName = name
 	declared := &shape.Contract{Types: []*shape.Type{t}}
-	if n.kinds[t] {
+	if n.kinds[t] != nil {
 		declared.Kinds = []*shape.Kind{{Type: shape.RefTo(t)}}
 	}
 	values := make([]string, len(t.Members))
@@ -96,19 +100,25 @@ func (n *namer) claim(t *shape.Type, name string) bool {
 		members = goname.EnumMembers(name, values)
 	}
 	for i, m := range t.Members {
-		if m.GoName = members[i]; m.Type != nil {
+		// A name of the author's is kept if it is free. It gets one try, so that another name for t always helps.
+		if m.GoName == "" || n.taken[m.GoName] || n.tried[m] || m.GoName == members[i] {
+			m.GoName = members[i]
+		}
+		if n.tried[m], n.renamed[m] = true, m.GoName != members[i]; m.Type != nil {
 			m.Type.Target.GoName = name + m.GoName
 			declared.Types = append(declared.Types, m.Type.Target)
 		}
 	}
 	derived := slices.DeleteFunc(goname.List(declared), func(d goname.Name) bool { return d.Owner != "" || d.Node == declared })
-	if slices.ContainsFunc(derived, func(d goname.Name) bool { return n.taken[d.Name] }) {
-		t.GoName = ""
-		return false
-	}
+	claimed := map[string]bool{}
 	for _, d := range derived {
-		n.taken[d.Name] = true
+		if n.taken[d.Name] || claimed[d.Name] && t.Form == shape.Enum {
+			t.GoName = ""
+			return false
+		}
+		claimed[d.Name] = true
 	}
+	maps.Copy(n.taken, claimed)
 	return true
 }
 
@@ -124,7 +134,7 @@ func (n *namer) claimLike(t *shape.Type, name, word string) {
 
 // list puts a type under types.
 func (n *namer) list(t *shape.Type, name string) {
-	if n.isNamed[t] || n.kinds[t] {
+	if n.isNamed[t] || n.kinds[t] != nil {
 		return
 	}
 	if runes := []rune(name); t.GoName == "" {
@@ -143,8 +153,9 @@ func (n *namer) inside(t *shape.Type, depth int) {
 	}
 	nameFields(t)
 	for _, f := range t.Fields {
-		name := goname.InPlace(t.GoName, f.GoName, n.kinds[t])
+		name := goname.InPlace(t.GoName, f.GoName, n.kinds[t] != nil)
 		switch target := f.Type.Target; {
+		case constrainedElem(f.Type) != nil:
 		case target == nil:
 			if leaf := n.inlineEnum(f.Type); leaf == nil || !n.claim(leaf, name) {
 				n.parts(f.Type, name, 0)
@@ -165,7 +176,7 @@ func (n *namer) inlineEnum(t *shape.Type) *shape.Type {
 	if t.Elem == nil || t.Elem.Form != shape.Ref {
 		return nil
 	}
-	if enum := t.Elem.Target; enum.Form == shape.Enum && n.isSingle(enum) && fitsLine(enum) {
+	if enum := t.Elem.Target; enum.Form == shape.Enum && n.isSingle(enum) && n.fitsLine(enum) {
 		return enum
 	}
 	return nil
@@ -194,6 +205,15 @@ func (n *namer) parts(t *shape.Type, name string, depth int) {
 			n.parts(part, own, depth+1)
 		}
 	}
+}
+
+// constrainedElem returns the strings or numbers of a field's list or map, if they have a pattern or
+// a multiple. Those keys reach them from the field.
+func constrainedElem(t *shape.Type) *shape.Type {
+	if t.Elem != nil && t.Elem.Elem == nil && hasConstraints(t.Elem) {
+		return t.Elem
+	}
+	return nil
 }
 
 func hasConstraints(t *shape.Type) bool { return t.Pattern != nil || t.Unique || t.MultipleOf != "" }

@@ -17,8 +17,9 @@ import (
 type File struct {
 	// Comments go at the top, a line each.
 	Comments []string
-	// OmitExample says which of the examples of a *shape.Field or a *shape.Type to leave out.
-	OmitExample map[any]bool
+	// OmitExample holds each *shape.Field and *shape.Type whose example is to be left out.
+	OmitExample     map[any]bool
+	OmitAllExamples bool
 
 	*namer
 	text
@@ -70,7 +71,6 @@ func (f *File) Bytes() []byte {
 					f.entry("go_name", t.GoName)
 				}
 				f.body(t)
-				f.value("example", f.example(t, t.Example))
 			})
 		}
 	})
@@ -89,8 +89,11 @@ func (f *File) About(line int) any {
 	return f.lines[line-1]
 }
 
+// IsReferredTo reports whether any field holds a kind's type.
+func (f *File) IsReferredTo(kind *shape.Type) bool { return f.uses[kind] > 1 }
+
 func (f *File) example(of any, example *jsontree.Value) *jsontree.Value {
-	if f.OmitExample[of] {
+	if f.OmitAllExamples || f.OmitExample[of] {
 		return nil
 	}
 	return example
@@ -100,7 +103,7 @@ func (f *File) types() {
 	var lastWasShort bool
 	for i, t := range f.named {
 		example := f.example(t, t.Example)
-		short := fitsLine(t) && example == nil && isOneLine(t.Doc)
+		short := f.fitsLine(t) && example == nil && isOneLine(t.Doc)
 		if i > 0 && (!short || !lastWasShort) {
 			f.line("")
 		}
@@ -120,14 +123,14 @@ func (f *File) types() {
 const maxEnumLine = 100
 
 // fitsLine reports whether a type's expression says all there is to it, but for its doc.
-func fitsLine(t *shape.Type) bool {
+func (n *namer) fitsLine(t *shape.Type) bool {
 	length := 0
 	for _, m := range t.Members {
-		if length += len(m.Value) + len(", "); m.Doc != "" || length > maxEnumLine {
+		if length += len(m.Value) + len(", "); m.Doc != "" || n.renamed[m] || m.GoName != "" && !n.tried[m] || length > maxEnumLine {
 			return false
 		}
 	}
-	return t.Form != shape.Object && t.Form != shape.Union && !hasConstraints(t)
+	return t.Form != shape.Object && t.Form != shape.Union && !hasConstraints(t) && (constrainedElem(t) == nil || n.hoisted[t.Elem] != nil)
 }
 
 func isOneLine(doc string) bool { return !needsEscapes(doc) }
@@ -155,15 +158,18 @@ func (f *File) body(t *shape.Type) {
 				})
 			}
 		})
-	case t.Form == shape.Enum && !fitsLine(t):
+	case t.Form == shape.Enum && !f.fitsLine(t):
 		f.block("enum", func() { f.members(t) })
 	default:
 		f.entry("type", f.expression(t))
-		if t.Pattern != nil {
-			f.entry("pattern", t.Pattern.Source)
-		}
 		if t.Unique {
 			f.line("unique: true")
+		}
+		if elem := constrainedElem(t); elem != nil && f.hoisted[elem] == nil {
+			t = elem
+		}
+		if t.Pattern != nil {
+			f.entry("pattern", t.Pattern.Source)
 		}
 		if t.MultipleOf != "" {
 			f.line("multiple_of: " + t.MultipleOf.String())
@@ -172,15 +178,20 @@ func (f *File) body(t *shape.Type) {
 }
 
 func (f *File) members(t *shape.Type) {
-	documented := slices.ContainsFunc(t.Members, func(m *shape.Member) bool { return m.Doc != "" })
+	documented := slices.ContainsFunc(t.Members, func(m *shape.Member) bool { return m.Doc != "" || f.renamed[m] })
 	for _, m := range t.Members {
 		switch {
 		case !documented:
 			f.line("- " + scalar(m.Value))
-		case m.Doc == "":
+		case m.Doc == "" && !f.renamed[m]:
 			f.line(scalar(m.Value) + ": {}")
+		case !f.renamed[m]:
+			f.entry(m.Value, m.Doc)
 		default:
-			f.block(m.Value, func() { f.entry("doc", m.Doc) })
+			f.block(m.Value, func() {
+				f.entry("doc", m.Doc)
+				f.entry("go_name", m.GoName)
+			})
 		}
 	}
 }
@@ -227,10 +238,13 @@ func (f *File) field(owner *shape.Type, field *shape.Field) {
 			doc = strings.TrimSpace(doc + "\n" + part.Target.Doc)
 		}
 	}
-	if f.inPlace(t) && !fitsLine(t.Target) {
+	if f.inPlace(t) && !f.fitsLine(t.Target) {
 		t = t.Target
 	}
 	label, goName, example := field.Key, "", f.example(field, field.Example)
+	if target := field.Type.Target; f.isNamed[target] && jsontree.Equal(example, target.Example) {
+		example = nil
+	}
 	oddKey := label == "" || strings.HasSuffix(label, "?") || len(label) > maxKey
 	if oddKey {
 		for label = strings.TrimSuffix(jsontree.Clip(field.GoName, maxKey), "…"); owner.Field(label) != nil; {
@@ -243,7 +257,7 @@ func (f *File) field(owner *shape.Type, field *shape.Field) {
 	if field.Optional {
 		label += "?"
 	}
-	if fitsLine(t) && isOneLine(doc) && example == nil && goName == "" && field.Deprecated == "" {
+	if f.fitsLine(t) && isOneLine(doc) && example == nil && goName == "" && field.Deprecated == "" {
 		line := f.expression(t)
 		if field.Default != nil {
 			line += " = " + field.Default.String()
@@ -263,13 +277,17 @@ func (f *File) field(owner *shape.Type, field *shape.Field) {
 		f.about = field
 		f.value("default", field.Default)
 		f.value("example", example)
-		f.entry("deprecated", field.Deprecated)
+		if field.Deprecated == "true" {
+			f.line("deprecated: true")
+		} else {
+			f.entry("deprecated", field.Deprecated)
+		}
 		f.entry("go_name", goName)
 	})
 }
 
 func (f *File) inPlace(use *shape.Type) bool {
-	return use.Form == shape.Ref && !f.isNamed[use.Target] && !f.kinds[use.Target]
+	return use.Form == shape.Ref && !f.isNamed[use.Target] && f.kinds[use.Target] == nil
 }
 
 // bareMember matches the members of an enum that need no quotes.
@@ -282,6 +300,8 @@ func (f *File) expression(t *shape.Type) string {
 	case shape.Ref:
 		if s = t.Target.GoName; f.inPlace(t) {
 			s = f.expression(t.Target)
+		} else if kind := f.kinds[t.Target]; kind != nil {
+			s = kind.Name
 		}
 	case shape.Enum:
 		members := make([]string, len(t.Members))
