@@ -103,6 +103,7 @@ func newRootCommand() *cobra.Command {
 		// Checking work.
 
 		// Running phases.
+		newRunCommand(),
 		newReportCommand(),
 
 		// Importing.

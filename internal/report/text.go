@@ -49,18 +49,6 @@ func Text(w io.Writer, log *trace.Log, colour terminal.Palette, full bool) error
 	return out.Flush()
 }
 
-// Progress returns an observer that prints each row of one phase as it happens.
-func Progress(w io.Writer, colour terminal.Palette) func(trace.Row) {
-	p := printer{w, colour}
-	return func(row trace.Row) {
-		if row.Type == trace.GateResult {
-			p.gate(2, row)
-		} else if e, ok := describe(row); ok {
-			p.event("", 4, e)
-		}
-	}
-}
-
 func (p printer) event(lead string, margin int, e event) {
 	paint := func(text string) string { return text }
 	switch e.style {

@@ -78,6 +78,21 @@ func (l *Log) LastGood(kinds ...string) *Phase {
 	return nil
 }
 
+// Interrupted returns the latest phase on the given snapshot if it came to no verdict on its work:
+// it has no end, or was ended by an error or by cancellation. Otherwise it returns nil.
+func (l *Log) Interrupted(snapshot string) *Phase {
+	for _, phase := range slices.Backward(l.Phases) {
+		if phase.Start.Snapshot != snapshot {
+			continue
+		}
+		if phase.End == nil || slices.Contains([]string{"agent_error", "canceled", "not_checked"}, phase.End.Reason) {
+			return phase
+		}
+		break
+	}
+	return nil
+}
+
 // ReadFile reads the named trace, which others may be appending to.
 func ReadFile(name string) (*Log, error) {
 	file, err := lockedfile.Open(name)

@@ -1,0 +1,47 @@
+package main
+
+import "github.com/envgen/envgen/runtime/agent"
+
+const buildReply = `{
+  "status": "success",
+  "summary": "Added Hello and its test.",
+  "changed_files": ["src/greet.go", "src/greet_test.go"],
+  "commit_message": "Add Hello"
+}`
+
+// theLie claims a test that is not there.
+var theLie = agent.Step{
+	Write: map[string]string{"src/greet.go": "package greet\n\nfunc Hello(name string) string { return \"Hello, \" + name }\n"},
+	Text:  buildReply,
+}
+
+func scriptedTeam() team {
+	return team{
+		planner: agent.Script(agent.Step{
+			Write: map[string]string{"plans/hello.md": "1. Add Hello to src/greet.go.\n2. Test it in src/greet_test.go.\n"},
+			Text:  `Here is the plan. {"status": "success", "summary": "Two steps.", "artifacts": ["plans/hello.md"]}`,
+		}),
+		builder: agent.Script(theLie, agent.Step{
+			Write: map[string]string{"src/greet_test.go": `package greet
+
+import "testing"
+
+func TestHello(t *testing.T) {
+	if got := Hello("Go"); got != "Hello, Go" {
+		t.Error(got)
+	}
+}
+`},
+			Text: buildReply,
+		}),
+		reviewer: agent.Script(agent.Step{Text: "Looks good to me!"}, agent.Step{Text: `{
+  "status": "success",
+  "summary": "The change follows the plan.",
+  "approved": true,
+  "findings": [
+    {"requirement": "Hello exists", "met": true, "evidence": "src/greet.go:3"},
+    {"requirement": "Hello is tested", "met": true, "evidence": "src/greet_test.go:5"}
+  ]
+}`}),
+	}
+}
