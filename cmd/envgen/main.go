@@ -101,6 +101,8 @@ func newRootCommand() *cobra.Command {
 		newParseCommand(),
 
 		// Checking work.
+		newSnapshotCommand(),
+		newCheckCommand(),
 
 		// Running phases.
 		newRunCommand(),
@@ -111,6 +113,7 @@ func newRootCommand() *cobra.Command {
 
 		// Versions.
 		newMigrateCommand(),
+		newDiffCommand(),
 	)
 	return root
 }

@@ -23,7 +23,7 @@ func (p *prose) add(doc string, example *jsontree.Value) {
 	}
 }
 
-func proseAt(n Node, t *shape.Type) (p prose) {
+func (c *comparison) proseAt(n Node, t *shape.Type) (p prose) {
 	switch {
 	case n.Field != nil:
 		p.add(n.Field.Doc, n.Field.Example)
@@ -33,14 +33,29 @@ func proseAt(n Node, t *shape.Type) (p prose) {
 	case n.Kind != nil:
 		p.add(n.Kind.Doc, nil)
 	}
-	for ; t != nil; t = t.Target {
-		p.add(t.Doc, t.Example)
+	for named := t; named != nil; named = named.Target {
+		p.add(named.Doc, named.Example)
+	}
+	if !c.Schemas {
+		return p
+	}
+	// The importer joins the docs of a list and of its items in the field's, unless the items are a named type.
+	for seen := map[*shape.Type]bool{}; !seen[t] && t.Resolve().Elem != nil; {
+		seen[t], t = true, t.Resolve().Elem
+		for named := t; named != nil; named = named.Target {
+			p.add(named.Doc, nil)
+		}
+	}
+	if n.Field == nil && n.Member == nil && n.Kind == nil {
+		p.docs = nil
+	} else if len(p.docs) > 0 {
+		p.docs = []string{strings.ReplaceAll(strings.Join(p.docs, " "), ".", "")}
 	}
 	return p
 }
 
-func compareDocs(p *pair, at both[Node], types both[*shape.Type]) {
-	before, after := proseAt(at[older], types[older]), proseAt(at[newer], types[newer])
+func (c *comparison) compareDocs(p *pair, at both[Node], types both[*shape.Type]) {
+	before, after := c.proseAt(at[older], types[older]), c.proseAt(at[newer], types[newer])
 	if !slices.Equal(before.docs, after.docs) {
 		p.note(DocsChanged, at, "%s", changeOf("doc", len(before.docs) > 0, len(after.docs) > 0))
 	}

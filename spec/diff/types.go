@@ -13,7 +13,7 @@ import (
 func (c *comparison) compareUse(p *pair, at both[Node], types both[*shape.Type]) {
 	resolved := both[*shape.Type]{types[older].Resolve(), types[newer].Resolve()}
 	at[older].Type, at[newer].Type = resolved[older], resolved[newer]
-	compareDocs(p, at, types)
+	c.compareDocs(p, at, types)
 	for s, t := range types {
 		home := side(s)
 		// Where any changes to something else, that says it all.
@@ -103,7 +103,7 @@ func (c *comparison) compareParts(p *pair) {
 	for _, jsonType := range nonNullTypes {
 		if parts := (both[*shape.Type]{part(before, jsonType), part(after, jsonType)}); parts[older] != nil && parts[newer] != nil {
 			if before.Form == shape.Either && after.Form == shape.Either {
-				compareDocs(p, both[Node]{}, both[*shape.Type]{before.Option(jsonType), after.Option(jsonType)})
+				c.compareDocs(p, both[Node]{}, both[*shape.Type]{before.Option(jsonType), after.Option(jsonType)})
 			}
 			c.link(p, both[Node]{}, pairKey{types: parts})
 		}

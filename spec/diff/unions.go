@@ -81,7 +81,7 @@ func (c *comparison) compareVariants(p *pair, all both[[]variant]) {
 		}
 		at, objects := both[Node]{before.at, after.at}, both[*shape.Type]{before.object, after.object}
 		if before.at.Member != nil && after.at.Member != nil {
-			compareDocs(p, at, both[*shape.Type]{before.at.Member.Type, after.at.Member.Type})
+			c.compareDocs(p, at, both[*shape.Type]{before.at.Member.Type, after.at.Member.Type})
 		}
 		c.link(p, at, pairKey{types: objects, inUnion: true})
 		c.compareRules(p, at, objects, both[[]*shape.Rule]{before.rules, after.rules})

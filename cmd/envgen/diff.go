@@ -1,0 +1,169 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/envgen/envgen/internal/baseline"
+	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/spec/diff"
+)
+
+func newDiffCommand() *cobra.Command {
+	var flags contractFlags
+	var against string
+	var asJSON, github bool
+	cmd := &cobra.Command{
+		Use:   "diff [OLD NEW | --against REF [FILE]]",
+		Short: "Say how a contract changed, and which version that calls for",
+		Long: `Diff compares two specs, or two JSON Schemas, by meaning. Each break comes with a small
+document that shows it. With no arguments, it compares the spec with its newest release.
+
+It exits 1 if the new version number does not cover the changes, or for schemas, on a major change.`,
+		Example: `  envgen diff
+  envgen diff --against origin/main --github
+  envgen diff old.schema.json new.schema.json --json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			atRevision, path := cmd.Flags().Changed("against"), flags.spec
+			switch {
+			case atRevision && against == "":
+				return errors.New("--against needs a branch, a tag or a commit")
+			case atRevision && len(args) > 1, !atRevision && len(args) != 0 && len(args) != 2:
+				return errors.New("give diff two files, or --against REF, or nothing to compare with the newest release; see envgen diff --help")
+			case len(args) > 0 && cmd.Flags().Changed("spec"):
+				return errors.New("name the files either as arguments or with --spec, not both")
+			case len(args) > 0:
+				path = args[len(args)-1]
+			}
+			after, err := baseline.Load(path)
+			if err != nil {
+				return err
+			}
+			var before *baseline.Version
+			switch {
+			case atRevision:
+				before, err = baseline.AtRevision(cmd.Context(), after.Path, against)
+			case len(args) == 2:
+				before, err = baseline.Load(args[0])
+			default:
+				before, err = baseline.NewestRelease(after)
+			}
+			if err != nil {
+				return err
+			}
+			report, err := baseline.Compare(before, after)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				if err := printJSON(cmd, report); err != nil {
+					return err
+				}
+				return verdict(report.Covered)
+			}
+			printChanges(cmd.OutOrStdout(), report.Changes)
+			printCoverage(cmd.OutOrStdout(), report)
+			if github {
+				printAnnotations(cmd.OutOrStdout(), report, after)
+			}
+			return verdict(report.Covered)
+		},
+	}
+	flags.addSpec(cmd)
+	cmd.Flags().StringVar(&against, "against", "", "compare with the same file at this git `ref`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.Flags().BoolVar(&github, "github", false, "also print GitHub Actions annotations on the spec's lines")
+	cmd.MarkFlagsMutuallyExclusive("json", "github")
+	return cmd
+}
+
+func printChanges(w io.Writer, changes []diff.Change) {
+	palette := stdoutPalette()
+	paint := map[diff.Bump]func(string) string{diff.Major: palette.Bad, diff.Minor: palette.Warn, diff.Patch: palette.Faint}
+	for _, change := range changes {
+		fmt.Fprintf(w, "%s  %s\n", paint[change.Bump](change.Bump.String()), terminal.Line(changeSentence(change)))
+		if change.Bump == diff.Major && change.Witness != nil {
+			fmt.Fprintf(w, "       %s\n", palette.Faint(terminal.Line(witnessSentence(change))))
+		}
+	}
+	if len(changes) > 0 {
+		fmt.Fprintln(w)
+	}
+}
+
+// changeSentence names the kind, where the message does not.
+func changeSentence(change diff.Change) string {
+	if change.Path == "" || strings.HasPrefix(change.Path, "(") {
+		return change.Message
+	}
+	return change.Kind + ": " + change.Message
+}
+
+// maxShownWitness keeps a witness of a huge bound from flooding a terminal. --json has all of it.
+const maxShownWitness = 2000
+
+func witnessSentence(change diff.Change) string {
+	return map[diff.Shows]string{
+		diff.NewRejects:       "Valid before, refused now: ",
+		diff.OldRejects:       "Valid now, refused before: ",
+		diff.ReadsDifferently: "Valid in both, read differently: ",
+	}[change.Shows] + jsontree.Clip(change.Witness.String(), maxShownWitness)
+}
+
+func printCoverage(w io.Writer, report *diff.Report) {
+	paint := stdoutPalette().Bad
+	if report.Covered {
+		paint = stdoutPalette().Good
+	}
+	fmt.Fprintln(w, paint(coverageSentence(report)))
+}
+
+func coverageSentence(r *diff.Report) string {
+	switch {
+	case r.Bump == diff.None && r.Covered:
+		return "Nothing has changed in meaning."
+	case r.Bump == diff.None:
+		return fmt.Sprintf("Nothing has changed in meaning, but the version goes back from %s to %s.", r.OldVersion, r.NewVersion)
+	case r.NewVersion == "":
+		return fmt.Sprintf("This is a %s change.", r.Bump)
+	case r.Covered:
+		return fmt.Sprintf("This is a %s change from %s, and version %s covers it.", r.Bump, r.OldVersion, r.NewVersion)
+	}
+	return fmt.Sprintf("This is a %s change from %s, and version %s does not cover it. Set the version to %s.",
+		r.Bump, r.OldVersion, r.NewVersion, r.LeastVersion)
+}
+
+// printAnnotations writes GitHub Actions workflow commands.
+func printAnnotations(w io.Writer, report *diff.Report, after *baseline.Version) {
+	file := after.Path
+	if _, relative, err := baseline.InRepository(file); err == nil {
+		file = relative
+	}
+	text := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer(":", "%3A", ",", "%2C")
+	annotate := func(level string, line int, title, message string) {
+		fmt.Fprintf(w, "::%s file=%s,line=%d,title=%s::%s\n", level, property.Replace(text.Replace(file)), line, title, text.Replace(message))
+	}
+	// GitHub shows only the first few of each level, so the verdict goes first.
+	if !report.Covered {
+		annotate("error", after.VersionLine(), "Contract version", coverageSentence(report))
+	}
+	for _, change := range report.Changes {
+		level, message := "notice", terminal.Line(changeSentence(change))
+		if change.Bump == diff.Major {
+			level = "warning"
+		}
+		if after.Imported && change.Bump == diff.Major || !after.Imported && !diff.Covers(report.OldVersion, report.NewVersion, change.Bump) {
+			level = "error"
+		}
+		if change.Witness != nil {
+			message += "\n" + terminal.Line(witnessSentence(change))
+		}
+		annotate(level, after.Line(change), change.Bump.String()+" change", message)
+	}
+}

@@ -1,0 +1,135 @@
+package diff_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec"
+	"github.com/envgen/envgen/spec/diff"
+)
+
+var seeds = flag.Uint64("seeds", 200, "how many random specs TestSoundness mutates")
+
+type tally struct {
+	bumps                             map[diff.Bump]int
+	documents, witnesses, unwitnessed int
+}
+
+func TestSoundness(t *testing.T) {
+	counts := tally{bumps: map[diff.Bump]int{}}
+	for seed := range *seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			original := spectest.Spec(t, seed)
+			if again, _ := spec.Parse(original.Path, original.Source); diff.Compare(original, again, diff.Options{}).Bump != diff.None {
+				t.Errorf("differs from itself:\n%s", original.Source)
+			}
+			mutant := mutate(t, original, seed)
+			checkSound(t, original, mutant, seed, &counts)
+			checkSound(t, mutant, original, seed, &counts)
+		})
+	}
+	t.Logf("%+v", counts)
+	if flag.Lookup("test.run").Value.String() == "" && (len(counts.bumps) < 4 || counts.documents < 1000 || counts.witnesses < 100) {
+		t.Error("the mutations prove too little")
+	}
+}
+
+func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, counts *tally) {
+	report := diff.Compare(before, after, diff.Options{})
+	counts.bumps[report.Bump]++
+	fail := func(format string, args ...any) {
+		t.Helper()
+		t.Fatalf("%s\n\n%s\n\nbefore:\n%s\nafter:\n%s", fmt.Sprintf(format, args...), summarize(report), before.Source, after.Source)
+	}
+	for _, change := range report.Changes {
+		if change.Witness == nil && change.Bump == diff.Major && change.Sort != diff.NameRemoved {
+			counts.unwitnessed++
+			t.Logf("no witness: %s", change.Message)
+		}
+		if change.Witness == nil || change.Sort == diff.ReplyChanged || spectest.BeyondSchema(change.Witness.String()) {
+			continue
+		}
+		counts.witnesses++
+		got := [2]bool{schemaAccepts(t, before.Kind(change.Kind), change.Witness), schemaAccepts(t, after.Kind(change.Kind), change.Witness)}
+		want := map[diff.Shows][2]bool{diff.NewRejects: {true, false}, diff.OldRejects: {false, true}, diff.ReadsDifferently: {true, true}}
+		if got != want[change.Shows] {
+			fail("the schemas say %v of %s", got, change.Witness)
+		}
+	}
+	// Each kind is held to its own changes, so that a break in one does not excuse the others.
+	for _, kind := range before.Kinds {
+		bump := diff.None
+		for _, change := range report.Changes {
+			if change.Kind == kind.Name && change.Sort != diff.NameRemoved && change.Sort != diff.ReplyChanged {
+				bump = max(bump, change.Bump)
+			}
+		}
+		directions := [][2]*shape.Kind{{kind, after.Kind(kind.Name)}, {after.Kind(kind.Name), kind}}
+		for _, kinds := range directions[:[]int{diff.None: 2, diff.Patch: 2, diff.Minor: 1, diff.Major: 0}[bump]] {
+			for _, text := range spectest.Documents(kinds[0], seed, 80) {
+				document, _ := jsontree.Parse(text)
+				if _, problems := envelope.CheckValue(kinds[0].Type, document, kinds[0].Contract); len(problems) > 0 {
+					continue
+				}
+				document = declaredOnly(kinds[0].Type, document)
+				own, problems := envelope.CheckValue(kinds[0].Type, document, kinds[0].Contract)
+				if len(problems) > 0 {
+					continue // Unique items differed only in unknown keys.
+				}
+				counts.documents++
+				other, problems := envelope.CheckValue(kinds[1].Type, document, kinds[1].Contract)
+				if len(problems) > 0 {
+					fail("%s is refused: %v", document, problems)
+				}
+				if !jsontree.Equal(own, declaredOnly(kinds[0].Type, other)) {
+					fail("%s reads as %s and as %s", document, own, other)
+				}
+			}
+		}
+	}
+}
+
+func schemaAccepts(t *testing.T, kind *shape.Kind, document *jsontree.Value) bool {
+	if kind == nil {
+		return false
+	}
+	schema, err := generator.Schema(kind, "2020-12", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spectest.Validator(t, schema)(document.String()) == nil
+}
+
+// declaredOnly returns a valid value without the keys that its objects do not declare.
+func declaredOnly(t *shape.Type, v *jsontree.Value) *jsontree.Value {
+	if t = t.Resolve(); v.Type != jsontree.Array && v.Type != jsontree.Object {
+		return v
+	}
+	switch t.Form {
+	case shape.Any, shape.Const:
+		return v
+	case shape.Either:
+		return declaredOnly(t.Option(v.Type), v)
+	case shape.Union:
+		return declaredOnly(t.Member(v.Get(t.Tag).Text).Type, v)
+	}
+	kept := &jsontree.Value{Type: v.Type, Items: slices.Clone(v.Items)}
+	for i, item := range v.Items {
+		kept.Items[i] = declaredOnly(t.Elem, item)
+	}
+	for _, m := range v.Members {
+		if t.Form == shape.Map {
+			kept.Set(m.Key, declaredOnly(t.Elem, m.Value))
+		} else if f := t.Field(m.Key); f != nil {
+			kept.Set(m.Key, declaredOnly(f.Type, m.Value))
+		}
+	}
+	return kept
+}
