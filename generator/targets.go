@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 
 	"github.com/envgen/envgen/generator/internal/golang"
+	"github.com/envgen/envgen/generator/internal/markdown"
 	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/generator/internal/typescript"
 	"github.com/envgen/envgen/internal/godir"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -25,12 +27,21 @@ type target struct {
 	generate func(j *job, settings spec.Target, folder string) (map[string][]byte, error)
 }
 
-var targetOrder = []string{"go", "schema", "prompt"}
+var targetOrder = []string{"go", "schema", "prompt", "docs", "ts"}
 
 var targets = map[string]target{
 	"go":     {".", []string{"*.go"}, true, (*job).goPackage},
 	"schema": {"schema", []string{"*.schema.json", "*/*.schema.json", "*/" + listingName}, true, (*job).schemas},
 	"prompt": {"prompt", []string{"*.md", "system/*.md"}, true, (*job).prompts},
+	"docs":   {"docs", []string{"*.md"}, false, fromSpec(markdown.Generate)},
+	"ts":     {"ts", []string{"*.*", "schema/*.schema.json", "runtime/*.*", "runtime/*/*.*"}, false, fromSpec(typescript.Generate)},
+}
+
+// fromSpec adapts a target that needs nothing but the spec.
+func fromSpec(generate func(*spec.Spec, spec.Target) (map[string][]byte, error)) func(*job, spec.Target, string) (map[string][]byte, error) {
+	return func(j *job, settings spec.Target, _ string) (map[string][]byte, error) {
+		return generate(j.spec, settings)
+	}
 }
 
 // job is one call of Generate.

@@ -69,15 +69,11 @@ func (l *loader) load() {
 	l.readHeader(root, top)
 	l.readSettings(top)
 	l.readTargets(top.get("targets"))
-<<<<<<< HEAD
 	l.readRelease(top.get("release"))
 	l.readMigrations(top.get("migrations"))
-	l.declare(root, top)
-=======
 	if l.declare(root, top); len(l.roots) == 0 {
 		return
 	}
->>>>>>> 37f4b29 (Sharpen the loader's hints and bound its depth)
 	l.build(top.get("base"))
 	if l.inherited > maxInherited {
 		return

@@ -1,6 +1,7 @@
 package gogit
 
 import (
+	"context"
 	"errors"
 	"io"
 
@@ -13,23 +14,24 @@ import (
 
 // Tags finds and tags commits.
 type Tags struct {
-	at         gitrepo.Location
-	repository *git.Repository
+	*reader
 }
 
 // OpenTags opens a repository for tagging.
-func OpenTags(at gitrepo.Location) (*Tags, error) {
-	repository, err := git.PlainOpenWithOptions(at.Top, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
-	return &Tags{at, repository}, err
+func OpenTags(ctx context.Context, at gitrepo.Location) (*Tags, error) {
+	repository, err := Backend{}.Open(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	return &Tags{repository.(*reader)}, nil
 }
 
 // Commit returns the id of the commit that a ref leads to, or "" if there is no such ref.
 func (t *Tags) Commit(ref string) (string, error) {
-	if _, err := t.repository.Reference(plumbing.ReferenceName(ref), true); errors.Is(err, plumbing.ErrReferenceNotFound) {
+	commit, err := t.namedCommit(ref)
+	if errors.Is(err, plumbing.ErrReferenceNotFound) {
 		return "", nil
-	}
-	commit, err := namedCommit(t.repository, ref)
-	if err != nil {
+	} else if err != nil {
 		return "", err
 	}
 	return commit.Hash.String(), nil
@@ -38,7 +40,7 @@ func (t *Tags) Commit(ref string) (string, error) {
 // LastChange returns the newest of HEAD's first parents that changed a path which HEAD has, or "".
 func (t *Tags) LastChange(path string) (id string, err error) {
 	var wanted plumbing.Hash
-	commit, err := namedCommit(t.repository, "HEAD")
+	commit, err := t.namedCommit("HEAD")
 	// The walk also ends at the first commit, and where a shallow clone does.
 	for ; err == nil; commit, err = commit.Parent(0) {
 		found := entryID(commit, path)
@@ -60,10 +62,15 @@ func entryID(commit *object.Commit, path string) plumbing.Hash {
 }
 
 // FileAt writes a file as a commit has it.
-func (t *Tags) FileAt(commit, path string, w io.Writer) error { return FileAt(t.at, commit, path, w) }
+func (t *Tags) FileAt(commit, path string, w io.Writer) error {
+	return FileAt(context.Background(), t.at, commit, path, w)
+}
 
 // Tag makes a lightweight tag, and fails if there is one of that name.
 func (t *Tags) Tag(name, commit string) error {
-	_, err := t.repository.CreateTag(name, plumbing.NewHash(commit), nil)
-	return err
+	ref := plumbing.NewTagReferenceName(name)
+	if _, err := t.storage.Reference(ref); err == nil {
+		return git.ErrTagExists
+	}
+	return t.storage.SetReference(plumbing.NewHashReference(ref, plumbing.NewHash(commit)))
 }

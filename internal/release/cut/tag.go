@@ -63,7 +63,7 @@ func FindTag(ctx context.Context, s *spec.Spec) (*Tag, error) {
 	// Not NAME/v1.0.0, which the go command would take for a module's version.
 	tag := &Tag{Name: s.Name + "-v" + s.Version, repository: program{ctx, at}}
 	if !gitrepo.OnPath() {
-		if tag.repository, err = gogit.OpenTags(at); err != nil {
+		if tag.repository, err = gogit.OpenTags(ctx, at); err != nil {
 			return nil, fmt.Errorf("tagging in %s needs git on PATH: %w", at.Top, err)
 		}
 	}
