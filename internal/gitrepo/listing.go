@@ -64,8 +64,9 @@ func (r *listingReader) until(end byte) string {
 }
 
 func (r *listingReader) number(label string, end byte, base int) int64 {
-	digits, labelled := strings.CutPrefix(r.until(end), label)
-	n, err := strconv.ParseInt(digits, base, 64)
+	var labelled bool
+	r.rest, labelled = strings.CutPrefix(r.rest, label)
+	n, err := strconv.ParseInt(r.until(end), base, 64)
 	r.failed = r.failed || !labelled || err != nil
 	return n
 }
