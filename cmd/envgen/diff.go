@@ -66,7 +66,7 @@ It exits 1 if the new version number does not cover the changes, or for schemas,
 				}
 				return verdict(report.Covered)
 			}
-			printChanges(cmd.OutOrStdout(), report.Changes)
+			printChanges(cmd.OutOrStdout(), stdoutPalette(), report.Changes)
 			printCoverage(cmd.OutOrStdout(), report)
 			if github {
 				printAnnotations(cmd.OutOrStdout(), report, after)
@@ -82,8 +82,7 @@ It exits 1 if the new version number does not cover the changes, or for schemas,
 	return cmd
 }
 
-func printChanges(w io.Writer, changes []diff.Change) {
-	palette := stdoutPalette()
+func printChanges(w io.Writer, palette terminal.Palette, changes []diff.Change) {
 	paint := map[diff.Bump]func(string) string{diff.Major: palette.Bad, diff.Minor: palette.Warn, diff.Patch: palette.Faint}
 	for _, change := range changes {
 		fmt.Fprintf(w, "%s  %s\n", paint[change.Bump](change.Bump.String()), terminal.Line(changeSentence(change)))

@@ -112,8 +112,9 @@ func newRootCommand() *cobra.Command {
 		newImportCommand(),
 
 		// Versions.
-		newMigrateCommand(),
 		newDiffCommand(),
+		newReleaseCommand(),
+		newMigrateCommand(),
 	)
 	return root
 }

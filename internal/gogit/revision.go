@@ -30,16 +30,20 @@ var (
 // FileAt writes a file as it was at a revision: a ref or a hash, perhaps followed by ~N and ^N. The
 // error is gitrepo.ErrNoRevision or fs.ErrNotExist if the one or the other is missing.
 func FileAt(ctx context.Context, at gitrepo.Location, revision, path string, w io.Writer) error {
-	parts := plainRevision.FindStringSubmatch(revision)
-	if parts == nil {
-		return errors.New("only a ref or a hash, with ~N and ^N, can be read without git")
-	}
 	repository, err := Backend{}.Open(ctx, at)
 	if err != nil {
 		return err
 	}
 	defer repository.Close()
-	commit, err := repository.(*reader).namedCommit(parts[1])
+	return repository.(*reader).fileAt(ctx, revision, path, w)
+}
+
+func (r *reader) fileAt(ctx context.Context, revision, path string, w io.Writer) error {
+	parts := plainRevision.FindStringSubmatch(revision)
+	if parts == nil {
+		return errors.New("only a ref or a hash, with ~N and ^N, can be read without git")
+	}
+	commit, err := r.namedCommit(parts[1])
 	for _, step := range ancestorStep.FindAllStringSubmatch(parts[2], -1) {
 		if err == nil {
 			commit, err = ancestor(commit, step[1], step[2])
@@ -60,7 +64,7 @@ func FileAt(ctx context.Context, at gitrepo.Location, revision, path string, w i
 	} else if err != nil {
 		return err
 	}
-	return repository.Blob(ctx, entry.Hash.String(), w)
+	return r.Blob(ctx, entry.Hash.String(), w)
 }
 
 // namedCommit looks a name up in git's order, and follows tags to their commit.

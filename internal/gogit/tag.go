@@ -3,9 +3,9 @@ package gogit
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
-	git "github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
@@ -13,11 +13,9 @@ import (
 )
 
 // Tags finds and tags commits.
-type Tags struct {
-	*reader
-}
+type Tags struct{ reader *reader }
 
-// OpenTags opens a repository for tagging.
+// OpenTags opens a repository for tagging. The caller closes it.
 func OpenTags(ctx context.Context, at gitrepo.Location) (*Tags, error) {
 	repository, err := Backend{}.Open(ctx, at)
 	if err != nil {
@@ -26,9 +24,12 @@ func OpenTags(ctx context.Context, at gitrepo.Location) (*Tags, error) {
 	return &Tags{repository.(*reader)}, nil
 }
 
+// Close releases the files that were read.
+func (t *Tags) Close() error { return t.reader.Close() }
+
 // Commit returns the id of the commit that a ref leads to, or "" if there is no such ref.
-func (t *Tags) Commit(ref string) (string, error) {
-	commit, err := t.namedCommit(ref)
+func (t *Tags) Commit(_ context.Context, ref string) (string, error) {
+	commit, err := t.reader.namedCommit(ref)
 	if errors.Is(err, plumbing.ErrReferenceNotFound) {
 		return "", nil
 	} else if err != nil {
@@ -38,18 +39,18 @@ func (t *Tags) Commit(ref string) (string, error) {
 }
 
 // LastChange returns the newest of HEAD's first parents that changed a path which HEAD has, or "".
-func (t *Tags) LastChange(path string) (id string, err error) {
+func (t *Tags) LastChange(ctx context.Context, path string) (id string, err error) {
 	var wanted plumbing.Hash
-	commit, err := t.namedCommit("HEAD")
+	commit, err := t.reader.namedCommit("HEAD")
 	// The walk also ends at the first commit, and where a shallow clone does.
-	for ; err == nil; commit, err = commit.Parent(0) {
+	for ; err == nil && ctx.Err() == nil; commit, err = commit.Parent(0) {
 		found := entryID(commit, path)
 		if found.IsZero() || id != "" && found != wanted {
 			break
 		}
 		id, wanted = commit.Hash.String(), found
 	}
-	return id, nil
+	return id, ctx.Err()
 }
 
 func entryID(commit *object.Commit, path string) plumbing.Hash {
@@ -62,15 +63,18 @@ func entryID(commit *object.Commit, path string) plumbing.Hash {
 }
 
 // FileAt writes a file as a commit has it.
-func (t *Tags) FileAt(commit, path string, w io.Writer) error {
-	return FileAt(context.Background(), t.at, commit, path, w)
+func (t *Tags) FileAt(ctx context.Context, commit, path string, w io.Writer) error {
+	return t.reader.fileAt(ctx, commit, path, w)
 }
 
 // Tag makes a lightweight tag, and fails if there is one of that name.
-func (t *Tags) Tag(name, commit string) error {
+func (t *Tags) Tag(_ context.Context, name, commit string) error {
 	ref := plumbing.NewTagReferenceName(name)
-	if _, err := t.storage.Reference(ref); err == nil {
-		return git.ErrTagExists
+	if err := ref.Validate(); err != nil {
+		return err
 	}
-	return t.storage.SetReference(plumbing.NewHashReference(ref, plumbing.NewHash(commit)))
+	if _, err := t.reader.storage.Reference(ref); err == nil {
+		return fmt.Errorf("the tag %s exists", name)
+	}
+	return t.reader.storage.SetReference(plumbing.NewHashReference(ref, plumbing.NewHash(commit)))
 }

@@ -29,6 +29,13 @@ type Break struct {
 	path  shape.Path
 }
 
+func (b Break) String() string {
+	if b.Document == nil && b.change.Path == "" {
+		return b.Message
+	}
+	return b.Kind + ": " + b.Message
+}
+
 // audit holds the breaks between an era and the next version against the era's steps.
 type audit struct {
 	era  *shape.Era
