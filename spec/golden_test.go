@@ -14,6 +14,11 @@ import (
 	"github.com/envgen/envgen/spec"
 )
 
+const (
+	header   = "envgen: 1\ncontract: c\nversion: 1.0.0\n"
+	everyKey = "testdata/every-key.yaml"
+)
+
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 func readFile(t testing.TB, name string) string {

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -65,6 +66,8 @@ func (l *loader) load() {
 	if l.reportFaults(); root == nil || !l.isSpec(root) {
 		return
 	}
+	// Keys such as x-shared are the author's own, and a place for anchors.
+	root.Entries = slices.DeleteFunc(root.Entries, func(e entry) bool { return strings.HasPrefix(e.Key.Text, "x-") })
 	top := l.mapping(root, "the top level", topLevelKeys...)
 	l.readHeader(root, top)
 	l.readSettings(top)
@@ -183,12 +186,14 @@ func (l *loader) readSelfReport(n *node, inherited *parsedTest) *parsedTest {
 	return l.parseTest(n)
 }
 
+var retryKeys = []string{"envelope", "gates"}
+
 func (l *loader) readRetries(n *node, inherited shape.Retries) shape.Retries {
 	if n != nil && n.Kind == yamltree.Scalar && !n.IsNull() {
 		l.mismatch(n, "retries", "a mapping").hint("there are two budgets; write {envelope: 3, gates: 2}")
 		return inherited
 	}
-	m := l.mapping(n, "retries", "envelope", "gates")
+	m := l.mapping(n, "retries", retryKeys...)
 	return shape.Retries{Envelope: l.count(m.get("envelope"), inherited.Envelope), Gates: l.count(m.get("gates"), inherited.Gates)}
 }
 

@@ -14,8 +14,10 @@ type Release struct {
 	BaseURL string
 }
 
+var releaseKeys = []string{"dir", "base_url"}
+
 func (l *loader) readRelease(n *node) {
-	m := l.mapping(n, "release", "dir", "base_url")
+	m := l.mapping(n, "release", releaseKeys...)
 	if dir, ok := l.text(m.get("dir")); ok {
 		if l.spec.Release.Dir = dir; path.Clean(dir) == "." || path.IsAbs(dir) || filepath.IsAbs(dir) {
 			l.report(at(m.get("dir")), "bad_value", "%s cannot hold the releases", quote(dir)).hint("name a folder of their own, from the spec's folder")

@@ -1,0 +1,180 @@
+package format
+
+// The structs are never filled. Their tags say which keys a spec has, and what an editor shows for each.
+
+// Spec is the top level.
+type Spec struct {
+	Envgen        int                  `json:"envgen" jsonschema:"required,enum=1" jsonschema_description:"The version of the spec format."`
+	Contract      Text                 `json:"contract" jsonschema:"required" jsonschema_description:"The contract's name."`
+	Version       string               `json:"version" jsonschema:"required,pattern=^\\d+\\.\\d+\\.\\d+([-+].+)?$" jsonschema_description:"The contract's version, as major.minor.patch."`
+	Doc           Prose                `json:"doc" jsonschema_description:"What the contract is for."`
+	Base          map[string]Field     `json:"base" jsonschema_description:"The fields that every kind starts with."`
+	Kinds         map[string]Kind      `json:"kinds" jsonschema:"required" jsonschema_description:"The sorts of envelope, by name."`
+	Types         map[string]Type      `json:"types" jsonschema_description:"Types that fields refer to by name."`
+	Targets       Targets              `json:"targets" jsonschema_description:"What envgen generate writes."`
+	Reply         string               `json:"reply" jsonschema:"enum=last_object,enum=last_json_fence,default=last_object" jsonschema_description:"Where the envelope is in a reply."`
+	Within        Text                 `json:"within" jsonschema_description:"The key of a command result that may hold the envelope."`
+	UnknownFields Policy               `json:"unknown_fields" jsonschema_description:"What becomes of keys that an object does not declare."`
+	SelfReport    string               `json:"self_report" jsonschema_description:"The test that holds when an envelope claims success, such as status == success."`
+	Retries       Retries              `json:"retries" jsonschema_description:"How many corrections a phase may send."`
+	Protected     []Text               `json:"protected" jsonschema_description:"Globs that no agent may change."`
+	CustomGates   []Text               `json:"custom_gates" jsonschema_description:"The names of the gates that your program implements."`
+	Release       Release              `json:"release" jsonschema_description:"Where releases are kept and served."`
+	Migrations    map[string]Migration `json:"migrations" jsonschema_description:"The steps that carry stored envelopes to each major version, such as 2.0.0."`
+	Schema        string               `json:"$schema" jsonschema_description:"The location of this schema, for editors."`
+}
+
+// object holds the keys that kinds, types, fields and the members of unions share.
+type object struct {
+	Doc           Prose             `json:"doc" jsonschema_description:"What it means. Prompts, schemas and Go comments show it."`
+	Extends       Text              `json:"extends" jsonschema_description:"The kind or type to inherit from."`
+	Fields        map[string]Field  `json:"fields" jsonschema_description:"The object's keys. A name that ends in ? may be absent."`
+	UnknownFields Policy            `json:"unknown_fields" jsonschema_description:"What becomes of keys that this object does not declare."`
+	Rules         map[string]Rule   `json:"rules" jsonschema_description:"Conditions across fields, by name."`
+	Predicates    map[string]string `json:"predicates" jsonschema_description:"Tests that become Go methods: run_halt gives IsRunHalt."`
+	GoName        string            `json:"go_name" jsonschema_description:"Its name in Go."`
+}
+
+type union struct {
+	Tag   Text                   `json:"tag" jsonschema_description:"The key that tells a union's members apart."`
+	Union map[string]UnionMember `json:"union" jsonschema_description:"The union's members, each by its value of the tag."`
+}
+
+// Kind is an entry under kinds.
+type Kind struct {
+	object
+	union
+	Gates      []Gate  `json:"gates" jsonschema_description:"The checks that must confirm the envelope's claims."`
+	Writes     []Text  `json:"writes" jsonschema_description:"Globs that the agent may change. [] is read-only, and no key is anywhere."`
+	SelfReport string  `json:"self_report" jsonschema_description:"This kind's own test for a claim of success, or none."`
+	Retries    Retries `json:"retries" jsonschema_description:"How many corrections a phase of this kind may send."`
+}
+
+// Type is an entry under types.
+type Type struct {
+	Type string `json:"type" jsonschema_description:"A type such as string(1..72), int | null, Finding[], enum(a, b) or map(any)."`
+	object
+	union
+	Enum       Enum              `json:"enum" jsonschema_description:"The members: a list, or a mapping from each to its doc."`
+	Groups     map[string][]Text `json:"groups" jsonschema_description:"Named subsets of the enum, for tests and Go methods."`
+	Pattern    Text              `json:"pattern" jsonschema_description:"A regular expression that means the same in Go and JavaScript."`
+	Unique     bool              `json:"unique" jsonschema_description:"Whether a list's items must differ."`
+	MultipleOf float64           `json:"multiple_of" jsonschema:"exclusiveMinimum=0" jsonschema_description:"What a number must be a multiple of."`
+	Nullable   bool              `json:"nullable" jsonschema_description:"Whether null is allowed too."`
+	Example    any               `json:"example" jsonschema_description:"The value that prompts show."`
+}
+
+// Field is an entry under fields or base.
+type Field struct {
+	Type
+	Default    any   `json:"default" jsonschema_description:"What an absent key reads as."`
+	Optional   bool  `json:"optional" jsonschema_description:"Whether the key may be absent, as with a ? after its name."`
+	Key        Text  `json:"key" jsonschema_description:"The JSON key, if it is not the field's name."`
+	Deprecated Prose `json:"deprecated" jsonschema_description:"What to use instead, or true."`
+}
+
+// UnionMember is an entry under union.
+type UnionMember struct{ object }
+
+// EnumMember is an entry under enum.
+type EnumMember struct {
+	Doc    Prose  `json:"doc" jsonschema_description:"What the member means."`
+	Action Prose  `json:"action" jsonschema_description:"What the reader should do about it."`
+	GoName string `json:"go_name" jsonschema_description:"The name of its Go constant."`
+}
+
+// Rule is an entry under rules.
+type Rule struct {
+	When      string `json:"when" jsonschema_description:"The test that decides whether the rule applies, such as state == BLOCKED."`
+	Require   string `json:"require" jsonschema_description:"The test that must hold if it does."`
+	Otherwise string `json:"otherwise" jsonschema_description:"The test that must hold if it does not."`
+	Hint      Prose  `json:"hint" jsonschema_description:"What to tell an agent that broke the rule."`
+}
+
+// Retries holds the two budgets.
+type Retries struct {
+	Envelope int `json:"envelope" jsonschema:"minimum=0,default=3" jsonschema_description:"Corrections for a reply that is refused."`
+	Gates    int `json:"gates" jsonschema:"minimum=0,default=2" jsonschema_description:"Corrections for a gate that fails."`
+}
+
+// Gate is an item under gates.
+type Gate struct {
+	ArtifactsExist    PathGate    `json:"artifacts_exist" jsonschema_description:"Each of artifacts exists."`
+	FilesNonEmpty     PathGate    `json:"files_non_empty" jsonschema_description:"Each of artifacts exists and has content."`
+	JSONParses        PathGate    `json:"json_parses" jsonschema_description:"Each of artifacts that ends in .json parses."`
+	DiffMatchesClaims DiffGate    `json:"diff_matches_claims" jsonschema_description:"changed_files names exactly the files that changed."`
+	VerdictConsistent VerdictGate `json:"verdict_consistent" jsonschema_description:"An approval has nothing blocking or unmet, and a rejection has something."`
+	CommandPasses     CommandGate `json:"command_passes" jsonschema_description:"A command exits 0 in the worktree."`
+}
+
+// PathGate holds the options of a gate that reads file paths, and of a custom gate.
+type PathGate struct {
+	Field string `json:"field" jsonschema_description:"The field to read in place of the usual one, such as files[].path."`
+}
+
+// DiffGate holds the options of diff_matches_claims.
+type DiffGate struct {
+	PathGate
+	AllowUnchanged bool `json:"allow_unchanged" jsonschema_description:"Whether a claimed file passes that merely exists."`
+}
+
+// VerdictGate holds the options of verdict_consistent.
+type VerdictGate struct {
+	Approved string `json:"approved" jsonschema_description:"The field or the test for an approval, such as verdict == ship."`
+	Blocking string `json:"blocking" jsonschema_description:"The field or the test for something blocking, or none."`
+	Findings string `json:"findings" jsonschema_description:"The list of findings, the test for an unmet one, or none."`
+	Unmet    string `json:"unmet" jsonschema_description:"Another name for findings."`
+}
+
+// CommandGate holds the options of command_passes.
+type CommandGate struct {
+	Argv    []Text `json:"argv" jsonschema:"required,minItems=1" jsonschema_description:"The command and its arguments. No shell reads them."`
+	Timeout string `json:"timeout" jsonschema_description:"How long it may take, such as 90s or 5m."`
+}
+
+// Targets is the value of targets.
+type Targets struct {
+	Go     PackageTarget `json:"go" jsonschema_description:"The Go package."`
+	Schema SchemaTarget  `json:"schema" jsonschema_description:"A JSON Schema for each kind."`
+	Prompt Target        `json:"prompt" jsonschema_description:"The example and legend of each kind."`
+	Docs   Target        `json:"docs" jsonschema_description:"A Markdown page of the contract."`
+	TS     PackageTarget `json:"ts" jsonschema_description:"An npm package with types and parsers."`
+}
+
+// Target holds the options of every target.
+type Target struct {
+	Out Text `json:"out" jsonschema_description:"The folder for the files."`
+}
+
+// PackageTarget holds the options of go and ts.
+type PackageTarget struct {
+	Target
+	Package string `json:"package" jsonschema_description:"The package's name."`
+}
+
+// SchemaTarget holds the options of schema.
+type SchemaTarget struct {
+	Target
+	Dialects []string `json:"dialects" jsonschema:"enum=2020-12,enum=draft-07,enum=openai,enum=anthropic,enum=gemini" jsonschema_description:"Further dialects, each in a folder of its own."`
+}
+
+// Release is the value of release.
+type Release struct {
+	Dir     Text   `json:"dir" jsonschema_description:"The folder of releases, from the spec's folder."`
+	BaseURL string `json:"base_url" jsonschema_description:"Where that folder is served."`
+}
+
+// Migration is an entry under migrations. Its other keys are old kinds, old types and base.
+type Migration struct {
+	NoMigration Steps `json:"no_migration" jsonschema_description:"Why no stored envelope of any kind can be migrated."`
+}
+
+// Steps is what a migration does to one kind or type.
+type Steps struct {
+	Move        map[string]Text `json:"move" jsonschema_description:"Each old path with its new one."`
+	Fill        map[string]any  `json:"fill" jsonschema_description:"Each new path with the value that it gets where it is absent."`
+	Replace     map[string]any  `json:"replace" jsonschema_description:"Each old path with a mapping from old values to new ones."`
+	Drop        []Text          `json:"drop" jsonschema_description:"The old paths whose values are discarded."`
+	Rename      Text            `json:"rename" jsonschema_description:"The kind's new name."`
+	NoMigration Reasons         `json:"no_migration" jsonschema_description:"Why documents are refused: one reason, or one for each path or rule."`
+}
