@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/atomicfile"
+	"github.com/envgen/envgen/spec"
 )
 
 // Output is a spec's generated files.
@@ -22,6 +23,7 @@ type Output struct {
 	// Files has each file's content by its slash-separated path from Dir.
 	Files map[string][]byte
 
+	spec  *spec.Spec
 	owned []ownedFiles
 }
 
@@ -82,7 +84,8 @@ func (o *Output) Check() ([]Change, error) {
 }
 
 // Write makes the disk match the files, and returns what it changed. It leaves current files
-// untouched, and changes nothing if a Foreign file is in the way or a new file cannot be written.
+// untouched, and changes nothing if a Foreign file is in the way, if hand-written Go declares a name
+// that the generated code needs (the error is then a [spec.Diagnostics]), or if a new file cannot be written.
 func (o *Output) Write(ctx context.Context) ([]Change, error) {
 	changes, err := o.Check()
 	if err != nil {
@@ -96,6 +99,9 @@ func (o *Output) Write(ctx context.Context) ([]Change, error) {
 	}
 	if foreign != nil {
 		return nil, errors.Join(foreign...)
+	}
+	if err := o.checkNames(ctx); err != nil {
+		return nil, err
 	}
 	var staged []atomicfile.Staged
 	defer func() {

@@ -33,8 +33,9 @@ var targets = map[string]target{
 	"go":     {".", []string{"*.go"}, true, (*job).goPackage},
 	"schema": {"schema", []string{"*.schema.json", "*/*.schema.json", "*/" + listingName}, true, (*job).schemas},
 	"prompt": {"prompt", []string{"*.md", "system/*.md"}, true, (*job).prompts},
-	"docs":   {"docs", []string{"*.md"}, false, fromSpec(markdown.Generate)},
-	"ts":     {"ts", []string{"*.*", "schema/*.schema.json", "runtime/*.*", "runtime/*/*.*"}, false, fromSpec(typescript.Generate)},
+	// Several contracts may share a folder of docs, so another page there is never stale.
+	"docs": {"docs", nil, false, fromSpec(markdown.Generate)},
+	"ts":   {"ts", []string{"schema/*.schema.json", "runtime/*.*", "runtime/*/*.*"}, false, fromSpec(typescript.Generate)},
 }
 
 // fromSpec adapts a target that needs nothing but the spec.

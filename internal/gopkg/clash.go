@@ -11,7 +11,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// Clash is a hand-written declaration with a name that generated code declares too.
+// Clash is a hand-written declaration with a name that generated code declares or imports.
 type Clash struct {
 	// Owner is the type of which this is a method. It is empty at package level.
 	Owner, Name string
@@ -39,6 +39,9 @@ func Clashes(ctx context.Context, dir string, generated map[string][]byte) ([]Cl
 			file := readSource(name, source)
 			for _, d := range file.declarations {
 				ours[d.declaration] = file.packageName
+			}
+			for _, name := range file.imports {
+				ours[declaration{name: name}] = file.packageName
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"path"
 	"slices"
 	"strings"
 )
@@ -20,6 +21,8 @@ type placed struct {
 type sourceFile struct {
 	name, packageName string
 	declarations      []placed
+	// imports has the names of the imported packages, as far as their paths tell.
+	imports []string
 	// generated is set for any tool's output, and ours for envgen's.
 	generated, ours, broken bool
 }
@@ -33,6 +36,13 @@ func readSource(filename string, source any) *sourceFile {
 		return file
 	}
 	file.packageName, file.generated, file.ours = syntax.Name.Name, ast.IsGenerated(syntax), byEnvgen(syntax)
+	for _, imported := range syntax.Imports {
+		name := path.Base(strings.Trim(imported.Path.Value, `"`))
+		if imported.Name != nil {
+			name = imported.Name.Name
+		}
+		file.imports = append(file.imports, name)
+	}
 	add := func(owner string, names ...*ast.Ident) {
 		for _, name := range names {
 			if name.Name != "_" && (name.Name != "init" || owner != "") {
