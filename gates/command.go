@@ -14,16 +14,14 @@ import (
 
 	"github.com/envgen/envgen/internal/gitrepo"
 	"github.com/envgen/envgen/internal/proc"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-const (
-	defaultTimeout = 10 * time.Minute
-	// tailBytes is how much of a failed command's output is kept.
-	tailBytes = 4000
-)
+// tailBytes is how much of a failed command's output is kept.
+const tailBytes = 4000
 
 func commandPasses(ctx context.Context, in input) []Check {
-	timeout := cmp.Or(in.Timeout, defaultTimeout)
+	timeout := cmp.Or(in.Timeout, shape.DefaultCommandTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	cmd, tail := exec.Command(in.Argv[0], in.Argv[1:]...), proc.NewTail(tailBytes)

@@ -106,6 +106,7 @@ func newRootCommand() *cobra.Command {
 
 		// Running phases.
 		newRunCommand(),
+		newHookCommand(),
 		newReportCommand(),
 
 		// Importing.

@@ -19,6 +19,9 @@ const (
 	CommandPasses     = "command_passes"
 )
 
+// DefaultCommandTimeout is that of a command_passes gate that sets none.
+const DefaultCommandTimeout = 10 * time.Minute
+
 // BuiltinGates returns the names of the built-in gates.
 func BuiltinGates() []string {
 	return []string{ArtifactsExist, FilesNonEmpty, JSONParses, DiffMatchesClaims, VerdictConsistent, CommandPasses}

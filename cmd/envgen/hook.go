@@ -1,0 +1,135 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/envgen/envgen/gates/gogit"
+	"github.com/envgen/envgen/internal/hook"
+)
+
+type hookFlags struct {
+	contractFlags
+	config            hook.Config
+	settings, command string
+}
+
+func newHookCommand() *cobra.Command {
+	var f hookFlags
+	cmd := &cobra.Command{
+		Use:   "hook [--settings AGENT]",
+		Short: "Run the correction loop as an agent's own hook",
+		Long: `Run the correction loop with no orchestrator, as a hook of Claude Code, Codex or Gemini CLI.
+A prompt takes a snapshot; a stop is checked, and blocked with a correction while the budgets last.
+--settings prints what to paste into the agent's settings. ENVGEN_HOOK=off turns the hook off.
+
+An agent carries on when a hook fails, so take the verdict from envgen report. The trace is
+.git/envgen/trace.jsonl unless --trace names another. In the settings, relative paths start at the
+top of the checkout. The exit status is never 2, which agents read as "block".`,
+		Example: `  envgen hook --kind build --settings claude
+  envgen hook --kind build --settings codex --command "go tool envgen" --marker "#checked"
+  envgen report .git/envgen/trace.jsonl`,
+		Args: cobra.NoArgs,
+		RunE: withoutStatus2(f.run),
+	}
+	f.addKind(cmd)
+	f.addFields(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.config.Dir, "dir", "", "the worktree's `folder` (default: the top of the checkout)")
+	flags.StringVar(&f.config.Trace, "trace", "", "append the phases' events to this `file`")
+	flags.StringVar(&f.config.Marker, "marker", "", "check only the prompts that contain this `text`")
+	flags.StringArrayVar(&f.config.Snapshots.Exclude, "exclude", nil, "a `path` in the worktree that never counts as changed, such as a log")
+	flags.StringVar(&f.settings, "settings", "", "print the settings for this `agent`: "+strings.Join(hook.Agents(), ", "))
+	flags.StringVar(&f.command, "command", "envgen", "the shell `text` with which the settings start envgen")
+	completeWith(cmd, "settings", hook.Agents())
+	return cmd
+}
+
+// withoutStatus2 keeps a crash, for which Go's exit status is 2, from being read as "block".
+func withoutStatus2(run func(*cobra.Command) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) (err error) {
+		debug.SetTraceback("crash") // What cannot be recovered aborts instead.
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return run(cmd)
+	}
+}
+
+func (f *hookFlags) run(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("settings") {
+		return f.printSettings(cmd)
+	}
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		return errors.New("an agent runs this command; to set that up, use --settings " + strings.Join(hook.Agents(), "|"))
+	}
+	input, err := readInput(cmd, nil, hook.MaxEventBytes)
+	if err != nil {
+		return err
+	}
+	if os.Getenv("ENVGEN_HOOK") == "off" {
+		return printJSON(cmd, hook.Response{})
+	}
+	event, err := hook.ParseEvent(input)
+	if err != nil {
+		return err
+	}
+	f.config.ID, f.config.Spec, f.config.Kind = fmt.Sprintf("%q", f.arguments()), f.spec, f.kindOf
+	f.config.Snapshots.Backend = gogit.Fallback()
+	response, err := hook.Handle(cmd.Context(), f.config, event)
+	if err != nil {
+		return err
+	}
+	return printJSON(cmd, response)
+}
+
+func (f *hookFlags) printSettings(cmd *cobra.Command) error {
+	kind, err := f.loadKind()
+	if err != nil {
+		return err
+	}
+	f.kind = kind.Name() // The settings outlast the day when the spec has only one.
+	for _, path := range []*string{&f.spec, &f.config.Dir, &f.config.Trace} {
+		if *path, err = hook.Portable(*path); err != nil {
+			return err
+		}
+	}
+	settings, advice, err := hook.Settings(f.settings, f.command, f.arguments(), kind.Shape().Gates)
+	if err != nil {
+		return err
+	}
+	cmd.PrintErrln("envgen:", advice)
+	if _, err := exec.LookPath(f.command); err != nil && !cmd.Flags().Changed("command") {
+		cmd.PrintErrln(`envgen: the agent will not find envgen on PATH; say how to start it, as in --command "go tool envgen"`)
+	}
+	return printJSON(cmd, settings)
+}
+
+// arguments is the command line with which an agent runs this hook.
+func (f *hookFlags) arguments() []string {
+	args := []string{"hook"}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				args = append(args, flag, value)
+			}
+		}
+	}
+	add("--spec", f.spec)
+	add("--kind", f.kind)
+	add("--field", f.fields...)
+	add("--dir", f.config.Dir)
+	add("--exclude", f.config.Snapshots.Exclude...)
+	add("--trace", f.config.Trace)
+	add("--marker", f.config.Marker)
+	return args
+}
