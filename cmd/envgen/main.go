@@ -44,7 +44,11 @@ var errDoesNotHold = errors.New("the thing checked does not hold")
 func main() { os.Exit(execute()) }
 
 func execute() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // As nohup does.
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	// A closed pipe becomes a write error, so that commands still clean up after themselves.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

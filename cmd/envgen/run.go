@@ -81,14 +81,15 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 
 	result, err := loop.Run(cmd.Context(), kind, f.phase)
 	failure, _ := errors.AsType[*agent.Error](err)
-	if result.Snapshot != "" && (result.Reason == loop.Canceled || failure != nil && failure.Retryable()) {
+	notStarted := failure != nil && failure.Cause == agent.NotStarted
+	if result.Snapshot != "" && (result.Reason == loop.Canceled || result.Reason == loop.AgentFailed && !notStarted) {
 		hint := "--since " + result.Snapshot
 		if result.SessionID != "" {
 			hint += " --session " + terminal.Line(result.SessionID)
 		}
 		cmd.PrintErrln("envgen: to go on with this phase, run it again with", hint)
 	}
-	if result.Reason == loop.NotChecked || result.Reason == loop.Canceled || failure != nil && failure.Cause == agent.NotStarted {
+	if result.Reason == loop.NotChecked || result.Reason == loop.Canceled || notStarted {
 		return errors.Unwrap(err)
 	}
 	switch {

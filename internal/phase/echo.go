@@ -23,14 +23,14 @@ func quoted(reply string, sent []string) (passages, rest string) {
 	isProse := make(map[phrase]bool)
 	for _, text := range sent {
 		var p phrase
-		proseWords := 0
+		sinceProse := len(p)
 		for line := range strings.Lines(text) {
-			prose := isProseLine(line)
-			for word := range strings.FieldsSeq(line) {
-				if p, proseWords = p.next(word), proseWords+1; !prose {
-					proseWords = 0
+			from, to := jsonIn(line)
+			for start, word := range words(line) {
+				if p, sinceProse = p.next(word), sinceProse+1; start >= to || start+len(word) <= from {
+					sinceProse = 0
 				}
-				isProse[p] = isProse[p] || proseWords >= len(p)
+				isProse[p] = isProse[p] || sinceProse < len(p)
 			}
 		}
 	}
@@ -68,11 +68,20 @@ func quoted(reply string, sent []string) (passages, rest string) {
 
 func (p phrase) next(word string) phrase { return phrase{p[1], p[2], p[3], word} }
 
-// isProseLine is false for the lines of a JSON document and of its fence, which an answer may share
-// with the example.
-func isProseLine(line string) bool {
-	line = strings.TrimSpace(line)
-	return line != "" && !strings.ContainsAny(line[:1], `{}[]"`) && !strings.HasPrefix(line, "```")
+// jsonIn returns the part of a line that belongs to a JSON document or its fence. An answer may
+// share that with the example, or with a request that dictates it.
+func jsonIn(line string) (from, to int) {
+	text := strings.TrimSpace(line)
+	if text == "" || strings.HasPrefix(text, "```") || strings.ContainsAny(text[:1], `{}[]"`) || json.Valid([]byte(strings.TrimSuffix(text, ","))) {
+		return 0, len(line)
+	}
+	from, to = strings.Index(line, "{"), strings.LastIndex(line, "}")+1
+	if from < 0 {
+		return 0, 0
+	} else if to <= from {
+		to = len(line)
+	}
+	return from, to
 }
 
 // words yields each word of text with its offset.

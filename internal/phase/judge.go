@@ -116,6 +116,8 @@ func (j *Judge[T]) AgentError(ctx context.Context, reply agent.Reply, err error)
 	row := trace.Row{Type: trace.AgentError, Message: err.Error(), Session: reply.SessionID, Usage: j.count(reply)}
 	if failure, ok := errors.AsType[*agent.Error](err); ok {
 		row.Reason = string(failure.Cause)
+	} else if ctx.Err() != nil {
+		row.Reason, row.Message = Canceled, context.Cause(ctx).Error()
 	}
 	if unrecorded := j.record(row); unrecorded != nil {
 		return j.Abort(ctx, errors.Join(err, unrecorded))
@@ -222,7 +224,9 @@ func (j *Judge[T]) abort(ctx context.Context, out *Outcome[T], reason string, er
 		}
 	}
 	out.Correction = ""
-	out.fail(reason, err)
+	if out.fail(reason, err); reason == Canceled {
+		out.Message = strings.ReplaceAll(out.Message, ctx.Err().Error(), context.Cause(ctx).Error())
+	}
 	if err := j.enforce(ctx, out); err != nil {
 		out.fail(NotChecked, err)
 	}

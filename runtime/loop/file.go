@@ -1,52 +1,78 @@
 package loop
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/envgen/envgen/internal/gitrepo"
 	"github.com/envgen/envgen/internal/textfile"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-// envelopeFile is the absolute path of a file that stands in for the reply. It is made to be absent
-// before each turn, so whatever is there afterwards was put there in that turn. Times could not
-// tell so much: a stale file may be touched, and a fresh one written within a tick of the last.
-type envelopeFile string
-
-// previous is where a file from before the phase is kept.
-func (f envelopeFile) previous() string { return string(f) + ".previous" }
-
-func (f envelopeFile) validate(journal *trace.Writer) error {
-	info, err := os.Lstat(string(f))
-	if err != nil {
-		return nil // Any trouble but its absence shows when it is cleared.
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("the envelope file %s is not a plain file", f)
-	}
-	if journal != nil {
-		if other, err := os.Stat(journal.Path()); err == nil && os.SameFile(info, other) {
-			return fmt.Errorf("%s cannot be both the envelope file and the trace", f)
-		}
-	}
-	return nil
+// envelopeFile stands in for the reply. It is made to be absent before each turn, so whatever is
+// there afterwards was put there in that turn. Times could not tell so much: a stale file may be
+// touched, and a fresh one written within a tick of the last.
+type envelopeFile struct {
+	path string
+	// inGit has the versions that a checkout or a reset would bring back.
+	inGit []string
 }
 
+func newEnvelopeFile(ctx context.Context, dir, name string, journal *trace.Writer) (*envelopeFile, error) {
+	f := &envelopeFile{path: filepath.Join(dir, name)}
+	if filepath.IsAbs(name) {
+		f.path = filepath.Clean(name)
+	}
+	// Any trouble but its absence shows when the file is cleared.
+	if info, err := os.Lstat(f.path); err == nil {
+		if !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("the envelope file %s is not a plain file", f.path)
+		}
+		if journal != nil {
+			if other, err := os.Stat(journal.Path()); err == nil && os.SameFile(info, other) {
+				return nil, fmt.Errorf("%s cannot be both the envelope file and the trace", f.path)
+			}
+		}
+	}
+	if inside, err := filepath.Rel(dir, f.path); err == nil {
+		for _, revision := range []string{"HEAD", ""} {
+			git := exec.CommandContext(ctx, "git", "cat-file", "blob", revision+":./"+filepath.ToSlash(inside))
+			git.Dir, git.Env = dir, gitrepo.CleanEnv(os.Environ())
+			if blob, err := git.Output(); err == nil {
+				text, _ := io.ReadAll(textfile.NewReader(bytes.NewReader(blob))) // What is not text matches no envelope.
+				f.inGit = append(f.inGit, withoutCR(text))
+			}
+		}
+	}
+	return f, nil
+}
+
+func withoutCR(text []byte) string { return strings.ReplaceAll(string(text), "\r", "") }
+
+// previous is where a file from before the phase is kept.
+func (f *envelopeFile) previous() string { return f.path + ".previous" }
+
 // clear makes way for a turn. Only before the first can the file be somebody else's.
-func (f envelopeFile) clear(first bool) error {
-	_, err := os.Lstat(string(f))
+func (f *envelopeFile) clear(first bool) error {
+	_, err := os.Lstat(f.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = os.MkdirAll(filepath.Dir(string(f)), 0o777)
+		err = os.MkdirAll(filepath.Dir(f.path), 0o777)
 	case err != nil:
 	case !first:
-		err = os.Remove(string(f))
+		err = os.Remove(f.path)
 	default:
-		err = os.Rename(string(f), f.previous())
+		err = os.Rename(f.path, f.previous())
 	}
 	if err != nil {
 		return fmt.Errorf("make way for the envelope file: %w", err)
@@ -55,20 +81,23 @@ func (f envelopeFile) clear(first bool) error {
 }
 
 // read returns the file's text, or a refusal to send to the agent.
-func (f envelopeFile) read() (string, error) {
+func (f *envelopeFile) read() (string, error) {
 	// A link could lead to a stale file, and a FIFO would never end.
-	switch info, err := os.Lstat(string(f)); {
+	switch info, err := os.Lstat(f.path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("%s was not written in this turn", f)
+		return "", fmt.Errorf("%s was not written in this turn", f.path)
 	case err == nil && !info.Mode().IsRegular():
-		return "", fmt.Errorf("%s is not a plain file", f)
+		return "", fmt.Errorf("%s is not a plain file", f.path)
 	}
-	text, err := textfile.ReadFile(string(f), envelope.DefaultMaxBytes)
+	text, err := textfile.ReadFile(f.path, envelope.DefaultMaxBytes)
+	if err == nil && slices.Contains(f.inGit, withoutCR(text)) {
+		err = fmt.Errorf("%s is what git had before this phase; write a new report, worded differently", f.path)
+	}
 	return string(text), err
 }
 
 // instruction ends every message to the agent.
-func (f envelopeFile) instruction() string {
+func (f *envelopeFile) instruction() string {
 	return "In this phase the envelope is read from a file, in place of your reply. The file is removed before each turn, " +
-		"so write the whole JSON object to it in this one:\n" + string(f) + "\n"
+		"so write the whole JSON object to it in this one:\n" + f.path + "\n"
 }

@@ -47,7 +47,7 @@ func Run[T any](ctx context.Context, kind *envelope.Kind[T], p Phase, custom ...
 type runner[T any] struct {
 	Phase
 	judge phase.Judge[T]
-	file  envelopeFile
+	file  *envelopeFile
 }
 
 // prepare does all that can fail before the phase begins, and returns the first prompt.
@@ -72,13 +72,10 @@ func (r *runner[T]) prepare(ctx context.Context, kind *envelope.Kind[T], custom 
 		options.Exclude = append(options.Exclude, r.Trace.Path())
 	}
 	if r.EnvelopeFile != "" {
-		if r.file = envelopeFile(filepath.Join(r.Dir, r.EnvelopeFile)); filepath.IsAbs(r.EnvelopeFile) {
-			r.file = envelopeFile(filepath.Clean(r.EnvelopeFile))
-		}
-		if err := r.file.validate(r.Trace); err != nil {
+		if r.file, err = newEnvelopeFile(ctx, r.Dir, r.EnvelopeFile, r.Trace); err != nil {
 			return "", err
 		}
-		options.Exclude = append(options.Exclude, string(r.file), r.file.previous())
+		options.Exclude = append(options.Exclude, r.file.path, r.file.previous())
 		r.judge.Postscript = r.file.instruction()
 	}
 	prompt, err := r.prompt(checker.Kind.Prompt(), checker.Boundary, r.judge.Postscript)
@@ -115,7 +112,7 @@ func (r *runner[T]) converse(ctx context.Context, prompt string) (out *phase.Out
 
 func (r *runner[T]) turn(ctx context.Context, prompt string) *phase.Outcome[T] {
 	err := ctx.Err()
-	if err == nil && r.file != "" {
+	if err == nil && r.file != nil {
 		err = r.file.clear(r.judge.State.Turns == 0)
 	}
 	if err != nil {
@@ -128,7 +125,7 @@ func (r *runner[T]) turn(ctx context.Context, prompt string) *phase.Outcome[T] {
 		return r.judge.AgentError(ctx, reply, err)
 	}
 	answer := phase.Answer{Reply: reply, Structured: r.Schema != ""}
-	if r.file != "" {
+	if r.file != nil {
 		answer.File = new(phase.File)
 		answer.File.Text, answer.File.Err = r.file.read()
 	}

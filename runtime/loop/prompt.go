@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -29,6 +30,8 @@ type Prior struct {
 type PromptData struct {
 	Request string
 	Prior   []PriorText
+	// Resumed is set if the phase is judged against an earlier snapshot.
+	Resumed bool
 	// Boundary says where the agent may write. It is empty if there is no boundary.
 	Boundary string
 	// Envelope says how to end the turn, with the kind's example and any expected values.
@@ -44,7 +47,10 @@ var defaultTemplate = sync.OnceValue(func() *template.Template {
 })
 
 func (p *Phase) prompt(howToEnd string, boundary gates.Boundary, postscript string) (string, error) {
-	data := PromptData{Request: p.Request, Boundary: phase.DescribeBoundary(boundary), Envelope: strings.TrimSpace(howToEnd + "\n" + postscript)}
+	data := PromptData{
+		Request: p.Request, Resumed: p.Since != "", Boundary: phase.DescribeBoundary(boundary),
+		Envelope: strings.TrimSpace(howToEnd + "\n" + postscript),
+	}
 	for i, prior := range p.Prior {
 		name := cmp.Or(strings.Join(strings.Fields(prior.Name), " "), strconv.Itoa(i+1))
 		document, err := documentOf(prior.Envelope)
@@ -55,6 +61,9 @@ func (p *Phase) prompt(howToEnd string, boundary gates.Boundary, postscript stri
 	}
 	var text strings.Builder
 	err := cmp.Or(p.Template, defaultTemplate()).Execute(&text, data)
+	if err == nil && strings.TrimSpace(text.String()) == "" {
+		err = errors.New("the template made an empty prompt")
+	}
 	return text.String(), err
 }
 

@@ -13,21 +13,21 @@ type Reason string
 // The reasons for which a phase ends.
 const (
 	// Passed is a success that the agent claimed and the gates confirmed, inside the boundary.
-	Passed Reason = phase.Passed
+	Passed Reason = "passed"
 	// ReportedFailure is a valid envelope that fails the contract's self_report.
-	ReportedFailure Reason = phase.ReportedFailure
+	ReportedFailure Reason = "reported_failure"
 	// NoEnvelope is a reply that was refused when the envelope budget had been spent.
-	NoEnvelope Reason = phase.NoEnvelope
+	NoEnvelope Reason = "no_envelope"
 	// GatesFailed is a gate that failed when the gate budget had been spent.
-	GatesFailed Reason = phase.GatesFailed
+	GatesFailed Reason = "gates_failed"
 	// BoundaryViolated is a violation when the gate budget had been spent.
-	BoundaryViolated Reason = phase.BoundaryViolated
+	BoundaryViolated Reason = "boundary_violated"
 	// AgentFailed is the session's own error, or a turn past Phase.TurnTimeout.
-	AgentFailed Reason = phase.AgentFailed
+	AgentFailed Reason = "agent_error"
 	// Canceled is the end of the caller's context.
-	Canceled Reason = phase.Canceled
+	Canceled Reason = "canceled"
 	// NotChecked is a job that envgen could not do: a bad Phase, a snapshot or a write to the trace.
-	NotChecked Reason = phase.NotChecked
+	NotChecked Reason = "not_checked"
 )
 
 // Result is the verdict on a phase, with the evidence of its last turn. The trace has that of all turns.
