@@ -72,7 +72,7 @@ func problemList(refused *Error) string {
 		b.WriteString("- " + printable(p.String()) + "\n")
 	}
 	if unlisted > 0 {
-		fmt.Fprintf(&b, "- and %s more. Check every item and key against the shape below.\n", counted(int64(unlisted), "problem"))
+		fmt.Fprintf(&b, "- and %d more. Check every item and key against the shape below.\n", unlisted)
 	}
 	return b.String()
 }

@@ -15,7 +15,7 @@ func (k *Kind[T]) Decode(data []byte, options ...Option) (*T, error) {
 		return nil, err
 	}
 	if k.hasFastPath() {
-		return k.codec.decode(k.name, string(data), s)
+		return k.codec.decode(k.name, data, s)
 	}
 	document, err := checkText(k.name, k.load().Type, k.load().Contract, string(data), s)
 	if err != nil {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -52,6 +54,37 @@ func TestDecodedValuesAreTheCallersOwn(t *testing.T) {
 	want := &phases.Build{Status: phases.StatusFail, Summary: "text", Artifacts: []string{"a", "more"}, ChangedFiles: []string{"b"}}
 	if diff := cmp.Diff(want, build); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// Strings of many documents share blocks, so each is looked at only after all were read.
+func TestLaterDocumentsLeaveEarlierValuesAlone(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "plain text", `"`, `\`, "\n", "<", "é", "🙂", strings.Repeat("long ", 300)}
+	text := func() (s string) {
+		for range random.IntN(8) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		return s
+	}
+	var got, want []*phases.Build
+	for range 2000 {
+		build := &phases.Build{Status: phases.StatusFail, Summary: text(), Artifacts: []string{text()}, ChangedFiles: []string{text(), text()}}
+		data, _ := json.Marshal(map[string]any{
+			"status": build.Status, "summary": build.Summary, "artifacts": build.Artifacts, "changed_files": build.ChangedFiles, "other": text(),
+		})
+		if _, err := phases.DecodeBuild(data[:random.IntN(len(data))]); err == nil {
+			t.Fatalf("a part of %s was accepted", data)
+		}
+		decoded, err := phases.DecodeBuild(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		clear(data)
+		got, want = append(got, decoded), append(want, build)
+	}
+	if !reflect.DeepEqual(want, got) {
+		t.Error(cmp.Diff(want, got))
 	}
 }
 

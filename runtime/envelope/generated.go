@@ -1,9 +1,9 @@
 package envelope
 
 import (
+	"bytes"
 	"fmt"
 	"math"
-	"strings"
 	"sync"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -66,7 +66,7 @@ func (c Codec[T]) Marshal(v *T) ([]byte, error) {
 		_, err := new(jsontree.Reader).ReadAll(string(text))
 		return nil, refusal(c.GoName, ErrShape, Problem{Path: err.Path, Code: "not_json", Message: fault})
 	}
-	if _, err := c.decode(c.GoName, string(text), unlimited); err != nil {
+	if _, err := c.decode(c.GoName, text, unlimited); err != nil {
 		return nil, err
 	}
 	return text, nil
@@ -84,7 +84,7 @@ func (c Codec[T]) Unmarshal(data []byte, v *T) error {
 	if err := s.admit(c.GoName, len(data)); err != nil {
 		return err
 	}
-	decoded, err := c.decode(c.GoName, string(data), s)
+	decoded, err := c.decode(c.GoName, data, s)
 	if err == nil {
 		*v = *decoded
 	}
@@ -98,13 +98,13 @@ func nilValue(name string) *Error {
 	return refusal(name, ErrShape, Problem{Code: "type", Message: "the value is nil"})
 }
 
-func (c Codec[T]) decode(name, text string, s settings) (*T, error) {
-	value, end, sure := wire.Decode(text, 0, wire.Mode{MaxDepth: s.maxDepth}, c.Decode)
-	if sure && (end == len(text) || strings.TrimLeft(text[end:], " \t\r\n") == "") {
+func (c Codec[T]) decode(name string, data []byte, s settings) (*T, error) {
+	value, end, sure := wire.Decode(wire.Borrow(data), 0, wire.Mode{MaxDepth: s.maxDepth}, c.Decode)
+	if sure && (end == len(data) || len(bytes.TrimLeft(data[end:], " \t\r\n")) == 0) {
 		return value, nil
 	}
 	contract, types := c.Contract.load()
-	document, err := checkText(name, types[c.GoName], contract, text, s)
+	document, err := checkText(name, types[c.GoName], contract, string(data), s)
 	if err != nil {
 		return nil, err
 	}

@@ -66,15 +66,29 @@ type Reader struct {
 	// Objects has the offset of each object that the last read began, whether or not it failed.
 	Objects []int
 
-	text  string
-	pos   int
-	trail Trail
-	err   *SyntaxError
+	text       string
+	pos        int
+	trail      Trail
+	err        *SyntaxError
+	maxRepairs int
 }
 
 // Read reads the value at text[start:] and returns the offset behind it.
 func (r *Reader) Read(text string, start int) (value *Value, end int, err *SyntaxError) {
-	*r = Reader{Lenient: r.Lenient, MaxDepth: r.MaxDepth, Objects: r.Objects[:0], text: text, pos: start, trail: Trail{r.trail.steps[:0]}}
+	return r.read(text, start, MaxRepairs)
+}
+
+// Try is Read for a caller that wants neither the value nor the repairs, whose paths are costly.
+func (r *Reader) Try(text string, start int) (end int, err *SyntaxError) {
+	_, end, err = r.read(text, start, 0)
+	return end, err
+}
+
+func (r *Reader) read(text string, start, maxRepairs int) (value *Value, end int, err *SyntaxError) {
+	*r = Reader{
+		Lenient: r.Lenient, MaxDepth: r.MaxDepth, Objects: r.Objects[:0],
+		text: text, pos: start, trail: Trail{r.trail.steps[:0]}, maxRepairs: maxRepairs,
+	}
 	if r.MaxDepth <= 0 {
 		r.MaxDepth = DefaultMaxDepth
 	}
@@ -260,7 +274,7 @@ func (r *Reader) peek() byte {
 }
 
 func (r *Reader) repaired(code, message string) {
-	if len(r.Repairs) >= MaxRepairs {
+	if len(r.Repairs) >= r.maxRepairs {
 		return
 	}
 	repair := Repair{r.trail.String(), code, message}

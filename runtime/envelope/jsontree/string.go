@@ -117,13 +117,15 @@ func (r *Reader) escape() rune {
 	return c
 }
 
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
 // Unescape reads the JSON escape that text starts with. The length is 0 if there is no valid one.
 func Unescape(text string) (c rune, length int) {
 	if len(text) < 2 {
 		return 0, 0
 	}
-	if i := strings.IndexByte(`"n\/tbfr`, text[1]); i >= 0 {
-		return rune("\"\n\\/\t\b\f\r"[i]), 2
+	if c := shortEscapes[text[1]]; c != 0 {
+		return rune(c), 2
 	}
 	if c = hexEscape(text); c < 0 {
 		return 0, 0

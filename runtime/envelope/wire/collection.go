@@ -64,7 +64,8 @@ func (d *Decoder) Raw() json.RawMessage {
 func (d *Decoder) skip() {
 	switch d.peek() {
 	case '"':
-		_ = d.String()
+		skipped := d.String()
+		d.used -= len(skipped)
 	case 't', 'f':
 		d.Bool()
 	case '[':

@@ -6,7 +6,6 @@ package wire
 
 import (
 	"math"
-	"strings"
 	"sync"
 )
 
@@ -21,11 +20,7 @@ type Decoder struct {
 	// lookahead counts the bytes that were read twice to find a union's tag.
 	lookahead int
 
-	// Small values are cut from shared blocks, since an allocation costs as much as reading a field.
-	unescaped strings.Builder
-	strings   []string
-	ints      []int64
-	bools     []bool
+	blocks
 
 	// keys is a stack of the keys that no Layout tracks, kept to find duplicates.
 	keys []string
@@ -54,12 +49,19 @@ func Decode[T any](text string, start int, mode Mode, read func(*Decoder) T) (va
 	value = new(T)
 	*value = read(d)
 	end, sure = d.pos, !d.unsure
-	clear(d.keys[:cap(d.keys)])
-	*d = Decoder{keys: d.keys[:0]}
-	if cap(d.keys) <= 64 {
-		decoders.Put(d)
-	}
+	d.release()
 	return value, end, sure
+}
+
+// release hands the rest of the blocks to the next document, but for those that would keep much of
+// this one alive.
+func (d *Decoder) release() {
+	if cap(d.keys) > 64 || len(d.block) > blockSize {
+		return
+	}
+	clear(d.keys[:cap(d.keys)])
+	d.text, d.mode, d.strings, d.keys, d.unsure, d.lookahead = "", Mode{}, nil, d.keys[:0], false, 0
+	decoders.Put(d)
 }
 
 // Default returns a new copy of a default value.
@@ -130,14 +132,4 @@ func (d *Decoder) more(closer byte) bool {
 		d.GiveUp()
 	}
 	return false
-}
-
-// cut returns one new element of a shared block.
-func cut[T any](block *[]T) *T {
-	if len(*block) == 0 {
-		*block = make([]T, 8)
-	}
-	element := &(*block)[0]
-	*block = (*block)[1:]
-	return element
 }

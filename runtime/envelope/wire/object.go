@@ -90,13 +90,19 @@ func (o *Object) Next() bool {
 	} else if !d.more('}') {
 		return o.end()
 	}
-	d.peek()
-	rest, next := d.text[d.pos:], o.Field+1
+	text, pos, next := d.text, d.pos, o.Field+1
+	for uint(pos) < uint(len(text)) && isSpace(text[pos]) {
+		pos++
+	}
+	rest := text[pos:]
 	if keys := o.layout.keys; uint(next) < uint(len(keys)) && next < 64 && len(rest) >= 16 {
 		key := &keys[next]
 		if word(rest)&key.headMask == key.head && word(rest[8:])&key.tailMask == key.tail &&
 			(len(key.written) <= 16 || strings.HasPrefix(rest, key.written)) && o.seen&(1<<next) == 0 {
-			d.pos += len(key.written)
+			if pos += len(key.written); uint(pos) < uint(len(text)) && text[pos] == ' ' {
+				pos++
+			}
+			d.pos = pos
 			o.Field = next
 			o.seen |= 1 << next
 			return true

@@ -36,7 +36,7 @@ func (d *Decoder) NullableBool() *bool {
 	if d.null() {
 		return nil
 	}
-	b := cut(&d.bools)
+	b := cut(&d.bools, 64)
 	*b = d.Bool()
 	return b
 }
@@ -67,7 +67,7 @@ func (d *Decoder) NullableInt() *int64 {
 	if d.null() {
 		return nil
 	}
-	n := cut(&d.ints)
+	n := cut(&d.ints, 32)
 	*n = d.Int()
 	return n
 }

@@ -1,8 +1,8 @@
 package wire
 
 import (
+	"encoding/binary"
 	"math/bits"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -45,48 +45,61 @@ func plainEnd(text string, pos int) (end int, ascii bool) {
 	return pos, seen&highBits == 0
 }
 
-// String reads a string. One without escapes is a piece of the text, not a copy.
-func (d *Decoder) String() string {
+// String reads a string. It copies each word to the block as it looks at it, which for a short string
+// costs next to nothing.
+func (d *Decoder) String() (s string) {
 	if d.peek() != '"' {
 		d.GiveUp()
 		return ""
 	}
-	text, start := d.text, d.pos+1
-	end, ascii := plainEnd(text, start)
-	s := text[start:end]
-	if end < len(text) && text[end] == '"' && (ascii || utf8.ValidString(s)) {
-		d.pos = end + 1
-	} else {
-		s = d.escapedString(start, end, ascii)
+	from, to := d.text[d.pos+1:], d.block[d.used:]
+	from = from[:min(len(from), len(to))]
+	var seen uint64
+	length := 0
+	for ; length+8 <= len(from); length += 8 {
+		w := word(from[length : length+8])
+		binary.LittleEndian.PutUint64(to[length:length+8], w)
+		seen |= w
+		if found := stops(w); found != 0 {
+			length += bits.TrailingZeros64(found) / 8
+			break
+		}
 	}
+	if uint(length) < uint(len(from)) && from[length] == '"' && seen&highBits == 0 {
+		s = asString(to[:length])
+		d.pos += length + 2
+	} else {
+		s = d.restOfString(length, seen&highBits == 0)
+	}
+	d.used += len(s)
 	if d.mode.Placeholders != nil && s != "" && s[0] == '<' && d.mode.Placeholders[s] {
 		d.GiveUp()
 	}
 	return s
 }
 
-// escapedString goes on with a string whose plain start is text[pos:end].
-func (d *Decoder) escapedString(pos, end int, ascii bool) string {
-	text, out := d.text, &d.unescaped
-	if out.Cap()-out.Len() < min(end-pos+128, len(text)-pos) {
-		// Growing would copy the strings that are already handed out.
-		*out = strings.Builder{}
-		out.Grow(min(end-pos+max(256, min(pos/4, 4096)), len(text)-pos))
-	}
-	start := out.Len()
-	for end < len(text) && (ascii || utf8.ValidString(text[pos:end])) {
-		out.WriteString(text[pos:end])
-		if text[end] == '"' {
-			d.pos = end + 1
-			return out.String()[start:]
-		}
-		c, length := jsontree.Unescape(text[end:])
-		if text[end] != '\\' || length == 0 {
+// restOfString goes on with a string of which length plain bytes are in the block.
+func (d *Decoder) restOfString(length int, ascii bool) string {
+	text, pos := d.text, d.pos+1+length
+	for {
+		end, plainASCII := plainEnd(text, pos)
+		if end == len(text) {
 			break
 		}
-		out.WriteRune(c)
-		pos = end + length
-		end, ascii = plainEnd(text, pos)
+		d.makeRoom(length, end-pos+utf8.UTFMax)
+		to := d.block[d.used:]
+		length += copy(to[length:], text[pos:end])
+		// Escapes give whole characters, so they cannot mend a broken one.
+		if ascii = ascii && plainASCII; text[end] == '"' && (ascii || utf8.Valid(to[:length])) {
+			d.pos = end + 1
+			return asString(to[:length])
+		}
+		c, size := jsontree.Unescape(text[end:])
+		if text[end] != '\\' || size == 0 {
+			break
+		}
+		length += utf8.EncodeRune(to[length:], c)
+		pos = end + size
 	}
 	d.GiveUp()
 	return ""
@@ -108,7 +121,7 @@ func (d *Decoder) NullableString() *string {
 	if d.null() {
 		return nil
 	}
-	s := cut(&d.strings)
+	s := cut(&d.strings, 8)
 	*s = d.String()
 	return s
 }
@@ -119,7 +132,7 @@ func (d *Decoder) Strings() []string {
 		return []string{}
 	}
 	if len(d.strings) < 2 {
-		d.strings = make([]string, 6)
+		d.strings = make([]string, 4)
 	}
 	list := d.strings[:0]
 	for more := true; more; more = d.more(']') {

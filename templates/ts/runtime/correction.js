@@ -1,4 +1,3 @@
-import { counted } from "./check/phrase.js";
 import { oneLine, printable } from "./json/text.js";
 
 /** @import { Refused } from "./api.js" */
@@ -52,6 +51,6 @@ function problemList({ errors, omitted }) {
     if (count > maxAlike || lines.length === maxListed) omitted++;
     else lines.push(`- ${printable(path ? `${path}: ${message}` : message)}\n`);
   }
-  if (omitted > 0) lines.push(`- and ${counted(omitted, "problem")} more. Check every item and key against the shape below.\n`);
+  if (omitted > 0) lines.push(`- and ${omitted} more. Check every item and key against the shape below.\n`);
   return lines.join("");
 }

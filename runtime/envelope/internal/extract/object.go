@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -93,7 +94,7 @@ func (s *scanner) keysGoOn(end int) bool {
 	if pos = s.nextToken(pos + key); !strings.HasPrefix(s.text[pos:], ":") {
 		return false
 	}
-	_, reached, err := s.reader.Read(s.text, pos+1)
+	reached, err := s.reader.Try(s.text, pos+1)
 	s.budget -= reached - pos
 	return err == nil || err.CutOff
 }
@@ -115,10 +116,10 @@ func (s *scanner) looksNested(start, end int) bool {
 // bracket handles the [ at start: a list that holds objects makes them nested, and any other is prose.
 func (s *scanner) bracket(start int) int {
 	first := s.nextToken(start + 1)
-	if quote, _ := jsontree.Quotes(s.text[first:]); quote == "" && !startsWithAny(s.text[first:], "{[-0123456789tfnTFN") {
+	if !startsValue(s.text[first:]) {
 		return start + 1
 	}
-	_, end, err := s.reader.Read(s.text, start)
+	end, err := s.reader.Try(s.text, start)
 	holdsObject := false
 	for _, brace := range s.reader.Objects {
 		holdsObject = holdsObject || s.startsObject(brace)
@@ -137,4 +138,12 @@ func (s *scanner) bracket(start int) int {
 	return max(start+1, len(s.text)-len(strings.TrimLeft(s.text[start:], "[ \t\r\n"))-1)
 }
 
-func startsWithAny(text, set string) bool { return text != "" && strings.IndexByte(set, text[0]) >= 0 }
+// startsValue keeps the reader away from prose such as [a link].
+func startsValue(text string) bool {
+	if quote, _ := jsontree.Quotes(text); quote != "" || text != "" && strings.IndexByte("{[-0123456789", text[0]) >= 0 {
+		return true
+	}
+	return slices.ContainsFunc(literals, func(literal string) bool { return strings.HasPrefix(text, literal) })
+}
+
+var literals = []string{"true", "false", "null", "True", "False", "None"}
