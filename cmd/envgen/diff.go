@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/baseline"
+	"github.com/envgen/envgen/internal/diffinput"
+	"github.com/envgen/envgen/internal/gitrepo"
 	"github.com/envgen/envgen/internal/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec/diff"
@@ -40,23 +41,23 @@ It exits 1 if the new version number does not cover the changes, or for schemas,
 			case len(args) > 0:
 				path = args[len(args)-1]
 			}
-			after, err := baseline.Load(path)
+			after, err := diffinput.Load(path)
 			if err != nil {
 				return err
 			}
-			var before *baseline.Version
+			var before *diffinput.Version
 			switch {
 			case atRevision:
-				before, err = baseline.AtRevision(cmd.Context(), after.Path, against)
+				before, err = diffinput.AtRevision(cmd.Context(), after.Path, against)
 			case len(args) == 2:
-				before, err = baseline.Load(args[0])
+				before, err = diffinput.Load(args[0])
 			default:
-				before, err = baseline.NewestRelease(after)
+				before, err = diffinput.NewestRelease(after)
 			}
 			if err != nil {
 				return err
 			}
-			report, err := baseline.Compare(before, after)
+			report, err := diffinput.Compare(before, after)
 			if err != nil {
 				return err
 			}
@@ -138,9 +139,9 @@ func coverageSentence(r *diff.Report) string {
 }
 
 // printAnnotations writes GitHub Actions workflow commands.
-func printAnnotations(w io.Writer, report *diff.Report, after *baseline.Version) {
+func printAnnotations(w io.Writer, report *diff.Report, after *diffinput.Version) {
 	file := after.Path
-	if _, relative, err := baseline.InRepository(file); err == nil {
+	if _, relative, err := gitrepo.Locate(file); err == nil {
 		file = relative
 	}
 	text := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")

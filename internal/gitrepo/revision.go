@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +13,23 @@ import (
 
 // ErrNoRevision reports a revision that names no commit in the repository.
 var ErrNoRevision = errors.New("no such revision")
+
+// Locate returns the checkout that a file is in, and the file's slash path from its top.
+func Locate(path string) (Location, string, error) {
+	resolved, err := filepath.Abs(path)
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	if err != nil {
+		return Location{}, "", err
+	}
+	at, found := Find(filepath.Dir(resolved))
+	if !found {
+		return at, "", fmt.Errorf("%s is not in a git repository", path)
+	}
+	relative, err := filepath.Rel(at.Top, resolved)
+	return at, filepath.ToSlash(relative), err
+}
 
 // IsShallow reports whether the repository has only part of its history.
 func (l Location) IsShallow() bool {

@@ -1,9 +1,8 @@
 package diff
 
 import (
-	"github.com/envgen/envgen/internal/sample"
+	"github.com/envgen/envgen/internal/diffnode"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
-	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // Change is one difference between the two versions.
@@ -27,26 +26,13 @@ type Change struct {
 	// Undecided marks a change that is called major because it could not be shown to be harmless.
 	Undecided bool `json:"undecided,omitempty"`
 
-	Old Node `json:"-"`
-	New Node `json:"-"`
+	sides `json:"-"`
 }
 
-// Node holds the parts of one version's model that a change is about. What does not apply, or does
-// not exist in that version, is nil.
-type Node struct {
-	Kind *shape.Kind
-	// Place is Change.Path step by step, in this version.
-	Place sample.Place
-	// Field is the last field on the path, and Owner the object that has it or lacks it.
-	Owner *shape.Type
-	Field *shape.Field
-	// Type is the type at the path, resolved.
-	Type *shape.Type
-	// Member is one of an enum or a union, and Value one of an enum or a const.
-	Member *shape.Member
-	Value  *jsontree.Value
-	Rule   *shape.Rule
-}
+type (
+	node  = diffnode.Node
+	sides = diffnode.Pair
+)
 
 // Shows says what a witness shows.
 type Shows string

@@ -29,19 +29,19 @@ func (c *comparison) compareContracts() {
 			shared = append(shared, both[*shape.Kind]{kind, counterpart})
 			continue
 		}
-		change := Change{Kind: kind.Name, Sort: KindRemoved, Old: Node{Kind: kind, Type: kind.Type.Resolve()}, Shows: NewRejects}
+		change := Change{Kind: kind.Name, Sort: KindRemoved, sides: sides{older: {Kind: kind, Type: kind.Type.Resolve()}}, Shows: NewRejects}
 		change.Witness = c.smallest(kind)
 		c.record(change, "The kind %s is removed.", kind.Name)
 	}
 	for _, kind := range after.Kinds {
 		if kinds[older][kind.Name] == nil {
-			c.record(Change{Kind: kind.Name, Sort: KindAdded, New: Node{Kind: kind, Type: kind.Type.Resolve()}}, "The kind %s is new.", kind.Name)
+			c.record(Change{Kind: kind.Name, Sort: KindAdded, sides: sides{newer: {Kind: kind, Type: kind.Type.Resolve()}}}, "The kind %s is new.", kind.Name)
 		}
 	}
 	c.compareReplies(shared)
 	for _, kinds := range shared {
 		root := &pair{}
-		c.compareUse(root, both[Node]{{Kind: kinds[older]}, {Kind: kinds[newer]}}, both[*shape.Type]{kinds[older].Type, kinds[newer].Type})
+		c.compareUse(root, both[node]{{Kind: kinds[older]}, {Kind: kinds[newer]}}, both[*shape.Type]{kinds[older].Type, kinds[newer].Type})
 		c.compareSettings(root, kinds)
 		c.listChanges(root, kinds)
 	}
@@ -101,7 +101,7 @@ func (c *comparison) replyWitness(shared []both[*shape.Kind], within bool) Chang
 
 func (c *comparison) compareSettings(root *pair, kinds both[*shape.Kind]) {
 	before, after := kinds[older], kinds[newer]
-	note := func(format string, args ...any) { root.note(SettingChanged, both[Node]{}, format, args...) }
+	note := func(format string, args ...any) { root.note(SettingChanged, both[node]{}, format, args...) }
 	if gates := (both[[]string]{gateTexts(before), gateTexts(after)}); !sameSet(gates[older], gates[newer]) {
 		for s, kind := range kinds {
 			for i, gate := range kind.Gates {
@@ -126,7 +126,7 @@ func (c *comparison) compareSettings(root *pair, kinds both[*shape.Kind]) {
 		note("%s", changeOf("self_report", before.SelfReport != nil, after.SelfReport != nil))
 	}
 	if before.Name != after.Name {
-		root.note(DocsChanged, both[Node]{}, "has another title")
+		root.note(DocsChanged, both[node]{}, "has another title")
 	}
 }
 

@@ -1,12 +1,15 @@
 package diff_test
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/envgen/envgen/internal/diffnode"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/spec/diff"
 )
@@ -174,11 +177,21 @@ func TestChangesCarryTheirNodes(t *testing.T) {
 	before, after := load(t, "fields:; >o: {fields: {gone: 'enum(a, b)', kept: int}}"), load(t, "fields:; >o: {fields: {kept: int}}")
 	report := diff.Compare(before, after, diff.Options{})
 	object := func(s *spec.Spec) any { return s.Kinds[0].Type.Resolve().Field("o").Type.Resolve() }
-	if c := report.Changes[0]; len(report.Changes) != 1 || c.Old.Field.Key != "gone" || c.New.Field != nil || c.Old.Owner != object(before) || c.New.Owner != object(after) {
+	was, now := diffnode.Old(report.Changes[0]), diffnode.New(report.Changes[0])
+	if len(report.Changes) != 1 || was.Field.Key != "gone" || now.Field != nil || was.Owner != object(before) || now.Owner != object(after) {
 		t.Errorf("got %+v", report.Changes)
 	}
 	if got := strings.Join(report.GoneNames, " "); !strings.Contains(got, "KO.Gone") || !strings.Contains(got, "KOGoneA") {
 		t.Errorf("gone names: %s", got)
+	}
+}
+
+func TestReportSurvivesJSON(t *testing.T) {
+	report := diff.Compare(load(t, "fields:; >a: int"), load(t, "fields:; >b: int"), diff.Options{})
+	text, err := json.Marshal(report)
+	var read diff.Report
+	if err = errors.Join(err, json.Unmarshal(text, &read)); err != nil || summarize(&read) != summarize(report) || read.Bump != diff.Major {
+		t.Errorf("%s reads as %+v: %v", text, read, err)
 	}
 }
 

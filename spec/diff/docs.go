@@ -23,7 +23,7 @@ func (p *prose) add(doc string, example *jsontree.Value) {
 	}
 }
 
-func (c *comparison) proseAt(n Node, t *shape.Type) (p prose) {
+func proseAt(n node, t *shape.Type) (p prose) {
 	switch {
 	case n.Field != nil:
 		p.add(n.Field.Doc, n.Field.Example)
@@ -36,26 +36,11 @@ func (c *comparison) proseAt(n Node, t *shape.Type) (p prose) {
 	for named := t; named != nil; named = named.Target {
 		p.add(named.Doc, named.Example)
 	}
-	if !c.Schemas {
-		return p
-	}
-	// The importer joins the docs of a list and of its items in the field's, unless the items are a named type.
-	for seen := map[*shape.Type]bool{}; !seen[t] && t.Resolve().Elem != nil; {
-		seen[t], t = true, t.Resolve().Elem
-		for named := t; named != nil; named = named.Target {
-			p.add(named.Doc, nil)
-		}
-	}
-	if n.Field == nil && n.Member == nil && n.Kind == nil {
-		p.docs = nil
-	} else if len(p.docs) > 0 {
-		p.docs = []string{strings.ReplaceAll(strings.Join(p.docs, " "), ".", "")}
-	}
 	return p
 }
 
-func (c *comparison) compareDocs(p *pair, at both[Node], types both[*shape.Type]) {
-	before, after := c.proseAt(at[older], types[older]), c.proseAt(at[newer], types[newer])
+func compareDocs(p *pair, at both[node], types both[*shape.Type]) {
+	before, after := proseAt(at[older], types[older]), proseAt(at[newer], types[newer])
 	if !slices.Equal(before.docs, after.docs) {
 		p.note(DocsChanged, at, "%s", changeOf("doc", len(before.docs) > 0, len(after.docs) > 0))
 	}
@@ -94,7 +79,7 @@ func compareMemberDocs(p *pair) {
 	for _, v := range finite(p.types[newer]) {
 		before, after := members[older][v.Text], members[newer][v.Text]
 		if before != nil && (!sameText(before.Doc, after.Doc) || !sameText(before.Action, after.Action)) {
-			p.note(DocsChanged, both[Node]{{Member: before}, {Member: after}}, "has another doc or action for its member %s", clip(v))
+			p.note(DocsChanged, both[node]{{Member: before}, {Member: after}}, "has another doc or action for its member %s", clip(v))
 		}
 	}
 }

@@ -40,13 +40,13 @@ func (c *comparison) compareNames() (gone []string) {
 		change := Change{Sort: NameRemoved}
 		switch node := node.(type) {
 		case *shape.Kind:
-			change.Kind, change.Old.Kind, change.New.Kind = node.Name, node, after.Kind(node.Name)
+			change.Kind, change.sides[older].Kind, change.sides[newer].Kind = node.Name, node, after.Kind(node.Name)
 		case *shape.Type:
-			change.Old.Type = node
+			change.sides[older].Type = node
 		case *shape.Field:
-			change.Old.Field = node
+			change.sides[older].Field = node
 		case *shape.Member:
-			change.Old.Member = node
+			change.sides[older].Member = node
 		}
 		if names := unexplained[node]; len(names) == 1 {
 			c.record(change, "The generated Go name %s goes away.", names[0])
@@ -77,7 +77,7 @@ func (c *comparison) removedNodes() map[any]bool {
 		}
 	}
 	for _, change := range c.changes {
-		switch old := change.Old; change.Sort {
+		switch old := change.sides[older]; change.Sort {
 		case KindRemoved:
 			removed[old.Kind] = true
 			addType(old.Type)

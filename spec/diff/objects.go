@@ -25,7 +25,7 @@ func (c *comparison) asObject(t *shape.Type) *shape.Type {
 
 func (c *comparison) compareObjects(p *pair, objects both[*shape.Type]) {
 	fields := both[map[string]*shape.Field]{fieldsByKey(objects[older]), fieldsByKey(objects[newer])}
-	nodes := func(key string) both[Node] {
+	nodes := func(key string) both[node] {
 		at := stepInto(sample.Field, key)
 		for s := range at {
 			if at[s].Owner, at[s].Field = objects[s], fields[s][key]; at[s].Field != nil {
@@ -53,7 +53,7 @@ func (c *comparison) compareObjects(p *pair, objects both[*shape.Type]) {
 	}
 	c.compareUnknown(p, objects)
 	if !p.inUnion {
-		c.compareRules(p, both[Node]{}, objects, both[[]*shape.Rule]{objects[older].Rules, objects[newer].Rules})
+		c.compareRules(p, both[node]{}, objects, both[[]*shape.Rule]{objects[older].Rules, objects[newer].Rules})
 	}
 	c.comparePredicates(p)
 }
@@ -81,7 +81,7 @@ func renameHint(removed *shape.Field, added []*shape.Field) string {
 	return hint
 }
 
-func fieldAdded(f *shape.Field, at both[Node], refusedBefore bool) *finding {
+func fieldAdded(f *shape.Field, at both[node], refusedBefore bool) *finding {
 	if f.Required() {
 		// An old document is without the key, which its version does not know.
 		return &finding{sort: RequiredFieldAdded, message: "is new and required", at: at, probes: []probe{{home: older, goal: sample.Goal{Absent: true}}}}
@@ -97,7 +97,7 @@ func fieldAdded(f *shape.Field, at both[Node], refusedBefore bool) *finding {
 }
 
 // comparePresence compares what becomes of a field that a document leaves out.
-func (c *comparison) comparePresence(p *pair, at both[Node]) {
+func (c *comparison) comparePresence(p *pair, at both[node]) {
 	before, after := at[older].Field, at[newer].Field
 	absent := sample.Goal{Absent: true}
 	f := &finding{at: at, needsDocument: c.Schemas}

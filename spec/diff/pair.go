@@ -30,7 +30,7 @@ type pairKey struct {
 
 // edge leads from a pair to one inside it.
 type edge struct {
-	at both[Node]
+	at both[node]
 	to *pair
 }
 
@@ -40,7 +40,7 @@ type finding struct {
 	// message has no subject: the path is put in front of it.
 	message string
 	// at holds places that start at the pair.
-	at     both[Node]
+	at     both[node]
 	probes []probe
 	// needsDocument marks a finding that does not count at a place where no document can show it.
 	needsDocument bool
@@ -55,7 +55,7 @@ func (p *pair) add(f *finding) {
 }
 
 // note adds a finding that is neither a break nor refused by older readers.
-func (p *pair) note(sort Sort, at both[Node], format string, args ...any) {
+func (p *pair) note(sort Sort, at both[node], format string, args ...any) {
 	p.add(&finding{sort: sort, at: at, message: fmt.Sprintf(format, args...)})
 }
 
@@ -70,7 +70,7 @@ func (p *pair) markChanged() {
 }
 
 // link compares two resolved types that lie inside a pair.
-func (c *comparison) link(parent *pair, at both[Node], key pairKey) {
+func (c *comparison) link(parent *pair, at both[node], key pairKey) {
 	child, known := c.pairs[key]
 	if !known {
 		child = &pair{pairKey: key}
@@ -83,8 +83,8 @@ func (c *comparison) link(parent *pair, at both[Node], key pairKey) {
 	}
 }
 
-// inside returns the node that inner, whose place starts at n, stands for.
-func (n Node) inside(inner Node) Node {
+// nest returns the node that inner, whose place starts at n, stands for.
+func nest(n, inner node) node {
 	inner.Kind, inner.Place = n.Kind, slices.Concat(n.Place, inner.Place)
 	if inner.Owner == nil {
 		inner.Owner, inner.Field = n.Owner, n.Field
@@ -95,14 +95,14 @@ func (n Node) inside(inner Node) Node {
 	return inner
 }
 
-func inside(outer, inner both[Node]) both[Node] {
-	return both[Node]{outer[older].inside(inner[older]), outer[newer].inside(inner[newer])}
+func inside(outer, inner both[node]) both[node] {
+	return both[node]{nest(outer[older], inner[older]), nest(outer[newer], inner[newer])}
 }
 
 // stepInto returns the nodes one step inside a pair.
-func stepInto(into sample.Into, name string) both[Node] {
-	n := Node{Place: sample.Place{{Into: into, Name: name}}}
-	return both[Node]{n, n}
+func stepInto(into sample.Into, name string) both[node] {
+	n := node{Place: sample.Place{{Into: into, Name: name}}}
+	return both[node]{n, n}
 }
 
 // walk lists one kind's changes, by following the edges that lead to findings.
@@ -119,7 +119,7 @@ type walk struct {
 
 type placed struct {
 	*finding
-	outer both[Node]
+	outer both[node]
 }
 
 func (c *comparison) listChanges(root *pair, kinds both[*shape.Kind]) {
@@ -127,7 +127,7 @@ func (c *comparison) listChanges(root *pair, kinds both[*shape.Kind]) {
 		return
 	}
 	w := &walk{comparison: c, open: map[*pair]bool{}, visits: map[*pair]int{}, listed: map[*finding]bool{}}
-	w.visit(root, both[Node]{{Kind: kinds[older]}, {Kind: kinds[newer]}})
+	w.visit(root, both[node]{{Kind: kinds[older]}, {Kind: kinds[newer]}})
 	for _, u := range w.unseen {
 		if w.partial && !w.listed[u.finding] {
 			w.list(u, evidence{})
@@ -135,7 +135,7 @@ func (c *comparison) listChanges(root *pair, kinds both[*shape.Kind]) {
 	}
 }
 
-func (w *walk) visit(p *pair, at both[Node]) {
+func (w *walk) visit(p *pair, at both[node]) {
 	if !p.changed {
 		return
 	}
@@ -158,7 +158,7 @@ func (w *walk) visit(p *pair, at both[Node]) {
 	w.open[p] = false
 }
 
-func (w *walk) consider(f *finding, outer both[Node]) {
+func (w *walk) consider(f *finding, outer both[node]) {
 	if f.sort == DocsChanged && w.listed[f] {
 		return
 	}
@@ -177,7 +177,7 @@ func (w *walk) list(f placed, found evidence) {
 	at := inside(f.outer, f.at)
 	change := Change{
 		Kind: at[newer].Kind.Name, Path: at[newer].Place.String(), Bump: f.sort.bump(), Sort: f.sort,
-		Witness: found.witness, Shows: found.shows, Old: at[older], New: at[newer],
+		Witness: found.witness, Shows: found.shows, sides: sides(at),
 	}
 	subject := change.Path
 	if subject == "" || at[newer].Place[0].Into == sample.Member {

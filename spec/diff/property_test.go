@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/envgen/envgen/generator"
@@ -30,9 +31,9 @@ func TestSoundness(t *testing.T) {
 			if again, _ := spec.Parse(original.Path, original.Source); diff.Compare(original, again, diff.Options{}).Bump != diff.None {
 				t.Errorf("differs from itself:\n%s", original.Source)
 			}
-			mutant := mutate(t, original, seed)
-			checkSound(t, original, mutant, seed, &counts)
-			checkSound(t, mutant, original, seed, &counts)
+			mutant, schemas := mutate(t, original, seed), validators{}
+			checkSound(t, original, mutant, seed, schemas, &counts)
+			checkSound(t, mutant, original, seed, schemas, &counts)
 		})
 	}
 	t.Logf("%+v", counts)
@@ -41,7 +42,7 @@ func TestSoundness(t *testing.T) {
 	}
 }
 
-func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, counts *tally) {
+func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, schemas validators, counts *tally) {
 	report := diff.Compare(before, after, diff.Options{})
 	counts.bumps[report.Bump]++
 	fail := func(format string, args ...any) {
@@ -57,7 +58,7 @@ func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, counts *tal
 			continue
 		}
 		counts.witnesses++
-		got := [2]bool{schemaAccepts(t, before.Kind(change.Kind), change.Witness), schemaAccepts(t, after.Kind(change.Kind), change.Witness)}
+		got := [2]bool{schemas.accepts(t, before.Kind(change.Kind), change.Witness), schemas.accepts(t, after.Kind(change.Kind), change.Witness)}
 		want := map[diff.Shows][2]bool{diff.NewRejects: {true, false}, diff.OldRejects: {false, true}, diff.ReadsDifferently: {true, true}}
 		if got != want[change.Shows] {
 			fail("the schemas say %v of %s", got, change.Witness)
@@ -67,7 +68,11 @@ func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, counts *tal
 	for _, kind := range before.Kinds {
 		bump := diff.None
 		for _, change := range report.Changes {
-			if change.Kind == kind.Name && change.Sort != diff.NameRemoved && change.Sort != diff.ReplyChanged {
+			switch {
+			case change.Kind != kind.Name || change.Sort == diff.NameRemoved || change.Sort == diff.ReplyChanged:
+			case strings.Contains(change.Message, "No document shows this"):
+				bump = max(bump, diff.Minor) // That is a claim to be tested too.
+			default:
 				bump = max(bump, change.Bump)
 			}
 		}
@@ -96,15 +101,21 @@ func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, counts *tal
 	}
 }
 
-func schemaAccepts(t *testing.T, kind *shape.Kind, document *jsontree.Value) bool {
+// validators keeps each kind's compiled schema.
+type validators map[*shape.Kind]func(document string) error
+
+func (v validators) accepts(t *testing.T, kind *shape.Kind, document *jsontree.Value) bool {
 	if kind == nil {
 		return false
 	}
-	schema, err := generator.Schema(kind, "2020-12", "")
-	if err != nil {
-		t.Fatal(err)
+	if v[kind] == nil {
+		schema, err := generator.Schema(kind, "2020-12", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		v[kind] = spectest.Validator(t, schema)
 	}
-	return spectest.Validator(t, schema)(document.String()) == nil
+	return v[kind](document.String()) == nil
 }
 
 // declaredOnly returns a valid value without the keys that its objects do not declare.

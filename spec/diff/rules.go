@@ -11,7 +11,7 @@ import (
 
 // compareRules compares two objects' rules by what they allow, whatever their names and wording. A
 // rule is tightened if a valid old object breaks it, and loosened if a valid new one breaks its old form.
-func (c *comparison) compareRules(p *pair, at both[Node], objects both[*shape.Type], rules both[[]*shape.Rule]) {
+func (c *comparison) compareRules(p *pair, at both[node], objects both[*shape.Type], rules both[[]*shape.Rule]) {
 	if len(rules[older])+len(rules[newer]) == 0 {
 		return
 	}
@@ -164,9 +164,9 @@ func (c *comparison) comparePredicates(p *pair) {
 	for _, predicate := range p.types[newer].Predicates {
 		switch i := slices.IndexFunc(before, func(old *shape.Predicate) bool { return old.GoName == predicate.GoName }); {
 		case i < 0:
-			p.note(PredicateChanged, both[Node]{}, "has the new predicate %s", predicate.Name)
+			p.note(PredicateChanged, both[node]{}, "has the new predicate %s", predicate.Name)
 		case !c.sameTest(p.types, both[*shape.Test]{before[i].Test, predicate.Test}):
-			p.note(PredicateChanged, both[Node]{}, "has another test for its predicate %s: %s", predicate.Name, predicate.Test)
+			p.note(PredicateChanged, both[node]{}, "has another test for its predicate %s: %s", predicate.Name, predicate.Test)
 		}
 	}
 }

@@ -10,10 +10,10 @@ import (
 )
 
 // compareUse compares two types where a pair uses them: as a field, an item or a kind's document.
-func (c *comparison) compareUse(p *pair, at both[Node], types both[*shape.Type]) {
+func (c *comparison) compareUse(p *pair, at both[node], types both[*shape.Type]) {
 	resolved := both[*shape.Type]{types[older].Resolve(), types[newer].Resolve()}
 	at[older].Type, at[newer].Type = resolved[older], resolved[newer]
-	c.compareDocs(p, at, types)
+	compareDocs(p, at, types)
 	for s, t := range types {
 		home := side(s)
 		// Where any changes to something else, that says it all.
@@ -103,9 +103,9 @@ func (c *comparison) compareParts(p *pair) {
 	for _, jsonType := range nonNullTypes {
 		if parts := (both[*shape.Type]{part(before, jsonType), part(after, jsonType)}); parts[older] != nil && parts[newer] != nil {
 			if before.Form == shape.Either && after.Form == shape.Either {
-				c.compareDocs(p, both[Node]{}, both[*shape.Type]{before.Option(jsonType), after.Option(jsonType)})
+				compareDocs(p, both[node]{}, both[*shape.Type]{before.Option(jsonType), after.Option(jsonType)})
 			}
-			c.link(p, both[Node]{}, pairKey{types: parts})
+			c.link(p, both[node]{}, pairKey{types: parts})
 		}
 	}
 }
@@ -132,7 +132,7 @@ func (c *comparison) compareValues(p *pair) {
 	if len(values[older]) == 1 && len(values[newer]) == 1 && !values[newer].Contains(values[older][0]) {
 		p.add(&finding{
 			sort: ConstChanged, message: fmt.Sprintf("changes from %s to %s", clip(values[older][0]), clip(values[newer][0])),
-			at:     both[Node]{valueNode(p.types[older], values[older][0]), valueNode(p.types[newer], values[newer][0])},
+			at:     both[node]{valueNode(p.types[older], values[older][0]), valueNode(p.types[newer], values[newer][0])},
 			probes: []probe{{home: older, goal: where(equalTo(values[older]...))}, {home: newer, goal: where(equalTo(values[newer]...))}},
 		})
 		return
@@ -159,17 +159,17 @@ func (c *comparison) compareValues(p *pair) {
 	compareGroups(p)
 }
 
-func valueNode(t *shape.Type, v *jsontree.Value) Node {
-	return Node{Value: v, Member: t.Member(v.Text)}
+func valueNode(t *shape.Type, v *jsontree.Value) node {
+	return node{Value: v, Member: t.Member(v.Text)}
 }
 
 func compareGroups(p *pair) {
 	for _, group := range p.types[newer].Groups {
 		switch i := slices.IndexFunc(p.types[older].Groups, func(g *shape.Group) bool { return g.Name == group.Name }); {
 		case i < 0:
-			p.note(PredicateChanged, both[Node]{}, "has the new group %s", group.Name)
+			p.note(PredicateChanged, both[node]{}, "has the new group %s", group.Name)
 		case !sameSet(p.types[older].Groups[i].Members, group.Members):
-			p.note(PredicateChanged, both[Node]{}, "has other members in its group %s", group.Name)
+			p.note(PredicateChanged, both[node]{}, "has other members in its group %s", group.Name)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 type variant struct {
 	tag    string
 	object *shape.Type
-	at     Node
+	at     node
 	// rules holds the union's and the member's own.
 	rules []*shape.Rule
 }
@@ -32,7 +32,7 @@ func variants(t *shape.Type, key string) []variant {
 		}
 		v := variant{tag: tags[0].Text, object: object, rules: object.Rules}
 		if seen[v.tag] = true; t.Form == shape.Union {
-			v.at = Node{Member: t.Members[i], Place: sample.Place{{Into: sample.Member, Name: t.Members[i].Value}}}
+			v.at = node{Member: t.Members[i], Place: sample.Place{{Into: sample.Member, Name: t.Members[i].Value}}}
 			v.rules = slices.Concat(t.Rules, object.Rules)
 		}
 		all = append(all, v)
@@ -70,7 +70,7 @@ func (c *comparison) compareVariants(p *pair, all both[[]variant]) {
 				probes:        []probe{{home: home, goal: sample.Goal{At: v.at.Place, Tests: []*shape.Test{noneOf(jsontree.NewNull())}}}},
 				needsDocument: c.Schemas,
 			}
-			f.at[home] = Node{Member: v.at.Member, Value: jsontree.NewString(v.tag)}
+			f.at[home] = node{Member: v.at.Member, Value: jsontree.NewString(v.tag)}
 			p.add(f)
 		}
 	}
@@ -79,9 +79,9 @@ func (c *comparison) compareVariants(p *pair, all both[[]variant]) {
 		if !shared {
 			continue
 		}
-		at, objects := both[Node]{before.at, after.at}, both[*shape.Type]{before.object, after.object}
+		at, objects := both[node]{before.at, after.at}, both[*shape.Type]{before.object, after.object}
 		if before.at.Member != nil && after.at.Member != nil {
-			c.compareDocs(p, at, both[*shape.Type]{before.at.Member.Type, after.at.Member.Type})
+			compareDocs(p, at, both[*shape.Type]{before.at.Member.Type, after.at.Member.Type})
 		}
 		c.link(p, at, pairKey{types: objects, inUnion: true})
 		c.compareRules(p, at, objects, both[[]*shape.Rule]{before.rules, after.rules})

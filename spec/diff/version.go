@@ -1,7 +1,9 @@
 package diff
 
 import (
+	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -18,10 +20,28 @@ const (
 	Major
 )
 
-func (b Bump) String() string { return [...]string{"none", "patch", "minor", "major"}[b] }
+var bumpNames = []string{"none", "patch", "minor", "major"}
+
+// String returns none, patch, minor or major.
+func (b Bump) String() string {
+	if b < None || b > Major {
+		return fmt.Sprintf("Bump(%d)", int(b))
+	}
+	return bumpNames[b]
+}
 
 // MarshalText writes the bump's name.
 func (b Bump) MarshalText() ([]byte, error) { return []byte(b.String()), nil }
+
+// UnmarshalText reads a bump's name, so that the output of envgen diff --json decodes into a [Report].
+func (b *Bump) UnmarshalText(text []byte) error {
+	i := slices.Index(bumpNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not none, patch, minor or major", text)
+	}
+	*b = Bump(i)
+	return nil
+}
 
 // NextVersion returns the lowest version after a semantic version that covers the bump. Below 1.0.0,
 // a major change moves the second number and any other the third. A prerelease such as 2.0.0-rc.1

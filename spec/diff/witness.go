@@ -27,7 +27,7 @@ type evidence struct {
 }
 
 // witness builds a document for the finding, and takes what it shows from both versions' verdicts.
-func (c *comparison) witness(f *finding, outer both[Node]) evidence {
+func (c *comparison) witness(f *finding, outer both[node]) evidence {
 	at := inside(outer, f.at)
 	impossible := len(f.probes) > 0 && !f.undecided
 	for _, p := range f.probes {
@@ -50,7 +50,7 @@ func (c *comparison) witness(f *finding, outer both[Node]) evidence {
 	return evidence{impossible: impossible}
 }
 
-func (c *comparison) shows(document *jsontree.Value, at both[Node], p probe) Shows {
+func (c *comparison) shows(document *jsontree.Value, at both[node], p probe) Shows {
 	switch {
 	case !c.valid(p.home, at[p.home].Kind.Type, document):
 		return ""
@@ -77,7 +77,7 @@ const maxBorrowed = 32
 // reconcile keeps other changes from hiding the one that a document is for. It borrows values from a
 // document of the other version, until that version accepts it too. If it never does, the document
 // stays as it was.
-func (c *comparison) reconcile(document *jsontree.Value, home side, at both[Node], otherPlace sample.Place) {
+func (c *comparison) reconcile(document *jsontree.Value, home side, at both[node], otherPlace sample.Place) {
 	own, other := at[home].Kind.Type, at[home.other()].Kind.Type
 	left := c.problems(home.other(), other, document)
 	if left == 0 || left > maxBorrowed {

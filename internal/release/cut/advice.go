@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/internal/diffnode"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/diff"
@@ -86,12 +87,12 @@ func (b Break) suggestion() (shape.MigrationOp, string) {
 	case diff.RequiredFieldAdded, diff.FieldNowRequired, diff.NullDisallowed, diff.DefaultChanged:
 		return shape.Fill, key + ": <a value>  # unless a field moves here"
 	case diff.UnionMemberRemoved:
-		key = yamlKey(append(slices.Clip(b.path), shape.Step{Key: b.change.Old.Type.Tag}).String())
+		key = yamlKey(append(slices.Clip(b.path), shape.Step{Key: diffnode.Old(b.change).Type.Tag}).String())
 		fallthrough
 	case diff.EnumMemberRemoved, diff.ConstChanged:
-		return shape.Replace, key + ":\n  " + b.change.Old.Value.String() + ": <its replacement>"
+		return shape.Replace, key + ":\n  " + diffnode.Old(b.change).Value.String() + ": <its replacement>"
 	case diff.RuleTightened:
-		key = yamlKey(jsontree.PathKey(b.change.New.Rule.Name))
+		key = yamlKey(jsontree.PathKey(diffnode.New(b.change).Rule.Name))
 	}
 	return shape.NoMigration, key + ": <why such documents cannot be carried over>"
 }

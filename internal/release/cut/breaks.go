@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/envgen/envgen/internal/diffnode"
 	"github.com/envgen/envgen/internal/migration"
 	"github.com/envgen/envgen/internal/sample"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -59,7 +60,7 @@ func (a audit) breaks() []Break {
 	}
 	for _, change := range diff.Compare(&spec.Spec{Contract: &renamed}, a.next, diff.Options{}).Changes {
 		if change.Bump == diff.Major {
-			breaks = append(breaks, a.judge(originals[change.Old.Kind], change, change.Old.Place))
+			breaks = append(breaks, a.judge(originals[diffnode.Old(change).Kind], change, diffnode.Old(change).Place))
 		}
 	}
 	for _, kind := range old.Kinds {
@@ -89,7 +90,7 @@ func (a audit) breaksOnTheWay(kind *shape.Kind, move *shape.Migration) (breaks [
 			continue
 		}
 		for _, change := range diff.Compare(holder(source.t, a.era.Contract), holder(targets[0], a.next.Contract), diff.Options{Schemas: true}).Changes {
-			if change.Bump < diff.Major || len(change.Old.Place) == 0 || harmless(change) != "" {
+			if change.Bump < diff.Major || len(diffnode.Old(change).Place) == 0 || harmless(change) != "" {
 				continue
 			}
 			if value := change.Witness.Get(heldKey); value != nil {
@@ -97,7 +98,7 @@ func (a audit) breaksOnTheWay(kind *shape.Kind, move *shape.Migration) (breaks [
 				change.Witness, _ = sample.Find(a.era.Contract, kind.Type, sample.Goal{At: source.place, Try: []*jsontree.Value{value}, Accept: accept})
 			}
 			change.Message = fmt.Sprintf("On its way to %s, %s%s", to, source.place, change.Message[len(heldKey):])
-			breaks = append(breaks, a.judge(kind, change, slices.Concat(source.place, change.Old.Place[1:]), move))
+			breaks = append(breaks, a.judge(kind, change, slices.Concat(source.place, diffnode.Old(change).Place[1:]), move))
 		}
 	}
 	return breaks
@@ -141,11 +142,11 @@ func harmless(change diff.Change) string {
 	case diff.UnknownFieldsLost:
 		return "a stored document that has such a key is refused, never trimmed"
 	case diff.DefaultChanged, diff.FieldNowRequired:
-		if f := change.Old.Field; f.Default != nil {
+		if f := diffnode.Old(change).Field; f.Default != nil {
 			return "the old default " + jsontree.Clip(f.Default.String(), 60) + " is written out"
 		}
 	case diff.RequiredFieldAdded:
-		if change.New.Type.Form == shape.Version {
+		if diffnode.New(change).Type.Form == shape.Version {
 			return "the stamp is written"
 		}
 	case diff.TypeChanged:
@@ -159,7 +160,7 @@ func harmless(change diff.Change) string {
 // answeredBy reports whether a step speaks of the break. Whether it says enough shows when it runs.
 func (b Break) answeredBy(step *shape.Migration, newPath shape.Path) bool {
 	overlaps := func(p, q shape.Path) bool { return migration.HasPrefix(p, q) || migration.HasPrefix(q, p) }
-	sort, rule := b.change.Sort, b.change.New.Rule
+	sort, rule := b.change.Sort, diffnode.New(b.change).Rule
 	ofValue := sort == diff.EnumMemberRemoved || sort == diff.UnionMemberRemoved || sort == diff.ConstChanged
 	lacking := sort == diff.RequiredFieldAdded || sort == diff.FieldNowRequired || sort == diff.DefaultChanged
 	switch {
@@ -178,7 +179,7 @@ func (b Break) answeredBy(step *shape.Migration, newPath shape.Path) bool {
 		return sort != diff.FieldRemoved && !ofValue && migration.HasPrefix(step.Path, newPath)
 	case step.Op == shape.Replace:
 		return sort != diff.FieldRemoved && !lacking && migration.HasPrefix(step.Path, b.path) &&
-			(!ofValue || jsontree.Equal(step.Values[0], b.change.Old.Value))
+			(!ofValue || jsontree.Equal(step.Values[0], diffnode.Old(b.change).Value))
 	case step.Op == shape.Move && (lacking || sort == diff.TypeChanged) && overlaps(step.To, newPath):
 		return true
 	case lacking || ofValue:

@@ -181,9 +181,8 @@ func TestTagWithoutGit(t *testing.T) {
 	git("commit", "-m", "Later work", "--allow-empty")
 	t.Setenv("PATH", "")
 	for _, exists := range []bool{false, true} {
-		tag, err := FindTag(t.Context(), p.load(t))
+		tag, err := TagRelease(t.Context(), p.load(t), false)
 		check(t, err)
-		check(t, tag.Create())
 		if subject := git("log", "-1", "--format=%s", "c-v1.0.0"); subject != "The release" || tag.Exists != exists {
 			t.Errorf("%+v is on %q", tag, subject)
 		}

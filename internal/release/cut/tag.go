@@ -8,7 +8,6 @@ import (
 	"io"
 	"path"
 
-	"github.com/envgen/envgen/internal/baseline"
 	"github.com/envgen/envgen/internal/gitrepo"
 	"github.com/envgen/envgen/internal/gogit"
 	"github.com/envgen/envgen/internal/release"
@@ -69,13 +68,13 @@ func expectedFiles(s *spec.Spec) (at gitrepo.Location, want committed, err error
 	if err != nil {
 		return at, want, err
 	}
-	if at, want.specPath, err = baseline.InRepository(s.Path); err != nil {
+	if at, want.specPath, err = gitrepo.Locate(s.Path); err != nil {
 		return at, want, err
 	}
 	if want.version = s.Version; !folder.Has(s.Version) {
 		return at, want, refuse("No commit holds %s yet, and envgen does not commit. Release it without --tag, commit, and then run envgen release --tag.", s.Version)
 	}
-	if _, want.dir, err = baseline.InRepository(folder.Path(s.Version)); err == nil {
+	if _, want.dir, err = gitrepo.Locate(folder.Path(s.Version)); err == nil {
 		want.files, err = folder.Read(s.Version)
 	}
 	return at, want, err

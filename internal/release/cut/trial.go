@@ -94,7 +94,12 @@ func (a audit) documents(kind *shape.Kind, breaks []Break) (docs []trialDocument
 	add(find(nil), false)
 	for _, b := range breaks {
 		sort := b.change.Sort
-		if b.change.Shows != diff.OldRejects && sort != diff.UnknownFieldsLost && sort != diff.ReplyChanged {
+		// A witness that both versions accept may have keys of the new one, which no stored document has.
+		switch {
+		case sort == diff.DefaultChanged:
+			without, _ := sample.Find(kind.Contract, kind.Type, sample.Goal{At: b.place, Absent: true})
+			add(without, true)
+		case b.change.Shows == diff.NewRejects && sort != diff.UnknownFieldsLost && sort != diff.ReplyChanged:
 			add(b.change.Witness, sort != diff.FieldRemoved && sort != diff.RequiredFieldAdded)
 		}
 		if t := typeAt(kind.Type, b.place); t != nil && (sort == diff.FieldRemoved || sort == diff.TypeChanged) {

@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -195,43 +194,3 @@ func numbers(version string) []uint64 {
 	return parts
 }
 
-// explain adds the author's reason to each problem that the spec says has no migration.
-func (s *stage) explain(problems []envelope.Problem) []envelope.Problem {
-	steps := slices.Clone(s.own)
-	s.kind.Type.Walk(func(t *shape.Type) { steps = append(steps, s.byType[t.GoName]...) })
-	for _, step := range steps {
-		if step.Op != shape.NoMigration || step.Path == nil {
-			continue
-		}
-		within := pathPattern(step)
-		for i, p := range problems {
-			if p.Code != CodeNoMigration && (within.MatchString(p.Path) || breaksRule(p, step.Path)) {
-				problems[i].Code, problems[i].Message = CodeNoMigration, p.Message+" (no migration: "+step.Text+")"
-			}
-		}
-	}
-	return problems
-}
-
-// pathPattern matches the paths of problems at or below a step's path.
-func pathPattern(step *shape.Migration) *regexp.Regexp {
-	pattern := "^"
-	if step.Type != "" {
-		pattern = `(^|\.)`
-	}
-	for i, s := range step.Path {
-		switch {
-		case s.Each:
-			pattern += `(\[\d+\]|\.[^.\["]+|\."(\\.|[^"\\])*")`
-		case i > 0:
-			pattern += `\.` + regexp.QuoteMeta(jsontree.PathKey(s.Key))
-		default:
-			pattern += regexp.QuoteMeta(jsontree.PathKey(s.Key))
-		}
-	}
-	return regexp.MustCompile(pattern + `($|[.\[])`)
-}
-
-func breaksRule(p envelope.Problem, name shape.Path) bool {
-	return len(name) == 1 && p.Code == "rule" && strings.HasPrefix(p.Message, "the rule "+name[0].Key+" ")
-}

@@ -1,4 +1,4 @@
-package baseline
+package diffinput
 
 import (
 	"bytes"
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -15,26 +14,9 @@ import (
 	"github.com/envgen/envgen/internal/textfile"
 )
 
-// InRepository returns the checkout that a file is in, and the file's slash path from its top.
-func InRepository(path string) (gitrepo.Location, string, error) {
-	resolved, err := filepath.Abs(path)
-	if err == nil {
-		resolved, err = filepath.EvalSymlinks(resolved)
-	}
-	if err != nil {
-		return gitrepo.Location{}, "", err
-	}
-	at, found := gitrepo.Find(filepath.Dir(resolved))
-	if !found {
-		return at, "", fmt.Errorf("%s is not in a git repository", path)
-	}
-	relative, err := filepath.Rel(at.Top, resolved)
-	return at, filepath.ToSlash(relative), err
-}
-
 // AtRevision reads a file of the worktree as it was at a git revision.
 func AtRevision(ctx context.Context, path, revision string) (*Version, error) {
-	at, relative, err := InRepository(path)
+	at, relative, err := gitrepo.Locate(path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,16 +1,17 @@
-// Package baseline reads the two things that envgen diff compares: specs or JSON Schemas, from
+// Package diffinput reads the two things that envgen diff compares: specs or JSON Schemas, from
 // files, from a git revision, or from a contract's releases.
-package baseline
+package diffinput
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/internal/diffnode"
 	"github.com/envgen/envgen/internal/textfile"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec"
@@ -27,7 +28,7 @@ type Version struct {
 	// Imported is set if the file is a JSON Schema. Positions in the spec are then not the file's.
 	Imported bool
 
-	annotations map[string]bool
+	schema *jsontree.Value
 }
 
 // Load reads a spec or a JSON Schema.
@@ -60,11 +61,7 @@ func parse(name string, source []byte) (*Version, error) {
 	if err != nil {
 		return nil, err
 	}
-	version := &Version{Spec: s, Imported: isSchema, annotations: map[string]bool{}}
-	if isSchema {
-		addAnnotations(version.annotations, root)
-	}
-	return version, nil
+	return &Version{Spec: s, Imported: isSchema, schema: root}, nil
 }
 
 // Compare compares two specs, or two schemas.
@@ -75,11 +72,12 @@ func Compare(before, after *Version) (*diff.Report, error) {
 			before.Path, sorts[before.Imported], after.Path, sorts[after.Imported])
 	}
 	report := diff.Compare(before.Spec, after.Spec, diff.Options{Schemas: after.Imported})
-	if report.Bump == diff.None && !maps.Equal(before.annotations, after.annotations) {
-		report.Bump = diff.Patch
-		report.Changes = []diff.Change{{
-			Kind: after.Kinds[0].Name, Bump: diff.Patch, Sort: diff.DocsChanged, Message: "A title, a comment or an example changes.",
-		}}
+	if after.Imported {
+		report.Changes = slices.DeleteFunc(report.Changes, func(c diff.Change) bool { return c.Sort == diff.DocsChanged })
+		report.Changes = append(report.Changes, annotationChanges(after.Kinds[0].Name, before.schema, after.schema)...)
+		if report.Bump = diff.None; len(report.Changes) > 0 {
+			report.Bump = report.Changes[0].Bump
+		}
 	}
 	return report, nil
 }
@@ -95,7 +93,7 @@ func (v *Version) VersionLine() int {
 // Line returns the line of the newer file that a change is about: for something removed, that of
 // what held it.
 func (v *Version) Line(change diff.Change) int {
-	at := change.New
+	at := diffnode.New(change)
 	nodes := []any{at.Rule, at.Member}
 	switch {
 	case change.Sort == diff.FieldRemoved:

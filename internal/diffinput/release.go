@@ -1,4 +1,4 @@
-package baseline
+package diffinput
 
 import (
 	"errors"
