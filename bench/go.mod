@@ -50,19 +50,13 @@ require (
 	golang.org/x/arch v0.0.0-20210923205945-b76863e36670 // indirect
 	golang.org/x/crypto v0.61.0 // indirect
 	golang.org/x/mod v0.44.0 // indirect
-<<<<<<< Updated upstream
 	golang.org/x/net v0.65.0 // indirect
-=======
->>>>>>> Stashed changes
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/term v0.49.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
-<<<<<<< Updated upstream
-	gopkg.in/warnings.v0 v0.1.2 // indirect
-=======
 	golang.org/x/tools v0.54.0 // indirect
->>>>>>> Stashed changes
+	gopkg.in/warnings.v0 v0.1.2 // indirect
 )
 
 replace github.com/envgen/envgen => ../
