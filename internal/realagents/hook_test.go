@@ -1,0 +1,69 @@
+//go:build agents
+
+package realagents
+
+import (
+	"net/http"
+	"testing"
+)
+
+// installHook pastes the settings that envgen prints, for a script that puts each event on the tape.
+func (s *sandbox) installHook() {
+	recorder := s.put("/sandbox/hook-recorder", "#!/bin/sh\n{ cat; echo; } | sed '/^$/d' | tee -a "+tape+"/events | envgen \"$@\"\n")
+	s.put(s.settings, s.exec(0, "", "envgen", "hook", "--settings", s.name, "--command", recorder, "--trace", traceFile))
+}
+
+func (s *sandbox) prompt(status int, text string, args ...string) {
+	s.Helper()
+	s.exec(status, text, append(append([]string{s.program}, s.headless...), args...)...)
+}
+
+func TestHookCorrectsInOneSession(t *testing.T) {
+	eachProduct(t, func(s *sandbox) {
+		s.installHook()
+		s.model.script(s.twoMistakes()...)
+		s.prompt(0, request)
+		s.wantStory("correct:envelope correct:gates end:passed")
+		s.model.wantHistory(request, "End your reply with one JSON object", "Done. {", "All written.", "diff_matches_claims")
+		s.exec(0, "", "envgen", "report", traceFile)
+		s.record("hook", "corrected")
+	})
+}
+
+func TestHookLetsGoOnceTheBudgetIsSpent(t *testing.T) {
+	eachProduct(t, func(s *sandbox) {
+		s.installHook()
+		s.model.script(move{text: claim}, move{text: claim}, move{text: claim})
+		s.prompt(0, request)
+		s.wantStory("correct:gates correct:gates end:gates_failed")
+		s.exec(1, "", "envgen", "report", traceFile)
+	})
+}
+
+func TestHookSpendsNoCorrectionOnAnAPIError(t *testing.T) {
+	eachProduct(t, func(s *sandbox) {
+		s.installHook()
+		s.model.script(s.write(tree+"/hello.txt"), move{status: http.StatusTooManyRequests})
+		s.prompt(1, request)
+		// Codex tells no hook of the error, which leaves the phase without an end.
+		story := map[string]string{"claude": "error:rate_limited end:agent_error"}[s.name]
+		s.wantStory(story)
+		s.exec(1, "", "envgen", "report", traceFile)
+
+		s.model.script(move{text: claim})
+		s.prompt(0, "Go on.", map[string][]string{"claude": {"--continue"}, "codex": {"resume", "--last"}}[s.name]...)
+		s.exec(0, "", "envgen", "report", traceFile)
+		s.record("hook", "interrupted")
+	})
+}
+
+func TestHookKeepsItsWorktreeWhenTheShellMoves(t *testing.T) {
+	s := newSandbox(t, products[0])
+	s.installHook()
+	s.put(tree+"/vendored/README", "A repository of its own.\n")
+	s.exec(0, "", "git", "init", "-q", "vendored")
+	s.model.script(move{tool: "Bash", input: object{"command": "cd vendored"}}, s.write(tree+"/hello.txt"), move{text: claim})
+	s.prompt(0, request, "--allowedTools", "Bash(cd *)")
+	s.wantStory("end:passed")
+	s.exec(0, "", "grep", "-q", `"cwd":"`+tree+`/vendored"`, tape+"/events")
+}
