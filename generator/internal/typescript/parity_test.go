@@ -249,7 +249,7 @@ func garble(r *rand.Rand, reply string) string {
 
 func TestSameAsGoOnReplies(t *testing.T) {
 	nodetest.Dir(t)
-	const path = root + "testdata/cases/replies.yaml"
+	const path = root + "testdata/golden/replies/envgen.yaml"
 	kind := load(t, path).Kinds[0]
 	fenced := load(t, path).Kinds[0]
 	fenced.Contract.LastJSONFence = true

@@ -34,6 +34,8 @@ type converter struct {
 	// described holds the nodes whose descriptions a declared type has taken.
 	described map[*logic.Node]bool
 	safeInt   *shape.Type
+	// untyped has a note for each field whose type was left to a rule.
+	untyped []logic.Problem
 
 	*lessons
 	// proofs and obstacles belong to the second pass.
@@ -77,7 +79,7 @@ func Roots(d *logic.Document, roots ...*logic.Node) Result {
 		if slices.ContainsFunc(c.Roots, func(t *shape.Type) bool { return c.impossible[c.byType[t].variant] }) {
 			c.problems = append(c.problems, c.reasons...)
 		}
-		d.Notes = append(d.Notes, c.reasons...)
+		d.Notes = slices.Concat(d.Notes, c.reasons, c.untyped)
 		for _, problem := range c.problems {
 			d.Report(problem.Pointer, "%s", problem.Message)
 		}

@@ -254,7 +254,7 @@ func (c *converter) whole(f *logic.Formula, t *shape.Type, reason string) *shape
 }
 
 const (
-	noKeyPatterns = "a spec cannot constrain a map's keys, or choose a type by a key's pattern"
+	noKeyPatterns = "a spec cannot constrain a map's keys, or choose a type by a key's pattern; use additionalProperties alone, or a list of objects"
 	noKeyCount    = "a spec cannot count keys that it does not declare"
 )
 

@@ -157,7 +157,7 @@ func (c *converter) fill(o *object) {
 	switch {
 	case c.typeOf(c.otherValues(o.formula)) == nil:
 		o.Unknown = shape.Reject
-	case o.formula == logic.True || slices.ContainsFunc(l.general, func(f *logic.Formula) bool { return f.Op == logic.Others }):
+	case o.formula == logic.True || c.invitesOthers(o.formula):
 		o.Unknown = shape.Keep
 	}
 	conditions := c.Join(logic.And, l.conditions...)
@@ -174,6 +174,7 @@ func (c *converter) fill(o *object) {
 		plain := c.Join(logic.And, slices.Concat(l.keyed[key], l.general)...)
 		values := c.valuesAt(plain, key)
 		nodes := propertyNodes(l.keyed[key])
+		onlyInBranches := nodes == nil
 		if values == logic.Everything {
 			values, nodes = c.valuesAt(conditions, key), append(nodes, declarations[key]...)
 		}
@@ -189,8 +190,23 @@ func (c *converter) fill(o *object) {
 			c.Pointers[field] = nodes[0].Pointer()
 		}
 		c.annotate(field, nodes, values)
+		if onlyInBranches && field.Default != nil {
+			mention(field) // One branch's default must not turn up in another's documents.
+			field.Optional = true
+		}
+		if onlyInBranches && field.Type == anything && slices.ContainsFunc(nodes, func(n *logic.Node) bool { return n.Get("type") != nil || n.Get("$ref") != nil }) {
+			c.untyped = append(c.untyped, logic.Problem{Pointer: c.Pointers[field], Message: "this field is of type any, since other branches let its key hold anything; " + tellApart})
+		}
 		o.add(field)
 	}
+}
+
+// invitesOthers reports whether f, or one of its branches, says in so many words that other keys may come.
+func (c *converter) invitesOthers(f *logic.Formula) (invites bool) {
+	c.Atoms(f, func(atom *logic.Formula) {
+		invites = invites || atom.Op == logic.Others && atom.Child.Set() != logic.Nothing
+	})
+	return invites
 }
 
 func propertyNodes(atoms []*logic.Formula) (nodes []*logic.Node) {

@@ -69,14 +69,16 @@ func (c *converter) rule(f *logic.Formula, o *object) *shape.Rule {
 	return &shape.Rule{When: when, Require: then, Otherwise: otherwise}
 }
 
+const tellApart = "give the branches a required string tag, or additionalProperties: false"
+
 func (c *converter) decline(f *logic.Formula, obstacles *shape.Test) {
 	for _, leaf := range obstacles.Tests {
 		obstacle := c.obstacles[leaf]
 		problem := logic.Problem{Pointer: cmp.Or(obstacle.at.Pointer(), f.Pointer()), Message: obstacle.reason}
 		if !f.IsAtom() && obstacle.at.Op != logic.Unknown && problem.Pointer != f.Pointer() {
-			problem.Message += "; it would have to, for " + f.Pointer()
+			problem.Message += ", as it would have to for " + f.Pointer()
 			if f.Op == logic.Or || f.Op == logic.One {
-				problem.Message += ", whose branches no required string tells apart"
+				problem.Message += "; " + tellApart
 			}
 		}
 		c.problems = append(c.problems, problem)

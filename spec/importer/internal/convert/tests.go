@@ -3,6 +3,7 @@ package convert
 import (
 	"slices"
 
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/importer/internal/logic"
 )
@@ -137,7 +138,7 @@ func below(key string, test *shape.Test) *shape.Test {
 // can be shared out over "and" and "some" over "or"; for anything else the result is nil.
 func quantified(q shape.Quantifier, test *shape.Test) *shape.Test {
 	joins := map[shape.Quantifier]shape.Op{shape.Every: shape.And, shape.Some: shape.Or}[q]
-	switch {
+	switch test = exactLength(test); {
 	case test == constant(q == shape.Every):
 		return test
 	case isConstant(test):
@@ -150,6 +151,25 @@ func quantified(q shape.Quantifier, test *shape.Test) *shape.Test {
 		leaf.Path, leaf.Quantifier = append(shape.Path{{Each: true}}, leaf.Path...), q
 		return &leaf
 	})
+}
+
+// exactLength makes one comparison of two bounds on a length that are the same.
+func exactLength(test *shape.Test) *shape.Test {
+	if len(test.Tests) != 2 {
+		return test
+	}
+	a, b := *test.Tests[0], *test.Tests[1]
+	if a.Op == shape.Empty { // As a bound, this is how lengthTest spells "at least one".
+		a.Op, a.Not, a.Length, a.Values = shape.AtLeast, !a.Not, true, shape.Values{jsontree.NewInt(1)}
+	}
+	areBounds := a.Op == shape.AtLeast && b.Op == shape.AtMost || a.Op == shape.AtMost && b.Op == shape.AtLeast
+	if !areBounds || !a.Length || a.Quantifier != "" || a.Not != (test.Op == shape.Or) {
+		return test
+	}
+	if a.Op, b.Op = shape.Equal, shape.Equal; a.String() != b.String() {
+		return test
+	}
+	return &a
 }
 
 func oneOf(values shape.Values) *shape.Test {

@@ -95,6 +95,12 @@ func (c *converter) divide(f *logic.Formula, tag string) *division {
 			d.conditions += len(layoutOf(member).conditions)
 		}
 	}
+	// A union of one is a last resort, for when a rule leaves one of several branches.
+	if len(values) == 1 && c.split[f] && len(d.members) == 1 && slices.ContainsFunc(f.Conjuncts(), func(part *logic.Formula) bool {
+		return (part.Op == logic.One || part.Op == logic.Or) && c.Given(part, tag, values[0]).Op != part.Op
+	}) {
+		return d
+	}
 	// A key that leaves every member the same, such as an enum that all branches share, tells nothing apart.
 	if len(distinct(slices.Clone(d.members))) < 2 && d.conditions > 0 && len(values) == len(d.members) || len(values) < 2 {
 		return nil

@@ -202,9 +202,10 @@ func (n *Node) Children() (children []*Node) {
 	return children
 }
 
-// IsDefinition reports whether n is an entry of $defs, definitions or OpenAPI's schemas.
+// IsDefinition reports whether n is an entry of $defs, definitions or OpenAPI's schemas, under a
+// name that someone chose. zod numbers the ones that it makes up.
 func (n *Node) IsDefinition() bool {
-	return n.parent != nil && slices.Contains([]string{"$defs", "definitions", "schemas"}, n.parent.Token) &&
+	return n.parent != nil && !strings.HasPrefix(n.Token, "__schema") && slices.Contains([]string{"$defs", "definitions", "schemas"}, n.parent.Token) &&
 		n.parent.parent.Token != "properties"
 }
 

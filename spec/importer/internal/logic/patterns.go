@@ -53,7 +53,7 @@ func readPattern(k *Node) Set {
 		if inside, rest = inside[:end], inside[end+1:]; outsideGroups(inside, '|') >= 0 {
 			inside = "(?:" + inside + ")"
 		}
-		lookahead := k.matches("^" + inside)
+		lookahead := k.matches("^" + strings.TrimPrefix(inside, "^"))
 		if negative {
 			lookahead = k.join(Not, lookahead)
 		}

@@ -41,14 +41,14 @@ export function toPlain(v, reporter) {
 }
 
 /**
- * A large number such as 6.02e23 is held if it is written back the same. One in plain digits may be
- * an id, whose every digit counts.
+ * A large number such as 6.02e23 is held if it is written back the same. One that is or would be in
+ * plain digits may be an id, whose every digit counts.
  * @param {string} literal
  */
 function isHeld(literal) {
   const n = Number(literal);
   if (!Number.isFinite(n)) return false;
-  return Math.abs(n) <= Number.MAX_SAFE_INTEGER || !isWhole(literal) || (/e/i.test(literal) && canonical(String(n)) === canonical(literal));
+  return Math.abs(n) <= Number.MAX_SAFE_INTEGER || !isWhole(literal) || (/e/i.test(literal) && /e/.test(String(n)) && canonical(String(n)) === canonical(literal));
 }
 
 /** Ends fromPlain at once, since a value that holds itself twice would take for ever. */
