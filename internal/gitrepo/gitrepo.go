@@ -17,19 +17,22 @@ type Backend interface {
 	Open(ctx context.Context, at Location) (Repository, error)
 }
 
-// Repository reads one repository. Paths have slashes and start at its top folder. Index and Staged
+// Repository reads one repository. Paths have slashes and start at its top folder. Its methods
 // may be called at the same time.
 type Repository interface {
 	// Hash is the algorithm of the repository's object ids.
 	Hash() crypto.Hash
 	// Head is the commit that is checked out, or "" before the first one.
 	Head() string
-	// Index lists the index, with one entry for each path.
+	// Index lists the index, with one entry for each path. The caller must not change the list.
 	Index(ctx context.Context) ([]Entry, error)
 	// Staged returns HEAD's version of each path for which the index has another.
 	Staged(ctx context.Context) (map[string]Version, error)
 	// Ignored returns those of the files and folders that the ignore rules match, tracked or not.
 	Ignored(ctx context.Context, paths []string) (map[string]bool, error)
+	// Filtered returns a test for the tracked paths that may go through a clean filter other than Git
+	// LFS. Git may call such a file clean, and yet be unable to give its bytes back.
+	Filtered(ctx context.Context) (func(path string) bool, error)
 	// Blob writes a blob as it is stored.
 	Blob(ctx context.Context, id string, w io.Writer) error
 	// Checkout writes a blob as git would check it out at path, through its filters.
@@ -63,16 +66,8 @@ type Entry struct {
 	SkipWorktree bool
 }
 
-// AppendEntry adds an entry to a list in index order, folding the stages of a conflict into one.
-func AppendEntry(entries []Entry, entry Entry, stage int) []Entry {
-	if stage == 0 {
-		return append(entries, entry)
-	}
-	if len(entries) > 0 && entries[len(entries)-1].Path == entry.Path {
-		return entries
-	}
-	return append(entries, Entry{Path: entry.Path, Version: Version{Mode: ModeUnmerged}})
-}
+// None is the answer of Filtered for a repository without filters.
+func None(string) bool { return false }
 
 // BlobID returns the id that the first size bytes of content have as a blob.
 func BlobID(algorithm crypto.Hash, size int64, content io.Reader) (string, error) {

@@ -11,6 +11,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +31,9 @@ type program struct {
 	// dir is where git runs, and where holds the options that name the repository.
 	dir   string
 	where []string
+	// index is the repository's index file, and env has further variables for git.
+	index string
+	env   []string
 	hash  crypto.Hash
 	head  string
 }
@@ -36,7 +41,7 @@ type program struct {
 // Open implements Backend.
 func (Program) Open(ctx context.Context, at Location) (Repository, error) {
 	pinned := []string{"--git-dir=" + at.GitDir, "--work-tree=" + at.Top}
-	git := &program{dir: at.Top, hash: crypto.SHA1}
+	git := &program{dir: at.Top, index: filepath.Join(at.GitDir, "index"), hash: crypto.SHA1}
 	// Git checks who owns a repository only when it finds it by itself, so let it where it can.
 	if found, ok := At(at.Top); !ok || found != at {
 		git.dir, git.where = at.GitDir, pinned
@@ -60,11 +65,35 @@ func (g *program) Head() string      { return g.head }
 func (g *program) Close() error      { return nil }
 
 func (g *program) Index(ctx context.Context) ([]Entry, error) {
-	out, err := g.output(ctx, nil, "ls-files", "-z", "--stage", "--debug", "--full-name")
+	entries, err := ReadIndex(g.index, g.hash)
+	if errors.Is(err, ErrPartialIndex) {
+		return g.expandedIndex(ctx)
+	}
+	return entries, err
+}
+
+// expandedIndex has git turn a copy of a split or sparse index into a plain one.
+func (g *program) expandedIndex(ctx context.Context) ([]Entry, error) {
+	partial, err := os.ReadFile(g.index)
 	if err != nil {
 		return nil, err
 	}
-	return parseIndexListing(out)
+	scratch, err := os.MkdirTemp("", "envgen-index-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	name := filepath.Join(scratch, "index")
+	if err := os.WriteFile(name, partial, 0o600); err != nil {
+		return nil, err
+	}
+	onCopy := *g
+	onCopy.env = []string{"GIT_INDEX_FILE=" + name}
+	onCopy.where = slices.Concat(g.where, []string{"-c", "index.sparse=false", "-c", "core.splitIndex=false"})
+	if _, err := onCopy.output(ctx, nil, "update-index", "--no-split-index", "--force-write-index"); err != nil {
+		return nil, err
+	}
+	return ReadIndex(name, g.hash)
 }
 
 func (g *program) Staged(ctx context.Context) (map[string]Version, error) {
@@ -104,6 +133,22 @@ func (g *program) Ignored(ctx context.Context, paths []string) (map[string]bool,
 	return ignored, nil
 }
 
+func (g *program) Filtered(ctx context.Context) (func(string) bool, error) {
+	out, err := g.output(ctx, nil, "config", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`)
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	if !slices.ContainsFunc(strings.Fields(out), func(key string) bool { return !strings.HasPrefix(key, "filter.lfs.") }) {
+		return None, nil
+	}
+	out, err = g.output(ctx, nil, "ls-files", "-z", "--full-name", "--", ":/", ":(top,exclude,attr:!filter)", ":(top,exclude,attr:filter=lfs)")
+	filtered := map[string]bool{}
+	for path := range strings.SplitSeq(out, "\x00") {
+		filtered[path] = true
+	}
+	return func(path string) bool { return filtered[path] }, err
+}
+
 func (g *program) Blob(ctx context.Context, id string, w io.Writer) error {
 	return g.run(ctx, nil, w, "cat-file", "blob", id)
 }
@@ -130,6 +175,7 @@ func (g *program) run(ctx context.Context, stdin io.Reader, stdout io.Writer, ar
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
 	cmd.Env = append(CleanEnv(cmd.Environ()),
 		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0")
+	cmd.Env = append(cmd.Env, g.env...)
 	cmd.WaitDelay = 10 * time.Second
 	err := cmd.Run()
 	switch {

@@ -19,6 +19,7 @@ func (empty) Hash() crypto.Hash                                          { retur
 func (empty) Index(context.Context) ([]Entry, error)                     { return nil, nil }
 func (empty) Staged(context.Context) (map[string]Version, error)         { return nil, nil }
 func (empty) Ignored(context.Context, []string) (map[string]bool, error) { return nil, nil }
+func (empty) Filtered(context.Context) (func(string) bool, error)        { return None, nil }
 func (empty) Blob(context.Context, string, io.Writer) error              { return errors.ErrUnsupported }
 func (empty) Checkout(context.Context, string, string, io.Writer) error  { return errors.ErrUnsupported }
 func (empty) Close() error                                               { return nil }

@@ -15,7 +15,6 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/storer"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
@@ -34,7 +33,7 @@ type reader struct {
 	at   gitrepo.Location
 	head string
 	// index is read once, for both Index and Staged.
-	index func() (*index.Index, error)
+	index func() ([]gitrepo.Entry, error)
 
 	// mutex guards the storage, which is not safe for concurrent use.
 	mutex   sync.Mutex

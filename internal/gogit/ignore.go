@@ -1,8 +1,6 @@
 package gogit
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"os"
 	"path"
@@ -11,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"github.com/envgen/envgen/internal/textfile"
 )
@@ -122,28 +119,4 @@ func readRegular(name string, stat func(string) (os.FileInfo, error)) []byte {
 	}
 	text, _ := textfile.ReadFile(name, maxRulesFile)
 	return text
-}
-
-// excludesFile returns core.excludesFile. Included config files are not followed.
-func (r *reader) excludesFile() string {
-	home, _ := os.UserHomeDir()
-	xdg := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git")
-	sources := []string{filepath.Join(xdg, "config"), filepath.Join(home, ".gitconfig")}
-	if global, set := os.LookupEnv("GIT_CONFIG_GLOBAL"); set {
-		sources = []string{global}
-	}
-	name := filepath.Join(xdg, "ignore")
-	for _, source := range append(sources, filepath.Join(r.at.CommonDir(), "config"), filepath.Join(r.at.GitDir, "config.worktree")) {
-		var settings config.Config
-		if config.NewDecoder(bytes.NewReader(readRegular(source, os.Stat))).Decode(&settings) == nil {
-			name = cmp.Or(settings.Section("core").Option("excludesFile"), name)
-		}
-	}
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(home, rest)
-	}
-	if !filepath.IsAbs(name) {
-		return filepath.Join(r.at.Top, name)
-	}
-	return name
 }

@@ -51,7 +51,7 @@ type Diff struct {
 	snapshot *Snapshot
 	found    *listing
 	// ignoredThen were there at the snapshot, and ignoredNew were not.
-	ignoredThen, ignoredNew map[string]bool
+	ignoredThen, ignoredNew pathSet
 }
 
 // comparison is the work of one call of Diff.
@@ -61,7 +61,7 @@ type comparison struct {
 	repos     repos
 	ledger    ledger
 	protected func(string) bool
-	watched   map[string]*file
+	watched   *fileTable
 
 	mutex   sync.Mutex
 	changes map[string]*Change
@@ -76,18 +76,11 @@ func (s *Snapshot) Diff(ctx context.Context, protected func(string) bool) (*Diff
 	c := &comparison{Diff: &Diff{snapshot: s}, m: s.manifest, protected: protected, changes: map[string]*Change{}}
 	defer func() { c.repos.close() }()
 	var group errgroup.Group
-	group.Go(func() (err error) { c.found, err = s.list(ctx); return err })
 	group.Go(func() (err error) { c.repos, err = s.reopen(ctx, true); return err })
+	group.Go(func() (err error) { c.ledger, err = s.readLedger(); return err })
 	group.Go(func() (err error) {
-		c.watched = make(map[string]*file, len(c.m.Files))
-		for i := range c.m.Files {
-			c.watched[c.m.Files[i].Path] = &c.m.Files[i]
-		}
-		c.ignoredThen = make(map[string]bool, len(c.m.Ignored))
-		for _, path := range c.m.Ignored {
-			c.ignoredThen[path] = true
-		}
-		c.ledger, err = s.readLedger()
+		c.watched, c.ignoredThen = newFileTable(c.m.files), c.m.Ignored
+		c.found, err = s.list(ctx, c.watched)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -119,12 +112,11 @@ func (c *comparison) add(ctx context.Context, change Change) {
 }
 
 func (c *comparison) compareWatched(ctx context.Context) error {
-	files := c.m.Files
-	return c.snapshot.stampAll(ctx, c.found, len(files), func(i int) string { return files[i].Path }, func(i int, now stamp) {
-		then := &files[i]
+	return inParallel(ctx, len(c.m.files), func(i int) error {
+		then, now := &c.m.files[i], c.found.stamps[i]
 		if c.found.isFolder(then.Path, now) {
 			if c.m.Unreadable[then.Path] {
-				return
+				return nil
 			}
 			now = stamp{}
 		}
@@ -132,6 +124,7 @@ func (c *comparison) compareWatched(ctx context.Context) error {
 			special := !then.Stamp.hasContent() && !now.hasContent()
 			c.add(ctx, Change{Path: then.Path, How: how, Incidental: special && !now.Mode.IsDir(), then: then, now: now})
 		}
+		return nil
 	})
 }
 
@@ -180,26 +173,24 @@ func (c *comparison) sameContent(ctx context.Context, then *file, now stamp) boo
 }
 
 func (c *comparison) findNew(ctx context.Context) error {
-	var fresh []string
-	for _, leaf := range c.found.leaves {
-		if c.watched[leaf.path] == nil && !c.ignoredThen[leaf.path] && !c.wasUnreadable(leaf.path) {
-			fresh = append(fresh, leaf.path)
-		}
-	}
-	var err error
-	if c.ignoredNew, err = c.snapshot.ignored(ctx, c.repos, fresh); err != nil {
+	c.found.others.remove(func(folder, name string) bool {
+		_, wasIgnored := slices.BinarySearch(c.ignoredThen[folder], name)
+		return wasIgnored || c.wasUnreadable(join(folder, name))
+	})
+	fresh, err := c.snapshot.extractUnignored(ctx, c.repos, c.found)
+	if err != nil {
 		return err
 	}
-	for path := range c.ignoredNew {
-		if r := c.repos[c.m.owner(path)]; c.protected(path) || r.trackedFrom(path) == path {
-			delete(c.ignoredNew, path)
-		}
-	}
-	fresh = slices.DeleteFunc(fresh, func(path string) bool { return c.ignoredNew[path] })
-	return c.snapshot.stampAll(ctx, c.found, len(fresh), func(i int) string { return fresh[i] }, func(i int, now stamp) {
+	c.ignoredNew = c.found.others
+	fresh = append(fresh, c.ignoredNew.extract(func(path string) bool {
+		return c.protected(path) || c.repos[c.m.owner(path)].tracks(path)
+	})...)
+	return inParallel(ctx, len(fresh), func(i int) error {
+		now, err := c.snapshot.stamp(c.found, fresh[i])
 		if now.Exists {
 			c.add(ctx, Change{Path: fresh[i], How: Added, Incidental: !now.hasContent() && !now.Mode.IsDir(), now: now})
 		}
+		return err
 	})
 }
 
@@ -215,20 +206,17 @@ func (c *comparison) wasUnreadable(path string) bool {
 
 // compareUncopied judges by their times the ignored files that became protected only after the snapshot.
 func (c *comparison) compareUncopied(ctx context.Context) error {
-	var paths []string
-	for _, path := range c.m.Ignored {
-		if c.protected(path) {
-			paths = append(paths, path)
-		}
-	}
-	return c.snapshot.stampAll(ctx, c.found, len(paths), func(i int) string { return paths[i] }, func(i int, now stamp) {
+	paths := c.m.Ignored.matching(c.protected)
+	return inParallel(ctx, len(paths), func(i int) error {
+		now, err := c.snapshot.stamp(c.found, paths[i])
 		change := Change{Path: paths[i], How: Modified, then: &file{Path: paths[i], Stamp: stamp{Exists: true}}, now: now}
 		if !now.Exists {
 			change.How = Deleted
-		} else if now.written() < c.m.Ended {
-			return
 		}
-		c.add(ctx, change)
+		if err == nil && (!now.Exists || now.written() >= c.m.Ended) {
+			c.add(ctx, change)
+		}
+		return err
 	})
 }
 
@@ -243,17 +231,17 @@ func (d *Diff) Find(path string) *Change {
 
 // Ignored reports whether a file is out of sight, and if so what its times say became of it.
 func (d *Diff) Ignored(path string) (how How, ignored bool) {
-	if !d.ignoredNew[path] && !d.ignoredThen[path] {
+	if !d.ignoredNew.has(path) && !d.ignoredThen.has(path) {
 		return "", false
 	}
 	now, err := lstat(d.snapshot.abs(path))
 	_, inListedFolder := d.found.folders[parent(path)]
 	switch {
-	case d.ignoredThen[path] && isGone(err):
+	case d.ignoredThen.has(path) && isGone(err):
 		return Deleted, true
 	case !now.hasContent() || !inListedFolder:
 		return "", true
-	case d.ignoredNew[path]:
+	case d.ignoredNew.has(path):
 		return Added, true
 	case now.written() >= d.snapshot.manifest.Ended:
 		return Modified, true

@@ -1,27 +1,47 @@
 package snapshot
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/envgen/envgen/internal/gitrepo"
 )
 
-// fileList encodes itself, since gob's reflection would take as long as looking at the files does.
-type fileList []file
-
-// A record is recordSize bytes of numbers, then the path and the id.
+// The list of watched files has an encoding of its own, since gob would take as long as looking at
+// the files does. It is their number, then for each a record of numbers, the path and the id.
 const recordSize = 4*8 + 4*4 + 1
 
-var byteOrder = binary.LittleEndian
+const (
+	flagExists = 1 << iota
+	flagInGit
+)
 
-func (list fileList) GobEncode() ([]byte, error) {
-	size := 0
-	for i := range list {
-		size += recordSize + len(list[i].Path) + len(list[i].Index.ID)
+var (
+	byteOrder   = binary.LittleEndian
+	errCutShort = errors.New("it is cut short")
+)
+
+func (s *Snapshot) writeFiles(files []file) error {
+	f, err := os.OpenFile(s.file(filesFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
 	}
-	data := byteOrder.AppendUint32(make([]byte, 0, 4+size), uint32(len(list)))
-	for i := range list {
-		f := &list[i]
+	return errors.Join(encodeFiles(f, files), f.Close())
+}
+
+func encodeFiles(w io.Writer, files []file) error {
+	out := bufio.NewWriterSize(w, 1<<18)
+	data := byteOrder.AppendUint32(nil, uint32(len(files)))
+	_, _ = out.Write(data) // Flush reports the first error.
+	for i := range files {
+		f := &files[i]
+		data = data[:0]
 		for _, n := range [...]int64{f.Stamp.Size, f.Stamp.MTime, f.Stamp.CTime, int64(f.Stamp.Inode)} {
 			data = byteOrder.AppendUint64(data, uint64(n))
 		}
@@ -30,40 +50,65 @@ func (list fileList) GobEncode() ([]byte, error) {
 		}
 		var flags byte
 		if f.Stamp.Exists {
-			flags |= 1
+			flags |= flagExists
 		}
 		if f.InGit {
-			flags |= 2
+			flags |= flagInGit
 		}
 		data = append(append(append(data, flags), f.Path...), f.Index.ID...)
+		_, _ = out.Write(data)
 	}
-	return data, nil
+	return out.Flush()
 }
 
-func (list *fileList) GobDecode(data []byte) error {
-	cut := errors.New("the list of files is cut short")
-	if len(data) < 4 || int64(byteOrder.Uint32(data)) > int64(len(data)/recordSize) {
-		return cut
+func (s *Snapshot) readFiles() ([]file, error) {
+	text, err := readString(s.file(filesFile))
+	if err != nil {
+		return nil, fmt.Errorf("read snapshot %s: %w", s.Token, err)
 	}
-	*list = make(fileList, byteOrder.Uint32(data))
-	text := string(data)
-	at := 4
-	for i := range *list {
-		record := data[at:]
-		if len(record) < recordSize {
-			return cut
-		}
-		wide := func(n int) int64 { return int64(byteOrder.Uint64(record[8*n:])) }
-		narrow := func(n int) uint32 { return byteOrder.Uint32(record[32+4*n:]) }
-		if int64(len(record)) < recordSize+int64(narrow(2))+int64(narrow(3)) {
-			return cut
-		}
-		flags, f := record[recordSize-1], &(*list)[i]
-		f.Stamp = stamp{Exists: flags&1 != 0, Mode: fs.FileMode(narrow(0)), Size: wide(0), MTime: wide(1), CTime: wide(2), Inode: uint64(wide(3))}
-		f.InGit, f.Index.Mode = flags&2 != 0, narrow(1)
-		pathEnd := at + recordSize + int(narrow(2))
-		f.Path, f.Index.ID = text[at+recordSize:pathEnd], text[pathEnd:pathEnd+int(narrow(3))]
-		at = pathEnd + len(f.Index.ID)
+	files, err := decodeFiles(text)
+	if err != nil {
+		return nil, fmt.Errorf("snapshot %s is damaged: %s: %w", s.Token, filesFile, err)
 	}
-	return nil
+	return files, nil
+}
+
+// readString is os.ReadFile without a second copy in memory.
+func readString(name string) (string, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	var text strings.Builder
+	if info, err := f.Stat(); err == nil {
+		text.Grow(int(info.Size()))
+	}
+	_, err = io.Copy(&text, f)
+	return text.String(), err
+}
+
+func decodeFiles(text string) ([]file, error) {
+	narrow := func(at int) uint32 { return byteOrder.Uint32([]byte(text[at : at+4])) }
+	wide := func(at int) int64 { return int64(byteOrder.Uint64([]byte(text[at : at+8]))) }
+	if len(text) < 4 || int64(narrow(0)) > int64(len(text)/recordSize) {
+		return nil, errCutShort
+	}
+	files := make([]file, narrow(0))
+	text = text[4:]
+	for i := range files {
+		if len(text) < recordSize || int64(len(text)) < recordSize+int64(narrow(40))+int64(narrow(44)) {
+			return nil, errCutShort
+		}
+		flags, pathEnd := text[recordSize-1], recordSize+int(narrow(40))
+		idEnd := pathEnd + int(narrow(44))
+		files[i] = file{
+			Path:  text[recordSize:pathEnd],
+			Stamp: stamp{Exists: flags&flagExists != 0, Size: wide(0), MTime: wide(8), CTime: wide(16), Inode: uint64(wide(24)), Mode: fs.FileMode(narrow(32))},
+			Index: gitrepo.Version{Mode: narrow(36), ID: text[pathEnd:idEnd]},
+			InGit: flags&flagInGit != 0,
+		}
+		text = text[idEnd:]
+	}
+	return files, nil
 }

@@ -35,6 +35,9 @@ func (c *comparison) isCheckoutOf(ctx context.Context, path, id string, now stam
 			}
 		}
 	}
+	if c.found.blocksGit(path, ".gitattributes") {
+		return false
+	}
 	reader, writer := io.Pipe()
 	done := make(chan struct{})
 	go func() {

@@ -65,7 +65,7 @@ func (s *Snapshot) CreditGates(ctx context.Context, before, after *Diff, protect
 			continue
 		}
 		// A gate that changes the ignore rules brings to light files that it did not write.
-		if before.ignoredNew[change.Path] {
+		if before.ignoredNew.has(change.Path) {
 			continue
 		}
 		entries.record(ctx, s, change.Path, change.now, false)

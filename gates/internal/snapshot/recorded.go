@@ -10,7 +10,7 @@ import (
 // compareRecorded finds work that the index or HEAD holds, whatever the file says now. HEAD is known
 // by how it differs from the index, so this needs no commit that an amend and a gc could have pruned.
 func (c *comparison) compareRecorded(ctx context.Context) error {
-	tracked := 0
+	tracked, next := 0, 0
 	for _, r := range c.repos {
 		if r == nil {
 			continue
@@ -20,7 +20,15 @@ func (c *comparison) compareRecorded(ctx context.Context) error {
 			if !staged {
 				inHead = entry.Version
 			}
-			then := c.watched[entry.Path]
+			// The files are in the order of the index as it was.
+			at := next
+			if at == len(c.m.files) || c.m.files[at].Path != entry.Path {
+				at = c.watched.find(entry.Path)
+			}
+			var then *file
+			if at >= 0 {
+				then, next = &c.m.files[at], at+1
+			}
 			if then != nil && then.Index.Mode != 0 {
 				tracked++
 			}
@@ -29,12 +37,12 @@ func (c *comparison) compareRecorded(ctx context.Context) error {
 			}
 		}
 		for path, inHead := range r.inHead {
-			if r.trackedFrom(path) != path {
+			if !r.tracks(path) {
 				c.compareVersions(ctx, path, gitrepo.Version{}, inHead)
 			}
 		}
 	}
-	for _, then := range c.m.Files {
+	for _, then := range c.m.files {
 		if then.Index.Mode != 0 {
 			tracked--
 		}
@@ -43,8 +51,8 @@ func (c *comparison) compareRecorded(ctx context.Context) error {
 		return nil
 	}
 	// Some paths have left the index. Those that HEAD still has were seen above.
-	for _, then := range c.m.Files {
-		if r := c.repos[c.m.owner(then.Path)]; r != nil && then.Index.Mode != 0 && r.trackedFrom(then.Path) != then.Path {
+	for _, then := range c.m.files {
+		if r := c.repos[c.m.owner(then.Path)]; r != nil && then.Index.Mode != 0 && !r.tracks(then.Path) {
 			c.compareVersions(ctx, then.Path, gitrepo.Version{}, r.inHead[then.Path])
 		}
 	}
@@ -74,9 +82,9 @@ func (c *comparison) compareVersions(ctx context.Context, path string, inIndex, 
 // predates reports whether a version is not the agent's work: HEAD, the index or the worktree had
 // it at the snapshot, or a gate wrote it. Committing a person's edit along with the rest changes no file.
 func (c *comparison) predates(ctx context.Context, path string, version gitrepo.Version) bool {
-	then := c.watched[path]
-	if then == nil {
-		then = &file{Path: path}
+	then := &file{Path: path}
+	if at := c.watched.find(path); at >= 0 {
+		then = &c.m.files[at]
 	}
 	inHead, staged := c.m.InHead[path]
 	if version == then.Index || staged && version == inHead {

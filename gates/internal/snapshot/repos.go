@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,6 +20,8 @@ type repo struct {
 	inHead map[string]gitrepo.Version
 	// indexWritten is when the index was written, in seconds.
 	indexWritten int64
+	// filtered is read only for a snapshot. It takes the repository's paths.
+	filtered func(string) bool
 }
 
 // repos are in the order of manifest.Repos. One that has been deleted since is nil.
@@ -64,65 +67,88 @@ func (s *Snapshot) reopen(ctx context.Context, read bool) (repos, error) {
 	return all, nil
 }
 
+// read reads the index, and how HEAD differs from it.
 func (r *repo) read(ctx context.Context) error {
-	if st, err := lstat(filepath.Join(r.GitDir, "index")); err == nil {
-		r.indexWritten = st.MTime / 1e9
-	}
 	var group errgroup.Group
-	group.Go(func() error {
-		entries, err := r.Index(ctx)
-		r.index = entries[:0]
-		for _, entry := range entries {
-			var inside bool
-			if entry.Path, inside = r.fromRepo(entry.Path); inside {
-				r.index = append(r.index, entry)
-			}
-		}
-		return err
-	})
-	group.Go(func() error {
-		staged, err := r.Staged(ctx)
-		r.inHead = map[string]gitrepo.Version{}
-		for path, version := range staged {
-			if path, inside := r.fromRepo(path); inside {
-				r.inHead[path] = version
-			}
-		}
-		return err
-	})
+	group.Go(func() error { return r.readIndex(ctx) })
+	group.Go(func() error { return r.readStaged(ctx) })
 	return group.Wait()
 }
 
-// ignored returns those of the paths that today's rules ignore. It asks about folders first, which
-// settles all the files of a node_modules at once.
-func (s *Snapshot) ignored(ctx context.Context, all repos, paths []string) (map[string]bool, error) {
-	folders := map[string]bool{}
-	for _, path := range paths {
-		folders[parent(path)] = true
+func (r *repo) readIndex(ctx context.Context) error {
+	if st, err := lstat(filepath.Join(r.GitDir, "index")); err == nil {
+		r.indexWritten = st.MTime / 1e9
 	}
-	delete(folders, "")
-	ignoredFolders, err := s.askIgnored(ctx, all, slices.Collect(maps.Keys(folders)))
-	if err != nil {
-		return nil, err
+	entries, err := r.Index(ctx)
+	if r.Mount == "" && r.Prefix == "" {
+		r.index = entries
+		return err
 	}
-	open := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return ignoredFolders[parent(path)] })
-	ignoredFiles, err := s.askIgnored(ctx, all, open)
-	if err != nil {
-		return nil, err
-	}
-	ignored := make(map[string]bool, len(paths)-len(open)+len(ignoredFiles))
-	for _, path := range paths {
-		if ignoredFolders[parent(path)] || ignoredFiles[path] {
-			ignored[path] = true
+	for _, entry := range entries {
+		var inside bool
+		if entry.Path, inside = r.fromRepo(entry.Path); inside {
+			r.index = append(r.index, entry)
 		}
 	}
-	return ignored, nil
+	return err
 }
 
-func (s *Snapshot) askIgnored(ctx context.Context, all repos, paths []string) (map[string]bool, error) {
+func (r *repo) readStaged(ctx context.Context) error {
+	staged, err := r.Staged(ctx)
+	r.inHead = map[string]gitrepo.Version{}
+	for path, version := range staged {
+		if path, inside := r.fromRepo(path); inside {
+			r.inHead[path] = version
+		}
+	}
+	return err
+}
+
+func (r *repo) readFilters(ctx context.Context) (err error) {
+	r.filtered, err = r.Filtered(ctx)
+	return err
+}
+
+// trackedFrom returns the first tracked path that does not sort before path.
+func (r *repo) trackedFrom(path string) string {
+	i, _ := slices.BinarySearchFunc(r.index, path, func(e gitrepo.Entry, path string) int { return strings.Compare(e.Path, path) })
+	if i == len(r.index) {
+		return ""
+	}
+	return r.index[i].Path
+}
+
+func (r *repo) tracks(path string) bool { return r.trackedFrom(path) == path }
+
+// extractUnignored leaves in found.others what today's rules ignore, and returns the rest. It asks
+// about folders first, which settles all the files of a node_modules at once.
+func (s *Snapshot) extractUnignored(ctx context.Context, all repos, found *listing) ([]string, error) {
+	ignoredFolders, err := s.askIgnored(ctx, all, found, slices.Collect(maps.Keys(found.others)))
+	if err != nil {
+		return nil, err
+	}
+	var open []string
+	for folder, names := range found.others {
+		for i := 0; i < len(names) && !ignoredFolders[folder]; i++ {
+			open = append(open, join(folder, names[i]))
+		}
+	}
+	ignoredFiles, err := s.askIgnored(ctx, all, found, open)
+	if err != nil {
+		return nil, err
+	}
+	found.others.remove(func(folder, name string) bool { return !ignoredFolders[folder] && !ignoredFiles[join(folder, name)] })
+	return slices.DeleteFunc(open, func(path string) bool { return ignoredFiles[path] }), nil
+}
+
+// askIgnored sorts the paths, and returns those that the rules match.
+func (s *Snapshot) askIgnored(ctx context.Context, all repos, found *listing, paths []string) (map[string]bool, error) {
 	slices.Sort(paths) // Git reads a folder's rules again whenever it comes back to it.
 	questions := make([][]string, len(all))
 	for _, path := range paths {
+		if path == "" || found.blocksGit(path, ".gitignore") {
+			continue
+		}
 		// No rule of an outer repository reaches into a nested one, not even to its top folder.
 		owner := s.manifest.owner(path + "/")
 		if r := all[owner]; r != nil && path+"/" != r.Mount && (r.Mount == "" || r.inPlace()) {

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/envgen/envgen/internal/gitrepo"
 )
 
@@ -50,10 +52,10 @@ type manifest struct {
 	Began, Ended int64
 	// Repos has the worktree's own repository, then the nested ones, outer before inner.
 	Repos []repoInfo
-	// Files are the watched paths: those tracked, not ignored or protected.
-	Files fileList
+	// files are the watched paths: those that are tracked, not ignored, or protected. They are stored apart.
+	files []file
 	// Ignored are all other files.
-	Ignored []string
+	Ignored pathSet
 	// Folders has every folder's permissions, and Unreadable those that could not be listed.
 	Folders    map[string]fs.FileMode
 	Unreadable map[string]bool
@@ -109,11 +111,6 @@ func (r repoInfo) fromRepo(path string) (string, bool) {
 	return r.Mount + rest, ok
 }
 
-// parent returns the folder that path is in, which is empty at the top.
-func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
-
-func isGitMarker(path string) bool { return strings.HasSuffix(path, "/.git") }
-
 // load reads the manifest the first time that it is needed.
 func (s *Snapshot) load(ctx context.Context) error {
 	switch {
@@ -123,9 +120,13 @@ func (s *Snapshot) load(ctx context.Context) error {
 		return ctx.Err()
 	}
 	loaded := new(manifest)
-	if err := s.read(manifestFile, loaded); err != nil {
+	var group errgroup.Group
+	var files []file
+	group.Go(func() error { return s.read(manifestFile, loaded) })
+	group.Go(func() (err error) { files, err = s.readFiles(); return err })
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	s.manifest = loaded
+	loaded.files, s.manifest = files, loaded
 	return nil
 }

@@ -36,6 +36,7 @@ const (
 	// The header is written last, so a folder without one is no snapshot.
 	headerFile   = "header"
 	manifestFile = "manifest"
+	filesFile    = "files"
 	packFile     = "pack"
 	ledgerFile   = "ledger"
 )

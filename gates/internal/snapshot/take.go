@@ -53,12 +53,20 @@ func (s *Snapshot) take(ctx context.Context, protected func(string) bool) error 
 
 	var found *listing
 	var group errgroup.Group
-	group.Go(func() error { return own.read(ctx) })
-	group.Go(func() (err error) { found, err = s.list(ctx); return err })
-	if err := group.Wait(); err != nil {
+	group.Go(func() error { return own.readStaged(ctx) })
+	group.Go(func() error { return own.readFilters(ctx) })
+	group.Go(func() error {
+		err := own.readIndex(ctx)
+		if err == nil {
+			err = own.covers(ctx)
+		}
+		if err == nil {
+			m.files = trackedFiles(own.index)
+			found, err = s.list(ctx, newFileTable(m.files))
+		}
 		return err
-	}
-	if err := own.covers(ctx); err != nil {
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	m.Folders, m.Unreadable = found.folders, found.unreadable
@@ -69,14 +77,21 @@ func (s *Snapshot) take(ctx context.Context, protected func(string) bool) error 
 	if err != nil {
 		return err
 	}
-	err = s.stampAll(ctx, found, len(m.Files), func(i int) string { return m.Files[i].Path }, func(i int, st stamp) {
-		f := &m.Files[i]
-		if f.Stamp = st; found.isFolder(f.Path, st) {
+	err = inParallel(ctx, len(m.files), func(i int) (err error) {
+		f := &m.files[i]
+		if i < len(found.stamps) {
+			f.Stamp = found.stamps[i]
+		} else if f.Stamp, err = s.stamp(found, f.Path); err != nil {
+			return err
+		}
+		if found.isFolder(f.Path, f.Stamp) {
 			f.Stamp = stamp{}
 		}
-		if i < len(entries) {
-			f.InGit = s.gitHas(ctx, all[m.owner(f.Path)], entries[i], f.Stamp)
+		// Protected files are copied even if they are clean, since a gc can prune what git has.
+		if i < len(entries) && (!f.Stamp.hasContent() || f.Stamp.Size > MaxCopy || !protected(f.Path)) {
+			f.InGit = s.gitHas(ctx, all[m.owner(f.Path)], &entries[i], f.Stamp)
 		}
+		return nil
 	})
 	if err != nil {
 		return err
@@ -87,7 +102,17 @@ func (s *Snapshot) take(ctx context.Context, protected func(string) bool) error 
 	if m.Ended, err = s.nextTick(); err != nil {
 		return err
 	}
-	return s.write(manifestFile, m)
+	group.Go(func() error { return s.writeFiles(m.files) })
+	group.Go(func() error { return s.write(manifestFile, m) })
+	return group.Wait()
+}
+
+func trackedFiles(entries []gitrepo.Entry) []file {
+	files := make([]file, len(entries), len(entries)+len(entries)/16) // With room for the untracked ones.
+	for i := range entries {
+		files[i] = file{Path: entries[i].Path, Index: entries[i].Version}
+	}
+	return files
 }
 
 func (s *Snapshot) openOwnRepo(ctx context.Context) (*repo, error) {
@@ -121,9 +146,9 @@ func (r *repo) covers(ctx context.Context) error {
 // addNested opens the submodules, and the other repositories in folders that are not ignored.
 func (s *Snapshot) addNested(ctx context.Context, all repos, found *listing) (repos, error) {
 	var mounts []string
-	for _, leaf := range found.leaves {
-		if isGitMarker(leaf.path) && !s.Untracked {
-			mounts = append(mounts, parent(leaf.path)+"/")
+	for folder := range found.others {
+		if !s.Untracked && found.others.has(folder+"/.git") {
+			mounts = append(mounts, folder+"/")
 		}
 	}
 	slices.Sort(mounts)
@@ -133,8 +158,8 @@ func (s *Snapshot) addNested(ctx context.Context, all repos, found *listing) (re
 		if !ok || strings.HasPrefix(outer.trackedFrom(mount), mount) {
 			continue
 		}
-		if outer.trackedFrom(folder) != folder {
-			ignored, err := s.askIgnored(ctx, all, []string{folder})
+		if !outer.tracks(folder) {
+			ignored, err := s.askIgnored(ctx, all, found, []string{folder})
 			if err != nil {
 				return all, err
 			} else if ignored[folder] {
@@ -146,63 +171,39 @@ func (s *Snapshot) addNested(ctx context.Context, all repos, found *listing) (re
 			return all, err
 		}
 		all, s.manifest.Repos = append(all, nested), append(s.manifest.Repos, nested.repoInfo)
-		if err := nested.read(ctx); err != nil {
+		if err := errors.Join(nested.read(ctx), nested.readFilters(ctx)); err != nil {
 			return all, err
 		}
 	}
 	return all, nil
 }
 
-// trackedFrom returns the first tracked path that does not sort before path.
-func (r *repo) trackedFrom(path string) string {
-	i, _ := slices.BinarySearchFunc(r.index, path, func(e gitrepo.Entry, path string) int { return strings.Compare(e.Path, path) })
-	if i == len(r.index) {
-		return ""
-	}
-	return r.index[i].Path
-}
-
-// chooseFiles sorts the paths into watched and ignored. The tracked ones come first, and it returns their entries.
+// chooseFiles sorts the paths that the worktree's own repository does not track into watched and
+// ignored. The tracked files of all repositories come first, and it returns their entries.
 func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, protected func(string) bool) ([]gitrepo.Entry, error) {
-	m, entries := s.manifest, all[0].index
+	m, entries := s.manifest, slices.Clip(all[0].index)
 	for i, r := range all {
 		if maps.Copy(m.InHead, r.inHead); i > 0 {
-			entries = append(entries, r.index...)
+			entries, m.files = append(entries, r.index...), append(m.files, trackedFiles(r.index)...)
 		}
 	}
-	tracked := make(map[string]bool, len(entries))
-	m.Files = make(fileList, len(entries))
-	for i, entry := range entries {
-		m.Files[i], tracked[entry.Path] = file{Path: entry.Path, Index: entry.Version}, true
+	if len(all) > 1 {
+		found.others.extract(func(path string) bool { return all[m.owner(path)].tracks(path) })
 	}
-	var untracked []string
-	for _, leaf := range found.leaves {
-		if !tracked[leaf.path] {
-			untracked = append(untracked, leaf.path)
-		}
-	}
-	ignored, err := s.ignored(ctx, all, untracked)
+	unignored, err := s.extractUnignored(ctx, all, found)
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range untracked {
-		if ignored[path] && !protected(path) {
-			m.Ignored = append(m.Ignored, path)
-		} else {
-			m.Files = append(m.Files, file{Path: path})
-		}
+	for _, path := range slices.Concat(unignored, found.others.extract(protected)) {
+		m.files = append(m.files, file{Path: path})
 	}
+	m.Ignored = found.others
 	return entries, nil
-}
-
-// isFolder reports whether a path is a listed folder, which is no file of its own.
-func (l *listing) isFolder(path string, st stamp) bool {
-	return st.Mode.IsDir() && !l.unreadable[path] && !isGitMarker(path)
 }
 
 // gitHas reports whether git can be relied on for the file's content. It cannot for a blob that
 // is only staged, which a reset and a gc would prune.
-func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry gitrepo.Entry, st stamp) bool {
+func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry *gitrepo.Entry, st stamp) bool {
 	if !st.Exists {
 		return entry.SkipWorktree
 	}
@@ -212,7 +213,7 @@ func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry gitrepo.Entry, st 
 	asIndexed := entry.Size == uint32(st.Size) && entry.MTime == st.MTime &&
 		(st.CTime == 0 || entry.CTime == st.CTime && entry.Inode == uint32(st.Inode))
 	// A file from the index's own second may have been written again after git read it.
-	if asIndexed && st.MTime/1e9 < r.indexWritten && st.Size > 0 {
+	if asIndexed && st.MTime/1e9 < r.indexWritten && st.Size > 0 && (st.Size > MaxCopy || !r.filtered(r.toRepo(entry.Path))) {
 		return true
 	}
 	return (st.Size <= MaxCopy || entry.Size == uint32(st.Size)) && s.contentID(ctx, entry.Path, st) == entry.ID
@@ -226,7 +227,7 @@ func (s *Snapshot) copyFiles(ctx context.Context) error {
 	}
 	defer pack.Close()
 	out := &countingWriter{Writer: bufio.NewWriter(pack)}
-	for _, f := range s.manifest.Files {
+	for _, f := range s.manifest.files {
 		if f.InGit || !f.Stamp.hasContent() || f.Stamp.Size > MaxCopy {
 			continue
 		}

@@ -1,10 +1,11 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -12,138 +13,157 @@ import (
 
 // listing is what the worktree holds now, ignored files included. It follows no link.
 type listing struct {
-	// leaves are all but the folders that were listed: a nested .git and an unreadable folder are leaves.
-	leaves     []leaf
+	// stamps are those of the expected files, in their order.
+	stamps []stamp
+	// others are all else but the folders that were listed. They include a nested .git and an unreadable folder.
+	others     pathSet
 	folders    map[string]fs.FileMode
 	unreadable map[string]bool
+	// special has the FIFOs, sockets and devices.
+	special map[string]bool
 }
 
-type leaf struct {
-	path string
-	kind fs.FileMode
+type walker struct {
+	*listing
+	snapshot *Snapshot
+	expected *fileTable
+	group    errgroup.Group
+	mutex    sync.Mutex
 }
 
-// list reads names only. Ignored files are many, and need no more.
-func (s *Snapshot) list(ctx context.Context) (*listing, error) {
-	var (
-		group  errgroup.Group
-		mutex  sync.Mutex
-		found  = &listing{folders: map[string]fs.FileMode{}, unreadable: map[string]bool{}}
-		chunks [][]leaf
-		visit  func(folder string) error
-	)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	visit = func(folder string) error {
-		name := s.abs(folder)
-		if name == string(s.store) || ctx.Err() != nil {
-			return ctx.Err()
-		}
-		entries, perm, err := readFolder(name)
-		switch {
-		case err != nil && folder == "":
-			return err
-		case isGone(err):
-			return nil
-		case err != nil:
-			mutex.Lock()
-			defer mutex.Unlock()
-			found.unreadable[folder], chunks = true, append(chunks, []leaf{{folder, fs.ModeDir}})
-			return nil
-		}
-		prefix := folder
-		if prefix != "" {
-			prefix += "/"
-		}
-		leaves := make([]leaf, 0, len(entries))
-		for _, entry := range entries {
-			switch path := prefix + entry.Name(); {
-			case path == ".git":
-			case !entry.IsDir() || entry.Name() == ".git":
-				leaves = append(leaves, leaf{path, entry.Type()})
-			case !group.TryGo(func() error { return visit(path) }):
-				if err := visit(path); err != nil {
-					return err
-				}
-			}
-		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		found.folders[folder], chunks = perm, append(chunks, leaves)
-		return nil
-	}
-	if err := errors.Join(visit(""), group.Wait()); err != nil {
+// list stamps the expected files, and reads only the names of the others: ignored files are many.
+func (s *Snapshot) list(ctx context.Context, expected *fileTable) (*listing, error) {
+	w := &walker{snapshot: s, expected: expected, listing: &listing{
+		stamps: make([]stamp, len(expected.files)), others: pathSet{},
+		folders: map[string]fs.FileMode{}, unreadable: map[string]bool{}, special: map[string]bool{},
+	}}
+	w.group.SetLimit(runtime.GOMAXPROCS(0))
+	w.group.Go(func() error { return w.visit(ctx, "") })
+	if err := w.group.Wait(); err != nil {
 		return nil, err
 	}
-	total := 0
-	for _, chunk := range chunks {
-		total += len(chunk)
+	for folder := range w.unreadable {
+		if expected.find(folder) < 0 {
+			w.others.add(folder)
+		}
 	}
-	found.leaves = make([]leaf, 0, total)
-	for _, chunk := range chunks {
-		found.leaves = append(found.leaves, chunk...)
-	}
-	return found, nil
+	return w.listing, nil
 }
 
-func readFolder(name string) ([]fs.DirEntry, fs.FileMode, error) {
-	folder, err := openFolder(name)
-	if err != nil {
-		return nil, 0, err
+func (w *walker) visit(ctx context.Context, folder string) error {
+	if w.snapshot.abs(folder) == string(w.snapshot.store) || ctx.Err() != nil {
+		return ctx.Err()
 	}
-	defer folder.Close()
-	// This also fails for a folder that can be listed but not entered.
-	self, err := lstatIn(folder, ".")
-	if err != nil {
-		return nil, 0, err
-	}
-	entries, err := folder.ReadDir(-1)
-	return entries, self.Mode.Perm(), err
-}
-
-// stampAll calls found, from several goroutines, with the stamp of each of count paths. It is
-// fastest if the paths of one folder are together. A path outside the listed folders is not there,
-// even if a link leads to it.
-func (s *Snapshot) stampAll(ctx context.Context, in *listing, count int, path func(int) string, found func(int, stamp)) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	const batch = 512
-	for start := 0; start < count; start += batch {
-		group.Go(func() error {
-			for from, end := start, min(start+batch, count); from < end && ctx.Err() == nil; {
-				folder, to := parent(path(from)), from+1
-				for to < end && parent(path(to)) == folder {
-					to++
-				}
-				if err := s.stampFolder(in, folder, from, to, path, found); err != nil {
-					return err
-				}
-				from = to
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
-}
-
-func (s *Snapshot) stampFolder(in *listing, folder string, from, to int, path func(int) string, found func(int, stamp)) error {
-	_, listed := in.folders[folder]
-	opened, err := openFolder(s.abs(folder))
-	if err == nil {
-		defer opened.Close()
-	} else if listed && !isGone(err) {
+	below, err := w.read(folder)
+	if err != nil && folder == "" {
 		return err
+	} else if err != nil && !isGone(err) {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.unreadable[folder] = true
 	}
-	for i := from; i < to; i++ {
-		var st stamp
-		if name := path(i); listed && opened != nil {
-			if folder != "" {
-				name = name[len(folder)+1:]
-			}
-			if st, err = lstatIn(opened, name); err != nil && !isGone(err) {
+	for _, path := range below {
+		if !w.group.TryGo(func() error { return w.visit(ctx, path) }) {
+			if err := w.visit(ctx, path); err != nil {
 				return err
 			}
 		}
-		found(i, st)
 	}
 	return nil
+}
+
+// read lists one folder, and returns the folders in it.
+func (w *walker) read(folder string) (below []string, err error) {
+	opened, err := openFolder(w.snapshot.abs(folder))
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	// This also fails for a folder that can be listed but not entered.
+	self, err := lstatIn(opened, ".")
+	if err != nil {
+		return nil, err
+	}
+	entries, err := opened.ReadDir(-1)
+	if err != nil {
+		return nil, err
+	}
+	expected := w.expected.inFolder[folder]
+	for _, i := range expected {
+		if w.stamps[i], err = lstatIn(opened, base(w.expected.files[i].Path)); err != nil && !isGone(err) {
+			return nil, err
+		}
+	}
+	var others, special []string
+	for _, entry := range entries {
+		name := entry.Name()
+		switch {
+		case folder == "" && name == ".git":
+		case entry.IsDir() && name != ".git":
+			below = append(below, join(folder, name))
+		case w.expected.findIn(folder, expected, name) < 0:
+			others = append(others, name)
+		}
+		if !entry.IsDir() && !hasContent(entry.Type()) {
+			special = append(special, name)
+		}
+	}
+	slices.Sort(others)
+
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.folders[folder] = self.Mode.Perm()
+	if others != nil {
+		w.others[folder] = others
+	}
+	for _, name := range special {
+		w.special[join(folder, name)] = true
+	}
+	return below, nil
+}
+
+// isFolder reports whether a path is a listed folder, which is no file of its own.
+func (l *listing) isFolder(path string, st stamp) bool {
+	return st.Mode.IsDir() && !l.unreadable[path] && !isGitMarker(path)
+}
+
+// blocksGit reports whether git would wait for ever on a FIFO when it reads the rules for a path
+// from the files of the given name.
+func (l *listing) blocksGit(path, name string) bool {
+	for len(l.special) > 0 && path != "" {
+		if path = parent(path); l.special[join(path, name)] {
+			return true
+		}
+	}
+	return false
+}
+
+// stamp looks at a path. One outside the listed folders is not there, even if a link leads to it.
+func (s *Snapshot) stamp(in *listing, path string) (stamp, error) {
+	if _, listed := in.folders[parent(path)]; !listed {
+		return stamp{}, nil
+	}
+	st, err := lstat(s.abs(path))
+	if isGone(err) {
+		err = nil
+	}
+	return st, err
+}
+
+// inParallel calls work for each number below count, from several goroutines.
+func inParallel(ctx context.Context, count int, work func(int) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	const batch = 512
+	for start := 0; start < count && ctx.Err() == nil; start += batch {
+		group.Go(func() error {
+			for i := start; i < min(start+batch, count); i++ {
+				if err := work(i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
 }
