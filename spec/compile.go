@@ -93,12 +93,15 @@ func (c *testCompiler) pathTypes(path shape.Path, offset int) []*shape.Type {
 
 // meetsFlaw reports whether a path ends at a flawed type, or gets lost in one.
 func (l *loader) meetsFlaw(root *shape.Type, path shape.Path, err error) bool {
+	if len(l.flawed) == 0 {
+		return false
+	}
 	cause, lost := errors.AsType[*shape.PathError](err)
 	if lost {
 		path = cause.At
 	}
 	types, _ := path.Types(root)
-	return len(l.flawed) > 0 && slices.ContainsFunc(types, func(t *shape.Type) bool {
+	return slices.ContainsFunc(types, func(t *shape.Type) bool {
 		if t = t.Resolve(); !lost && t.Form == shape.List {
 			t = t.Elem.Resolve()
 		}

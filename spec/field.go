@@ -22,10 +22,11 @@ func (l *loader) readFields(n *node, what string, owner *declaration) (fields []
 			ok = false
 			continue
 		}
+		declared := len(owner.inPlace)
 		f := l.readField(e, owner)
 		if earlier := seen[f.Key]; earlier != nil {
 			l.relate(l.report(at(e.Key), "duplicate_key", "the field %s comes twice", jsontree.PathKey(f.Key)).hint("remove one, or rename it"), at(earlier), "the first is here")
-			l.eachDeclaration(owner.inPlace, func(d *declaration) { l.flawed[d.t] = l.flawed[d.t] || l.spec.places[d.t].node == e.Key })
+			l.eachDeclaration(owner.inPlace[declared:], func(d *declaration) { l.flawed[d.t] = true })
 			continue
 		}
 		seen[f.Key], fields = e.Key, append(fields, f)

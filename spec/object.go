@@ -98,8 +98,10 @@ func (l *loader) extend(b body, m mapping, owner *declaration) body {
 func (l *loader) buildObject(d *declaration, m mapping, start body) {
 	b := l.extend(start, m, d)
 	d.body = &b
-	if _, ok := l.text(m.get("tag")); ok {
-		b.tag = m.get("tag")
+	if tag, ok := l.text(m.get("tag")); ok {
+		if b.tag = m.get("tag"); tag == "" {
+			l.report(at(b.tag), "bad_name", "the tag cannot be the empty key").hint("name the key that tells the members apart, as in tag: type")
+		}
 	}
 	own, ok := l.entries(m.get("union"), "union")
 	switch isUnion := len(own)+len(b.members) > 0; {

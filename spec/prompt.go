@@ -8,13 +8,43 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
+// Limits on all the examples of a spec together. One short type can demand a huge value of every kind.
+const (
+	maxExampleValues = 2_000_000
+	maxExampleBytes  = 64 << 20
+	// maxFailedSearches is low, since a search that fails has often used up its whole budget.
+	maxFailedSearches = 10
+)
+
 // fillExamples finds the envelope that each kind's prompt shows.
 func (l *loader) fillExamples() {
+	var size exampleSize
+	failures := 0
 	for _, kind := range l.spec.Kinds {
 		var err error
 		if kind.Example, err = sample.Example(kind); err != nil {
 			l.reportNoExample(kind, err)
+			if failures++; failures == maxFailedSearches {
+				return
+			}
+		} else if size.add(kind.Example); size.values > maxExampleValues || size.bytes > maxExampleBytes {
+			l.report(l.spec.places[kind], "limit", "with this kind, the prompts' examples come to more than %d values or %d MiB", maxExampleValues, maxExampleBytes>>20).
+				hint("lower the least lengths of lists and strings, or split the contract")
+			return
 		}
+	}
+}
+
+type exampleSize struct{ values, bytes int }
+
+func (s *exampleSize) add(v *jsontree.Value) {
+	s.values, s.bytes = s.values+1, s.bytes+len(v.Text)
+	for _, item := range v.Items {
+		s.add(item)
+	}
+	for _, m := range v.Members {
+		s.bytes += len(m.Key)
+		s.add(m.Value)
 	}
 }
 

@@ -3,7 +3,6 @@ package spec
 import (
 	"net/url"
 	"path"
-	"path/filepath"
 )
 
 // Release holds the settings under "release".
@@ -19,7 +18,7 @@ var releaseKeys = []string{"dir", "base_url"}
 func (l *loader) readRelease(n *node) {
 	m := l.mapping(n, "release", releaseKeys...)
 	if dir, ok := l.text(m.get("dir")); ok {
-		if l.spec.Release.Dir = dir; path.Clean(dir) == "." || path.IsAbs(dir) || filepath.IsAbs(dir) {
+		if l.spec.Release.Dir = dir; path.Clean(dir) == "." || absoluteSyntax.MatchString(dir) {
 			l.report(at(m.get("dir")), "bad_value", "%s cannot hold the releases", quote(dir)).hint("name a folder of their own, from the spec's folder")
 		}
 	}

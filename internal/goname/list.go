@@ -89,8 +89,10 @@ func List(c *shape.Contract) []Name {
 			if t.Unknown == shape.Keep {
 				add(t.GoName, "field", t, "Extra")
 			}
-			for _, f := range t.Fields {
-				add(t.GoName, "field", f, f.GoName)
+			for i, f := range t.Fields {
+				if isTag := i == 0 && t.Tag != ""; !isTag { // The union's struct stands for it.
+					add(t.GoName, "field", f, f.GoName)
+				}
 			}
 		}
 		for _, p := range t.Predicates {

@@ -14,7 +14,12 @@ type condition struct {
 	// operator is the && or || at the top of the expression, if any, and operands are what it joins.
 	operator string
 	operands []condition
+	// equality is set where the expression compares something with a constant by == or !=.
+	equality equality
 }
+
+// equality is the source of the subject, the operator, and the one spelling of the constant's value.
+type equality struct{ subject, operator, value string }
 
 func constant(value bool) condition { return condition{value: value} }
 
@@ -38,6 +43,17 @@ func compare(x jen.Code, operator string, y jen.Code, want bool) condition {
 	return plain(jen.Add(x).Op(operator).Add(y))
 }
 
+// compareConstant is compare for a y that spells the value.
+func compareConstant(x *jen.Statement, operator string, y jen.Code, value string, want bool) condition {
+	c := compare(x, operator, y, want)
+	if operator == "==" {
+		if c.equality = (equality{x.GoString(), operator, value}); !want {
+			c.equality.operator = "!="
+		}
+	}
+	return c
+}
+
 func (c condition) code() *jen.Statement {
 	if c.expression == nil {
 		return jen.Id(strconv.FormatBool(c.value))
@@ -50,12 +66,12 @@ func or(parts ...condition) condition  { return join(false, parts) }
 
 // join is && if all is set, and else ||.
 func join(all bool, parts []condition) condition {
-	operator := "||"
+	operator, exclusive := "||", "!="
 	if all {
-		operator = "&&"
+		operator, exclusive = "&&", "=="
 	}
 	var operands []condition
-	seen := map[string]bool{}
+	seen, compared := map[string]bool{}, map[string]string{}
 	for _, part := range parts {
 		if part.expression == nil && part.value != all {
 			return part
@@ -65,7 +81,16 @@ func join(all bool, parts []condition) condition {
 			flat = part.operands
 		}
 		for _, operand := range flat {
-			// go vet refuses an operand that comes twice.
+			// go vet refuses x == 1 && x == 2, x != 1 || x != 2, and an operand that comes twice.
+			if e := operand.equality; e.operator == exclusive {
+				earlier, again := compared[e.subject]
+				if again && earlier != e.value {
+					return constant(!all)
+				}
+				if compared[e.subject] = e.value; again {
+					continue
+				}
+			}
 			if source := operand.code().GoString(); operand.expression != nil && !seen[source] {
 				operands, seen[source] = append(operands, operand), true
 			}

@@ -68,9 +68,25 @@ func heldType(f *shape.Field) *shape.Type {
 
 func fieldType(f *shape.Field) *jen.Statement {
 	if f.Optional {
-		return envelope("Optional").Types(goType(heldType(f)))
+		return envelope("Optional").Types(withoutAliases(heldType(f)))
 	}
 	return goType(f.Type)
+}
+
+// withoutAliases is goType for a type argument, where Go's type checker panics on an alias that leads
+// back to the struct being declared.
+func withoutAliases(t *shape.Type) *jen.Statement {
+	switch resolved := t.Resolve(); {
+	case hasOwnFunctions(resolved) && isPointer(t):
+		return jen.Op("*").Id(resolved.GoName)
+	case hasOwnFunctions(resolved):
+		return jen.Id(resolved.GoName)
+	case t.Form == shape.List:
+		return jen.Index().Add(withoutAliases(t.Elem))
+	case t.Form == shape.Map:
+		return jen.Map(jen.String()).Add(withoutAliases(t.Elem))
+	}
+	return goType(t)
 }
 
 // goType spells t as the spec does, with its named types.

@@ -121,7 +121,7 @@ func (l leaf) operation(t *shape.Type, x *jen.Statement, want bool) condition {
 		return l.comparison(&shape.Type{Form: shape.Int}, jen.Int64().Call(jen.Len(x)), want)
 	case l.Length:
 	case l.Op == shape.Empty && isText:
-		return compare(x, "==", jen.Lit(""), want)
+		return compareConstant(x, "==", jen.Lit(""), "", want)
 	case l.Op == shape.Empty && isCollection(t):
 		return compare(jen.Len(x), "==", jen.Lit(0), want)
 	case l.Op == shape.Matches && isText:
@@ -157,12 +157,23 @@ func (l leaf) comparison(t *shape.Type, x *jen.Statement, want bool) condition {
 		case y != nil && v.Type == jsontree.Bool:
 			parts = append(parts, call(x, want == (v.Text == "true")))
 		case y != nil:
-			parts = append(parts, compare(x, string(l.Op), y, want))
+			parts = append(parts, compareConstant(x, string(l.Op), y, constantValue(t, v), want))
 		case number && l.Op != shape.Equal:
 			parts = append(parts, compare(jen.Float64().Call(x), string(l.Op), floatLiteral(f), want))
 		}
 	}
 	return join(!want, parts)
+}
+
+// constantValue is the same for two literals of t that Go takes for equal.
+func constantValue(t *shape.Type, v *jsontree.Value) string {
+	switch f, number := v.Float(); {
+	case !number:
+		return v.Text
+	case f == 0:
+		return "0" // Also -0.
+	}
+	return literal(t, v).GoString()
 }
 
 // parenthesized readies x, which may be a dereference, for a method call.

@@ -117,7 +117,7 @@ func (p Path) Types(root *Type) ([]*Type, error) {
 	types := []*Type{root}
 	for i, step := range p {
 		var next []*Type
-		var known []string
+		var objects []*Type
 		seen := map[*Type]bool{}
 		add := func(t *Type) {
 			if !seen[t] {
@@ -128,18 +128,26 @@ func (p Path) Types(root *Type) ([]*Type, error) {
 			if t = t.Resolve(); step.Each && t.Form == List {
 				add(t.Elem)
 			}
-			for _, object := range t.Objects() {
-				for _, f := range object.Fields {
-					if known = append(known, f.Key); !step.Each && f.Key == step.Key {
-						add(f.Type)
-					}
-				}
+			objects = append(objects, t.Objects()...)
+		}
+		for _, object := range objects {
+			if f := object.Field(step.Key); f != nil && !step.Each {
+				add(f.Type)
 			}
 		}
 		if next == nil {
-			return nil, &PathError{At: p[:i], Step: step, Known: known}
+			return nil, &PathError{At: p[:i], Step: step, Known: keysOf(objects)}
 		}
 		types = next
 	}
 	return types, nil
+}
+
+func keysOf(objects []*Type) (keys []string) {
+	for _, object := range objects {
+		for _, f := range object.Fields {
+			keys = append(keys, f.Key)
+		}
+	}
+	return keys
 }

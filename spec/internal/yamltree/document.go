@@ -26,7 +26,8 @@ type Document struct {
 func Parse(text string, expectJSON bool) *Document {
 	d := &Document{text: text}
 	var jsonErr *jsontree.SyntaxError
-	isJSON := strings.HasPrefix(strings.TrimSpace(text), "{")
+	start := strings.TrimSpace(text)
+	isJSON := strings.HasPrefix(start, "{") || expectJSON && strings.HasPrefix(start, "/")
 	if isJSON {
 		_, jsonErr = (&jsontree.Reader{MaxDepth: MaxDepth}).ReadAll(text)
 		isJSON = jsonErr == nil || expectJSON
@@ -37,11 +38,21 @@ func Parse(text string, expectJSON bool) *Document {
 	case !isJSON:
 		d.readYAML()
 	case jsonErr != nil:
-		d.fault(d.pointAt(jsonErr.Offset), "syntax", "this is not JSON: "+jsonErr.Message, "")
+		d.fault(d.pointAt(jsonErr.Offset), "syntax", "this is not JSON: "+jsonErr.Message, jsonHint(text, jsonErr.Offset))
 	default:
 		d.Root = (&jsonReader{Document: d, at: Point{1, 1}}).value()
 	}
 	return d
+}
+
+func jsonHint(text string, offset int) string {
+	switch {
+	case strings.HasPrefix(text[offset:], "/"):
+		return "JSON has no comments; a spec in YAML can have them"
+	case strings.HasSuffix(strings.TrimSpace(text[:offset]), ",") && strings.IndexAny(text[offset:], "]}") == 0:
+		return "remove the comma before this bracket"
+	}
+	return ""
 }
 
 func (d *Document) fault(at Point, code, message, hint string) {

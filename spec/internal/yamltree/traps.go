@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -13,8 +14,10 @@ const flowHint = "put quotes around the value, or write the mapping without {}, 
 
 var (
 	// lineSyntax splits a line into what leads up to its value, and the value.
-	lineSyntax   = regexp.MustCompile(`^( *(?:- +)*(?:"[^"]*"|'[^']*'|[^\s"'\[{#][^#]*?):[ \t]+| *(?:- +)+)(\S.*?)\s*$`)
-	goListSyntax = regexp.MustCompile(`^((?:\[\])+)([\w.]+)`)
+	lineSyntax = regexp.MustCompile(`^( *(?:- +)*(?:"[^"]*"|'[^']*'|[^\s"'\[{#][^#]*?):[ \t]+| *(?:- +)+)(\S.*?)\s*$`)
+	// oddColonSyntax finds a key that ends in a full-width colon, or in a colon and an unusual space.
+	oddColonSyntax = regexp.MustCompile(`^( *[\pL\pN_.?-]+)(\x{ff1a}|:[^\P{Zs} ])`)
+	goListSyntax   = regexp.MustCompile(`^((?:\[\])+)([\w.]+)`)
 )
 
 // explain turns the parser's error into a fault. If the mistake lies within one line's value, it
@@ -28,6 +31,7 @@ func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
 	line := d.Line(at.Line)
 	indentation := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	inFlow := strings.Contains(err.ContextMsg, "flow")
+	stray := cmp.Or(d.strayText(at.Line), d.strayText(at.Line-1), d.strayText(context.Line))
 	switch {
 	case strings.Contains(err.Message, "max depth"):
 		fault.Code, fault.Message = "limit", fmt.Sprintf("the spec nests deeper than %d levels", MaxDepth)
@@ -38,6 +42,10 @@ func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
 			fault.Point = Point{at.Line - 1, 1}
 		}
 		fault.Message, fault.Hint = "the file has a merge conflict", "resolve it and remove the markers"
+	case strings.HasPrefix(line, "```"):
+		fault.Message, fault.Hint = "this is a Markdown fence", "keep only what is between the fences"
+	case stray != nil:
+		fault = *stray
 	case strings.Contains(indentation, "\t") && !inFlow:
 		fault.Column = strings.IndexByte(line, '\t') + 1
 		fault.Code, fault.Message, fault.Hint = "yaml_trap", "this line is indented with a tab, which YAML does not allow", "indent with spaces"
@@ -62,6 +70,22 @@ func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
 		return fault, parts[1] + brokenTag + " x"
 	}
 	return fault, ""
+}
+
+// strayText finds a line that was meant as a key or a comment, and that YAML reads as plain text.
+// The parser notices only at a later line.
+func (d *Document) strayText(number int) *Fault {
+	line := d.Line(number)
+	if text := strings.TrimLeft(line, " \t"); strings.HasPrefix(text, "//") {
+		return &Fault{Point: Point{number, len(line) - len(text) + 1}, Code: "yaml_trap", Message: "YAML has no // comments", Hint: "start a comment with #"}
+	}
+	if parts := oddColonSyntax.FindStringSubmatch(line); parts != nil {
+		return &Fault{
+			Point: Point{number, utf8.RuneCountInString(parts[1]) + 1}, Code: "yaml_trap",
+			Message: fmt.Sprintf("a key ends in a colon and a space, but this is %+q", parts[2]), Hint: "type the two again",
+		}
+	}
+	return nil
 }
 
 // explainValue names the trap in a line's value. rest is the line from where the parser stopped.
