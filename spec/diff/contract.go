@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/envgen/envgen/internal/sample"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -46,7 +47,7 @@ func (c *comparison) compareContracts() {
 		c.listChanges(root, kinds)
 	}
 	if !sameSet(before.Protected, after.Protected) {
-		c.record(Change{Sort: SettingChanged}, "The protected paths change from %q to %q.", before.Protected, after.Protected)
+		c.record(Change{Sort: SettingChanged}, "The protected paths change from %s to %s.", listOf(before.Protected), listOf(after.Protected))
 	}
 	if !sameText(before.Doc, after.Doc) {
 		c.record(Change{Sort: DocsChanged}, "The contract %s.", changeOf("doc", before.Doc != "", after.Doc != ""))
@@ -117,7 +118,7 @@ func (c *comparison) compareSettings(root *pair, kinds both[*shape.Kind]) {
 		}
 	}
 	if (before.Writes == nil) != (after.Writes == nil) || !sameSet(before.Writes, after.Writes) {
-		note("may write %s, and no longer %s", describeWrites(after.Writes), describeWrites(before.Writes))
+		note("may now write %s, where it could write %s", describeWrites(after.Writes), describeWrites(before.Writes))
 	}
 	if before.Retries != after.Retries {
 		note("now has %d retries for the envelope and %d for the gates", after.Retries.Envelope, after.Retries.Gates)
@@ -153,5 +154,7 @@ func describeWrites(globs []string) string {
 	case len(globs) == 0:
 		return "nowhere"
 	}
-	return fmt.Sprintf("to %q", globs)
+	return "to " + listOf(globs)
 }
+
+func listOf(globs []string) string { return "[" + strings.Join(globs, ", ") + "]" }

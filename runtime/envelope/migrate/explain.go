@@ -11,9 +11,9 @@ import (
 )
 
 // explain adds the author's reason to each problem that the spec says has no migration.
-func (s *stage) explain(problems []envelope.Problem) []envelope.Problem {
-	steps := slices.Clone(s.own)
-	s.kind.Type.Walk(func(t *shape.Type) { steps = append(steps, s.byType[t.GoName]...) })
+func (h *hop) explain(from *stage, doc *jsontree.Value) {
+	steps := slices.Clone(from.own)
+	from.kind.Type.Walk(func(t *shape.Type) { steps = append(steps, from.byType[t.GoName]...) })
 	for _, step := range steps {
 		if step.Op != shape.NoMigration || step.Path == nil {
 			continue
@@ -23,13 +23,30 @@ func (s *stage) explain(problems []envelope.Problem) []envelope.Problem {
 			patterns = append(patterns, pathPattern(path, step.Type != ""))
 		}
 		within := regexp.MustCompile(strings.Join(patterns, "|"))
-		for i, p := range problems {
-			if p.Code != CodeNoMigration && (within.MatchString(p.Path) || breaksRule(p, step.Path)) {
-				problems[i].Code, problems[i].Message = CodeNoMigration, p.Message+" (no migration: "+step.Text+")"
-			}
+		h.giveReason(step.Text, func(p envelope.Problem) bool { return within.MatchString(p.Path) || breaksRule(p, step.Path) })
+	}
+	h.explainValues(doc, new(jsontree.Trail))
+}
+
+// explainValues finds the values whose whole type has no migration, wherever they have moved to.
+func (h *hop) explainValues(v *jsontree.Value, trail *jsontree.Trail) {
+	if reason, ok := h.reasons[v]; ok {
+		path := trail.String()
+		h.giveReason(reason, func(p envelope.Problem) bool {
+			rest, below := strings.CutPrefix(p.Path, path)
+			return below && (path == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+		})
+		return
+	}
+	eachChild(v, trail, h.explainValues)
+}
+
+func (h *hop) giveReason(reason string, applies func(envelope.Problem) bool) {
+	for i, p := range h.problems {
+		if p.Code != CodeNoMigration && applies(p) {
+			h.problems[i].Code, h.problems[i].Message = CodeNoMigration, p.Message+" (no migration: "+reason+")"
 		}
 	}
-	return problems
 }
 
 // destinations returns a step's path, and the places that its value or a part of that moves to.

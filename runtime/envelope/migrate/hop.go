@@ -18,8 +18,10 @@ type hop struct {
 	// opened holds the objects, lists and nulls that a move or a drop reached into.
 	opened map[*jsontree.Value]bool
 	// keys indexes the maps that values are moved into.
-	keys     map[*jsontree.Value]map[string]int
-	fills    map[*jsontree.Value][]*shape.Migration
+	keys  map[*jsontree.Value]map[string]int
+	fills map[*jsontree.Value][]*shape.Migration
+	// reasons holds the values whose whole type has no migration.
+	reasons  map[*jsontree.Value]string
 	problems []envelope.Problem
 }
 
@@ -34,6 +36,7 @@ func newHop() *hop {
 	return &hop{
 		implied: map[*jsontree.Value]bool{}, opened: map[*jsontree.Value]bool{},
 		keys: map[*jsontree.Value]map[string]int{}, fills: map[*jsontree.Value][]*shape.Migration{},
+		reasons: map[*jsontree.Value]string{},
 	}
 }
 
@@ -73,6 +76,10 @@ func (h *hop) rearrange(from *stage, doc *jsontree.Value) {
 		first := len(parcels)
 		for _, step := range s.steps {
 			switch step.Op {
+			case shape.NoMigration:
+				if step.Path == nil {
+					h.reasons[s.root] = step.Text
+				}
 			case shape.Fill:
 				h.fills[s.root] = append(h.fills[s.root], step)
 			case shape.Replace:
@@ -125,16 +132,7 @@ func (h *hop) closeGaps(v *jsontree.Value, trail *jsontree.Trail) {
 		trail.Back()
 	}
 	v.Members = slices.DeleteFunc(v.Members, func(m jsontree.Member) bool { return m.Value == nil })
-	for i, item := range v.Items {
-		trail.Index(i)
-		h.closeGaps(item, trail)
-		trail.Back()
-	}
-	for _, m := range v.Members {
-		trail.Key(m.Key)
-		h.closeGaps(m.Value, trail)
-		trail.Back()
-	}
+	eachChild(v, trail, h.closeGaps)
 }
 
 // spent reports whether nothing of the document's own is left in v.

@@ -163,7 +163,8 @@ func (j *job) migrate(doc *jsontree.Value) *Error {
 			h.problems = check(to.kind, doc)
 		}
 		if h.problems != nil {
-			return fail(to.kind.Contract, stages[i].explain(h.problems))
+			h.explain(stages[i], doc)
+			return fail(to.kind.Contract, h.problems)
 		}
 	}
 	return nil

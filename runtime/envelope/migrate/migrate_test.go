@@ -116,6 +116,9 @@ func TestSteps(t *testing.T) {
 		{"a default does not occupy", "a?: int; b: int = 0", "b: int = 0", "k: {move: {a: b}}", []string{`{"a":5}`, `{"b":5}`, `{}`, `{}`, `{"a":5,"b":0}`, "occupied a"}},
 		{"a default list takes an item", "a: int; b: int[] = []", "b: int[] = []", `k: {move: {a: "b[]"}}`, []string{`{"a":5}`, `{"b":[5]}`}},
 		{"no migration for some", "s: string", "s: string(..2)", "k: {no_migration: {s: too long}}", []string{`{"s":"ab"}`, `{"s":"ab"}`, `{"s":"abc"}`, "no_migration s"}},
+		{"no migration for a field that moves", "s: string", "t: string(..2)", "k: {move: {s: t}, no_migration: {s: too long}}", []string{`{"s":"abc"}`, "no_migration t"}},
+		{"no migration for a type", "a: N[]; b: int;; N: int", "c: N[]; b: int(..9);; N: int(..9)", "k: {move: {a: c}}, N: {no_migration: too large}",
+			[]string{`{"a":[1],"b":1}`, `{"c":[1],"b":1}`, `{"a":[1,10],"b":1}`, "no_migration c[1]", `{"a":[1],"b":10}`, "range b"}},
 		{"no migration for any", "s: string", "s: int", "k: {no_migration: start again}", []string{`{"s":"a"}`, "no_migration "}},
 		{"a new stamp", "a: int", "v: version; a: int", "k: {no_migration: {a: none}}", []string{`{"a":1}`, `{"a":1,"v":"2.0.0"}`}},
 	} {

@@ -193,4 +193,3 @@ func numbers(version string) []uint64 {
 	}
 	return parts
 }
-

@@ -31,6 +31,19 @@ func walk(t *shape.Type, v *jsontree.Value, trail *jsontree.Trail, visit func(*s
 	}
 }
 
+func eachChild(v *jsontree.Value, trail *jsontree.Trail, visit func(*jsontree.Value, *jsontree.Trail)) {
+	for i, item := range v.Items {
+		trail.Index(i)
+		visit(item, trail)
+		trail.Back()
+	}
+	for _, m := range v.Members {
+		trail.Key(m.Key)
+		visit(m.Value, trail)
+		trail.Back()
+	}
+}
+
 // narrow returns the type that says more about v than t does, or nil.
 func narrow(t *shape.Type, v *jsontree.Value) *shape.Type {
 	switch t.Form {
