@@ -29,5 +29,5 @@ kinds:
 		return
 	}
 	fmt.Println(output.Dir, slices.Sorted(maps.Keys(output.Files)))
-	// Output: report [codec.gen.go description.gen.go kinds.gen.go prompt/build.md schema/build.schema.json types.gen.go]
+	// Output: report [codec.gen.go description.gen.go kinds.gen.go migrate.gen.go prompt/build.md schema/build.schema.json types.gen.go]
 }

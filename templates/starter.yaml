@@ -1,6 +1,6 @@
 envgen: 1
 contract: %s
-version: 0.1.0
+version: 1.0.0
 
 self_report: status == success
 

@@ -5,7 +5,7 @@
 //
 //	envgen: 1
 //	contract: report
-//	version: 0.1.0
+//	version: 1.0.0
 //	kinds:
 //	  build:
 //	    fields:

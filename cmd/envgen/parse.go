@@ -36,10 +36,10 @@ func newParseResult(kind *envelope.AnyKind, reading *envelope.Reading[envelope.D
 func (r parseResult) printNotes(cmd *cobra.Command) {
 	palette := terminal.PaletteFor(cmd.ErrOrStderr())
 	for _, repair := range r.Repairs {
-		cmd.PrintErrln(palette.Warn("repaired"), terminal.Line(envelope.Problem(repair).String()))
+		cmd.PrintErrln(palette.Warn("repaired:"), terminal.Line(envelope.Problem(repair).String()))
 	}
 	for _, problem := range r.Problems {
-		cmd.PrintErrln(palette.Bad("refused"), terminal.Line(problem.String()))
+		cmd.PrintErrln(palette.Bad("refused:"), terminal.Line(problem.String()))
 	}
 }
 

@@ -145,13 +145,14 @@ func TestAnyTextSurvives(t *testing.T) {
 			"enum": {"enum": [%[1]s, "other"]},
 			"told": {"oneOf": [{"const": %[1]s, "description": "One."}, {"const": "other"}], "examples": [%[1]s], "default": %[1]s},
 			"rule": {"type": "object", "properties": {%[1]s: {"type": "string"}}, "not": {"required": [%[1]s], "properties": {%[1]s: {"const": %[1]s}}}},
-			"union": {"type": "object", "required": [%[1]s], "oneOf": [{"properties": {%[1]s: {"const": %[1]s}}}, {"properties": {%[1]s: {"const": "other"}}}]}}}`, q)
+			"union": {"type": "object", "required": [%[2]s], "oneOf": [{"properties": {%[2]s: {"const": %[1]s}}}, {"properties": {%[2]s: {"const": "other"}}}]}}}`,
+			q, jsontree.NewString("t"+text).String())
 		root := load(t, mustImport(t, []byte(schema))).Shape().Type.Resolve()
 		first, rule := root.Fields[0], root.Field("rule").Type.Resolve().Rules[0].Require.Leaves()[0]
 		union := root.Field("union").Type.Resolve()
 		for i, got := range []string{
 			first.Key, first.Default.Text, root.Field("enum").Type.Resolve().Members[0].Value, root.Field("told").Example.Text,
-			root.Field("told").Type.Resolve().Members[0].Value, rule.Path[0].Key, rule.Values[0].Text, union.Tag, union.Members[0].Value,
+			root.Field("told").Type.Resolve().Members[0].Value, rule.Path[0].Key, rule.Values[0].Text, strings.TrimPrefix(union.Tag, "t"), union.Members[0].Value,
 		} {
 			if got != text {
 				t.Errorf("in place %d, %q became %q", i, text, got)

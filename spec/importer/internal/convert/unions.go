@@ -62,7 +62,7 @@ func (c *converter) declaresMore(f *logic.Formula, l layout) (more bool) {
 func (c *converter) bestDivision(f *logic.Formula, choices []*logic.Formula) (best *division) {
 	var tags []string
 	c.Atoms(c.Join(logic.And, choices...), func(atom *logic.Formula) {
-		if atom.Op == logic.Property {
+		if atom.Op == logic.Property && atom.Key != "" { // A spec's tag cannot be the empty key.
 			if values, _ := c.Finite(atom.Child.Set()[jsontree.String], jsontree.String); len(values) > 0 {
 				tags = append(tags, atom.Key)
 			}
