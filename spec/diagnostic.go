@@ -47,11 +47,11 @@ type Diagnostic struct {
 	excerpt string
 }
 
-// Error returns the position and the message, the line with a caret under the place, and the hint.
-func (d Diagnostic) Error() string {
+// String returns the position and the message, the line with a caret under the place, and the hint.
+func (d Diagnostic) String() string {
 	text := terminal.Line(d.Position.String()+": "+d.Message) + d.excerpt
 	if d.Related != nil {
-		text += "\n  " + d.Related.Error()
+		text += "\n  " + d.Related.String()
 	}
 	if d.Hint != "" {
 		text += "\n  hint: " + terminal.Line(d.Hint)
@@ -65,7 +65,7 @@ type Diagnostics []Diagnostic
 func (list Diagnostics) Error() string {
 	texts := make([]string, len(list))
 	for i, d := range list {
-		texts[i] = d.Error()
+		texts[i] = d.String()
 	}
 	return strings.Join(texts, "\n")
 }

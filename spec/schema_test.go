@@ -81,7 +81,7 @@ func TestTheSchemaAndTheLoaderRefuseWrongKeysAndShapes(t *testing.T) {
 		sources = append(sources, header+"kinds: {k: {"+kind+"}}")
 	}
 	for _, source := range sources {
-		if diagnose(t, source); validate(asJSON(t, source)) == nil {
+		if _ = diagnose(t, source); validate(asJSON(t, source)) == nil {
 			t.Errorf("the schema admits\n%s", source)
 		}
 	}

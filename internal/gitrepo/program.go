@@ -49,7 +49,7 @@ func (Program) Open(ctx context.Context, at Location) (Repository, error) {
 	out, err := git.output(ctx, nil, "rev-parse", "--show-object-format", "--verify", "--quiet", "HEAD")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, fmt.Errorf("%w; without git, use the backend of package gates/gogit", err)
-	} else if err != nil && !exitedWith(err, 1) {
+	} else if err != nil && !saidNo(err) {
 		return nil, err
 	}
 	format, head, _ := strings.Cut(strings.TrimSpace(out), "\n")
@@ -123,7 +123,7 @@ func (g *program) Ignored(ctx context.Context, paths []string) (map[string]bool,
 	// The ./ keeps a leading colon from being read as pathspec magic.
 	in := strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
 	out, err := g.output(ctx, in, "check-ignore", "--no-index", "-z", "--stdin")
-	if err != nil && !exitedWith(err, 1) {
+	if err != nil && !saidNo(err) {
 		return nil, err
 	}
 	ignored := map[string]bool{}
@@ -135,7 +135,7 @@ func (g *program) Ignored(ctx context.Context, paths []string) (map[string]bool,
 
 func (g *program) Filtered(ctx context.Context) (func(string) bool, error) {
 	out, err := g.output(ctx, nil, "config", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`)
-	if err != nil && !exitedWith(err, 1) {
+	if err != nil && !saidNo(err) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(strings.Fields(out), func(key string) bool { return !strings.HasPrefix(key, "filter.lfs.") }) {
@@ -189,7 +189,8 @@ func (g *program) run(ctx context.Context, stdin io.Reader, stdout io.Writer, ar
 	return fmt.Errorf("git %s in %s: %w", args[0], g.dir, err)
 }
 
-func exitedWith(err error, status int) bool {
+// saidNo reports exit status 1, with which git answers that it found nothing.
+func saidNo(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
-	return ok && exit.ExitCode() == status
+	return ok && exit.ExitCode() == 1
 }

@@ -47,7 +47,7 @@ func (p Program) FileAt(ctx context.Context, at Location, revision, path string,
 	git := repository.(*program)
 	resolve := func(name string, missing error) (string, error) {
 		id, err := git.output(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
-		if exitedWith(err, 1) || err == nil && strings.HasPrefix(id, "^") {
+		if saidNo(err) || err == nil && strings.HasPrefix(id, "^") {
 			return "", missing
 		}
 		return strings.TrimSpace(id), err

@@ -34,8 +34,8 @@ func Presets() []string {
 // their paths. It replaces nothing. The preset may be empty.
 func Write(specPath, preset string) ([]string, error) {
 	dir := filepath.Dir(specPath)
-	pkg := godir.Read(dir, preset).Name
-	spec := fmt.Appendf(nil, templates.StarterSpec, pkg)
+	pkg := godir.Read(dir, preset)
+	spec := fmt.Appendf(nil, templates.StarterSpec, pkg.Name)
 	if preset != "" {
 		if !slices.Contains(Presets(), preset) {
 			return nil, fmt.Errorf("there is no preset %q; the presets are %s", preset, strings.Join(Presets(), ", "))
@@ -58,7 +58,11 @@ func Write(specPath, preset string) ([]string, error) {
 	if err := atomicfile.Write(specPath, spec, 0o666); err != nil {
 		return nil, err
 	}
-	if err := atomicfile.Write(goPath, []byte("package "+pkg+"\n\n"+line+"\n"), 0o666); err != nil {
+	source := "package " + pkg.Name + "\n\n" + line + "\n"
+	if !pkg.HasDoc { // Linters do not look for a package's comment in generated files.
+		source = "// Package " + pkg.Name + " reads and writes the envelopes that agents end their turns with.\n" + source
+	}
+	if err := atomicfile.Write(goPath, []byte(source), 0o666); err != nil {
 		return nil, errors.Join(err, os.Remove(specPath))
 	}
 	return []string{specPath, goPath}, nil

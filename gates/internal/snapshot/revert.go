@@ -98,7 +98,7 @@ func (r *reverter) restore(ctx context.Context, then *file) (outcome Outcome) {
 	// The original waits in the nearest folder that is real, so that no link is written through.
 	nearest := r.nearestFolder(parent(then.Path))
 	temp := filepath.Join(filepath.FromSlash(nearest), ".envgen-"+rand.Text()+".tmp")
-	defer r.root.Remove(temp)
+	defer func() { _ = r.root.Remove(temp) }()
 	exact, err := r.stage(ctx, then, temp)
 	if err != nil {
 		return Outcome{Err: err}

@@ -83,35 +83,35 @@ func init() {
 	}
 }
 
-// atom completes f as an atom that was read at k.
-func (k *Node) atom(f Formula) *Formula {
-	f.Node, f.Keyword, f.id = k.parent, k.Token, k.doc.newID()
+// atom completes f as an atom that was read at the keyword n.
+func (n *Node) atom(f Formula) *Formula {
+	f.Node, f.Keyword, f.id = n.parent, n.Token, n.doc.newID()
 	f.Keyed = f.Op == Property || f.Op == Required
 	return &f
 }
 
-// join is Join, with k as the place of a formula that is new.
-func (k *Node) join(op Op, parts ...*Formula) *Formula { return k.place(k.doc.Join(op, parts...)) }
+// join is Join, with the keyword n as the place of a formula that is new.
+func (n *Node) join(op Op, parts ...*Formula) *Formula { return n.place(n.doc.Join(op, parts...)) }
 
-func (k *Node) joinSets(op Op, sets ...Set) Set {
-	joined := k.doc.JoinSets(op, sets...)
+func (n *Node) joinSets(op Op, sets ...Set) Set {
+	joined := n.doc.JoinSets(op, sets...)
 	for _, f := range joined {
-		k.place(f)
+		n.place(f)
 	}
 	return joined
 }
 
-func (k *Node) place(f *Formula) *Formula {
+func (n *Node) place(f *Formula) *Formula {
 	if f.Node == nil && f.Op != Constant {
-		f.Node, f.Keyword = k.parent, k.Token
+		f.Node, f.Keyword = n.parent, n.Token
 	}
 	return f
 }
 
 // only returns the set that constrains one JSON type and admits the others.
-func (k *Node) only(t jsontree.Type, parts ...*Formula) Set {
+func (n *Node) only(t jsontree.Type, parts ...*Formula) Set {
 	set := Everything
-	set[t] = k.doc.Join(And, parts...)
+	set[t] = n.doc.Join(And, parts...)
 	return set
 }
 
@@ -185,7 +185,7 @@ func readEnum(k *Node) Set {
 
 func readConst(k *Node) Set { return k.oneOfValues(k.Value) }
 
-func (k *Node) oneOfValues(values ...*jsontree.Value) Set {
+func (n *Node) oneOfValues(values ...*jsontree.Value) Set {
 	set := Nothing
 	for _, v := range values {
 		if v.Type == jsontree.Null {
@@ -193,7 +193,7 @@ func (k *Node) oneOfValues(values ...*jsontree.Value) Set {
 			continue
 		}
 		if set[v.Type] == False {
-			set[v.Type] = k.atom(Formula{Op: Values, fingerprints: map[string]bool{}})
+			set[v.Type] = n.atom(Formula{Op: Values, fingerprints: map[string]bool{}})
 		}
 		if f, fingerprint := set[v.Type], v.Fingerprint(); !f.fingerprints[fingerprint] {
 			f.Values, f.fingerprints[fingerprint] = append(f.Values, v), true
@@ -224,16 +224,16 @@ func readNumber(op Op) func(*Node) Set {
 }
 
 // count reads a size. One past 64 bits reads as the greatest that fits, which no document reaches either.
-func (k *Node) count() (int64, bool) {
-	n, fits := k.Value.Int()
-	if !k.Value.IsWhole() || n < 0 || !fits && k.Value.Text[0] == '-' {
-		k.doc.Report(k.Pointer(), "this must be a whole number from 0 up, not %s", jsontree.Clip(k.Value.String(), 40))
+func (n *Node) count() (int64, bool) {
+	count, fits := n.Value.Int()
+	if !n.Value.IsWhole() || count < 0 || !fits && n.Value.Text[0] == '-' {
+		n.doc.Report(n.Pointer(), "this must be a whole number from 0 up, not %s", jsontree.Clip(n.Value.String(), 40))
 		return 0, false
 	}
 	if !fits {
-		n = math.MaxInt64
+		count = math.MaxInt64
 	}
-	return n, true
+	return count, true
 }
 
 func readSize(t jsontree.Type, op Op) func(*Node) Set {
@@ -260,8 +260,8 @@ func readItems(k *Node) Set {
 	return k.itemsAfter(k.parent.At("prefixItems"))
 }
 
-func (k *Node) itemsAfter(tuple *Node) Set {
-	return k.only(jsontree.Array, k.atom(Formula{Op: Items, Count: int64(len(tuple.Children())), Child: k}))
+func (n *Node) itemsAfter(tuple *Node) Set {
+	return n.only(jsontree.Array, n.atom(Formula{Op: Items, Count: int64(len(tuple.Children())), Child: n}))
 }
 
 func readTuple(k *Node) Set {

@@ -11,21 +11,21 @@ import (
 )
 
 // pattern compiles source, or returns the Unknown atom that says why it cannot.
-func (k *Node) pattern(source string) (*shape.Pattern, *Formula) {
-	k.doc.Spend(len(source))
+func (n *Node) pattern(source string) (*shape.Pattern, *Formula) {
+	n.doc.Spend(len(source))
 	compiled, err := pattern.Compile(source)
 	if err != nil {
-		return nil, k.atom(Formula{Op: Unknown, Reason: err.Error()})
+		return nil, n.atom(Formula{Op: Unknown, Reason: err.Error()})
 	}
 	return compiled, nil
 }
 
-func (k *Node) matches(source string) *Formula {
+func (n *Node) matches(source string) *Formula {
 	if matchesAll(source) {
 		return True
 	}
-	compiled, unknown := k.pattern(source)
-	return cmp.Or(unknown, k.atom(Formula{Op: Matches, Pattern: compiled}))
+	compiled, unknown := n.pattern(source)
+	return cmp.Or(unknown, n.atom(Formula{Op: Matches, Pattern: compiled}))
 }
 
 // matchesAll knows the usual spellings of "any string". ^.*$ is not one, since it refuses line breaks.
