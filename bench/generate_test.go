@@ -60,7 +60,7 @@ func BenchmarkGenerate(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	schema, err := json.Marshal(map[string]any{"$defs": definitions})
+	schema, err := json.Marshal(map[string]any{"type": "object", "$defs": definitions})
 	err = errors.Join(err,
 		os.WriteFile(filepath.Join(dir, "envgen.yaml"), source, 0o666),
 		os.WriteFile(filepath.Join(dir, "schema.json"), schema, 0o666),

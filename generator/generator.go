@@ -31,7 +31,7 @@ type Options struct {
 // Generate builds a spec's files in memory. The same spec always gives the same bytes.
 func Generate(s *spec.Spec, options Options) (*Output, error) {
 	output := &Output{Dir: cmp.Or(options.Out, filepath.Dir(s.Path)), Files: map[string][]byte{}, spec: s}
-	j := &job{spec: s, dir: output.Dir, kinds: map[*shape.Kind]*envelope.AnyKind{}}
+	j := &job{spec: s, dir: output.Dir, built: map[*shape.Kind]string{}}
 	chosen, err := chooseTargets(s, options.Targets)
 	if err != nil {
 		return nil, err

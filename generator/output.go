@@ -2,6 +2,7 @@ package generator
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/atomicfile"
 	"github.com/envgen/envgen/spec"
@@ -103,30 +107,40 @@ func (o *Output) Write(ctx context.Context) ([]Change, error) {
 	if err := o.checkNames(ctx); err != nil {
 		return nil, err
 	}
-	var staged []atomicfile.Staged
+	toWrite := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.State == Stale })
+	if err := o.replace(ctx, toWrite); err != nil {
+		return nil, err
+	}
+	return changes, o.removeStale(changes)
+}
+
+// replace stages every file before it commits any.
+func (o *Output) replace(ctx context.Context, changes []Change) error {
+	staged := make([]atomicfile.Staged, len(changes))
 	defer func() {
 		for _, file := range staged {
 			file.Discard()
 		}
 	}()
-	for _, change := range changes {
-		if change.State == Stale {
-			continue
-		}
-		file, err := atomicfile.Stage(o.path(change.Path), o.Files[change.Path], 0o666)
-		if err != nil {
-			return nil, err
-		}
-		if staged = append(staged, file); ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, change := range changes {
+		group.Go(func() (err error) {
+			if ctx.Err() == nil {
+				staged[i], err = atomicfile.Stage(o.path(change.Path), o.Files[change.Path], 0o666)
+			}
+			return err
+		})
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return err
 	}
 	for ; len(staged) > 0; staged = staged[1:] {
 		if err := staged[0].Commit(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return changes, o.removeStale(changes)
+	return nil
 }
 
 func (o *Output) removeStale(changes []Change) error {

@@ -49,15 +49,19 @@ func fromSpec(generate func(*spec.Spec, spec.Target) (map[string][]byte, error))
 type job struct {
 	spec *spec.Spec
 	dir  string
-	// kinds keeps each schema from being built once for every target.
-	kinds map[*shape.Kind]*envelope.AnyKind
+	// built keeps each schema from being built once for every target.
+	built map[*shape.Kind]string
 }
 
-func (j *job) kind(kind *shape.Kind) (_ *envelope.AnyKind, err error) {
-	if j.kinds[kind] == nil {
-		j.kinds[kind], err = Kind(kind)
+func (j *job) schema(kind *shape.Kind) (string, error) {
+	if j.built[kind] == "" {
+		text, err := Schema(kind, "", "")
+		if err != nil {
+			return "", err
+		}
+		j.built[kind] = string(text)
 	}
-	return j.kinds[kind], err
+	return j.built[kind], nil
 }
 
 func (j *job) goPackage(settings spec.Target, folder string) (map[string][]byte, error) {
@@ -66,30 +70,21 @@ func (j *job) goPackage(settings spec.Target, folder string) (map[string][]byte,
 	if err != nil {
 		return nil, err
 	}
-	pkg := golang.Package{
-		Name: cmp.Or(settings.Package, existing.Name), HasDoc: existing.HasDoc,
-		Contract: j.spec.Contract, Schemas: map[*shape.Kind]string{}, Past: past,
-	}
-	for _, kind := range j.spec.Kinds {
-		loaded, err := j.kind(kind)
-		if err != nil {
-			return nil, err
-		}
-		pkg.Schemas[kind] = loaded.Schema()
-	}
-	return golang.Generate(pkg)
+	return golang.Generate(golang.Package{
+		Name: cmp.Or(settings.Package, existing.Name), HasDoc: existing.HasDoc, Contract: j.spec.Contract, Schema: j.schema, Past: past,
+	})
 }
 
 func (j *job) schemas(settings spec.Target, _ string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	var failures []error
 	for _, kind := range j.spec.Kinds {
-		loaded, err := j.kind(kind)
+		text, err := j.schema(kind)
 		if err != nil {
 			return nil, err
 		}
 		name := kind.Name + ".schema.json"
-		files[name] = []byte(loaded.Schema())
+		files[name] = []byte(text)
 		for _, dialect := range settings.Dialects {
 			if dialect == schema.Draft2020 {
 				continue

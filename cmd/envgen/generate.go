@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,6 +47,10 @@ write is never replaced.`,
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
+	// Most of what is allocated lives until the exit, so collecting it often only costs time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 	s, err := f.load()
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ func (s Staged) Commit() error {
 	return nil
 }
 
-// Discard drops content that was not committed.
+// Discard drops content that was not committed. On the zero value it does nothing.
 func (s Staged) Discard() { _ = os.Remove(s.temp) }
 
 // fail names the user's file in place of the temporary one.

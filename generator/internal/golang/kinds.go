@@ -74,8 +74,12 @@ func (g *generator) declareDescription(f *jen.File) error {
 	f.Add(comment("contractDescription is what the runtime's interpreter reads, for all that the fast path leaves to it.")).
 		Var().Id("contractDescription").Op("=").Add(envelope("Describe")).Call(jsonText(description))
 	for _, kind := range g.Contract.Kinds {
+		schema, err := g.Schema(kind)
+		if err != nil {
+			return err
+		}
 		f.Line()
-		f.Const().Id("schemaOf" + kind.Type.Ref).Op("=").Add(jsonText(g.Schemas[kind]))
+		f.Const().Id("schemaOf" + kind.Type.Ref).Op("=").Add(jsonText(schema))
 	}
 	return nil
 }

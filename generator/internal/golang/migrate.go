@@ -8,28 +8,7 @@ import (
 	"github.com/envgen/envgen/internal/release"
 )
 
-const (
-	migratePath  = envelopePath + "/migrate"
-	jsontreePath = envelopePath + "/jsontree"
-	shapePath    = envelopePath + "/shape"
-)
-
-// migrationFiles writes the MigrateK functions, and the test that pins the releases' fixtures.
-func (g *generator) migrationFiles(files map[string]*jen.File) map[string]*jen.File {
-	names := map[string]string{migratePath: "migrate", jsontreePath: "jsontree", shapePath: "shape"}
-	f := g.newFile()
-	f.ImportNames(names)
-	files["migrate.gen.go"] = f
-	g.declareMigrations(f)
-	if len(g.Past.Fixtures) > 0 {
-		test := g.newFile()
-		test.ImportNames(names)
-		files["migrate.gen_test.go"] = test
-		declareFixtureTest(test, g.Past.Fixtures)
-	}
-	return files
-}
-
+// declareMigrations writes the MigrateK functions.
 func (g *generator) declareMigrations(f *jen.File) {
 	fields := []jen.Code{jen.Id("Current").Op(":").Func().Params().Op("*").Qual(shapePath, "Contract").
 		Values(jen.Return(jen.Id("contractDescription").Dot("Contract").Call()))}
