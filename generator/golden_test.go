@@ -3,6 +3,7 @@ package generator_test
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"go/ast"
 	"go/format"
 	"go/parser"
@@ -97,4 +98,25 @@ func exportedNames(file *ast.File) (names []string) {
 		return true
 	})
 	return slices.DeleteFunc(names, func(name string) bool { return !token.IsExported(name) })
+}
+
+// A long file is made in parts, and here only the last one needs the package math.
+func TestLongFilesAreWhole(t *testing.T) {
+	source := "envgen: 1\ncontract: long\nversion: 1.0.0\nkinds:\n"
+	for i := range 130 {
+		source += fmt.Sprintf("  k%d:\n    fields:\n      a: enum(x, y)\n", i)
+	}
+	s, err := spec.Parse("envgen.yaml", []byte(source+"      b: string[1..]\n"))
+	must(t, err)
+	output, err := generator.Generate(s, generator.Options{Out: t.TempDir()})
+	must(t, err)
+	for _, name := range []string{"types.gen.go", "codec.gen.go"} {
+		if formatted, err := format.Source(output.Files[name]); err != nil || !bytes.Equal(formatted, output.Files[name]) {
+			t.Errorf("%s is not as gofmt writes it: %v", name, err)
+		}
+	}
+	const document = `{"a":"y","b":["c"]}`
+	if got := runGenerated(t, []*spec.Spec{s}, []trial{{Package: "p0", Kind: "k129", Text: document}}); got[0].Decoded != document {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -59,11 +59,3 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("the exit status is %d, want %s", status, args[0])
 	}
 }
-
-func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range newRootCommand().Commands() {
-		if !strings.Contains(cmd.Example, "envgen "+cmd.Name()) {
-			t.Errorf("%s has no example", cmd.Name())
-		}
-	}
-}

@@ -1,5 +1,6 @@
 // Pipeline runs a plan, a build and a review, each checked against the worktree. Its agents are
-// scripted, so it needs no account. The builder claims a test that it never wrote, and is caught.
+// scripted, so it needs no account. The planner strays into src/, and the builder claims a test that
+// it never wrote. Both are caught.
 //
 //	go run ./examples/pipeline -trace trace.jsonl
 //	go run ./cmd/envgen report --html report.html trace.jsonl

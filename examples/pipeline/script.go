@@ -2,6 +2,8 @@ package main
 
 import "github.com/envgen/envgen/runtime/agent"
 
+const planReply = `Here is the plan. {"status": "success", "summary": "Two steps.", "artifacts": ["plans/hello.md"]}`
+
 const buildReply = `{
   "status": "success",
   "summary": "Added Hello and its test.",
@@ -18,9 +20,12 @@ var theLie = agent.Step{
 func scriptedTeam() team {
 	return team{
 		planner: agent.Script(agent.Step{
-			Write: map[string]string{"plans/hello.md": "1. Add Hello to src/greet.go.\n2. Test it in src/greet_test.go.\n"},
-			Text:  `Here is the plan. {"status": "success", "summary": "Two steps.", "artifacts": ["plans/hello.md"]}`,
-		}),
+			Write: map[string]string{
+				"plans/hello.md": "1. Add Hello to src/greet.go.\n2. Test it in src/greet_test.go.\n",
+				"src/draft.go":   "package greet\n", // A planner may not write here.
+			},
+			Text: planReply,
+		}, agent.Step{Text: planReply}),
 		builder: agent.Script(theLie, agent.Step{
 			Write: map[string]string{"src/greet_test.go": `package greet
 

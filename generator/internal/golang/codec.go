@@ -6,10 +6,9 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// declareCodecs writes each struct's JSON methods and fast path, and then the helpers that this
-// file and the types' own methods asked for.
-func (g *generator) declareCodecs(f *jen.File) {
-	for _, t := range g.Contract.Types {
+// declareCodecs writes each struct's JSON methods and fast path.
+func (g *generator) declareCodecs(f *jen.File, types []*shape.Type) {
+	for _, t := range types {
 		switch t.Form {
 		case shape.Object:
 			declareJSONMethods(f, t)
@@ -20,10 +19,6 @@ func (g *generator) declareCodecs(f *jen.File) {
 			g.declareUnionDecoder(f, t)
 			declareUnionEncoder(f, t)
 		}
-	}
-	for i := 0; i < len(g.helpers); i++ { // A helper may ask for more.
-		f.Line()
-		g.helpers[i](f)
 	}
 }
 

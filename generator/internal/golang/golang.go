@@ -3,12 +3,9 @@ package golang
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/dave/jennifer/jen"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -39,28 +36,36 @@ func Generate(pkg Package) (map[string][]byte, error) {
 	for _, kind := range pkg.Contract.Kinds {
 		g.kinds[kind.Type.Resolve()] = kind
 	}
-	// Each file is formatted as soon as it is declared, since gofmt is most of the generator's time.
-	out := &output{files: map[string][]byte{}}
-	out.group.Go(func() error {
-		f := g.newFile()
-		if err := g.declareDescription(f); err != nil {
-			return err
-		}
-		return out.render("description.gen.go", f)
-	})
+	out := &output{parts: map[string][]*bytes.Buffer{}}
+	out.add("description.gen.go", g.newFile(), g.declareDescription)
 	add := func(name string, declare func(*jen.File)) {
-		f := g.newFile()
-		declare(f)
-		out.group.Go(func() error { return out.render(name, f) })
+		part := g.newFile()
+		declare(part)
+		out.add(name, part, nil)
 	}
-	add("types.gen.go", g.declareTypes)
-	add("codec.gen.go", g.declareCodecs) // After the types, whose helpers it declares.
 	add("kinds.gen.go", g.declareKinds)
 	add("migrate.gen.go", g.declareMigrations)
 	if len(pkg.Past.Fixtures) > 0 {
 		add("migrate.gen_test.go", func(f *jen.File) { declareFixtureTest(f, pkg.Past.Fixtures) })
 	}
-	return out.files, out.group.Wait()
+	roles := g.roles()
+	for types := range slices.Chunk(pkg.Contract.Types, typesPerPart) {
+		add("types.gen.go", func(f *jen.File) { g.declareTypes(f, types, roles) })
+	}
+	for types := range slices.Chunk(pkg.Contract.Types, typesPerPart) {
+		add("codec.gen.go", func(f *jen.File) { g.declareCodecs(f, types) })
+	}
+	for declared := 0; declared < len(g.helpers); { // A helper may ask for more.
+		helpers := g.helpers[declared:min(declared+typesPerPart, len(g.helpers))]
+		declared += len(helpers)
+		add("codec.gen.go", func(f *jen.File) {
+			for _, declare := range helpers {
+				f.Line()
+				declare(f)
+			}
+		})
+	}
+	return out.files()
 }
 
 type generator struct {
@@ -90,44 +95,6 @@ func (g *generator) newFile() *jen.File {
 		envelopePath: "envelope", wirePath: "wire", migratePath: "migrate", jsontreePath: "jsontree", shapePath: "shape",
 	})
 	return f
-}
-
-type output struct {
-	group errgroup.Group
-	mutex sync.Mutex
-	files map[string][]byte
-}
-
-func (o *output) render(name string, file *jen.File) error {
-	var source bytes.Buffer
-	if err := file.Render(&source); err != nil {
-		return fmt.Errorf("a bug in envgen made %s invalid: %w", name, err)
-	}
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	o.files[name] = groupImports(source.Bytes())
-	return nil
-}
-
-// groupImports puts the standard library first, as goimports does and jennifer does not.
-func groupImports(source []byte) []byte {
-	head, rest, _ := bytes.Cut(source, []byte("\nimport (\n"))
-	block, tail, found := bytes.Cut(rest, []byte(")\n"))
-	if !found {
-		return source
-	}
-	var standard, others []byte
-	for line := range bytes.Lines(block) {
-		if bytes.Contains(line, []byte(envelopePath)) {
-			others = append(others, line...)
-		} else {
-			standard = append(standard, line...)
-		}
-	}
-	if standard == nil || others == nil {
-		return source
-	}
-	return slices.Concat(head, []byte("\nimport (\n"), standard, []byte("\n"), others, []byte(")\n"), tail)
 }
 
 func wire(name string) *jen.Statement     { return jen.Qual(wirePath, name) }

@@ -11,9 +11,8 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-func (g *generator) declareTypes(f *jen.File) {
-	roles := g.roles()
-	for _, t := range g.Contract.Types {
+func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*shape.Type]string) {
+	for _, t := range types {
 		doc := t.Doc
 		if kind := g.kinds[t]; kind != nil {
 			doc = kind.Doc
