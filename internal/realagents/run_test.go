@@ -145,7 +145,7 @@ func TestRunSilencesTheProjectsHook(t *testing.T) {
 // Claude Code checks a schema before it sends anything, so a request shows that it took this one.
 func TestRunPassesTheBundledSchemas(t *testing.T) {
 	for _, c := range []struct{ preset, kind, field string }{
-		{"phases", "review", "requirement"}, {"workflow", "turn", "schemaVersion"}, {"dispatch", "sub-agent.dispatch", "batchId"},
+		{"phases", "review", "requirement"}, {"workflow", "turn", "needs_input"}, {"dispatch", "sub-agent.dispatch", "batchId"},
 	} {
 		t.Run(c.preset, func(t *testing.T) {
 			s := newSandbox(t, products[0])

@@ -23,6 +23,9 @@ func TestThePrompt(t *testing.T) {
 	prompt := sent(p)[0].Prompt
 	wantText(t, prompt, p.Request, `only files that match "src/"`, phases.BuildKind.Example(),
 		"### plan\n\nstatus: \"success\"\n", "artifacts:\n  - \"plan.md\"\n", "### 2\n\nbig: 9007199254740993\nnone: (empty)\n")
+	if !strings.HasPrefix(prompt, "## Request\n") {
+		t.Errorf("a request that starts with a slash would be a command:\n%s", prompt)
+	}
 	if strings.Count(prompt, "\n## How to end") != 1 {
 		t.Errorf("an earlier agent's text passes for a heading:\n%s", prompt)
 	}
