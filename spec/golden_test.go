@@ -75,7 +75,7 @@ func TestGoldenDiagnostics(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			var got strings.Builder
 			for _, d := range diagnose(t, readFile(t, name)) {
-				fmt.Fprintf(&got, "%s\n  [%s]\n\n", d.Error(), strings.TrimSpace(d.Code+" "+strings.Join(d.Path, "/")))
+				fmt.Fprintf(&got, "%s\n  [%s]\n\n", d, strings.TrimSpace(d.Code+" "+strings.Join(d.Path, "/")))
 			}
 			compareGolden(t, filepath.Join(dir, "diagnostics.txt"), strings.TrimSuffix(got.String(), "\n"))
 		})

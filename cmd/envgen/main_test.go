@@ -18,7 +18,7 @@ var update = flag.Bool("update", false, "refresh the expected output in the scri
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"envgen": main}) }
 
 // TestScripts runs testdata/script. There, $REPO is the checkout, and "exits N ARGV..." is exec with
-// an exact exit status.
+// an exact exit status. After "nogit", only envgen and sh are on PATH.
 func TestScripts(t *testing.T) {
 	repo, err := filepath.Abs("../..")
 	if err != nil {
@@ -32,7 +32,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "nogit": noGit},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "REPO="+repo, "HOME="+filepath.Join(env.WorkDir, ".home"),
 				"GOCACHE="+values[0], "GOMODCACHE="+values[1], "GOPROXY="+values[2], "GOFLAGS="+values[3],
@@ -58,4 +58,16 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("the exit status is %d, want %s", status, args[0])
 	}
+}
+
+func noGit(ts *testscript.TestScript, _ bool, _ []string) {
+	dir := ts.MkAbs(filepath.Join(ts.Getenv("WORK"), ".bin"))
+	ts.Check(os.Mkdir(dir, 0o777))
+	for _, name := range []string{"envgen", "sh"} {
+		program, err := exec.LookPath(name)
+		if err == nil {
+			ts.Check(os.Symlink(program, filepath.Join(dir, filepath.Base(program))))
+		}
+	}
+	ts.Setenv("PATH", dir)
 }

@@ -145,6 +145,7 @@ func (s *session) failed(ctx context.Context, event Event) (Response, error) {
 	if err != nil {
 		return Response{}, s.unchecked(event, err)
 	}
+	ctx = context.WithoutCancel(ctx) // Claude Code ends this hook when it exits, which is not the cause.
 	return s.conclude(judge, judge.AgentError(ctx, agent.Reply{SessionID: event.Session}, event.failure()))
 }
 
