@@ -35,7 +35,10 @@ func (c *checker) document(t *shape.Type, v *Document) *Document {
 	// The stamp comes first, because a newer document may not even have a known tag.
 	for _, object := range t.Objects() {
 		for _, f := range object.Fields {
-			if value := v.Get(f.Key); f.Type.Resolve().Form == shape.Version && value.Is(jsontree.String) {
+			if f.Type.Resolve().Form != shape.Version {
+				continue
+			}
+			if value := v.Get(f.Key); value.Is(jsontree.String) {
 				c.trail.Key(f.Key)
 				c.noteStamp(value.Text)
 				c.trail.Back()

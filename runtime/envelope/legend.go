@@ -15,12 +15,13 @@ type legend struct {
 	contract      *shape.Contract
 	fields, rules []string
 	omissible     []string
+	isOmissible   map[string]bool
 	// described has the place where each enum, object and union was first met.
 	described map[*shape.Type]string
 }
 
 func legendOf(kind *shape.Kind) string {
-	l := legend{contract: kind.Contract, described: map[*shape.Type]string{}}
+	l := legend{contract: kind.Contract, isOmissible: map[string]bool{}, described: map[*shape.Type]string{}}
 	l.inside(kind.Type, kind.Example, "", "")
 	var sections []string
 	if l.fields != nil {
@@ -80,10 +81,16 @@ func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
 }
 
 func (l *legend) object(fields []*shape.Field, example *Document, path, indent string) {
+	values := map[string]*Document{}
+	if example != nil {
+		for _, m := range example.Members {
+			values[m.Key] = m.Value
+		}
+	}
 	for _, f := range fields {
-		place, shown := join(path, f.Key), example.Get(f.Key)
-		if !f.Required() && !slices.Contains(l.omissible, place) {
-			l.omissible = append(l.omissible, place)
+		place, shown := join(path, f.Key), values[f.Key]
+		if !f.Required() && !l.isOmissible[place] {
+			l.omissible, l.isOmissible[place] = append(l.omissible, place), true
 		}
 		var notes []string
 		if doc := oneLine(cmp.Or(f.Doc, f.Type.Resolve().Doc)); doc != "" && !showsText(shown, "<"+doc+">") {
