@@ -17,7 +17,7 @@ test:
 GOLDEN = $(addprefix ./,$(sort $(dir $(wildcard testdata/golden/*/*.go))))
 
 lint: $(GOLANGCI_LINT)
-	for os in linux darwin windows; do GOOS=$$os CGO_ENABLED=0 go vet ./... $(GOLDEN) || exit 1; done
+	for os in linux darwin windows; do GOOS=$$os CGO_ENABLED=0 go vet -tags agents ./... $(GOLDEN) || exit 1; done
 	$(GOLANGCI_LINT) run ./... $(GOLDEN)
 	cd bench && go vet ./... && $(GOLANGCI_LINT) run ./...
 	go mod tidy -diff

@@ -2,7 +2,6 @@ package envelope
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"

@@ -48,7 +48,8 @@ export function toPlain(v, reporter) {
 function isHeld(literal) {
   const n = Number(literal);
   if (!Number.isFinite(n)) return false;
-  return Math.abs(n) <= Number.MAX_SAFE_INTEGER || !isWhole(literal) || (/e/i.test(literal) && /e/.test(String(n)) && canonical(String(n)) === canonical(literal));
+  if (Math.abs(n) <= Number.MAX_SAFE_INTEGER || !isWhole(literal)) return true;
+  return /e/i.test(literal) && /e/.test(String(n)) && canonical(String(n)) === canonical(literal);
 }
 
 /** Ends fromPlain at once, since a value that holds itself twice would take for ever. */
