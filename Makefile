@@ -31,10 +31,11 @@ generate:
 demo:
 	go run ./examples/pipeline
 
-# BENCH=Decode picks some of the benchmarks.
+# BENCH=Decode picks some of the benchmarks. More ROUNDS give a steadier median.
 BENCH ?= .
+ROUNDS ?= 9
 bench:
-	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime 9x -timeout 60m
+	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 60m
 
 fuzz:
 	@for package in $$(go list ./...); do \

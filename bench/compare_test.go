@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -12,8 +13,8 @@ type contender struct {
 	run  func() error
 }
 
-// compare runs the contenders in turns, so that a busy machine slows them all alike, and prints each
-// one's median time as a multiple of the first one's.
+// compare runs the contenders in turns, and prints each one's median time and median ratio to the first.
+// Ratios are taken within a round, so that a machine whose speed drifts slows both sides alike.
 func compare(b *testing.B, contenders ...contender) {
 	b.Helper()
 	batches := make([]int, len(contenders))
@@ -31,7 +32,11 @@ func compare(b *testing.B, contenders ...contender) {
 	}
 	fmt.Printf("\n| %s | time | ratio |\n|---|--:|--:|\n", b.Name())
 	for i, c := range contenders {
-		fmt.Printf("| %s | %v | %.2f |\n", c.name, threeDigits(median(times[i])), float64(median(times[i]))/float64(median(times[0])))
+		ratios := make([]float64, len(times[i]))
+		for round, took := range times[i] {
+			ratios[round] = float64(took) / float64(times[0][round])
+		}
+		fmt.Printf("| %s | %v | %.2f |\n", c.name, threeDigits(median(times[i])), median(ratios))
 	}
 	b.ReportMetric(0, "ns/op") // A round of all the contenders means nothing.
 }
@@ -46,8 +51,8 @@ func timeOf(b *testing.B, c contender, runs int) time.Duration {
 	return time.Since(start) / time.Duration(runs)
 }
 
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
+func median[T cmp.Ordered](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
 func threeDigits(d time.Duration) time.Duration {
