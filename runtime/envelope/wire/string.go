@@ -20,12 +20,13 @@ func word(s string) uint64 {
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
-// stops marks quotes, backslashes and control characters in their high bit. Only the lowest mark
-// is exact, and only that one is used. Flipping bit 1 moves the quote next to the controls.
+// stops marks quotes, backslashes and control characters in their high bit, and may mark bytes that are
+// not ASCII. Only the lowest mark is exact, and only that one is used. Flipping bit 1 moves the quote
+// next to the controls.
 func stops(w uint64) uint64 {
 	quoteOrControl := (w ^ lowBits*0x02) - lowBits*0x21
 	backslash := (w ^ lowBits*'\\') - lowBits
-	return (quoteOrControl | backslash) &^ w & highBits
+	return quoteOrControl | backslash
 }
 
 // plainEnd returns the offset of the next quote, backslash or control character, and whether the
@@ -35,7 +36,7 @@ func plainEnd(text string, pos int) (end int, ascii bool) {
 	for ; pos+8 <= len(text); pos += 8 {
 		w := word(text[pos : pos+8])
 		seen |= w
-		if found := stops(w); found != 0 {
+		if found := stops(w) &^ w & highBits; found != 0 {
 			return pos + bits.TrailingZeros64(found)/8, seen&highBits == 0
 		}
 	}
@@ -45,31 +46,37 @@ func plainEnd(text string, pos int) (end int, ascii bool) {
 	return pos, seen&highBits == 0
 }
 
-// String reads a string. It copies each word to the block as it looks at it, which for a short string
-// costs next to nothing.
+// copyPlain copies sixteen bytes at a time, and returns how many of them were plain ASCII. It may stop
+// short near the end of either side.
+func copyPlain(to []byte, from string) int {
+	length := 0
+	for last := min(len(from), len(to)) - 16; length <= last; length += 16 {
+		source, target := from[length:length+16], (*[16]byte)(to[length:length+16])
+		head, tail := word(source), word(source[8:])
+		binary.LittleEndian.PutUint64(target[:], head)
+		binary.LittleEndian.PutUint64(target[8:], tail)
+		if found := (stops(head) | head) & highBits; found != 0 {
+			return length + bits.TrailingZeros64(found)/8
+		}
+		if found := (stops(tail) | tail) & highBits; found != 0 {
+			return length + 8 + bits.TrailingZeros64(found)/8
+		}
+	}
+	return length
+}
+
+// String reads a string. It copies it to the block as it looks at it, which costs next to nothing.
 func (d *Decoder) String() (s string) {
 	if d.peek() != '"' {
 		d.GiveUp()
 		return ""
 	}
 	from, to := d.text[d.pos+1:], d.block[d.used:]
-	from = from[:min(len(from), len(to))]
-	var seen uint64
-	length := 0
-	for ; length+8 <= len(from); length += 8 {
-		w := word(from[length : length+8])
-		binary.LittleEndian.PutUint64(to[length:length+8], w)
-		seen |= w
-		if found := stops(w); found != 0 {
-			length += bits.TrailingZeros64(found) / 8
-			break
-		}
-	}
-	if uint(length) < uint(len(from)) && from[length] == '"' && seen&highBits == 0 {
+	if length := copyPlain(to, from); uint(length) < uint(len(from)) && from[length] == '"' {
 		s = asString(to[:length])
 		d.pos += length + 2
 	} else {
-		s = d.restOfString(length, seen&highBits == 0)
+		s = d.restOfString(length)
 	}
 	d.used += len(s)
 	if d.mode.Placeholders != nil && s != "" && s[0] == '<' && d.mode.Placeholders[s] {
@@ -78,9 +85,10 @@ func (d *Decoder) String() (s string) {
 	return s
 }
 
-// restOfString goes on with a string of which length plain bytes are in the block.
-func (d *Decoder) restOfString(length int, ascii bool) string {
+// restOfString goes on with a string of which length plain ASCII bytes are in the block.
+func (d *Decoder) restOfString(length int) string {
 	text, pos := d.text, d.pos+1+length
+	checked, ascii := length, true
 	for {
 		end, plainASCII := plainEnd(text, pos)
 		if end == len(text) {
@@ -90,7 +98,7 @@ func (d *Decoder) restOfString(length int, ascii bool) string {
 		to := d.block[d.used:]
 		length += copy(to[length:], text[pos:end])
 		// Escapes give whole characters, so they cannot mend a broken one.
-		if ascii = ascii && plainASCII; text[end] == '"' && (ascii || utf8.Valid(to[:length])) {
+		if ascii = ascii && plainASCII; text[end] == '"' && (ascii || utf8.Valid(to[checked:length])) {
 			d.pos = end + 1
 			return asString(to[:length])
 		}
