@@ -33,6 +33,11 @@ func TestTutorial(t *testing.T) {
 	newReader(t).walk(read(t, root, "docs/tutorial.md"))
 }
 
+func TestVersionsPage(t *testing.T) {
+	t.Parallel()
+	newReader(t).walk(read(t, root, "docs/versions.md"))
+}
+
 // TestInstall goes on to the README's walk with the binary that the page has installed.
 func TestInstall(t *testing.T) {
 	if os.Getenv("ENVGEN_TEST_ALL") != "1" {
