@@ -37,10 +37,11 @@ ROUNDS ?= 9
 bench:
 	cd bench && go test -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 60m
 
+# Left to itself, go test spends most of the time on shrinking inputs that did not fail.
 fuzz:
 	@for package in $$(go list ./...); do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package || exit 1; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x $$package || exit 1; \
 		done; \
 	done
 

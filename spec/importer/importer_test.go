@@ -135,7 +135,7 @@ func TestTraps(t *testing.T) {
 
 func TestAnyTextSurvives(t *testing.T) {
 	for _, text := range []string{
-		"", " ", "a?", "?", "null", "~", "<<", "- a", "a: b", "a #b", "#", "1", "1.10", "no", "'", `"`, `\`, "a\tb", "a\nb", "a\n\n  b\n#c",
+		"", " ", "a ", " a", "a\u00a0", "a\t", "a ?", "a?", "?", "null", "~", "<<", "- a", "a: b", "a #b", "#", "1", "1.10", "no", "'", `"`, `\`, "a\tb", "a\nb", "a\n\n  b\n#c",
 		"a\r\nb", "\x00", "\x7f", "a\u0085b", "a\u2028b", "\ufeff", "\u00a0a", "😀", "\U000e0001", "*a", "&a", "!a", "|", "a -- b", "a = 1", "a, b",
 		"(", "[]", "{a}", "---", "not", "some", "length", "type", "fields", "a.b", "%a", "@", "`", strings.Repeat("long ", 300) + "end",
 	} {

@@ -59,8 +59,9 @@ func (t *text) value(key string, v *jsontree.Value) {
 	}
 }
 
-// notPlain matches what YAML, or an editor's idea of it, would not read as the same text without quotes.
-var notPlain = regexp.MustCompile("^[-?:,\\[\\]{}#&*!|>'\"%@` ]|: | #|[: ]$|^(?i:|~|<<|null|true|false|\\.\\.\\..*|[0-9]+)$")
+// notPlain matches what YAML, or an editor's idea of it, would not read as the same text without quotes,
+// and a name with a space before its ?, which the loader would take for a slip.
+var notPlain = regexp.MustCompile("^[-?:,\\[\\]{}#&*!|>'\"%@` ]|: | #|[: ]$| \\?$|^(?i:|~|<<|null|true|false|\\.\\.\\..*|[0-9]+)$")
 
 func scalar(s string) string {
 	switch {
