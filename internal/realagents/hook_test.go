@@ -4,6 +4,7 @@ package realagents
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 )
 
@@ -45,15 +46,21 @@ func TestHookSpendsNoCorrectionOnAnAPIError(t *testing.T) {
 		s.installHook()
 		s.model.script(s.write(tree+"/hello.txt"), move{status: http.StatusTooManyRequests})
 		s.prompt(1, request)
-		// Codex tells no hook of the error, which leaves the phase without an end.
-		story := map[string]string{"claude": "error:rate_limited end:agent_error"}[s.name]
-		s.wantStory(story)
+		// Codex tells no hook of the error, and Claude Code may exit and end the hook before it has
+		// written. Both leave the phase without an end.
+		whole := map[string]string{"claude": "error:rate_limited end:agent_error"}[s.name]
+		story, _ := s.story()
+		if !strings.HasPrefix(whole, story) {
+			s.Fatalf("the phase tells %q, want %q or its beginning", story, whole)
+		}
 		s.exec(1, "", "envgen", "report", traceFile)
 
 		s.model.script(move{text: claim})
 		s.prompt(0, "Go on.", map[string][]string{"claude": {"--continue"}, "codex": {"resume", "--last"}}[s.name]...)
 		s.exec(0, "", "envgen", "report", traceFile)
-		s.record("hook", "interrupted")
+		if story == whole {
+			s.record("hook", "interrupted")
+		}
 	})
 }
 

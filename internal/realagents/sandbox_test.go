@@ -159,6 +159,15 @@ func (s *sandbox) exec(status int, stdin string, argv ...string) string {
 // wantStory checks the trace's one phase by the rows that say what became of each turn.
 func (s *sandbox) wantStory(want string) *trace.Phase {
 	s.Helper()
+	got, phase := s.story()
+	if got != want {
+		s.Fatalf("the phase tells %q, want %q", got, want)
+	}
+	return phase
+}
+
+func (s *sandbox) story() (string, *trace.Phase) {
+	s.Helper()
 	log, err := trace.ReadFile(traceFile)
 	s.must(err)
 	var story []string
@@ -172,10 +181,10 @@ func (s *sandbox) wantStory(want string) *trace.Phase {
 			story = append(story, "end:"+row.Reason)
 		}
 	}
-	if got := strings.Join(story, " "); got != want || len(log.Phases) != 1 {
-		s.Fatalf("%d phases tell %q, want one that tells %q", len(log.Phases), got, want)
+	if len(log.Phases) != 1 {
+		s.Fatalf("%d phases tell %q, want one", len(log.Phases), story)
 	}
-	return log.Phases[0]
+	return strings.Join(story, " "), log.Phases[0]
 }
 
 // record saves the tape for the ordinary tests, if make has mounted their folder.
