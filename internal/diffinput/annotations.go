@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/envgen/envgen/internal/jsonpointer"
 	"github.com/envgen/envgen/internal/sample"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec/diff"
@@ -119,8 +120,6 @@ func (s schema) applying(queue []*jsontree.Value) (all []*jsontree.Value) {
 	return all
 }
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
 // resolve follows a reference by JSON pointer. It returns nil for any other.
 func (s schema) resolve(ref string) *jsontree.Value {
 	address, err := url.Parse(ref)
@@ -133,7 +132,7 @@ func (s schema) resolve(ref string) *jsontree.Value {
 	}
 	v := s.root
 	for _, token := range tokens[1:] {
-		if v = s.child(v, pointerEscapes.Replace(token)); v == nil {
+		if v = s.child(v, jsonpointer.Unescape(token)); v == nil {
 			break
 		}
 	}

@@ -8,7 +8,6 @@ package hook
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -174,7 +173,7 @@ func (s *session) conclude(judge *judge, out *phase.Outcome[envelope.Document]) 
 
 // unchecked records a turn that cannot be judged, lest an earlier success pass for its verdict.
 func (s *session) unchecked(event Event, cause error) error {
-	id := strings.ToLower(rand.Text()[:16])
+	id := phase.NewID()
 	return errors.Join(cause, s.trace.Append(
 		trace.Row{Type: trace.PhaseStart, Phase: id, Name: "hook", Dir: s.config.Dir, Request: event.Prompt},
 		trace.Row{Type: trace.PhaseEnd, Phase: id, Session: event.Session, Reason: phase.NotChecked, Message: cause.Error()},

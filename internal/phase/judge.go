@@ -74,11 +74,14 @@ type Outcome[T any] struct {
 	Err error
 }
 
+// NewID makes up a phase's id.
+func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+
 // Start records the beginning of the phase and its first prompt. The name defaults to the kind's.
 func (j *Judge[T]) Start(name, request, prompt string) error {
 	kind := j.Checker.Kind.Shape()
 	if j.State.ID == "" {
-		j.State.ID = strings.ToLower(rand.Text()[:16])
+		j.State.ID = NewID()
 	}
 	if name == "" {
 		name = kind.Name

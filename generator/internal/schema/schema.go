@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"github.com/invopop/jsonschema"
 
+	"github.com/envgen/envgen/internal/jsonpointer"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -66,7 +66,7 @@ func (b *builder) document() *jsonschema.Schema {
 	b.refs = map[*shape.Type]string{b.root: "#"}
 	defined := definitions(b.root)
 	for _, d := range defined {
-		b.refs[d.Type] = "#/" + b.definitionsKey + "/" + url.PathEscape(pointerEscaper.Replace(d.name))
+		b.refs[d.Type] = "#/" + b.definitionsKey + "/" + url.PathEscape(jsonpointer.Escape(d.name))
 	}
 	root := b.describe(b.root)
 	if len(defined) > 0 {
@@ -77,8 +77,6 @@ func (b *builder) document() *jsonschema.Schema {
 	}
 	return root
 }
-
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 type definition struct {
 	*shape.Type

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/envgen/envgen/internal/jsonpointer"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
@@ -73,14 +74,12 @@ func isValidKey(key string) bool {
 	})
 }
 
-var escapeToken = strings.NewReplacer("~", "~0", "/", "~1")
-
 func (d *describer) object(t *types.Struct, at place) *jsontree.Value {
 	properties, required := jsontree.NewObject(), jsontree.NewArray()
 	schema := object("type", "object", "properties", properties, "required", required)
 	groups := map[[2]string]*jsontree.Value{}
 	for _, f := range d.fieldsOf(t) {
-		here := place{at.pointer + "/properties/" + escapeToken.Replace(f.key), f.Pos()}
+		here := place{at.pointer + "/properties/" + jsonpointer.Escape(f.key), f.Pos()}
 		d.places[here.pointer] = f.Pos()
 		settings := parseTag(f.tag)
 		omitted := slices.Contains(f.options, "omitempty") || slices.Contains(f.options, "omitzero")

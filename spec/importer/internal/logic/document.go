@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/envgen/envgen/internal/jsonpointer"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
@@ -209,8 +210,6 @@ func (n *Node) IsDefinition() bool {
 		n.parent.parent.Token != "properties"
 }
 
-var escapeToken, unescapeToken = strings.NewReplacer("~", "~0", "/", "~1"), strings.NewReplacer("~1", "/", "~0", "~")
-
 // Pointer returns the node's JSON pointer, behind a #.
 func (n *Node) Pointer() string {
 	if n.parent == nil {
@@ -220,7 +219,7 @@ func (n *Node) Pointer() string {
 }
 
 // PointerTo returns the pointer of one of the node's keys.
-func (n *Node) PointerTo(key string) string { return n.Pointer() + "/" + escapeToken.Replace(key) }
+func (n *Node) PointerTo(key string) string { return n.Pointer() + "/" + jsonpointer.Escape(key) }
 
 // Target returns the node that n's $ref leads to. It is nil if there is no $ref or it leads nowhere,
 // which is reported.
@@ -247,7 +246,7 @@ func (n *Node) Target() *Node {
 		return nil
 	}
 	for _, token := range strings.Split(fragment, "/")[1:] {
-		target = target.At(unescapeToken.Replace(token))
+		target = target.At(jsonpointer.Unescape(token))
 	}
 	if target == nil {
 		n.doc.Report(ref.Pointer(), "%s leads nowhere in this file", ref.Value)
