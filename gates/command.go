@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/envgen/envgen/internal/gitrepo"
-	"github.com/envgen/envgen/internal/proc"
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/system/proc"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 

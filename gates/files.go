@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/textfile"
 )
 
 // maxJSON is the size of the largest file that json_parses reads.

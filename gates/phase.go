@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/envgen/envgen/gates/internal/snapshot"
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 var (

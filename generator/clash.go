@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/envgen/envgen/internal/goname"
-	"github.com/envgen/envgen/internal/gopkg"
+	"github.com/envgen/envgen/internal/gocode/goname"
+	"github.com/envgen/envgen/internal/gocode/gopkg"
 	"github.com/envgen/envgen/spec"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/envgen/envgen/internal/atomicfile"
+	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/spec"
 )
 

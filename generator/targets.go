@@ -10,7 +10,7 @@ import (
 	"github.com/envgen/envgen/generator/internal/markdown"
 	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/generator/internal/typescript"
-	"github.com/envgen/envgen/internal/godir"
+	"github.com/envgen/envgen/internal/gocode/godir"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"

@@ -1,6 +1,6 @@
 # The pinned Claude Code and Codex, against a scripted model API. This needs Linux, npm and bubblewrap.
 
-AGENTS := $(CURDIR)/internal/realagents/testdata
+AGENTS := $(CURDIR)/internal/testing/realagents/testdata
 AGENTS_BIN := $(CURDIR)/bin/agents
 
 # The sandbox has loopback, an empty home and environment, and none of the host's files but /usr.
@@ -10,7 +10,7 @@ AGENTS_SANDBOX = bwrap --unshare-all --die-with-parent --new-session --clearenv 
 	--ro-bind "$(AGENTS)/node_modules" /opt/node_modules --ro-bind "$(AGENTS_BIN)" /opt/bin \
 	--setenv PATH /opt/bin:/usr/bin
 
-AGENTS_RECORD = --bind "$(CURDIR)/runtime/agent/testdata" /recorded/run --bind "$(CURDIR)/internal/hook/testdata" /recorded/hook
+AGENTS_RECORD = --bind "$(CURDIR)/runtime/agent/testdata" /recorded/run --bind "$(CURDIR)/cmd/envgen/internal/hook/testdata" /recorded/hook
 
 .PHONY: test-agents
 
@@ -19,5 +19,5 @@ test-agents:
 	@command -v bwrap >/dev/null || { echo "test-agents needs bubblewrap: the agents never run outside a sandbox" >&2; exit 1; }
 	cd "$(AGENTS)" && { cmp -s package-lock.json node_modules/.installed.json || { npm ci && cp package-lock.json node_modules/.installed.json; }; }
 	CGO_ENABLED=0 go build -o "$(AGENTS_BIN)/" ./cmd/envgen
-	CGO_ENABLED=0 go test -tags agents -c -o "$(AGENTS_BIN)/realagents.test" ./internal/realagents
+	CGO_ENABLED=0 go test -tags agents -c -o "$(AGENTS_BIN)/realagents.test" ./internal/testing/realagents
 	$(AGENTS_SANDBOX) $(if $(RECORD),$(AGENTS_RECORD)) realagents.test -test.v -test.timeout 15m $(TESTFLAGS)

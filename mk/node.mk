@@ -1,6 +1,6 @@
 # The TypeScript target's hand-written part. These need Node.js 18 or later.
 
-NODE_TOOLS := internal/nodetest/testdata
+NODE_TOOLS := internal/testing/nodetest/testdata
 NODE_BIN := $(NODE_TOOLS)/node_modules/.bin
 
 .PHONY: node-install node-lint node-types node-check

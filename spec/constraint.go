@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/envgen/envgen/internal/pattern"
+	"github.com/envgen/envgen/internal/contract/pattern"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/syntax"

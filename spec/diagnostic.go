@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/internal/system/terminal"
 )
 
 // ErrNewerFormat matches the [Diagnostics] of a spec that needs a newer envgen.

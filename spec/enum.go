@@ -3,7 +3,7 @@ package spec
 import (
 	"cmp"
 
-	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/yamltree"

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/spec/internal/suggest"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/yamltree"

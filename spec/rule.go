@@ -1,7 +1,7 @@
 package spec
 
 import (
-	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/syntax"
 	"github.com/envgen/envgen/spec/internal/yamltree"

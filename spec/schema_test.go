@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/spec"
 )
 

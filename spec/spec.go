@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )

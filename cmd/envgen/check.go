@@ -13,7 +13,7 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/gates/gogit"
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/spec"
 )

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/diffinput"
-	"github.com/envgen/envgen/internal/gitrepo"
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/cmd/envgen/internal/diffinput"
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec/diff"
 )

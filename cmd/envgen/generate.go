@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/generator"
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/internal/system/terminal"
 )
 
 type generateFlags struct {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/hook"
 	"github.com/envgen/envgen/gates/gogit"
-	"github.com/envgen/envgen/internal/hook"
 )
 
 type hookFlags struct {

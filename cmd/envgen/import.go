@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/spec/importer"
 	"github.com/envgen/envgen/spec/importer/fromgo"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/scaffold"
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/cmd/envgen/internal/scaffold"
+	"github.com/envgen/envgen/internal/system/terminal"
 )
 
 func newInitCommand() *cobra.Command {

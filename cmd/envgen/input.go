@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/textfile"
 )
 
 // readInput returns the text of the FILE argument, or of stdin. It stops one byte past the limit,

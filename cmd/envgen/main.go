@@ -34,7 +34,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/spec"
 )
 

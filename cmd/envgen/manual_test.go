@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/envgen/envgen/internal/baseline"
+	"github.com/envgen/envgen/internal/testing/baseline"
 )
 
 // commands lists those that do something, in the order of the help.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/atomicfile"
 	"github.com/envgen/envgen/internal/release"
-	"github.com/envgen/envgen/internal/terminal"
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/atomicfile"
+	"github.com/envgen/envgen/internal/system/terminal"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/migrate"
 )
 

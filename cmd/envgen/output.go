@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/internal/system/terminal"
 )
 
 // checkedWriter keeps the first write error, so that lost output fails the command however it was printed.

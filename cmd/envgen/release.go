@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/release/cut"
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/cmd/envgen/internal/cut"
+	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/internal/report"
+	"github.com/envgen/envgen/cmd/envgen/internal/report"
 	"github.com/envgen/envgen/runtime/trace"
 )
 

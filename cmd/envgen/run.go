@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/report"
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/report"
-	"github.com/envgen/envgen/internal/terminal"
+	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"

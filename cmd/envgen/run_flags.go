@@ -15,7 +15,7 @@ import (
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/gates/gogit"
 	"github.com/envgen/envgen/generator"
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"

@@ -7,8 +7,8 @@ package gogit
 
 import (
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/gitrepo"
-	"github.com/envgen/envgen/internal/gogit"
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/git/gogit"
 )
 
 // ErrUnreadable reports a repository that needs the git program, such as one with SHA-256 ids.

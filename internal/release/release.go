@@ -20,7 +20,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/envgen/envgen/internal/proc"
+	"github.com/envgen/envgen/internal/system/proc"
 )
 
 // stderrTail is how much of an agent's standard error goes into an error.

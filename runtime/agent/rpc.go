@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/envgen/envgen/internal/proc"
+	"github.com/envgen/envgen/internal/system/proc"
 )
 
 // JSON-RPC's error codes, and ACP's for a missing login.

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/gitrepo"
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/trace"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/generator"
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"

@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/phase"
+	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/trace"

@@ -11,7 +11,7 @@ import (
 	"text/template"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/phase"
+	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/templates"

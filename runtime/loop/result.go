@@ -2,7 +2,7 @@ package loop
 
 import (
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/phase"
+	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
-	"github.com/envgen/envgen/internal/textfile"
+	"github.com/envgen/envgen/internal/system/textfile"
 )
 
 var (

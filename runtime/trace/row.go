@@ -22,6 +22,9 @@ type Type string
 const (
 	PhaseStart        Type = "phase_start"
 	Prompt            Type = "prompt"
+	Session           Type = "session"
+	ToolCall          Type = "tool_call"
+	PermissionRefused Type = "permission_refused"
 	Reply             Type = "reply"
 	AgentError        Type = "agent_error"
 	Refusal           Type = "refusal"
@@ -30,6 +33,7 @@ const (
 	GateResult        Type = "gate_result"
 	GateFailure       Type = "gate_failure"
 	BoundaryViolation Type = "boundary_violation"
+	Warnings          Type = "warnings"
 	Correction        Type = "correction"
 	PhaseEnd          Type = "phase_end"
 )
@@ -54,12 +58,16 @@ type Row struct {
 	Snapshot        string `json:"snapshot,omitempty"`
 	Request         string `json:"request,omitempty"`
 
-	// Session is the agent's id for its session, in a Reply, an AgentError and a PhaseEnd.
+	// Session is the agent's id for its session, in a Reply, an AgentError and a PhaseEnd. A Session
+	// row has it as soon as the agent announces it.
 	Session string `json:"session,omitempty"`
 	// Text is the whole text of a Prompt, a Reply or a Correction.
 	Text string `json:"text,omitempty"`
 	// Usage is that of one turn in a Reply or an AgentError, and the sum in a PhaseEnd.
 	Usage Usage `json:"usage,omitzero"`
+
+	// Tool names the tool of a ToolCall or a PermissionRefused, whose Message says what it was for.
+	Tool string `json:"tool,omitempty"`
 
 	// Problems are why a Refusal refused a reply.
 	Problems []Note `json:"problems,omitempty"`
@@ -72,10 +80,14 @@ type Row struct {
 	Gate   string  `json:"gate,omitempty"`
 	Passed bool    `json:"passed,omitempty"`
 	Checks []Check `json:"checks,omitempty"`
+	// Suites are the test runs that a GateResult rests on.
+	Suites []Suite `json:"suites,omitempty"`
 	// Gates names those that failed, in a GateFailure.
 	Gates []string `json:"gates,omitempty"`
 	// Violations are the paths of a BoundaryViolation.
 	Violations []Violation `json:"violations,omitempty"`
+	// Warnings are the paths of a Warnings row.
+	Warnings []Warning `json:"warnings,omitempty"`
 
 	// Budget is the one that a Correction spent, "envelope" or "gates". Spent counts this
 	// correction, and is at most Limit.
@@ -103,6 +115,38 @@ type Check struct {
 	Item string `json:"item"`
 	OK   bool   `json:"ok"`
 	Note string `json:"note"`
+	// Warning marks a check that fails nothing, but that a person should see.
+	Warning bool `json:"warning,omitempty"`
+}
+
+// Warning is a change that fails nothing, but that a person should see.
+type Warning struct {
+	Path string `json:"path"`
+	Note string `json:"note"`
+	// Kept is where a copy of the file was put aside.
+	Kept string `json:"kept,omitempty"`
+}
+
+// Suite is the evidence of one run of a test suite.
+type Suite struct {
+	Name string `json:"name"`
+	// Run says which code met which tests, as in "the old tests on the new code".
+	Run     string `json:"run"`
+	Passed  int    `json:"passed"`
+	Failed  int    `json:"failed"`
+	Skipped int    `json:"skipped"`
+	// Failures are the failed tests, each with its own message.
+	Failures []Test `json:"failures,omitempty"`
+	// Declared are the tests that the envelope says were changed, each with the reason that it gives.
+	Declared []Test `json:"declared,omitempty"`
+	// Diff is the unified diff of the test files. It is cut short if it is long.
+	Diff string `json:"diff,omitempty"`
+}
+
+// Test is a test's name, with a message or a reason.
+type Test struct {
+	Name string `json:"name"`
+	Note string `json:"note,omitempty"`
 }
 
 // Violation is a change outside the write boundary.

@@ -1,7 +1,7 @@
 package diff
 
 import (
-	"github.com/envgen/envgen/internal/diffnode"
+	"github.com/envgen/envgen/internal/contract/diffnode"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/sample"
+	"github.com/envgen/envgen/internal/contract/sample"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"

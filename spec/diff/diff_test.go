@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/envgen/envgen/internal/diffnode"
+	"github.com/envgen/envgen/internal/contract/diffnode"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/spec/diff"
 )

@@ -3,7 +3,7 @@ package diff
 import (
 	"strings"
 
-	"github.com/envgen/envgen/internal/goname"
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 

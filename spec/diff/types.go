@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/envgen/envgen/internal/sample"
+	"github.com/envgen/envgen/internal/contract/sample"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )

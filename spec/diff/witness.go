@@ -3,7 +3,7 @@ package diff
 import (
 	"slices"
 
-	"github.com/envgen/envgen/internal/sample"
+	"github.com/envgen/envgen/internal/contract/sample"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/generator"
-	"github.com/envgen/envgen/internal/nodetest"
-	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/internal/testing/nodetest"
+	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/spec/importer"

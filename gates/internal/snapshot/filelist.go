@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 // The list of watched files has an encoding of its own, since gob would take as long as looking at

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 // FuzzDecodeFiles holds that a list which is read is read the same once it has been written again.

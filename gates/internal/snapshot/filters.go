@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 // A blob has been through git's filters, so a clean file's bytes may differ from it: by their line

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 // compareRecorded finds work that the index or HEAD holds, whatever the file says now. HEAD is known

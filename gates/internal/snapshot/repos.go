@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 // repo is an open repository and what it holds now, by the worktree's paths.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 // MaxCopy is the size of the largest file that a snapshot copies. A larger one that git does not

@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/envgen/envgen/internal/atomicfile"
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/system/atomicfile"
 )
 
 // ErrUnknown reports a token that names no snapshot of the worktree.

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/envgen/envgen/internal/gitrepo"
+	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
 // Take stores a snapshot of header.Dir. Ignored files are watched only if protected says so.

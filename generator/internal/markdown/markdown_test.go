@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/spec"
 )
 

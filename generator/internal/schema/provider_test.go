@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/generator/internal/schema"
-	"github.com/envgen/envgen/internal/nodetest"
-	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/internal/testing/nodetest"
+	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )

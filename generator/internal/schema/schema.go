@@ -12,7 +12,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/envgen/envgen/internal/jsonpointer"
+	"github.com/envgen/envgen/internal/contract/jsonpointer"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 

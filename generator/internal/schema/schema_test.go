@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/envgen/envgen/generator/internal/schema"
-	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 )

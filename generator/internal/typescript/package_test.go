@@ -9,8 +9,8 @@ import (
 
 	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/generator/internal/typescript"
-	"github.com/envgen/envgen/internal/nodetest"
-	"github.com/envgen/envgen/internal/spectest"
+	"github.com/envgen/envgen/internal/testing/nodetest"
+	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/spec"
 )
 

@@ -18,7 +18,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/envgen/envgen/internal/atomicfile"
+	"github.com/envgen/envgen/internal/system/atomicfile"
 )
 
 func main() {

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/goname"
-	"github.com/envgen/envgen/internal/gopkg"
+	"github.com/envgen/envgen/internal/gocode/goname"
+	"github.com/envgen/envgen/internal/gocode/gopkg"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec/importer"
 	"github.com/envgen/envgen/spec/importer/internal/pipeline"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/envgen/envgen/internal/jsonpointer"
+	"github.com/envgen/envgen/internal/contract/jsonpointer"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/envgen/envgen/internal/goname"
-	"github.com/envgen/envgen/internal/gopkg"
+	"github.com/envgen/envgen/internal/gocode/goname"
+	"github.com/envgen/envgen/internal/gocode/gopkg"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec/importer"
 )

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/envgen/envgen/internal/jsonpointer"
+	"github.com/envgen/envgen/internal/contract/jsonpointer"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/pattern"
+	"github.com/envgen/envgen/internal/contract/pattern"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )

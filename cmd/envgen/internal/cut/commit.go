@@ -1,0 +1,149 @@
+package cut
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/system/atomicfile"
+)
+
+// write is new content for a file, or with files for a whole folder.
+type write struct {
+	path    string
+	content []byte
+	files   release.Files
+	// fresh demands that nothing be there yet.
+	fresh bool
+}
+
+// transaction makes several writes, or none. All content is first written beside its place, and
+// only renames follow, each of which can be undone.
+type transaction struct {
+	undo, cleanup []func() error
+	rename        func(from, to string) error
+}
+
+func commit(ctx context.Context, writes []write, rename func(from, to string) error) (err error) {
+	t := &transaction{rename: rename}
+	defer func() {
+		steps := t.cleanup
+		if err != nil {
+			steps = t.undo
+		}
+		for _, step := range slices.Backward(steps) {
+			err = errors.Join(err, step())
+		}
+	}()
+	staged := make([]string, len(writes))
+	for i, w := range writes {
+		if staged[i], err = t.stage(ctx, w); err != nil {
+			return failure(w, err)
+		}
+	}
+	// From here on an interrupt is let pass: finishing takes no longer than going back.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for i, w := range writes {
+		if err := t.place(w, staged[i]); err != nil {
+			return failure(w, err)
+		}
+	}
+	return nil
+}
+
+// failure names the user's file in place of the temporary one.
+func failure(w write, err error) error {
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("write %s: %w; nothing was released", w.path, err)
+}
+
+func beside(path string) string {
+	return filepath.Join(filepath.Dir(path), ".envgen-"+rand.Text()+".tmp")
+}
+
+func (t *transaction) stage(ctx context.Context, w write) (string, error) {
+	if err := t.makeDir(filepath.Dir(w.path)); err != nil {
+		return "", err
+	}
+	temp := beside(w.path)
+	t.undo = append(t.undo, func() error { return os.RemoveAll(temp) })
+	if w.files == nil {
+		if err := os.WriteFile(temp, w.content, 0o666); err != nil {
+			return "", err
+		}
+		if info, err := os.Stat(w.path); err == nil {
+			return temp, os.Chmod(temp, info.Mode().Perm())
+		}
+	}
+	for name, content := range w.files {
+		name = filepath.Join(temp, filepath.FromSlash(name))
+		if err := ctx.Err(); err != nil {
+			return "", err
+		}
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return "", err
+		}
+		if err := os.WriteFile(name, content, 0o666); err != nil {
+			return "", err
+		}
+	}
+	return temp, nil
+}
+
+func (t *transaction) makeDir(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := t.makeDir(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
+	}
+	t.undo = append(t.undo, func() error { return os.Remove(dir) })
+	return nil
+}
+
+func (t *transaction) place(w write, temp string) error {
+	_, err := os.Lstat(w.path)
+	switch {
+	case err != nil:
+	case w.fresh:
+		return fs.ErrExist
+	case w.files == nil:
+		// A file is replaced in one step, so that not even a kill leaves the spec missing.
+		old, err := os.ReadFile(w.path)
+		if err == nil {
+			err = t.rename(temp, w.path)
+		}
+		if err == nil {
+			t.undo = append(t.undo, func() error { return atomicfile.Write(w.path, old, 0o666) })
+		}
+		return err
+	default:
+		aside := beside(w.path)
+		if err := t.move(w.path, aside); err != nil {
+			return err
+		}
+		t.cleanup = append(t.cleanup, func() error { return os.RemoveAll(aside) })
+	}
+	return t.move(temp, w.path)
+}
+
+func (t *transaction) move(from, to string) error {
+	err := t.rename(from, to)
+	if err == nil {
+		t.undo = append(t.undo, func() error { return os.Rename(to, from) })
+	}
+	return err
+}

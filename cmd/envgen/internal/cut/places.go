@@ -1,0 +1,103 @@
+package cut
+
+import (
+	"github.com/envgen/envgen/internal/contract/sample"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// A comparison speaks of places, which name union members and tell lists from maps. A migration
+// speaks of paths, which do neither. This file translates.
+
+type typedPlace struct {
+	place sample.Place
+	t     *shape.Type
+}
+
+// inner returns the places one step inside t.
+func inner(t *shape.Type, at sample.Place) (places []typedPlace) {
+	switch t = t.Resolve(); t.Form {
+	case shape.List:
+		return []typedPlace{{at.Then(sample.Item, ""), t.Elem}}
+	case shape.Map:
+		return []typedPlace{{at.Then(sample.Entry, ""), t.Elem}}
+	case shape.Union:
+		for _, m := range t.Members {
+			places = append(places, typedPlace{at.Then(sample.Member, m.Value), m.Type})
+		}
+	}
+	for _, f := range t.Fields {
+		places = append(places, typedPlace{at.Then(sample.Field, f.Key), f.Type})
+	}
+	for _, option := range t.Options {
+		places = append(places, inner(option, at)...)
+	}
+	return places
+}
+
+func pathOf(place sample.Place) (path shape.Path) {
+	for _, step := range place {
+		if step.Into != sample.Member {
+			path = append(path, shape.Step{Key: step.Name, Each: step.Into != sample.Field})
+		}
+	}
+	return path
+}
+
+// typeAt returns the type at a place in root, or nil.
+func typeAt(root *shape.Type, place sample.Place) *shape.Type {
+	if len(place) == 0 {
+		return root
+	}
+	for _, next := range inner(root, nil) {
+		if next.place[0] == place[0] {
+			return typeAt(next.t, place[1:])
+		}
+	}
+	return nil
+}
+
+// placesAt returns the places that a path leads to from t, which is at a place.
+func placesAt(t *shape.Type, at sample.Place, path shape.Path) (places []typedPlace) {
+	if len(path) == 0 {
+		return []typedPlace{{at, t}}
+	}
+	for _, next := range inner(t, at) {
+		switch step := pathOf(next.place[len(at):]); {
+		case step == nil:
+			places = append(places, placesAt(next.t, next.place, path)...)
+		case step[0] == path[0]:
+			places = append(places, placesAt(next.t, next.place, path[1:])...)
+		}
+	}
+	return places
+}
+
+// placeOfType returns the first place in t that has the declared type.
+func placeOfType(t *shape.Type, goName string, at sample.Place, seen map[*shape.Type]bool) (sample.Place, bool) {
+	if declares(t, goName) {
+		return at, true
+	}
+	if seen[t.Resolve()] {
+		return nil, false
+	}
+	seen[t.Resolve()] = true
+	for _, next := range inner(t, at) {
+		if place, found := placeOfType(next.t, goName, next.place, seen); found {
+			return place, true
+		}
+	}
+	return nil, false
+}
+
+// declares reports whether t is the declared type, refers to it or has it as an option.
+func declares(t *shape.Type, goName string) bool {
+	if t == nil {
+		return false
+	}
+	for _, option := range t.Options {
+		if declares(option, goName) {
+			return true
+		}
+	}
+	return t.GoName == goName || declares(t.Target, goName)
+}

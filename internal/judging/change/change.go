@@ -1,0 +1,99 @@
+// Package change describes what happened to a worktree during a phase, as the gates see it. It
+// holds no git code, so that the gates' definitions can be read by programs that link none.
+package change
+
+import (
+	"context"
+	"io"
+	"io/fs"
+)
+
+// How says what happened to a file.
+type How string
+
+// The ways in which a file changes. A move is a deletion and an addition.
+const (
+	Added    How = "added"
+	Modified How = "modified"
+	Deleted  How = "deleted"
+)
+
+// Author says who changed a file.
+type Author string
+
+// The authors of a change.
+const (
+	// Agent is the author of every change that has no other explanation.
+	Agent Author = "agent"
+	// OthersCommits are commits that a merge, a pull or a rebase brought in.
+	OthersCommits Author = "commits"
+	// GateCommand is a command that a gate ran.
+	GateCommand Author = "gate"
+	// Unknown is the author of what changed while a person may have been at the keyboard.
+	Unknown Author = "unknown"
+	// OtherPhase is a phase that overlapped this one in the same worktree.
+	OtherPhase Author = "phase"
+)
+
+// File is one changed path.
+type File struct {
+	// Path has slashes and starts at the worktree.
+	Path string
+	// How is empty if the file is as it was, and only the index or HEAD holds a change to it.
+	How    How
+	Author Author
+	// Staged and Committed say that the index or HEAD holds the change.
+	Staged, Committed bool
+	// Special marks a FIFO, a socket or a device.
+	Special bool
+	// Incidental marks a change that the agent need not claim, such as one to a file that git ignores.
+	Incidental bool
+}
+
+// Line is a line of a text file, without its ending.
+type Line struct {
+	// Number counts from 1.
+	Number int
+	Text   string
+}
+
+// Head is what is checked out. Commit is empty before the first commit, and Branch is empty if HEAD is detached.
+type Head struct{ Commit, Branch string }
+
+// Set is the change of one phase, as it was before the first gate ran. Content is read only on request.
+type Set interface {
+	// Files lists the changes of every author, by path.
+	Files() []File
+	// Find returns the change to one path.
+	Find(path string) (File, bool)
+	// Before opens any file of the worktree, changed or not, as it was when the phase began. A link's
+	// content is its target. The error is fs.ErrNotExist if there was no such file.
+	Before(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
+	// After is Before for the file as it is now.
+	After(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
+	// Lines compares the two sides of a file. Added lines are numbered as they are now, and removed
+	// ones as they were. A file that is not text has neither.
+	Lines(ctx context.Context, path string) (added, removed []Line, err error)
+	// Heads returns what was checked out when the phase began, and what is now.
+	Heads(ctx context.Context) (start, now Head, err error)
+
+	// Ignored reports whether git ignores a path, and if so whether it was written during the phase.
+	Ignored(path string) (how How, ignored bool)
+	// Listing names the files that git tracks or would track, and the topmost folders that it ignores.
+	Listing(ctx context.Context) (files, ignoredFolders []string, err error)
+	// History answers questions about commits.
+	History(ctx context.Context) (History, error)
+}
+
+// History reads a repository's commits. It never touches the network.
+type History interface {
+	// IsAncestor reports whether older is newer or one of its ancestors.
+	IsAncestor(ctx context.Context, older, newer string) (bool, error)
+	// Unfinished names an operation that was left half done, such as "merge" or "rebase", or is empty.
+	Unfinished(ctx context.Context) (string, error)
+	// RemoteBranches returns the remote-tracking branches of a local branch, with the commit of each:
+	// its upstream, and the branches of the same name.
+	RemoteBranches(ctx context.Context, branch string) (map[string]string, error)
+	// Uncommitted returns those of the paths for which the worktree or the index differs from HEAD.
+	Uncommitted(ctx context.Context, paths []string) ([]string, error)
+}
