@@ -13,9 +13,10 @@ type How string
 
 // The ways in which a file changes. A move is a deletion and an addition.
 const (
-	Added    How = "added"
-	Modified How = "modified"
-	Deleted  How = "deleted"
+	Added       How = "added"
+	Modified    How = "modified"
+	Deleted     How = "deleted"
+	ModeChanged How = "mode changed"
 )
 
 // Author says who changed a file.

@@ -23,7 +23,9 @@ type Contract struct {
 	Protected []string `json:"protected,omitempty"`
 	// CustomGates names the gates that the consumer implements.
 	CustomGates []string `json:"customGates,omitempty"`
-	Kinds       []*Kind  `json:"kinds,omitempty"`
+	// TestSuites are the commands that the tests gates run.
+	TestSuites []Suite `json:"testSuites,omitempty"`
+	Kinds      []*Kind `json:"kinds,omitempty"`
 	// Types holds every declared type once: the kinds' own, the named ones, and each enum, object,
 	// union and union member that was written in place.
 	Types []*Type `json:"types,omitempty"`

@@ -110,18 +110,6 @@ func (Rule) JSONSchemaExtend(s *schema) {
 	s.AnyOf = []*schema{{Type: "object", Required: []string{"require"}}, {Type: "object", Required: []string{"when", "otherwise"}}}
 }
 
-// JSONSchemaExtend admits a name alone, and custom gates.
-func (Gate) JSONSchemaExtend(s *schema) {
-	admit(s, "string", "object")
-	s.Examples, s.AdditionalProperties, s.MaxProperties = keysOf(s), ref("PathGate"), new(uint64(1))
-}
-
-// JSONSchemaExtend admits a list of names and of mappings with one target each.
-func (Targets) JSONSchemaExtend(s *schema) {
-	admit(s, "array", "object")
-	s.Items = &schema{AnyOf: []*schema{{Enum: keysOf(s)}, {Type: "object", MaxProperties: new(uint64(1)), AllOf: []*schema{ref("Targets")}}}}
-}
-
 // JSONSchemaExtend gives every other key its steps. A kind may be named no_migration, too.
 func (Migration) JSONSchemaExtend(s *schema) {
 	s.AdditionalProperties = ref("Steps")

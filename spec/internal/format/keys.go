@@ -19,6 +19,7 @@ type Spec struct {
 	Retries       Retries              `json:"retries" jsonschema_description:"How many corrections a phase may send."`
 	Protected     []Text               `json:"protected" jsonschema_description:"Globs that no agent may change."`
 	CustomGates   []Text               `json:"custom_gates" jsonschema_description:"The names of the gates that your program implements."`
+	TestSuites    map[string]Suite     `json:"test_suites" jsonschema_description:"The test commands that the tests gates run, by name."`
 	Release       Release              `json:"release" jsonschema_description:"Where releases are kept and served."`
 	Migrations    map[string]Migration `json:"migrations" jsonschema_description:"The steps that carry stored envelopes to each major version, such as 2.0.0."`
 	Schema        string               `json:"$schema" jsonschema_description:"The location of this schema, for editors."`
@@ -95,67 +96,6 @@ type Rule struct {
 type Retries struct {
 	Envelope int `json:"envelope" jsonschema:"minimum=0,default=3" jsonschema_description:"Corrections for a reply that is refused."`
 	Gates    int `json:"gates" jsonschema:"minimum=0,default=2" jsonschema_description:"Corrections for a gate that fails."`
-}
-
-// Gate is an item under gates.
-type Gate struct {
-	ArtifactsExist    PathGate    `json:"artifacts_exist" jsonschema_description:"Each of artifacts exists."`
-	FilesNonEmpty     PathGate    `json:"files_non_empty" jsonschema_description:"Each of artifacts exists and has content."`
-	JSONParses        PathGate    `json:"json_parses" jsonschema_description:"Each of artifacts that ends in .json parses."`
-	DiffMatchesClaims DiffGate    `json:"diff_matches_claims" jsonschema_description:"changed_files names exactly the files that changed."`
-	VerdictConsistent VerdictGate `json:"verdict_consistent" jsonschema_description:"An approval has nothing blocking or unmet, and a rejection has something."`
-	CommandPasses     CommandGate `json:"command_passes" jsonschema_description:"A command exits 0 in the worktree."`
-}
-
-// PathGate holds the options of a gate that reads file paths, and of a custom gate.
-type PathGate struct {
-	Field string `json:"field" jsonschema_description:"The field to read in place of the usual one, such as files[].path."`
-}
-
-// DiffGate holds the options of diff_matches_claims.
-type DiffGate struct {
-	PathGate
-	AllowUnchanged bool `json:"allow_unchanged" jsonschema_description:"Whether a claimed file passes that merely exists."`
-}
-
-// VerdictGate holds the options of verdict_consistent.
-type VerdictGate struct {
-	Approved string `json:"approved" jsonschema_description:"The field or the test for an approval, such as verdict == ship."`
-	Blocking string `json:"blocking" jsonschema_description:"The field or the test for something blocking, or none."`
-	Findings string `json:"findings" jsonschema_description:"The list of findings, the test for an unmet one, or none."`
-	Unmet    string `json:"unmet" jsonschema_description:"Another name for findings."`
-}
-
-// CommandGate holds the options of command_passes.
-type CommandGate struct {
-	Argv    []Text `json:"argv" jsonschema:"required,minItems=1" jsonschema_description:"The command and its arguments. No shell reads them."`
-	Timeout string `json:"timeout" jsonschema_description:"How long it may take, such as 90s or 5m."`
-}
-
-// Targets is the value of targets.
-type Targets struct {
-	Go     PackageTarget `json:"go" jsonschema_description:"The Go package."`
-	Schema SchemaTarget  `json:"schema" jsonschema_description:"A JSON Schema for each kind."`
-	Prompt Target        `json:"prompt" jsonschema_description:"The example and legend of each kind."`
-	Docs   Target        `json:"docs" jsonschema_description:"A Markdown page of the contract."`
-	TS     PackageTarget `json:"ts" jsonschema_description:"An npm package with types and parsers."`
-}
-
-// Target holds the options of every target.
-type Target struct {
-	Out Text `json:"out" jsonschema_description:"The folder for the files."`
-}
-
-// PackageTarget holds the options of go and ts.
-type PackageTarget struct {
-	Target
-	Package string `json:"package" jsonschema_description:"The package's name."`
-}
-
-// SchemaTarget holds the options of schema.
-type SchemaTarget struct {
-	Target
-	Dialects []string `json:"dialects" jsonschema:"enum=2020-12,enum=draft-07,enum=openai,enum=anthropic,enum=gemini" jsonschema_description:"Further dialects, each in a folder of its own."`
 }
 
 // Release is the value of release.

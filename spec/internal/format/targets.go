@@ -1,0 +1,33 @@
+package format
+
+// Targets is the value of targets.
+type Targets struct {
+	Go     PackageTarget `json:"go" jsonschema_description:"The Go package."`
+	Schema SchemaTarget  `json:"schema" jsonschema_description:"A JSON Schema for each kind."`
+	Prompt Target        `json:"prompt" jsonschema_description:"The example and legend of each kind."`
+	Docs   Target        `json:"docs" jsonschema_description:"A Markdown page of the contract."`
+	TS     PackageTarget `json:"ts" jsonschema_description:"An npm package with types and parsers."`
+}
+
+// Target holds the options of every target.
+type Target struct {
+	Out Text `json:"out" jsonschema_description:"The folder for the files."`
+}
+
+// PackageTarget holds the options of go and ts.
+type PackageTarget struct {
+	Target
+	Package string `json:"package" jsonschema_description:"The package's name."`
+}
+
+// SchemaTarget holds the options of schema.
+type SchemaTarget struct {
+	Target
+	Dialects []string `json:"dialects" jsonschema:"enum=2020-12,enum=draft-07,enum=openai,enum=anthropic,enum=gemini" jsonschema_description:"Further dialects, each in a folder of its own."`
+}
+
+// JSONSchemaExtend admits a list of names and of mappings with one target each.
+func (Targets) JSONSchemaExtend(s *schema) {
+	admit(s, "array", "object")
+	s.Items = &schema{AnyOf: []*schema{{Enum: keysOf(s)}, {Type: "object", MaxProperties: new(uint64(1)), AllOf: []*schema{ref("Targets")}}}}
+}
