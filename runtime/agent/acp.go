@@ -22,7 +22,7 @@ func (d *acpDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 		d.disconnect()
 	}
 	if d.conn == nil {
-		if err := d.connect(ctx, turn.Dir); err != nil {
+		if err := d.connect(ctx, turn); err != nil {
 			d.disconnect()
 			return Reply{}, err
 		}
@@ -53,9 +53,10 @@ func (d *acpDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 	return reply, &Error{Cause: BadOutput, Message: fmt.Sprintf("unknown stop reason %q", brief(result.StopReason, 100))}
 }
 
-func (d *acpDriver) connect(ctx context.Context, dir string) (err error) {
+func (d *acpDriver) connect(ctx context.Context, turn Turn) (err error) {
+	dir := turn.Dir
 	d.client = &acpClient{state: d.state, dir: dir}
-	if d.conn, err = d.dial(dir, d.client); err != nil {
+	if d.conn, err = d.dial(ctx, turn, d.client); err != nil {
 		return err
 	}
 	var hello struct {

@@ -30,7 +30,7 @@ func (c *acpClient) beginTurn(session string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.session, c.earlier, c.messageID = session, "", ""
-	c.message, c.calls = replyBuffer{limit: c.MaxBytes}, map[string]toolCall{}
+	c.message, c.calls = replyBuffer{limit: c.MaxBytes, events: c.events}, map[string]toolCall{}
 }
 
 func (c *acpClient) answered() {

@@ -9,6 +9,20 @@ import (
 	"strings"
 )
 
+// Permission is an ACP agent's request to use a tool.
+type Permission struct {
+	// Kind is the protocol's kind of tool, such as "edit" or "execute".
+	Kind string
+	// Title is the agent's description of the call, for people.
+	Title string
+	// Paths are the files that the call names, as the agent wrote them.
+	Paths []string
+	// Input is the tool's input as JSON, if the agent sent it.
+	Input json.RawMessage
+	// Allowed is what the default policy would answer.
+	Allowed bool
+}
+
 const allTools = "all"
 
 // toolKinds are the protocol's, and fileTools those of them that only touch the files they name.

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/envgen/envgen/internal/system/environ"
 )
 
 // The names that [New] takes.
@@ -46,7 +48,8 @@ type Options struct {
 	Args []string
 	// SessionID resumes an earlier session.
 	SessionID string
-	// Env holds KEY=value pairs to add to this process's environment.
+	// Env holds KEY=value pairs to add to what the agent inherits. The variables that point git at
+	// another repository, such as GIT_DIR, never reach the agent.
 	Env []string
 	// Allow lists the kinds of tool that an ACP agent may use anywhere when it asks, such as
 	// "execute" and "fetch", or "all". The other agents take their permissions from Args.
@@ -55,6 +58,14 @@ type Options struct {
 	Stderr io.Writer
 	// MaxBytes bounds a reply, and each line of an agent's event stream. The default is 64 MiB.
 	MaxBytes int
+	// SealEnv keeps this process's environment from the agent, but for the variables in PassEnv.
+	SealEnv bool
+	// PassEnv names the only variables that the agent inherits, so it implies SealEnv. A name may end
+	// in "*". Most agents need PATH, HOME and their API key.
+	PassEnv []string
+	// Permit, if set, answers an ACP agent's requests for permission. The agent waits meanwhile.
+	// Permit must return when ctx, which is the turn's, ends.
+	Permit func(ctx context.Context, request Permission) bool
 }
 
 // Adapter is a [Session] with an agent that runs as a child process. It sends one turn at a time.
@@ -78,6 +89,7 @@ type driver interface {
 // New returns the named adapter. Nothing starts before the first turn.
 func New(name string, opts Options) (*Adapter, error) {
 	opts.Args, opts.Env, opts.Allow = slices.Clone(opts.Args), slices.Clone(opts.Env), slices.Clone(opts.Allow)
+	opts.PassEnv = slices.Clone(opts.PassEnv)
 	s := &state{Options: opts, name: name}
 	adapter := &Adapter{state: s, busy: make(chan struct{}, 1)}
 	// What a resumed session had spent before is not known until it has reported a total.
@@ -120,7 +132,10 @@ func (s *state) settle() error {
 	if s.name == Exec && s.SessionID == "" {
 		s.SessionID = strings.ToLower(rand.Text())
 	}
-	if len(s.Allow) > 0 && s.name != ACP {
+	if err := environ.CheckNames(s.PassEnv); err != nil {
+		return err
+	}
+	if (len(s.Allow) > 0 || s.Permit != nil) && s.name != ACP {
 		return fmt.Errorf("only an acp agent asks what it is allowed; give %s its permissions as arguments", s.name)
 	}
 	for _, kind := range s.Allow {
@@ -169,6 +184,9 @@ func (a *Adapter) play(ctx context.Context, turn Turn) (reply Reply, err error) 
 	if turn.Number == 0 {
 		turn.Number = a.turns
 	}
+	a.state.events = &relay{to: turn.control().OnEvent}
+	defer a.state.events.close()
+	a.state.events.session(a.state.SessionID)
 	return a.driver.send(ctx, turn)
 }
 
@@ -178,9 +196,9 @@ func (a *Adapter) describe(ctx context.Context, err error) error {
 	case a.closed.Err() != nil:
 		return ErrClosed
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return &Error{Agent: a.state.name, Cause: TimedOut, Err: ctx.Err()}
+		return &Error{Agent: a.state.name, Cause: TimedOut, Err: whyEnded(ctx)}
 	case ctx.Err() != nil:
-		return fmt.Errorf("%s: %w", a.state.name, ctx.Err())
+		return fmt.Errorf("%s: %w", a.state.name, whyEnded(ctx))
 	}
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -188,6 +206,15 @@ func (a *Adapter) describe(ctx context.Context, err error) error {
 	}
 	failure.Agent = a.state.name
 	return failure
+}
+
+// whyEnded wraps both a context's error and its cause, so that errors.Is finds either.
+func whyEnded(ctx context.Context) error {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, ctx.Err()) {
+		return cause
+	}
+	return fmt.Errorf("%w: %w", ctx.Err(), cause)
 }
 
 // Dialect names the schema dialect for structured output: "draft-07" for Claude Code, "openai" for

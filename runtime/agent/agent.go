@@ -35,6 +35,8 @@ type Turn struct {
 	// Schema, if set, is a JSON Schema for the agent's structured output, in the dialect that
 	// [Dialect] names. Sessions that have no structured output ignore it.
 	Schema string
+	// Control, if set, watches and limits the turn. A Session of your own may ignore it.
+	Control *Control
 }
 
 // Reply is how the agent ended a turn.
@@ -45,13 +47,15 @@ type Reply struct {
 	Usage     Usage
 }
 
-// Usage is what a turn cost. What the agent does not report is zero.
+// Usage is what a turn cost. CostUSD is zero for an agent that counts only tokens.
 type Usage struct {
 	// InputTokens includes CachedInputTokens.
 	InputTokens       int64   `json:"input_tokens,omitempty"`
 	CachedInputTokens int64   `json:"cached_input_tokens,omitempty"`
 	OutputTokens      int64   `json:"output_tokens,omitempty"`
 	CostUSD           float64 `json:"cost_usd,omitempty"`
+	// Unknown is set if the agent did not report all that it used. The figures are then a lower bound.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 // Add returns the sum of u and other.
@@ -61,6 +65,7 @@ func (u Usage) Add(other Usage) Usage {
 		CachedInputTokens: u.CachedInputTokens + other.CachedInputTokens,
 		OutputTokens:      u.OutputTokens + other.OutputTokens,
 		CostUSD:           u.CostUSD + other.CostUSD,
+		Unknown:           u.Unknown || other.Unknown,
 	}
 }
 

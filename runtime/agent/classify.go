@@ -1,10 +1,17 @@
 package agent
 
 import (
-	"net/http"
 	"regexp"
 	"strings"
 	"time"
+)
+
+// These HTTP statuses are spelled out because net/http would add megabytes to every program.
+const (
+	statusUnauthorized    = 401
+	statusForbidden       = 403
+	statusRequestTimeout  = 408
+	statusTooManyRequests = 429
 )
 
 // Most agents report an API's failure as text alone. The first pattern that matches decides.
@@ -46,11 +53,11 @@ func classify(message string) *Error {
 func classifyStatus(status int, message string) *Error {
 	failure := classify(message)
 	switch {
-	case status == http.StatusTooManyRequests:
+	case status == statusTooManyRequests:
 		failure.Cause = RateLimited
-	case status >= http.StatusUnauthorized && status <= http.StatusForbidden:
+	case status >= statusUnauthorized && status <= statusForbidden:
 		failure.Cause = Unauthorized
-	case status == http.StatusRequestTimeout, status/100 == 5:
+	case status == statusRequestTimeout, status/100 == 5:
 		failure.Cause = Unavailable
 	}
 	return failure

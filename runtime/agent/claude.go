@@ -45,7 +45,7 @@ func (d *claudeDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 		}
 		args = append(args, "--json-schema", schema)
 	}
-	return d.stream(ctx, turn.Dir, args, turn.withSystem(), d.read)
+	return d.stream(ctx, turn, args, turn.withSystem(), d.read)
 }
 
 func (d *claudeDriver) read(turn *outcome, eventType string, line []byte) error {

@@ -16,7 +16,11 @@ type codexDriver struct {
 
 func (d *codexDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 	// Options go before "resume", which takes few of its own.
-	args := slices.Concat([]string{"exec"}, d.arguments([]string{"--sandbox", "workspace-write"},
+	sandbox := "workspace-write"
+	if turn.control().ReadOnly {
+		sandbox = "read-only"
+	}
+	args := slices.Concat([]string{"exec"}, d.arguments([]string{"--sandbox", sandbox},
 		"--sandbox", "-s", "sandbox_mode", "--full-auto", "--yolo", "--dangerously-bypass-approvals-and-sandbox"), []string{"--json"})
 	if d.structured = turn.Schema != ""; d.structured {
 		file, err := tempFile("envgen-schema-*.json", turn.Schema)
@@ -30,7 +34,7 @@ func (d *codexDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 		args = append(args, "resume", d.SessionID)
 	}
 	// The setting developer_instructions would take the system prompt, but in place of the user's own.
-	return d.stream(ctx, turn.Dir, args, turn.withSystem(), d.read)
+	return d.stream(ctx, turn, args, turn.withSystem(), d.read)
 }
 
 type codexEvent struct {

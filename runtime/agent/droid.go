@@ -21,7 +21,7 @@ func (d droidDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 	if d.SessionID != "" {
 		args = append(args, "--session-id", d.SessionID)
 	}
-	return d.stream(ctx, turn.Dir, args, "", d.read)
+	return d.stream(ctx, turn, args, "", d.read)
 }
 
 // read takes the ending of either output format: "result" of json, "completion" of stream-json.

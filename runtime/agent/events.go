@@ -69,7 +69,7 @@ type eventReader func(turn *outcome, eventType string, event []byte) error
 
 // stream plays a turn with an agent that prints one JSON event a line. The turn succeeds only if a
 // closing event came, that event is no error, and the agent exited with 0.
-func (s *state) stream(ctx context.Context, dir string, args []string, prompt string, read eventReader) (Reply, error) {
+func (s *state) stream(ctx context.Context, sent Turn, args []string, prompt string, read eventReader) (Reply, error) {
 	var turn outcome
 	lines := &lineWriter{limit: s.MaxBytes, each: func(line []byte) error {
 		var event struct{ Type string }
@@ -78,7 +78,7 @@ func (s *state) stream(ctx context.Context, dir string, args []string, prompt st
 		}
 		return read(&turn, event.Type, line)
 	}}
-	cmd, stderr := s.command(dir, args)
+	cmd, stderr := s.command(sent, args)
 	ended, err := run(ctx, cmd, stderr, prompt, lines)
 	if err != nil {
 		return turn.Reply, err

@@ -14,31 +14,36 @@ const exitTempFail = 75
 type execDriver struct{ *state }
 
 func (d execDriver) send(ctx context.Context, turn Turn) (Reply, error) {
-	cmd, stderr := d.command(turn.Dir, d.Args, "ENVGEN_SESSION="+d.SessionID, "ENVGEN_TURN="+strconv.Itoa(turn.Number))
-	reply := &replyBuffer{limit: d.MaxBytes}
-	ended, err := run(ctx, cmd, stderr, turn.withSystem(), reply)
+	cmd, stderr := d.command(turn, d.Args, "ENVGEN_SESSION="+d.SessionID, "ENVGEN_TURN="+strconv.Itoa(turn.Number))
+	output := &replyBuffer{limit: d.MaxBytes, events: d.events}
+	// A plain command has no way to say what it used.
+	reply := Reply{Usage: Usage{Unknown: true}}
+	ended, err := run(ctx, cmd, stderr, turn.withSystem(), output)
 	if err != nil {
-		return Reply{}, err
+		return reply, err
 	}
 	if ended.err != nil {
 		failure := &Error{Cause: Failed, Message: ended.stderr, Err: ended.err}
 		if status, ok := errors.AsType[*exec.ExitError](ended.err); ok && status.ExitCode() == exitTempFail {
 			failure.Cause = Unavailable
 		}
-		return Reply{}, failure
+		return reply, failure
 	}
-	return Reply{Text: reply.text.String()}, nil
+	reply.Text = output.text.String()
+	return reply, nil
 }
 
-// replyBuffer holds a reply up to a limit.
+// replyBuffer holds a reply up to a limit, and relays it as it arrives.
 type replyBuffer struct {
-	limit int
-	text  strings.Builder
+	limit  int
+	events *relay
+	text   strings.Builder
 }
 
 func (b *replyBuffer) Write(p []byte) (int, error) {
 	if b.text.Len()+len(p) > b.limit {
 		return 0, tooLarge("its reply", b.limit)
 	}
+	b.events.chunk(string(p))
 	return b.text.Write(p)
 }

@@ -14,7 +14,7 @@ func (m *meter) advance(total, fallback Usage) Usage {
 	}
 	last, unknown := m.last, m.unknown
 	*m = meter{last: total}
-	added := total.Add(Usage{-last.InputTokens, -last.CachedInputTokens, -last.OutputTokens, -last.CostUSD})
+	added := total.Add(Usage{InputTokens: -last.InputTokens, CachedInputTokens: -last.CachedInputTokens, OutputTokens: -last.OutputTokens, CostUSD: -last.CostUSD})
 	switch {
 	case unknown:
 		return fallback

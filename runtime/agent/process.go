@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/internal/system/proc"
 )
 
@@ -22,14 +23,20 @@ type state struct {
 	Options
 	name string
 	log  *logWriter
+	// events belongs to the turn in progress.
+	events *relay
 }
 
 // command returns the agent's command, and the tail of its standard error.
-func (s *state) command(dir string, args []string, env ...string) (*exec.Cmd, *proc.Tail) {
+func (s *state) command(turn Turn, args []string, env ...string) (*exec.Cmd, *proc.Tail) {
 	cmd := exec.Command(s.Program, args...)
-	cmd.Dir = dir
+	cmd.Dir = turn.Dir
+	inherited := cmd.Environ()
+	if s.SealEnv || len(s.PassEnv) > 0 {
+		inherited = environ.Seal(inherited, s.PassEnv)
+	}
 	// The caller judges this session, so an "envgen hook" in the project's settings must not.
-	cmd.Env = slices.Concat(cmd.Environ(), []string{"ENVGEN_HOOK=off"}, s.Env, env)
+	cmd.Env = environ.Clean(slices.Concat(inherited, []string{"ENVGEN_HOOK=off"}, s.Env, turn.control().Env, env))
 	tail := proc.NewTail(stderrTail)
 	cmd.Stderr = io.MultiWriter(tail, s.log)
 	return cmd, tail
@@ -118,6 +125,7 @@ func (s *state) claim(id string) error {
 		return &Error{Cause: BadOutput, Message: fmt.Sprintf("its session id %q would be read as a flag", id)}
 	default:
 		s.SessionID = id
+		s.events.session(id)
 	}
 	return nil
 }

@@ -63,14 +63,14 @@ type rpcConn struct {
 	response chan rpcMessage
 }
 
-func (s *state) dial(dir string, handler rpcHandler) (*rpcConn, error) {
-	cmd, stderr := s.command(dir, s.Args)
+func (s *state) dial(ctx context.Context, turn Turn, handler rpcHandler) (*rpcConn, error) {
+	cmd, stderr := s.command(turn, s.Args)
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, &Error{Cause: NotStarted, Err: err}
 	}
 	c := &rpcConn{handler: handler, stderr: stderr, outbox: make(chan []byte, 256)}
-	c.alive, c.end = context.WithCancel(context.Background())
+	c.alive, c.end = context.WithCancel(context.WithoutCancel(ctx))
 	c.output = &trippingWriter{to: &lineWriter{limit: s.MaxBytes, each: c.receive}, trip: c.end}
 	cmd.Stdout = c.output
 	if c.process, err = start(c.alive, cmd); err != nil {

@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-// Step is what a [Scripted] session does in one turn, in the order of the fields.
+// Step is what a [Scripted] session does in one turn: Events, then the other fields in order.
 type Step struct {
 	// Remove lists files and folders to delete, by slash path in the worktree.
 	Remove []string
@@ -24,6 +24,8 @@ type Step struct {
 	// Text is the reply.
 	Text  string
 	Usage Usage
+	// Events go to the turn's Control.OnEvent. If that ends the turn's context, the step stops there.
+	Events []Event
 }
 
 // Scripted is a session for tests: it plays one step a turn and remembers what it was sent.
@@ -39,8 +41,8 @@ func Script(steps ...Step) *Scripted { return &Scripted{steps: slices.Clone(step
 // Send plays the next step.
 func (s *Scripted) Send(ctx context.Context, turn Turn) (Reply, error) {
 	reply := Reply{SessionID: "scripted"}
-	if err := ctx.Err(); err != nil {
-		return reply, err
+	if ctx.Err() != nil {
+		return reply, whyEnded(ctx)
 	}
 	s.mu.Lock()
 	s.turns = append(s.turns, turn)
@@ -50,6 +52,9 @@ func (s *Scripted) Send(ctx context.Context, turn Turn) (Reply, error) {
 		return reply, &Error{Agent: "scripted", Cause: Failed, Message: fmt.Sprintf("the script has no step %d", played)}
 	}
 	step := s.steps[played-1]
+	if err := step.announce(ctx, turn, &reply); err != nil {
+		return reply, err
+	}
 	reply.Usage = step.Usage
 	if err := step.edit(turn.Dir); err != nil {
 		return reply, &Error{Agent: "scripted", Cause: Failed, Err: err}
@@ -70,6 +75,25 @@ func (s *Scripted) Turns() []Turn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.turns)
+}
+
+// announce sends the session's id and the step's events. If the listener ends the turn, reply is
+// left with the usage that it was told.
+func (s Step) announce(ctx context.Context, turn Turn, reply *Reply) error {
+	listen := turn.control().OnEvent
+	if listen == nil {
+		return nil
+	}
+	for _, event := range slices.Concat([]Event{{Type: EventSession, SessionID: reply.SessionID}}, s.Events) {
+		if listen(event); event.Type == EventUsage {
+			reply.Usage = event.Usage
+		}
+		if ctx.Err() != nil {
+			reply.Usage.Unknown = true
+			return whyEnded(ctx)
+		}
+	}
+	return nil
 }
 
 func (s Step) edit(dir string) error {

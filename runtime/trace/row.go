@@ -158,13 +158,15 @@ type Violation struct {
 	Kept string `json:"kept,omitempty"`
 }
 
-// Usage is what an agent reported spending. What it did not report is zero.
+// Usage is what an agent reported spending.
 type Usage struct {
 	// InputTokens includes CachedInputTokens.
 	InputTokens       int64   `json:"input_tokens,omitempty"`
 	CachedInputTokens int64   `json:"cached_input_tokens,omitempty"`
 	OutputTokens      int64   `json:"output_tokens,omitempty"`
 	CostUSD           float64 `json:"cost_usd,omitempty"`
+	// Unknown is set if the agent did not report all that it used. The figures are then a lower bound.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 // Add returns the sum of u and other.
@@ -173,6 +175,7 @@ func (u Usage) Add(other Usage) Usage {
 	u.CachedInputTokens += other.CachedInputTokens
 	u.OutputTokens += other.OutputTokens
 	u.CostUSD += other.CostUSD
+	u.Unknown = u.Unknown || other.Unknown
 	return u
 }
 

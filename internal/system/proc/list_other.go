@@ -4,7 +4,14 @@ package proc
 
 import "syscall"
 
+// These systems' processes are not listed, which leaves the process group to stand for the tree.
+
 func endWithParent(*syscall.SysProcAttr) {}
 
-// processes lists nothing here, which leaves the process group to stand for the tree.
+func systemID() string { return "" }
+
 func processes() []entry { return nil }
+
+func describe(int) (entry, bool) { return entry{}, false }
+
+func environment(int) []byte { return nil }

@@ -15,7 +15,13 @@ const (
 )
 
 // entry is a living process, as the system lists it.
-type entry struct{ pid, parent, session int }
+type entry struct {
+	pid, parent, session int
+	began                int64
+	name                 string
+}
+
+func (e entry) identity() identity { return identity{PID: e.pid, Began: e.began} }
 
 func startTree(cmd *exec.Cmd) (end func(), err error) {
 	if cmd.SysProcAttr == nil {
@@ -37,16 +43,19 @@ type tree struct {
 	sessions map[int]bool
 }
 
-func (t *tree) end() {
-	if !t.signal(syscall.SIGTERM) || t.outlast(0) {
-		return
+func (t *tree) end() { escalate(t.signal) }
+
+// escalate asks processes to end, and kills those that outlast the grace period. The function send
+// signals them, and reports whether there were any.
+func escalate(send func(syscall.Signal) bool) {
+	if send(syscall.SIGTERM) && !repeatUntilGone(send, 0) {
+		repeatUntilGone(send, syscall.SIGKILL)
 	}
-	t.outlast(syscall.SIGKILL)
 }
 
-// outlast repeats a signal until the tree is gone, and reports whether it went within the grace period.
-func (t *tree) outlast(signal syscall.Signal) bool {
-	for deadline := time.Now().Add(grace); t.signal(signal); time.Sleep(poll) {
+// repeatUntilGone reports whether the processes went within the grace period.
+func repeatUntilGone(send func(syscall.Signal) bool, signal syscall.Signal) bool {
+	for deadline := time.Now().Add(grace); send(signal); time.Sleep(poll) {
 		if time.Now().After(deadline) {
 			return false
 		}
@@ -75,7 +84,7 @@ func (t *tree) members(all []entry) map[int]bool {
 	for grew := true; grew; {
 		grew = false
 		for _, process := range all {
-			if !members[process.pid] && (t.sessions[process.session] || members[process.parent]) {
+			if !members[process.pid] && process.session > 0 && (t.sessions[process.session] || members[process.parent]) {
 				members[process.pid], t.sessions[process.session], grew = true, true, true
 			}
 		}
