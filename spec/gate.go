@@ -3,46 +3,29 @@ package spec
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
+	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/suggest"
-	"github.com/envgen/envgen/spec/internal/syntax"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
 // parsedGate is a gate whose tests are still to be compiled for a kind.
 type parsedGate struct {
-	shape.Gate
-	key, field                *node
-	approved, blocking, unmet *parsedTest
+	gate.Config
+	key *node
+	// written has the value of each option that was given, by the option's name.
+	written map[string]*node
+	tests   map[string]*parsedTest
 }
 
 // identity is shared by two gates of which a child's takes the place of its parent's.
 func (g *parsedGate) identity() string {
-	path := g.ClaimPath()
-	if path == nil {
-		path = g.Field
-	}
-	return fmt.Sprintf("%s %s %q", g.Name, path, g.Argv)
-}
-
-var gateOptions = map[string][]string{
-	shape.DiffMatchesClaims: {"field", "allow_unchanged"},
-	shape.VerdictConsistent: {"approved", "blocking", "findings", "unmet"},
-	shape.CommandPasses:     {"argv", "timeout"},
-}
-
-func optionsOf(gate string) []string {
-	if options, ok := gateOptions[gate]; ok {
-		return options
-	}
-	return []string{"field"}
+	return g.Settings(func(o gate.Option) bool { return o.Distinguishes })
 }
 
 func (l *loader) readCustomGates(n *node) {
@@ -51,7 +34,7 @@ func (l *loader) readCustomGates(n *node) {
 		name, ok := l.text(item)
 		switch {
 		case !ok:
-		case slices.Contains(shape.BuiltinGates(), name):
+		case builtin.IsReserved(name):
 			l.report(at(item), "bad_name", "%s is a built-in gate", name).hint("remove it here, or give your own gate another name")
 		case seen[name]:
 			l.report(at(item), "duplicate", "the gate %s comes twice", name).hint("remove one")
@@ -66,14 +49,16 @@ func (l *loader) readCustomGates(n *node) {
 func (l *loader) readGates(n *node) []*parsedGate {
 	var gates []*parsedGate
 	for _, e := range l.namedItems(n) {
-		name := e.Key.Text
-		if !slices.Contains(shape.BuiltinGates(), name) && !l.customGates[name] {
-			l.reportUnknownGate(e.Key)
-			continue
+		definition := builtin.Custom
+		if !l.customGates[e.Key.Text] {
+			if definition = builtin.Find(e.Key.Text, nil); definition == builtin.Custom {
+				l.reportUnknownGate(e.Key)
+				continue
+			}
 		}
 		before := l.attempts
-		if gate := l.readGate(e); gate != nil && l.attempts == before {
-			gates = append(gates, gate)
+		if parsed := l.readGate(e, definition); l.attempts == before {
+			gates = append(gates, parsed)
 		}
 	}
 	return gates
@@ -84,144 +69,103 @@ func (l *loader) reportUnknownGate(n *node) {
 	if d.Code == "" {
 		return
 	}
-	known := append(shape.BuiltinGates(), l.spec.CustomGates...)
+	known := append(builtin.Names(), l.spec.CustomGates...)
 	if d.Hint = l.choose(n.Text, "the gates", known); suggest.Closest(n.Text, known) == "" {
 		d.Hint = strings.TrimSuffix("list a gate of your own under custom_gates; "+d.Hint, "; ")
 	}
 }
 
-func (l *loader) readGate(e entry) *parsedGate {
-	g := &parsedGate{Gate: shape.Gate{Name: e.Key.Text}, key: e.Key}
-	if e.Value != nil && e.Value.Kind != yamltree.Map && !e.Value.IsNull() {
-		l.mismatch(e.Value, "a gate's options", "a mapping").hint("put this under %s", optionsOf(g.Name)[0])
-		return nil
+func (l *loader) readGate(e entry, definition *gate.Definition) *parsedGate {
+	g := &parsedGate{
+		Config: gate.Config{Gate: shape.Gate{Name: e.Key.Text}, Definition: definition},
+		key:    e.Key, written: map[string]*node{}, tests: map[string]*parsedTest{},
 	}
-	m := l.mapping(e.Value, "the gate "+g.Name, optionsOf(g.Name)...)
-	g.AllowUnchanged = l.boolean(m.get("allow_unchanged"))
-	if text, ok := l.text(m.get("field")); ok {
-		var err error
-		g.field = m.get("field")
-		if g.Field, err = shape.ParsePath(text); err != nil {
-			l.report(at(g.field), "bad_gate", "%s is not a path", quote(text)).hint("write one such as report or files[].path")
+	options := definition.AllOptions()
+	var keys []string
+	for _, o := range options {
+		if keys = append(keys, o.Name); o.Alias != "" {
+			keys = append(keys, o.Alias)
 		}
 	}
-	if g.Name == shape.CommandPasses {
-		l.readCommand(g, m)
+	if e.Value != nil && e.Value.Kind != yamltree.Map && !e.Value.IsNull() {
+		main := options[max(0, slices.IndexFunc(options, func(o gate.Option) bool { return o.Required }))]
+		l.mismatch(e.Value, "a gate's options", "a mapping").hint("put this under %s", main.Name)
+		return g
 	}
-	if m.get("findings") != nil {
-		l.refuseKeys(m, "findings", []string{"unmet"})
-	}
-	if g.Name == shape.VerdictConsistent {
-		g.approved = l.verdictTest(m.get("approved"), "%s == true")
-		g.blocking = l.verdictTest(m.get("blocking"), "%s is not empty")
-		g.unmet = l.verdictTest(cmp.Or(m.get("findings"), m.get("unmet")), "some %s[].met == false")
-		l.checkVerdictTests(g)
+	m := l.mapping(e.Value, "the gate "+g.Gate.Name, keys...)
+	for _, o := range options {
+		if o.Alias != "" && m.get(o.Name) != nil {
+			l.refuseKeys(m, o.Name, []string{o.Alias})
+		}
+		n := cmp.Or(m.get(o.Name), m.get(o.Alias))
+		if n != nil {
+			g.written[o.Name] = n
+			l.readOption(g, o, n)
+		}
+		switch name := g.Gate.Name; {
+		case m.flawed || !o.Required:
+		case o.Type == gate.Argv && lacksCommand(n):
+			l.report(at(cmp.Or(n, g.key)), "bad_gate", "%s needs argv, the command and its arguments", name).hint("write %s: {argv: [go, test, ./...]}", name)
+		case n == nil:
+			l.report(at(g.key), "bad_gate", "%s needs the option %s", name, o.Name).hint("%s", o.Doc)
+		}
 	}
 	return g
-}
-
-func (l *loader) readCommand(g *parsedGate, m mapping) {
-	argv := m.get("argv")
-	for _, item := range l.items(argv) {
-		word, _ := l.text(item)
-		g.Argv = append(g.Argv, word)
-	}
-	if !m.flawed && (argv == nil || argv.Kind == yamltree.List && (len(g.Argv) == 0 || argv.Items[0].Style == yamltree.Quoted && g.Argv[0] == "")) {
-		l.report(at(cmp.Or(argv, g.key)), "bad_gate", "command_passes needs argv, the command and its arguments").hint("write command_passes: {argv: [go, test, ./...]}")
-	}
-	if text, ok := l.text(m.get("timeout")); ok {
-		var err error
-		if g.Timeout, err = time.ParseDuration(text); err != nil || g.Timeout <= 0 {
-			d := l.mismatch(m.get("timeout"), "timeout", "a time such as 90s or 5m")
-			if seconds, _ := strconv.ParseFloat(text, 64); seconds > 0 {
-				d.hint("did you mean %ss?", text)
-			}
-		}
-	}
-}
-
-// verdictTest reads a test, or none, or the name of a field that stands in for the usual one.
-func (l *loader) verdictTest(n *node, usual string) *parsedTest {
-	if n == nil {
-		return nil
-	}
-	if n.Text == "none" {
-		return &parsedTest{&syntax.Test{Op: shape.Or}, n}
-	}
-	if _, err := shape.ParsePath(n.Text); err != nil {
-		return l.parseTest(n)
-	}
-	test, err := syntax.ParseTest(fmt.Sprintf(usual, n.Text))
-	if err != nil {
-		return l.parseTest(n)
-	}
-	// Only the path was written, so that is where any mistake is.
-	test.PathOffset, test.OpOffset = 0, 0
-	for i := range test.Values {
-		test.Values[i].Offset = 0
-	}
-	return &parsedTest{test, n}
-}
-
-func (l *loader) checkVerdictTests(g *parsedGate) {
-	if g.approved != nil && g.approved.node.Text == "none" {
-		l.report(at(g.approved.node), "bad_gate", "verdict_consistent needs to know what an approval is").hint("write a test such as verdict == ship")
-	}
-	// Read as "all is well", such a test would turn the gate upside down.
-	if g.unmet != nil && g.unmet.Test != nil && g.unmet.Quantifier == shape.Every {
-		l.report(at(g.unmet.node), "bad_gate", "this test must hold when some finding is unmet, so it cannot start with every").
-			hint("write one such as some findings[].met == false")
-	}
 }
 
 func (l *loader) compileGates(d *declaration) {
 	kind := d.kind
 	kind.Gates = slices.Grow(kind.Gates, len(kind.gates))
 	for _, parsed := range kind.gates {
-		c := &testCompiler{loader: l, owner: d, node: parsed.field}
-		gate := parsed.Gate
-		if gate.Field != nil {
-			c.pathTypes(gate.Field, 0)
+		config := parsed.Config
+		// The kinds are linked to their contract later, and a gate's options may name its suites.
+		config.Kind = &shape.Kind{Name: kind.Name, Type: d.t, Contract: l.spec.Contract}
+		c := &testCompiler{loader: l, owner: d}
+		for _, o := range config.Definition.AllOptions() {
+			if c.node = parsed.written[o.Name]; c.node != nil && o.Type == gate.Field {
+				c.pathTypes(config.Path(o.Name), 0)
+			} else if c.node != nil && o.Type == gate.Test {
+				gate.Set(&config.Gate, o.Name, c.compile(parsed.tests[o.Name]))
+			}
 		}
-		gate.Approved, gate.Blocking, gate.Unmet = c.compile(parsed.approved), c.compile(parsed.blocking), c.compile(parsed.unmet)
 		if !c.failed {
-			l.checkGate(d, gate, parsed)
+			l.checkGate(d, config, parsed)
 		}
-		kind.Gates = append(kind.Gates, gate)
+		kind.Gates = append(kind.Gates, config.Gate)
 		l.spec.places[&kind.Gates[len(kind.Gates)-1]] = at(parsed.key)
 	}
 }
 
-func (l *loader) checkGate(d *declaration, gate shape.Gate, parsed *parsedGate) {
-	if gate.Name == shape.CommandPasses {
-		return
-	}
-	if gate.Name != shape.VerdictConsistent {
-		l.reportGate(d, gate, at(cmp.Or(parsed.field, parsed.key)), gate.ClaimPath(), "name another with the option field")
-		return
-	}
-	// The three tests are checked alone, for a report each.
-	never := &shape.Test{Op: shape.Or}
-	approved, blocking, unmet := gate.VerdictTests()
-	for i, part := range []struct {
-		test, written *shape.Test
-		fix           string
-	}{
-		{approved, gate.Approved, "give the gate a test, as in approved: verdict == ship"},
-		{blocking, gate.Blocking, "give the gate a test under blocking, or blocking: none"},
-		{unmet, gate.Unmet, "give the gate a test under findings, or findings: none"},
-	} {
-		if part.written != nil {
-			part.fix = "change the test"
+// checkGate validates each option alone, so that each mistake gets a report at its own place.
+func (l *loader) checkGate(d *declaration, config gate.Config, parsed *parsedGate) {
+	sound := true
+	for i, o := range config.Definition.AllOptions() {
+		err := config.ValidateOption(o)
+		if err == nil {
+			continue
 		}
-		alone := shape.Gate{Name: gate.Name, Approved: part.test, Blocking: never, Unmet: never}
-		l.reportGate(d, alone, nthAt(parsed.key, i), part.test.Path, part.fix)
+		sound = false
+		written := parsed.written[o.Name]
+		switch {
+		case o.Type == gate.Field:
+			l.reportGateField(d, config.Gate.Name, err, at(cmp.Or(written, parsed.key)), config.Path(o.Name), "name another with the option "+o.Name)
+		case o.Type == gate.Test && written == nil:
+			l.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, o.Fix)
+		case o.Type == gate.Test:
+			l.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, "change the test")
+		default:
+			l.report(at(cmp.Or(written, parsed.key)), "bad_gate", "%v", err)
+		}
+	}
+	if validate := config.Definition.Validate; sound && validate != nil && !l.flawed[d.t] {
+		if err := validate(config); err != nil {
+			l.report(at(parsed.key), "bad_gate", "in the kind %s, %v", d.kind.Name, err)
+		}
 	}
 }
 
-func (l *loader) reportGate(d *declaration, gate shape.Gate, where place, path shape.Path, fix string) {
-	err := gate.Check(d.t)
-	if err == nil || l.meetsFlaw(d.t, path, err) {
+func (l *loader) reportGateField(d *declaration, name string, err error, where place, path shape.Path, fix string) {
+	if l.meetsFlaw(d.t, path, err) {
 		return
 	}
 	cause, missing := errors.AsType[*shape.PathError](err)
@@ -229,7 +173,7 @@ func (l *loader) reportGate(d *declaration, gate shape.Gate, where place, path s
 		l.report(where, "bad_gate", "in the kind %s, %v", d.kind.Name, err).hint("change the field's type, or %s", fix)
 		return
 	}
-	report := l.report(where, "bad_gate", "%s reads %s, but %s", gate.Name, path, pathMessage(d, cause)).hint("add the field, or %s", fix)
+	report := l.report(where, "bad_gate", "%s reads %s, but %s", name, path, pathMessage(d, cause)).hint("add the field, or %s", fix)
 	if meant := suggest.Closest(cause.Step.Key, cause.Known); meant != "" {
 		report.hint("rename the field %s, or %s", jsontree.PathKey(meant), fix)
 	}

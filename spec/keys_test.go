@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // keysByDefinition holds the loader's keys under the names that the editors' schema has for their mappings.
@@ -17,8 +15,7 @@ var keysByDefinition = map[string][]string{
 	"": topLevelKeys, "Kind": kindKeys, "Type": namedTypeKeys, "Field": fieldKeys, "UnionMember": memberKeys,
 	"EnumMember": enumMemberKeys, "Rule": ruleKeys, "Retries": retryKeys, "Release": releaseKeys, "Steps": migrationKeys,
 	"Targets": targetNames, "Target": targetOptions["docs"], "PackageTarget": targetOptions["go"], "SchemaTarget": targetOptions["schema"],
-	"Gate": shape.BuiltinGates(), "PathGate": optionsOf(shape.ArtifactsExist), "DiffGate": optionsOf(shape.DiffMatchesClaims),
-	"VerdictGate": optionsOf(shape.VerdictConsistent), "CommandGate": optionsOf(shape.CommandPasses),
+	"Suite": suiteKeys,
 }
 
 func TestTheSchemaHasTheLoadersKeys(t *testing.T) {

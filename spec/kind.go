@@ -43,7 +43,7 @@ func (l *loader) buildKind(d *declaration) {
 	kind.selfReport = l.readSelfReport(m.get("self_report"), kind.selfReport)
 	kind.Retries = l.readRetries(m.get("retries"), kind.Retries)
 	if writes := m.get("writes"); writes != nil {
-		kind.Writes = append([]string{}, l.globs(writes)...)
+		kind.Writes = l.givenGlobs(writes)
 	}
 	if l.mayInherit(d, len(kind.gates)) {
 		kind.gates = override(kind.gates, l.readGates(m.get("gates")), (*parsedGate).identity)
@@ -55,6 +55,14 @@ var (
 	absoluteSyntax    = regexp.MustCompile(`^(/|~/|[A-Za-z]:[/\\])`)
 )
 
+// givenGlobs tells a list that is empty from one that is absent, which gives nil.
+func (l *loader) givenGlobs(n *node) []string {
+	if n == nil {
+		return nil
+	}
+	return append([]string{}, l.globs(n)...)
+}
+
 func (l *loader) globs(n *node) []string {
 	var globs []string
 	for _, item := range l.items(n) {
@@ -64,18 +72,21 @@ func (l *loader) globs(n *node) []string {
 		}
 		refuse := func(why, hint string) { l.report(at(item), "bad_glob", "the glob %s %s", quote(glob), why).Hint = hint }
 		switch {
-		case glob == "":
+		case glob == "" || glob == "!":
 			refuse("is empty", `write "**" for everything`)
 		case item.IsBare() && strings.Contains(glob, " - ") && !strings.Contains(l.spec.document.Line(item.Line), glob):
 			refuse("runs over two lines", "start the dashes of one list in one column")
-		case absoluteSyntax.MatchString(glob) || slices.Contains(strings.Split(glob, "/"), ".."):
+		case strings.HasPrefix(glob, "~/") || slices.Contains(strings.Split(strings.TrimPrefix(glob, "!"), "/"), ".."):
 			refuse("is not inside the worktree", "write it from the worktree's root, as in src/**")
-		case glob[0] == '!':
-			refuse("starts with !, but globs cannot be negated", "list what must not change under protected, which wins over writes")
 		case windowsPathSyntax.MatchString(glob):
 			refuse("has a backslash between folders", "write / on every system")
-		case !doublestar.ValidatePattern(glob):
+		case !doublestar.ValidatePattern(glob) && strings.Contains(glob, "*"):
 			refuse("has a bracket or a brace without its partner", "close it, or put a backslash before it")
+		case !doublestar.ValidatePattern(glob):
+			l.spec.Warnings = append(l.spec.Warnings, Diagnostic{
+				Position: l.spec.position(at(item)), Code: "literal_path",
+				Message: quote(glob) + " has a bracket or a brace without its partner, so it matches only a path of that very name",
+			})
 		}
 		globs = append(globs, glob)
 	}

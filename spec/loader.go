@@ -55,7 +55,7 @@ func newLoader(s *Spec) *loader {
 
 var topLevelKeys = []string{
 	"envgen", "contract", "version", "doc", "base", "kinds", "types", "targets", "reply", "within", "unknown_fields",
-	"self_report", "retries", "protected", "custom_gates", "release", "migrations", "$schema",
+	"self_report", "retries", "protected", "custom_gates", "test_suites", "release", "migrations", "$schema",
 }
 
 func (l *loader) load() {
@@ -161,6 +161,7 @@ func (l *loader) readSettings(top mapping) {
 	l.spec.Within, _ = l.text(top.get("within"))
 	l.spec.Protected = l.globs(top.get("protected"))
 	l.readCustomGates(top.get("custom_gates"))
+	l.readSuites(top.get("test_suites"))
 	l.unknown = l.unknownFields(top.get("unknown_fields"), shape.Ignore)
 	l.selfReport = l.readSelfReport(top.get("self_report"), nil)
 	l.retries = l.readRetries(top.get("retries"), shape.Retries{Envelope: 3, Gates: 2})

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/envgen/envgen/internal/contract/sample"
+	"github.com/envgen/envgen/internal/judging/builtin"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -16,7 +17,7 @@ const (
 	maxFailedSearches = 10
 )
 
-// fillExamples finds the envelope that each kind's prompt shows.
+// fillExamples finds the envelope that each kind's prompt shows, and what the prompt says of its gates.
 func (l *loader) fillExamples() {
 	var size exampleSize
 	failures := 0
@@ -31,6 +32,9 @@ func (l *loader) fillExamples() {
 			l.report(l.spec.places[kind], "limit", "with this kind, the prompts' examples come to more than %d values or %d MiB", maxExampleValues, maxExampleBytes>>20).
 				hint("lower the least lengths of lists and strings, or split the contract")
 			return
+		} else {
+			l.makeExampleAgree(kind)
+			kind.Checks = builtin.PromptLines(builtin.Configs(kind))
 		}
 	}
 }

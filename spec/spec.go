@@ -37,6 +37,8 @@ type Spec struct {
 	Release Release
 	// VersionPosition is where the text of the contract's version starts, behind any quote.
 	VersionPosition Position
+	// Warnings are about things that load, but that the author may not have meant.
+	Warnings []Diagnostic
 
 	document *yamltree.Document
 	places   map[any]place

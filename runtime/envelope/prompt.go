@@ -2,14 +2,22 @@ package envelope
 
 import "strings"
 
-// Prompt returns the text that tells an agent how to end its turn: the example and its legend.
+// Prompt returns the text that tells an agent how to end its turn: the example, its legend and what
+// the gates will check.
 func (k *Kind[T]) Prompt() string {
 	var b strings.Builder
 	b.WriteString("End your reply with one JSON object, the " + oneLine(k.name) + " envelope, in a json code fence. Write nothing after it.\n")
 	if doc := oneLine(k.Doc()); doc != "" {
 		b.WriteString("About this envelope: " + doc + "\n")
 	}
-	return b.String() + "\n" + k.load().shapeText()
+	b.WriteString("\n" + k.load().shapeText())
+	if checks := k.load().Checks; len(checks) > 0 {
+		b.WriteString("\nYour report will be checked. If you cannot meet all of this honestly, report failure, which is an acceptable answer.\n")
+		for _, check := range checks {
+			b.WriteString("- " + check + "\n")
+		}
+	}
+	return b.String()
 }
 
 // SystemPrompt returns the snippet that goes with every turn of a last_json_fence contract. It is

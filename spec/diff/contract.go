@@ -2,12 +2,14 @@ package diff
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/internal/contract/sample"
+	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -49,6 +51,7 @@ func (c *comparison) compareContracts() {
 	if !sameSet(before.Protected, after.Protected) {
 		c.record(Change{Sort: SettingChanged}, "The protected paths change from %s to %s.", listOf(before.Protected), listOf(after.Protected))
 	}
+	c.compareSuites()
 	if !sameText(before.Doc, after.Doc) {
 		c.record(Change{Sort: DocsChanged}, "The contract %s.", changeOf("doc", before.Doc != "", after.Doc != ""))
 	}
@@ -134,17 +137,24 @@ func (c *comparison) compareSettings(root *pair, kinds both[*shape.Kind]) {
 // gateTexts returns a text for each gate that two share if they do the same.
 func gateTexts(kind *shape.Kind) []string {
 	texts := make([]string, len(kind.Gates))
-	for i, gate := range kind.Gates {
-		if gate.Name == shape.VerdictConsistent {
-			approved, blocking, unmet := gate.VerdictTests()
-			texts[i] = fmt.Sprintln(gate.Name, approved, ";", blocking, ";", unmet)
-			continue
-		}
-		gate.Field = gate.ClaimPath()
-		text, _ := json.Marshal(gate) // A gate holds nothing that JSON cannot.
-		texts[i] = string(text)
+	for i, config := range builtin.Configs(kind) {
+		texts[i] = config.Settings(func(gate.Option) bool { return true })
 	}
 	return texts
+}
+
+func (c *comparison) compareSuites() {
+	for s, contract := range c.contracts {
+		others := c.contracts[side(s).other()].TestSuites
+		for _, suite := range contract.TestSuites {
+			switch i := slices.IndexFunc(others, func(other shape.Suite) bool { return other.Name == suite.Name }); {
+			case i < 0:
+				c.record(Change{Sort: SettingChanged}, "The test suite %s is %s.", suite.Name, both[string]{"removed", "new"}[s])
+			case side(s) == newer && !reflect.DeepEqual(suite, others[i]):
+				c.record(Change{Sort: SettingChanged}, "The test suite %s has other settings.", suite.Name)
+			}
+		}
+	}
 }
 
 func describeWrites(globs []string) string {

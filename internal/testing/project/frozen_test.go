@@ -48,7 +48,7 @@ func TestFrozenSpecAndReleases(t *testing.T) {
 	// The spec still means what it meant when the package was generated.
 	for _, kind := range v1.Kinds() {
 		then, now := *kind.Shape(), *s.Kind(kind.Name())
-		now.Example = then.Example // A prompt's wording may change.
+		now.Example, now.Checks = then.Example, then.Checks // A prompt's wording may change.
 		text, err := json.Marshal(&then)
 		must(t, err)
 		wantJSON(t, &now, string(text))

@@ -41,6 +41,8 @@ type Kind struct {
 	SelfReport *Test   `json:"selfReport,omitempty"`
 	Retries    Retries `json:"retries"`
 	Gates      []Gate  `json:"gates,omitempty"`
+	// Checks says what the gates will check, a sentence each, for the prompt.
+	Checks []string `json:"checks,omitempty"`
 	// Writes lists the globs that the agent may change: nil for anywhere, empty for nowhere.
 	Writes []string `json:"writes,omitzero"`
 	// Example is the valid document that prompts show.

@@ -9,7 +9,7 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
-// The built-in gates.
+// The built-in gates of revision 1.
 const (
 	ArtifactsExist    = "artifacts_exist"
 	FilesNonEmpty     = "files_non_empty"
@@ -19,10 +19,14 @@ const (
 	CommandPasses     = "command_passes"
 )
 
-// DefaultCommandTimeout is that of a command_passes gate that sets none.
+// GatesRevision2 is named by generated code whose contract uses a gate or an option past revision 1,
+// so that it fails to compile with a runtime that would ignore them.
+const GatesRevision2 = true
+
+// DefaultCommandTimeout is that of a gate's command or a test suite that sets none.
 const DefaultCommandTimeout = 10 * time.Minute
 
-// BuiltinGates returns the names of the built-in gates.
+// BuiltinGates returns the names of the gates of revision 1, which no gate of a consumer's may take.
 func BuiltinGates() []string {
 	return []string{ArtifactsExist, FilesNonEmpty, JSONParses, DiffMatchesClaims, VerdictConsistent, CommandPasses}
 }
@@ -34,7 +38,7 @@ type Gate struct {
 	Field Path `json:"field,omitempty"`
 	// AllowUnchanged lets diff_matches_claims pass a claimed file that merely exists.
 	AllowUnchanged bool `json:"allowUnchanged,omitempty"`
-	// Argv and Timeout are those of command_passes.
+	// Argv and Timeout are those of a gate that runs a command.
 	Argv    []string      `json:"argv,omitempty"`
 	Timeout time.Duration `json:"timeout,omitempty"`
 	// Approved, Blocking and Unmet stand in for the fields of verdict_consistent. An Or of no tests
@@ -42,9 +46,17 @@ type Gate struct {
 	Approved *Test `json:"approved,omitempty"`
 	Blocking *Test `json:"blocking,omitempty"`
 	Unmet    *Test `json:"unmet,omitempty"`
+
+	// When, if set, must hold for the envelope, or the gate does not run.
+	When *Test `json:"when,omitempty"`
+	// Warn makes warnings of the gate's failed checks.
+	Warn bool `json:"warn,omitempty"`
+	// Options has all other options, by their names in the spec. A value is a bool, a string, a
+	// []string or a map[string]string, or what encoding/json makes of those.
+	Options map[string]any `json:"options,omitempty"`
 }
 
-// ClaimPath returns where the gate finds its file paths: strings, or lists of them. It is nil for
+// ClaimPath returns where a gate of revision 1 finds its file paths: strings, or lists of them. It is nil for
 // a gate that reads none.
 func (g Gate) ClaimPath() Path {
 	usual := map[string]string{
@@ -75,8 +87,8 @@ func (g Gate) VerdictTests() (approved, blocking, unmet *Test) {
 	return approved, blocking, unmet
 }
 
-// Check reports why a built-in gate cannot run on envelopes of type root. A field that is missing
-// gives a *PathError.
+// Check reports why a gate of revision 1 cannot run on envelopes of type root. A field that is missing
+// gives a *PathError. Checker.Validate, in package gates, does this for every gate.
 func (g Gate) Check(root *Type) error {
 	switch {
 	case g.Name == CommandPasses && (len(g.Argv) == 0 || g.Argv[0] == ""):

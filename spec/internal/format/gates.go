@@ -1,44 +1,60 @@
 package format
 
+import (
+	"github.com/invopop/jsonschema"
+
+	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/judging/gate"
+)
+
 // Gate is an item under gates.
-type Gate struct {
-	ArtifactsExist    PathGate    `json:"artifacts_exist" jsonschema_description:"Each of artifacts exists."`
-	FilesNonEmpty     PathGate    `json:"files_non_empty" jsonschema_description:"Each of artifacts exists and has content."`
-	JSONParses        PathGate    `json:"json_parses" jsonschema_description:"Each of artifacts that ends in .json parses."`
-	DiffMatchesClaims DiffGate    `json:"diff_matches_claims" jsonschema_description:"changed_files names exactly the files that changed."`
-	VerdictConsistent VerdictGate `json:"verdict_consistent" jsonschema_description:"An approval has nothing blocking or unmet, and a rejection has something."`
-	CommandPasses     CommandGate `json:"command_passes" jsonschema_description:"A command exits 0 in the worktree."`
+type Gate struct{}
+
+// JSONSchema admits a name alone, or a mapping from one name to its options. Any name that is not
+// built in is that of a custom gate.
+func (Gate) JSONSchema() *schema {
+	s := &schema{Properties: jsonschema.NewProperties(), AdditionalProperties: optionsOf(builtin.Custom), MaxProperties: new(uint64(1))}
+	for _, definition := range builtin.All {
+		s.Properties.Set(definition.Name, optionsOf(definition))
+	}
+	s.Examples = keysOf(s)
+	return admit(s, "string", "object")
 }
 
-// PathGate holds the options of a gate that reads file paths, and of a custom gate.
-type PathGate struct {
-	Field string `json:"field" jsonschema_description:"The field to read in place of the usual one, such as files[].path."`
+func optionsOf(definition *gate.Definition) *schema {
+	s := &schema{Type: "object", Description: definition.Doc, Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
+	for _, o := range definition.AllOptions() {
+		value := valueOf(o.Type)
+		if value.Description = o.Doc; o.Usual != "" {
+			value.Default = o.Usual
+		}
+		if s.Properties.Set(o.Name, value); o.Required {
+			s.Required = append(s.Required, o.Name)
+		}
+		if o.Alias != "" {
+			alias := valueOf(o.Type)
+			alias.Description = "Another name for " + o.Name + "."
+			s.Properties.Set(o.Alias, alias)
+		}
+	}
+	allowEmptyMappings(s)
+	return s
 }
 
-// DiffGate holds the options of diff_matches_claims.
-type DiffGate struct {
-	PathGate
-	AllowUnchanged bool `json:"allow_unchanged" jsonschema_description:"Whether a claimed file passes that merely exists."`
-}
-
-// VerdictGate holds the options of verdict_consistent.
-type VerdictGate struct {
-	Approved string `json:"approved" jsonschema_description:"The field or the test for an approval, such as verdict == ship."`
-	Blocking string `json:"blocking" jsonschema_description:"The field or the test for something blocking, or none."`
-	Findings string `json:"findings" jsonschema_description:"The list of findings, the test for an unmet one, or none."`
-	Unmet    string `json:"unmet" jsonschema_description:"Another name for findings."`
-}
-
-// CommandGate holds the options of command_passes.
-type CommandGate struct {
-	Argv    []Text `json:"argv" jsonschema:"required,minItems=1" jsonschema_description:"The command and its arguments. No shell reads them."`
-	Timeout string `json:"timeout" jsonschema_description:"How long it may take, such as 90s or 5m."`
-}
-
-// JSONSchemaExtend admits a name alone, and custom gates.
-func (Gate) JSONSchemaExtend(s *schema) {
-	admit(s, "string", "object")
-	s.Examples, s.AdditionalProperties, s.MaxProperties = keysOf(s), ref("PathGate"), new(uint64(1))
+func valueOf(t gate.Type) *schema {
+	switch t {
+	case gate.Flag:
+		return &schema{Type: "boolean"}
+	case gate.Text, gate.Folder, gate.SuiteName:
+		return ref("Text")
+	case gate.Argv:
+		return &schema{Type: "array", Items: ref("Text"), MinItems: new(uint64(1))}
+	case gate.Patterns:
+		return &schema{Type: "array", Items: ref("Text")}
+	case gate.Variables:
+		return &schema{Type: "object", AdditionalProperties: ref("Text")}
+	}
+	return &schema{Type: "string"}
 }
 
 // Suite is an entry under test_suites.
