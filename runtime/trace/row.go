@@ -38,6 +38,16 @@ const (
 	PhaseEnd          Type = "phase_end"
 )
 
+// The types of row that only an observer gets, as they happen. A trace does not store them.
+const (
+	// Text is a piece of what the agent is saying.
+	Text Type = "text"
+	// Spending has the Usage of the turn so far.
+	Spending Type = "spending"
+	// GateStart names the Gate that is about to run.
+	GateStart Type = "gate_start"
+)
+
 // Row is one line of a trace. The first five fields are common to all, and the others are set for
 // the types that their comments name.
 type Row struct {
