@@ -3,55 +3,85 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/hook"
 	"github.com/envgen/envgen/cmd/envgen/internal/report"
-	"github.com/envgen/envgen/runtime/trace"
 )
 
-func newReportCommand() *cobra.Command {
-	var (
-		page         string
-		full, asJSON bool
-	)
-	cmd := &cobra.Command{
-		Use:   "report [--html FILE] TRACE",
-		Short: "Show a trace's timeline and evidence",
-		Long: `Report shows each phase of a trace: its timeline, and every check of every gate.
+// reportHeap is the size near which the collector works harder, so that the garbage of a large
+// trace does not double the report's memory. It is a soft limit.
+const reportHeap = 64 << 20
 
-It exits 0 only if the trace has phases and all of them passed. A phase without an end is failed.`,
-		Example: `  envgen report trace.jsonl
+type reportFlags struct {
+	page               string
+	full, asJSON, last bool
+}
+
+func newReportCommand() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "report [--last] [--html FILE] [TRACE]",
+		Short: "Show a trace's timeline and evidence",
+		Long: `Report shows each phase of a trace: its timeline, and every check of every gate. Without TRACE it
+reads the trace that the hook writes for this checkout.
+
+It exits 0 only if a phase passed and none failed. A phase without an end is failed. An interactive
+turn that changed nothing is idle, which is neither.`,
+		Example: `  envgen report --last
+  envgen report trace.jsonl
   envgen report --html report.html trace.jsonl`,
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if sameFile(page, args[0]) {
-				return errors.New("--html would write over the trace")
-			}
-			log, err := trace.ReadFile(args[0])
-			if err != nil {
-				return err
-			}
-			if page != "" {
-				if err := report.WriteHTML(page, log); err != nil {
-					return err
-				}
-			}
-			if asJSON {
-				err = printJSON(cmd, report.Summarize(log))
-			} else {
-				err = report.Text(cmd.OutOrStdout(), log, stdoutPalette(), full)
-			}
-			if err != nil {
-				return err
-			}
-			return verdict(log.OK())
-		},
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
 	}
-	cmd.Flags().StringVar(&page, "html", "", "also write the report to `FILE`, as one self-contained page")
-	cmd.Flags().BoolVar(&full, "full", false, "print the prompts, replies, envelopes and corrections too")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print each phase's verdict and envelope as one JSON object")
+	cmd.Flags().BoolVar(&f.last, "last", false, "show only the newest phase that is not idle, and exit with its verdict")
+	cmd.Flags().StringVar(&f.page, "html", "", "also write the report to `FILE`, as one self-contained page")
+	cmd.Flags().BoolVar(&f.full, "full", false, "print the prompts, replies, envelopes and corrections too")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print each phase's verdict and envelope as one JSON object")
 	return cmd
+}
+
+func (f *reportFlags) run(cmd *cobra.Command, args []string) error {
+	name, err := traceToReport(args)
+	if err != nil {
+		return err
+	}
+	if sameFile(f.page, name) {
+		return errors.New("--html would write over the trace")
+	}
+	debug.SetMemoryLimit(reportHeap)
+	ctx := cmd.Context()
+	journal, err := report.Open(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	if f.last {
+		journal.KeepLast()
+	}
+	if f.page != "" {
+		if err := journal.WriteHTML(ctx, f.page); err != nil {
+			return err
+		}
+	}
+	if f.asJSON {
+		err = journal.JSON(ctx, cmd.OutOrStdout())
+	} else {
+		err = journal.Text(ctx, cmd.OutOrStdout(), stdoutPalette(), f.full)
+	}
+	if err != nil {
+		return err
+	}
+	return verdict(journal.OK())
+}
+
+func traceToReport(args []string) (string, error) {
+	if len(args) > 0 {
+		return args[0], nil
+	}
+	return hook.FindTrace(".")
 }
 
 func sameFile(a, b string) bool {

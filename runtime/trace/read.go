@@ -1,11 +1,8 @@
 package trace
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -54,11 +51,15 @@ type Phase struct {
 // OK reports whether the phase ended, and passed.
 func (p *Phase) OK() bool { return p.End != nil && p.End.OK }
 
-// OK reports whether there are phases and all of them passed. It is false for a damaged trace,
-// since the lost row may be the one that said a phase failed.
+// Idle reports whether the phase was an interactive turn that changed nothing and gave no envelope.
+// Such a phase is neither a pass nor a failure.
+func (p *Phase) Idle() bool { return p.End != nil && !p.End.OK && p.End.Reason == "idle" }
+
+// OK reports whether a phase passed and none failed. It is false for a damaged trace, since the
+// lost row may be the one that said a phase failed.
 func (l *Log) OK() bool {
-	return len(l.Phases) > 0 && len(l.Damaged) == 0 &&
-		!slices.ContainsFunc(l.Phases, func(p *Phase) bool { return !p.OK() })
+	return len(l.Damaged) == 0 && slices.ContainsFunc(l.Phases, (*Phase).OK) &&
+		!slices.ContainsFunc(l.Phases, func(p *Phase) bool { return !p.OK() && !p.Idle() })
 }
 
 // LastGood returns the phase that passed last, whose Envelope a driver can restart from. If kinds
@@ -93,7 +94,7 @@ func (l *Log) Interrupted(snapshot string) *Phase {
 	return nil
 }
 
-// ReadFile reads the named trace, which others may be appending to.
+// ReadFile reads the whole of the named trace into memory. Others may be appending to it.
 func ReadFile(name string) (*Log, error) {
 	file, err := lockedfile.Open(name)
 	if err != nil {
@@ -114,44 +115,33 @@ func Read(r io.Reader) (*Log, error) { return read(textfile.NewReader(r), math.M
 func read(r io.Reader, maxRows int) (*Log, error) {
 	log := new(Log)
 	phases := make(map[string]*Phase)
-	lines := bufio.NewReader(r)
-	for number, more := 1, true; more && len(log.Rows) < maxRows; number++ {
-		// A file of another sort is refused before its first line, which may have no end, is read.
-		if start, _ := lines.Peek(1); len(log.Rows) == 0 && len(start) > 0 && !bytes.ContainsAny(start, "{ \t\r\n") {
-			return nil, ErrNotTrace
-		}
-		line, err := lines.ReadBytes('\n')
-		if more = err == nil; !more && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		if line = bytes.TrimSpace(line); len(line) == 0 {
-			continue
-		}
-		var row Row
-		err = json.Unmarshal(line, &row)
+	for line, err := range Lines(r) {
 		switch {
-		case row.Version > Version && row.Phase != "":
-			return nil, fmt.Errorf("line %d has version %d: %w", number, row.Version, ErrNewerFormat)
-		case err == nil && row.Version > 0 && row.Type != "" && row.Phase != "":
-			if phases[row.Phase] == nil {
-				phases[row.Phase] = &Phase{ID: row.Phase}
-				log.Phases = append(log.Phases, phases[row.Phase])
-			}
-			phases[row.Phase].add(row)
-			log.Rows = append(log.Rows, row)
-		case isTorn(line):
-			log.Torn = append(log.Torn, number)
-		case len(log.Rows) == 0:
-			return nil, ErrNotTrace
+		case err != nil:
+			return nil, err
+		case line.Torn:
+			log.Torn = append(log.Torn, line.Number)
+		case line.Damaged:
+			log.Damaged = append(log.Damaged, line.Number)
 		default:
-			log.Damaged = append(log.Damaged, number)
+			phase := phases[line.Row.Phase]
+			if phase == nil {
+				phase = &Phase{ID: line.Row.Phase}
+				phases[phase.ID], log.Phases = phase, append(log.Phases, phase)
+			}
+			phase.Tally(line.Row)
+			phase.Rows, log.Rows = append(phase.Rows, line.Row), append(log.Rows, line.Row)
+		}
+		if len(log.Rows) >= maxRows {
+			break
 		}
 	}
 	return log, nil
 }
 
-func (p *Phase) add(row Row) {
-	p.Rows = append(p.Rows, row)
+// Tally brings the phase up to date with its next row. It does not add the row to Rows, so a
+// reader of [Lines] can sum up a phase of any length.
+func (p *Phase) Tally(row Row) {
 	if row.Session != "" {
 		p.Session = row.Session
 	}
@@ -167,10 +157,4 @@ func (p *Phase) add(row Row) {
 	case PhaseEnd:
 		p.End = &row
 	}
-}
-
-// isTorn reports whether line is a JSON object that stops short.
-func isTorn(line []byte) bool {
-	err := json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage))
-	return line[0] == '{' && errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -2,8 +2,11 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/runtime/trace"
@@ -20,10 +23,16 @@ var (
 	gateFailure = style{"gate-failure", "✗"}
 	violation   = style{"violation", "⊘"}
 	agentError  = style{"agent-error", "!"}
+	warned      = style{"warned", "⚠"}
+	toolCall    = style{"plain tool", "›"}
+	refusedTool = style{"refused-tool", "⊗"}
+	idle        = style{"plain", "○"}
 )
 
-// Notable reports whether the event was a setback on the way.
-func (s style) Notable() bool { return s != plain && s != passed && s != failed }
+// notable reports whether the event was a setback on the way.
+func (s style) notable() bool {
+	return !slices.Contains([]style{plain, passed, failed, toolCall, idle}, s)
+}
 
 // event is one step of a timeline.
 type event struct {
@@ -32,6 +41,8 @@ type event struct {
 	Details        []detail
 	// Text is a whole prompt, reply or correction.
 	Text string
+	// document is an envelope, which is laid out only if it is shown.
+	document json.RawMessage
 	// At is the time since the phase first began.
 	At string
 }
@@ -46,6 +57,10 @@ func describe(row trace.Row) (e event, ok bool) {
 		return event{style: plain, Label: "start", Summary: firstLine(row.Request)}, true
 	case trace.Prompt:
 		return event{style: plain, Label: "prompt", Summary: count(len(row.Text), "byte"), Text: row.Text}, true
+	case trace.ToolCall:
+		return event{style: toolCall, Label: "tool", Summary: join(firstLine(row.Tool), firstLine(row.Message))}, true
+	case trace.PermissionRefused:
+		return event{style: refusedTool, Label: "permission refused", Summary: join(firstLine(row.Tool), row.Message)}, true
 	case trace.Reply:
 		return event{style: plain, Label: turn, Summary: join(count(len(row.Text), "byte"), usage(row.Usage)), Text: row.Text}, true
 	case trace.AgentError:
@@ -55,13 +70,19 @@ func describe(row trace.Row) (e event, ok bool) {
 	case trace.Repair:
 		return event{style: plain, Label: "repaired", Summary: count(len(row.Repairs), "repair"), Details: notes(row.Repairs)}, true
 	case trace.Envelope:
-		return event{style: plain, Label: "envelope", Summary: "valid", Text: indent(row.Envelope)}, true
+		return event{style: plain, Label: "envelope", Summary: "valid", document: row.Envelope}, true
 	case trace.GateFailure:
 		return event{style: gateFailure, Label: "gate failure", Summary: strings.Join(row.Gates, ", ")}, true
 	case trace.BoundaryViolation:
 		e = event{style: violation, Label: "boundary violation", Summary: count(len(row.Violations), "path")}
 		for _, v := range row.Violations {
 			e.Details = append(e.Details, detail{v.Path, outcome(v)})
+		}
+		return e, true
+	case trace.Warnings:
+		e = event{style: warned, Label: "warning", Summary: count(len(row.Warnings), "path")}
+		for _, w := range row.Warnings {
+			e.Details = append(e.Details, detail{w.Path, join(w.Note, keptAt("a copy is at ", w.Kept, w.Note))})
 		}
 		return e, true
 	case trace.Correction:
@@ -71,20 +92,42 @@ func describe(row trace.Row) (e event, ok bool) {
 		if row.OK {
 			return event{style: passed, Label: "passed", Summary: row.Message}, true
 		}
+		if end := row; (&trace.Phase{End: &end}).Idle() {
+			return event{style: idle, Label: "idle", Summary: cmp.Or(row.Message, "nothing changed, and nothing was claimed")}, true
+		}
 		return event{style: failed, Label: "failed", Summary: cmp.Or(row.Message, words(row.Reason))}, true
 	}
 	return event{}, false
 }
 
+// body returns the text that the event has beyond its summary.
+func (e event) body() string {
+	if e.document == nil {
+		return e.Text
+	}
+	// The layout of a large or deeply nested envelope would dwarf it.
+	const mostLaidOut = 1 << 20
+	var out bytes.Buffer
+	if len(e.document) > mostLaidOut || json.Indent(&out, e.document, "", "  ") != nil || out.Len() > 20*len(e.document) {
+		return string(e.document)
+	}
+	return out.String()
+}
+
 func outcome(v trace.Violation) string {
-	parts := []string{"not reverted", v.Note}
+	result := "not reverted"
 	if v.Reverted {
-		parts[0] = "reverted"
+		result = "reverted"
 	}
-	if v.Kept != "" && !strings.Contains(v.Note, v.Kept) {
-		parts = append(parts, "the agent's version is at "+v.Kept)
+	return join(result, v.Note, keptAt("the agent's version is at ", v.Kept, v.Note))
+}
+
+// keptAt says where a copy is, unless there is none or the note has said so.
+func keptAt(lead, place, note string) string {
+	if strings.Contains(note, place) {
+		return ""
 	}
-	return join(parts...)
+	return lead + place
 }
 
 func notes(list []trace.Note) []detail {
@@ -111,6 +154,13 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func countIfAny(n int, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return count(n, noun)
 }
 
 // join lists the parts that are not empty.

@@ -1,8 +1,13 @@
 package report
 
 import (
-	"bytes"
+	"bufio"
+	"context"
+	"fmt"
 	"html/template"
+	"io"
+	"slices"
+	"strings"
 
 	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/internal/system/terminal"
@@ -10,9 +15,58 @@ import (
 	"github.com/envgen/envgen/templates"
 )
 
-// WriteHTML writes the report as one page that has no script and loads nothing.
-func WriteHTML(name string, log *trace.Log) error {
-	page, err := template.New("report").Funcs(template.FuncMap{
+// page is what the template shows.
+type page struct {
+	runView
+	Limits string
+	Phases []pagePhase
+}
+
+type pagePhase struct {
+	Number             int
+	Name, Facts, Cause string
+	State              state
+	Timeline           []event
+	Rounds             []*pageRound
+	// EventsLeftOut and GatesLeftOut say what the page had no room for.
+	EventsLeftOut, GatesLeftOut string
+}
+
+// Setbacks returns the last few events that were setbacks, for the list of phases.
+func (p pagePhase) Setbacks() []event {
+	const most = 12
+	setbacks := slices.DeleteFunc(slices.Clone(p.Timeline), func(e event) bool { return !e.notable() })
+	return setbacks[max(len(setbacks)-most, 0):]
+}
+
+// pageRound is one run of all the gates.
+type pageRound struct {
+	Turn int
+	// Stale says why the result no longer describes the worktree, if it does not.
+	Stale  string
+	Gates  []pageGate
+	Suites []pageSuite
+}
+
+type pageGate struct {
+	round   *pageRound
+	Name    string
+	State   state
+	Checks  []trace.Check
+	LeftOut int
+	suites  []pageSuite
+}
+
+type pageSuite struct {
+	trace.Suite
+	Gate, Title string
+	Lines       []diffLine
+}
+
+// WriteHTML writes the report as one page that has no script and loads nothing. The page has the
+// newest phases that fit its limits, and its verdict is that of the whole trace.
+func (j *Journal) WriteHTML(ctx context.Context, name string) error {
+	layout, err := template.New("report").Funcs(template.FuncMap{
 		// Control and direction characters are spelled out, as in a terminal.
 		"text":  terminal.Block,
 		"style": func() template.CSS { return template.CSS(templates.ReportStyle) },
@@ -20,9 +74,89 @@ func WriteHTML(name string, log *trace.Log) error {
 	if err != nil {
 		return err
 	}
-	var out bytes.Buffer
-	if err := page.Execute(&out, newRunView(log)); err != nil {
+	content, err := j.page(ctx)
+	if err != nil {
 		return err
 	}
-	return atomicfile.Write(name, out.Bytes(), 0o666)
+	return atomicfile.Stream(name, 0o666, func(w io.Writer) error {
+		out := bufio.NewWriter(w)
+		if err := layout.Execute(out, content); err != nil {
+			return err
+		}
+		return out.Flush()
+	})
+}
+
+func (j *Journal) page(ctx context.Context) (page, error) {
+	content := page{Limits: pageLimits}
+	var sum totals
+	room := maxPageBytes
+	for i, e := range slices.Backward(j.phases) {
+		view, err := j.view(ctx, e)
+		if err != nil {
+			return content, err
+		}
+		if sum.add(view); len(content.Phases) == maxPagePhases || room < maxPhaseBytes {
+			continue
+		}
+		phase, size, err := newPagePhase(view)
+		if err != nil {
+			return content, err
+		}
+		phase.Number, room = i+1, room-size
+		content.Phases = append(content.Phases, phase)
+	}
+	slices.Reverse(content.Phases)
+	content.runView = j.runView(sum)
+	if older := j.phases[:len(j.phases)-len(content.Phases)]; len(older) > 0 {
+		content.Notices = append(content.Notices, fmt.Sprintf("This page leaves out %s, of which %d failed.",
+			count(len(older), "older phase"), countStates(older)[stateFailed]))
+	}
+	return content, nil
+}
+
+// newPagePhase returns the end of a phase's timeline and of its evidence, and their size.
+func newPagePhase(view *phaseView) (phase pagePhase, size int, err error) {
+	var c clipper
+	phase = pagePhase{Name: c.text(view.name()), Facts: c.text(view.facts()), Cause: c.text(view.cause()), State: stateOf(&view.Phase)}
+	var events tail[event]
+	if err := view.timeline(func(e event) { events.add(clipEvent(e)) }); err != nil {
+		return phase, 0, err
+	}
+	var gates tail[pageGate]
+	var round *pageRound
+	err = view.evidence(
+		func(turn int, stale string) { round = &pageRound{Turn: turn, Stale: stale} },
+		func(row trace.Row) { gates.add(clipGate(round, row)) },
+	)
+	phase.Timeline = foldToolCalls(events.items)
+	for _, gate := range gates.items {
+		if len(gate.round.Gates) == 0 {
+			phase.Rounds = append(phase.Rounds, gate.round)
+		}
+		gate.round.Gates, gate.round.Suites = append(gate.round.Gates, gate), append(gate.round.Suites, gate.suites...)
+	}
+	phase.EventsLeftOut, phase.GatesLeftOut = countIfAny(events.dropped, "earlier event"), countIfAny(gates.dropped, "earlier gate result")
+	return phase, c.size + events.size + gates.size, err
+}
+
+// foldToolCalls makes one event of each run of tool calls, which would otherwise bury the verdicts.
+func foldToolCalls(events []event) []event {
+	var folded []event
+	for len(events) > 0 {
+		calls := slices.IndexFunc(events, func(e event) bool { return e.style != toolCall })
+		if calls < 0 {
+			calls = len(events)
+		}
+		e := events[0]
+		if calls > 1 {
+			lines := make([]string, calls)
+			for i, call := range events[:calls] {
+				lines[i] = call.At + "  " + call.Summary
+			}
+			e.Label, e.Summary, e.Text = "tools", count(calls, "call"), strings.Join(lines, "\n")
+		}
+		folded, events = append(folded, e), events[max(calls, 1):]
+	}
+	return folded
 }

@@ -1,23 +1,18 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
+	"context"
 	"encoding/json"
+	"fmt"
+	"io"
 
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-// Summary is a trace's verdicts, for programs.
-type Summary struct {
-	OK     bool           `json:"ok"`
-	Phases []PhaseSummary `json:"phases"`
-	// LastGood is the phase that passed last, which a driver restarts from.
-	LastGood *PhaseSummary `json:"last_good"`
-	Torn     []int         `json:"torn_lines,omitempty"`
-	Damaged  []int         `json:"damaged_lines,omitempty"`
-}
-
-// PhaseSummary is one phase's verdict, with what it takes to go on with the phase.
-type PhaseSummary struct {
+// phaseSummary is one phase's verdict, with what it takes to go on with the phase.
+type phaseSummary struct {
 	Phase    string          `json:"phase"`
 	Name     string          `json:"name"`
 	Kind     string          `json:"kind"`
@@ -28,23 +23,72 @@ type PhaseSummary struct {
 	Snapshot string          `json:"snapshot,omitempty"`
 	Session  string          `json:"session,omitempty"`
 	Usage    trace.Usage     `json:"usage"`
+	Warnings []trace.Warning `json:"warnings,omitempty"`
 }
 
-// Summarize returns the trace's verdicts.
-func Summarize(log *trace.Log) Summary {
-	summary := Summary{OK: log.OK(), Phases: make([]PhaseSummary, len(log.Phases)), Torn: log.Torn, Damaged: log.Damaged}
-	lastGood := log.LastGood()
-	for i, p := range log.Phases {
-		summary.Phases[i] = PhaseSummary{
-			Phase: p.ID, Name: p.Start.Name, Kind: p.Start.Kind, OK: p.OK(), Reason: "unfinished", Turns: p.Turns,
-			Envelope: p.Envelope, Snapshot: p.Start.Snapshot, Session: p.Session, Usage: p.Usage,
+// JSON writes the trace's verdicts as one object, a phase at a time. Idle phases are only counted,
+// since a program would read their "ok": false as a failure.
+func (j *Journal) JSON(ctx context.Context, w io.Writer) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "{\n  \"ok\": %t,\n  \"phases\": [", j.OK())
+	separator, closing := "\n    ", "]"
+	for _, e := range j.phases {
+		if e.state == stateIdle {
+			continue
 		}
-		if p.End != nil {
-			summary.Phases[i].Reason = p.End.Reason
+		if err := j.writePhase(ctx, out, separator, "    ", e); err != nil {
+			return err
 		}
-		if p == lastGood {
-			summary.LastGood = &summary.Phases[i]
+		separator, closing = ",\n    ", "\n  ]"
+	}
+	if err := j.writePhase(ctx, out, closing+",\n  \"last_good\": ", "  ", j.lastGood()); err != nil {
+		return err
+	}
+	if idle := countStates(j.phases)[stateIdle]; idle > 0 {
+		fmt.Fprintf(out, ",\n  \"idle_phases\": %d", idle)
+	}
+	for _, lines := range []struct {
+		key     string
+		numbers []int
+	}{{"torn_lines", j.torn.numbers}, {"damaged_lines", j.damaged.numbers}} {
+		if len(lines.numbers) == 0 {
+			continue
+		}
+		if err := writeValue(out, fmt.Sprintf(",\n  %q: ", lines.key), "  ", lines.numbers); err != nil {
+			return err
 		}
 	}
-	return summary
+	fmt.Fprint(out, "\n}\n")
+	return out.Flush()
+}
+
+func (j *Journal) writePhase(ctx context.Context, w io.Writer, lead, margin string, e *entry) error {
+	if e == nil {
+		return writeValue(w, lead, margin, nil)
+	}
+	p, err := j.view(ctx, e)
+	if err != nil {
+		return err
+	}
+	summary := phaseSummary{
+		Phase: p.ID, Name: p.Start.Name, Kind: p.Start.Kind, OK: p.OK(), Reason: "unfinished", Turns: p.Turns,
+		Envelope: p.Envelope, Snapshot: p.Start.Snapshot, Session: p.Session, Usage: p.Usage, Warnings: p.warnings(),
+	}
+	if p.End != nil {
+		summary.Reason = p.End.Reason
+	}
+	return writeValue(w, lead, margin, summary)
+}
+
+// writeValue writes lead, and then a value whose further lines begin with margin.
+func writeValue(w io.Writer, lead, margin string, value any) error {
+	text := bytes.NewBufferString(lead)
+	encoder := json.NewEncoder(text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(margin, "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := w.Write(bytes.TrimSuffix(text.Bytes(), []byte("\n")))
+	return err
 }

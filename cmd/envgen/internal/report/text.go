@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -19,34 +20,48 @@ type printer struct {
 }
 
 // Text writes the report for a terminal. With full, it includes prompts, replies and corrections.
-func Text(w io.Writer, log *trace.Log, colour terminal.Palette, full bool) error {
+func (j *Journal) Text(ctx context.Context, w io.Writer, colour terminal.Palette, full bool) error {
 	out := bufio.NewWriter(w)
-	p, run := printer{out, colour}, newRunView(log)
-	for _, phase := range run.Phases {
-		fmt.Fprintf(out, "%s %s  %s\n", p.badge(phase.OK), terminal.Line(phase.Name), colour.Faint(terminal.Line(phase.Facts)))
-		for _, e := range phase.Timeline {
-			p.event(colour.Faint(fmt.Sprintf("%8s", e.At))+"  ", 12, e)
-			if full && e.Text != "" {
-				p.quote(12, e.Text)
-			}
+	p := printer{out, colour}
+	var sum totals
+	for _, e := range j.phases {
+		phase, err := j.view(ctx, e)
+		if err == nil {
+			err = p.phase(phase, full)
 		}
-		for _, round := range phase.Rounds {
-			heading := fmt.Sprintf("Gates after turn %d", round.Turn)
-			if round.Stale != "" {
-				heading += colour.Faint(" (" + round.Stale + ")")
-			}
-			fmt.Fprintf(out, "\n  %s\n", heading)
-			for _, gate := range round.Gates {
-				p.gate(4, gate)
-			}
+		if err != nil {
+			return err
 		}
-		fmt.Fprintln(out)
+		// A reader that has gone away, as head does, ends the work here.
+		if _, err := fmt.Fprintln(out); err != nil {
+			return err
+		}
+		sum.add(phase)
 	}
-	for _, warning := range run.Warnings {
-		fmt.Fprintln(out, colour.Warn(warning))
+	run := j.runView(sum)
+	for _, notice := range run.Notices {
+		fmt.Fprintln(out, colour.Warn(notice))
 	}
-	fmt.Fprintf(out, "%s %s  %s\n", p.badge(run.OK), run.Verdict, colour.Faint(run.Facts))
+	fmt.Fprintf(out, "%s %s  %s\n", p.badge(run.State), run.Verdict, colour.Faint(run.Facts))
 	return out.Flush()
+}
+
+func (p printer) phase(phase *phaseView, full bool) error {
+	fmt.Fprintf(p.w, "%s %s  %s\n", p.badge(stateOf(&phase.Phase)), terminal.Line(phase.name()), p.colour.Faint(terminal.Line(phase.facts())))
+	err := phase.timeline(func(e event) {
+		if p.event(p.colour.Faint(fmt.Sprintf("%8s", e.At))+"  ", 12, e); full {
+			p.quote(12, e.body())
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return phase.evidence(func(turn int, stale string) {
+		if stale != "" {
+			stale = p.colour.Faint(" (" + stale + ")")
+		}
+		fmt.Fprintf(p.w, "\n  Gates after turn %d%s\n", turn, stale)
+	}, func(gate trace.Row) { p.gate(4, gate) })
 }
 
 func (p printer) event(lead string, margin int, e event) {
@@ -56,7 +71,7 @@ func (p printer) event(lead string, margin int, e event) {
 		paint = p.colour.Good
 	case failed, gateFailure, agentError, violation:
 		paint = p.colour.Bad
-	case corrected:
+	case corrected, warned, refusedTool:
 		paint = p.colour.Warn
 	}
 	p.line(lead+paint(e.Mark+" "+e.Label), margin, e.Summary)
@@ -67,14 +82,17 @@ func (p printer) event(lead string, margin int, e event) {
 
 func (p printer) gate(margin int, gate trace.Row) {
 	pad := strings.Repeat(" ", margin)
-	fmt.Fprintf(p.w, "%s%s %s\n", pad, p.badge(gate.Passed), terminal.Line(gate.Gate))
+	fmt.Fprintf(p.w, "%s%s %s\n", pad, p.badge(stateIf(gate.Passed)), terminal.Line(gate.Gate))
 	for _, check := range gate.Checks {
 		mark := p.colour.Bad("✗")
-		if check.OK {
+		if check.OK && check.Warning {
+			mark = p.colour.Warn(warned.Mark)
+		} else if check.OK {
 			mark = p.colour.Good("✓")
 		}
 		p.line(pad+"  "+mark+" "+terminal.Line(check.Item), margin+4, check.Note)
 	}
+	p.suites(margin+2, gate.Suites)
 }
 
 // line writes head, which is safe already, and then text.
@@ -85,14 +103,17 @@ func (p printer) line(head string, margin int, text string) {
 }
 
 func (p printer) quote(margin int, text string) {
-	for line := range strings.Lines(terminal.Block(text)) {
-		fmt.Fprintf(p.w, "%*s%s %s\n", margin, "", p.colour.Faint("│"), strings.TrimSuffix(line, "\n"))
+	for line := range strings.Lines(text) {
+		fmt.Fprintf(p.w, "%*s%s %s\n", margin, "", p.colour.Faint("│"), strings.TrimSuffix(terminal.Block(line), "\n"))
 	}
 }
 
-func (p printer) badge(ok bool) string {
-	if ok {
+func (p printer) badge(s state) string {
+	switch s {
+	case statePassed:
 		return p.colour.Good("PASS")
+	case stateIdle:
+		return p.colour.Faint("IDLE")
 	}
 	return p.colour.Bad("FAIL")
 }

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
+	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,99 +12,226 @@ import (
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-// runView is a trace arranged for reading. The terminal and the page show the same one.
-type runView struct {
-	OK       bool
-	Verdict  string
-	Facts    string
-	Warnings []string
-	Phases   []phaseView
-}
+// state is how a phase stands. A phase is failed until it has passed.
+type state uint8
 
-type phaseView struct {
-	Number             int
-	Name, Facts, Cause string
-	OK                 bool
-	Timeline           []event
-	// Rounds holds each run of the gates, the latest last.
-	Rounds []*round
-}
+const (
+	stateFailed state = iota
+	statePassed
+	stateIdle
+)
 
-// round is one run of all the gates.
-type round struct {
-	Turn  int
-	Gates []trace.Row
-	// Stale says why the result no longer describes the worktree, if it does not.
-	Stale string
-}
+// String returns the text of the state's badge.
+func (s state) String() string { return [...]string{"fail", "pass", "idle"}[s] }
 
-func newRunView(log *trace.Log) runView {
-	run := runView{OK: log.OK()}
-	var total trace.Usage
-	good, turns := 0, 0
-	for i, phase := range log.Phases {
-		run.Phases = append(run.Phases, newPhaseView(i+1, phase))
-		total, turns = total.Add(phase.Usage), turns+phase.Turns
-		if phase.OK() {
-			good++
-		}
+func stateOf(phase *trace.Phase) state {
+	if phase.Idle() {
+		return stateIdle
 	}
-	run.Verdict = fmt.Sprintf("%d of %s passed", good, count(len(log.Phases), "phase"))
-	if len(log.Phases) == 0 {
+	return stateIf(phase.OK())
+}
+
+func stateIf(passed bool) state {
+	if passed {
+		return statePassed
+	}
+	return stateFailed
+}
+
+func countStates(phases []*entry) (counts [stateIdle + 1]int) {
+	for _, e := range phases {
+		counts[e.state]++
+	}
+	return counts
+}
+
+// runView is what the terminal and the page say of a whole trace.
+type runView struct {
+	State   state
+	Verdict string
+	Facts   string
+	Notices []string
+}
+
+// totals sums up the phases that have been read.
+type totals struct {
+	turns, warnings int
+	usage           trace.Usage
+}
+
+func (t *totals) add(phase *phaseView) {
+	t.turns, t.warnings, t.usage = t.turns+phase.Turns, t.warnings+len(phase.warnings()), t.usage.Add(phase.Usage)
+}
+
+func (j *Journal) runView(sum totals) runView {
+	counts := countStates(j.phases)
+	run := runView{State: stateIf(j.OK())}
+	switch judged := counts[statePassed] + counts[stateFailed]; {
+	case judged > 0:
+		run.Verdict = fmt.Sprintf("%d of %s passed", counts[statePassed], count(judged, "phase"))
+	case counts[stateIdle] > 0:
+		run.State, run.Verdict = stateIdle, "No phase had anything to check"
+	default:
 		run.Verdict = "No phase has begun"
 	}
-	run.Facts = join(count(turns, "turn"), usage(total))
-	if len(log.Torn) > 0 {
-		run.Warnings = append(run.Warnings, "A writer was stopped in mid-row at "+lineList(log.Torn)+".")
+	if sum.warnings > 0 {
+		run.Verdict += ", with " + count(sum.warnings, "warning")
 	}
-	if len(log.Damaged) > 0 {
-		run.Warnings = append(run.Warnings, "The trace is damaged at "+lineList(log.Damaged)+", so the run does not count as passed.")
+	run.Facts = join(count(sum.turns, "turn"), countIfAny(counts[stateIdle], "idle phase"), usage(sum.usage))
+	if j.torn.count > 0 {
+		run.Notices = append(run.Notices, "A writer was stopped in mid-row at "+j.torn.String()+".")
+	}
+	if j.damaged.count > 0 {
+		run.Notices = append(run.Notices, "The trace is damaged at "+j.damaged.String()+", so the run does not count as passed.")
 	}
 	return run
 }
 
-func newPhaseView(number int, phase *trace.Phase) phaseView {
-	start, began := phase.Start, phase.Rows[0].Time
-	view := phaseView{Number: number, Name: cmp.Or(start.Name, start.Kind, phase.ID), OK: phase.OK()}
-	view.Facts = join(
-		strings.TrimSpace(start.Contract+" "+start.Kind),
-		count(phase.Turns, "turn"),
-		elapsed(phase.Rows[len(phase.Rows)-1].Time.Sub(began)),
-		usage(phase.Usage),
-		began.UTC().Format("2006-01-02 15:04:05 UTC"),
-	)
-	var current *round
-	expire := func(why string) {
-		if current != nil {
-			current.Stale, current = why, nil
-		}
+// maxHeldBytes is the size up to which a phase's rows stay in memory between one reading and the next.
+const maxHeldBytes = 2 << 20
+
+// phaseView is what one reading of a phase's rows finds. The timeline and the evidence are read
+// again as they are shown.
+type phaseView struct {
+	trace.Phase
+	began, latest time.Time
+	// rounds has an item for each run of all the gates. It says why the result no longer describes
+	// the worktree, or is current.
+	rounds []staleness
+	// gateWarnings and pathWarnings are those of the latest verdict.
+	gateWarnings, pathWarnings []trace.Warning
+	// rows calls visit with each row.
+	rows func(visit func(trace.Row)) error
+}
+
+type staleness uint8
+
+const (
+	current staleness = iota
+	laterTurn
+	laterViolation
+)
+
+// String says why a round of the gates is stale.
+func (s staleness) String() string {
+	return [...]string{"", "before a later turn", "before a boundary violation, so the result no longer stands"}[s]
+}
+
+// overtakes says what a row does to the round of the gates before it.
+func overtakes(row trace.Row) staleness {
+	switch row.Type {
+	case trace.BoundaryViolation:
+		return laterViolation
+	case trace.PhaseStart, trace.Reply, trace.AgentError:
+		return laterTurn
 	}
-	for _, row := range phase.Rows {
-		switch row.Type {
-		case trace.GateResult:
-			if current == nil {
-				current = &round{Turn: row.Turn}
-				view.Rounds = append(view.Rounds, current)
+	return current
+}
+
+func (j *Journal) view(ctx context.Context, e *entry) (*phaseView, error) {
+	v := &phaseView{rows: func(visit func(trace.Row)) error { return j.read(ctx, e, visit) }}
+	var held []trace.Row
+	hold := e.size <= maxHeldBytes
+	err := v.rows(func(row trace.Row) {
+		if v.add(row); hold {
+			held = append(held, row)
+		}
+	})
+	if hold {
+		v.rows = func(visit func(trace.Row)) error {
+			for _, row := range held {
+				visit(row)
 			}
-			current.Gates = append(current.Gates, row)
-		case trace.BoundaryViolation:
-			expire("before a boundary violation, so the result no longer stands")
-		case trace.PhaseStart, trace.Reply, trace.AgentError:
-			expire("before a later turn")
-		}
-		if e, ok := describe(row); ok {
-			e.At = elapsed(row.Time.Sub(began))
-			view.Timeline = append(view.Timeline, e)
+			return nil
 		}
 	}
+	return v, err
+}
+
+func (v *phaseView) add(row trace.Row) {
+	if v.ID == "" {
+		v.ID, v.began = row.Phase, row.Time
+	}
+	v.latest = row.Time
+	v.Tally(row)
+	last := len(v.rounds) - 1
+	open := last >= 0 && v.rounds[last] == current
+	if why := overtakes(row); why != current && open {
+		v.rounds[last] = why
+	}
+	switch row.Type {
+	case trace.Reply, trace.AgentError:
+		v.gateWarnings, v.pathWarnings = nil, nil
+	case trace.Warnings:
+		v.pathWarnings = row.Warnings
+	case trace.GateResult:
+		if !open {
+			v.rounds, v.gateWarnings = append(v.rounds, current), nil
+		}
+		for _, check := range row.Checks {
+			if check.Warning {
+				v.gateWarnings = append(v.gateWarnings, trace.Warning{Path: check.Item, Note: check.Note})
+			}
+		}
+	}
+}
+
+func (v *phaseView) warnings() []trace.Warning { return slices.Concat(v.gateWarnings, v.pathWarnings) }
+
+func (v *phaseView) name() string { return cmp.Or(v.Start.Name, v.Start.Kind, v.ID) }
+
+func (v *phaseView) facts() string {
+	return join(
+		strings.TrimSpace(v.Start.Contract+" "+v.Start.Kind),
+		count(v.Turns, "turn"),
+		countIfAny(len(v.warnings()), "warning"),
+		elapsed(v.latest.Sub(v.began)),
+		usage(v.Usage),
+		v.began.UTC().Format("2006-01-02 15:04:05 UTC"),
+	)
+}
+
+// cause says why the phase failed. It is empty if the phase did not.
+func (v *phaseView) cause() string {
 	switch {
-	case phase.End == nil:
-		view.Cause = "it has no end: it is still running, or was stopped"
-		view.Timeline = append(view.Timeline, event{style: failed, Label: "failed", Summary: view.Cause})
-	case !view.OK:
-		view.Cause = firstLine(cmp.Or(phase.End.Message, words(phase.End.Reason)))
+	case v.End == nil:
+		return "it has no end: it is still running, or was stopped"
+	case stateOf(&v.Phase) == stateFailed:
+		return firstLine(cmp.Or(v.End.Message, words(v.End.Reason)))
 	}
-	return view
+	return ""
+}
+
+// timeline calls visit with each event of the phase.
+func (v *phaseView) timeline(visit func(event)) error {
+	err := v.rows(func(row trace.Row) {
+		if e, ok := describe(row); ok {
+			e.At = elapsed(row.Time.Sub(v.began))
+			visit(e)
+		}
+	})
+	if err == nil && v.End == nil {
+		visit(event{style: failed, Label: "failed", Summary: v.cause()})
+	}
+	return err
+}
+
+// evidence calls begin at the start of each round of the gates, and gate with each of its results.
+func (v *phaseView) evidence(begin func(turn int, stale string), gate func(trace.Row)) error {
+	if len(v.rounds) == 0 {
+		return nil
+	}
+	rounds, open := v.rounds, false
+	return v.rows(func(row trace.Row) {
+		if open = open && overtakes(row) == current; row.Type != trace.GateResult {
+			return
+		}
+		if !open && len(rounds) > 0 {
+			begin(row.Turn, rounds[0].String())
+			rounds, open = rounds[1:], true
+		}
+		gate(row)
+	})
 }
 
 func elapsed(d time.Duration) string {
@@ -114,19 +241,11 @@ func elapsed(d time.Duration) string {
 	return d.Round(time.Second).String()
 }
 
-func lineList(numbers []int) string {
-	text := "line " + strconv.Itoa(numbers[0])
-	if len(numbers) > 1 {
-		text += " and " + count(len(numbers)-1, "other")
+// String names the first line, and counts the others.
+func (s lineSet) String() string {
+	text := "line " + strconv.Itoa(s.numbers[0])
+	if s.count > 1 {
+		text += " and " + count(s.count-1, "other")
 	}
 	return text
-}
-
-// indent lays out an envelope, unless it is nested so deeply that the layout would dwarf it.
-func indent(document json.RawMessage) string {
-	var out bytes.Buffer
-	if json.Indent(&out, document, "", "  ") != nil || out.Len() > 20*len(document) {
-		return string(document)
-	}
-	return out.String()
 }

@@ -1,0 +1,239 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"unicode/utf8"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"github.com/envgen/envgen/internal/system/textfile"
+	"github.com/envgen/envgen/runtime/trace"
+)
+
+// maxListedLines is how many torn lines, and how many damaged ones, are known by their numbers.
+const maxListedLines = 1000
+
+// Journal is an open trace. It remembers where each phase's rows are and how the phase ended, and
+// reads the rows again when they are shown. So its memory does not grow with the rows' text.
+type Journal struct {
+	file *os.File
+	// spooled says that file is a temporary copy, which Close removes.
+	spooled bool
+	// phases are in the order in which they first began.
+	phases        []*entry
+	torn, damaged lineSet
+}
+
+// entry is all that is remembered of a phase. A large trace has a million of them.
+type entry struct {
+	// runs locates the phase's runs of neighbouring rows, all but the last. Each is two varints: the
+	// distance from the end of the run before, and the length.
+	runs []byte
+	// covered is the end of the last of those runs. The phase's last run is from start to end.
+	covered, start, end int64
+	// begun and ended are the offsets of the latest PhaseStart and the latest PhaseEnd.
+	begun, ended int64
+	// size is the length of all the rows, up to the largest number that fits.
+	size        uint32
+	state       state
+	hasEnvelope bool
+}
+
+// lineSet counts lines that are not rows.
+type lineSet struct {
+	numbers []int
+	count   int
+	// last is the offset of the last such line.
+	last int64
+}
+
+func (s *lineSet) add(line trace.Line) {
+	s.count, s.last = s.count+1, line.Start
+	if len(s.numbers) < maxListedLines {
+		s.numbers = append(s.numbers, line.Number)
+	}
+}
+
+// Open reads through the named trace once. Rows that others append later are not part of it.
+func Open(ctx context.Context, name string) (*Journal, error) {
+	j := new(Journal)
+	err := j.open(ctx, name)
+	if err == nil {
+		return j, nil
+	}
+	j.Close()
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == name {
+		err = pathErr.Err
+	}
+	return nil, fmt.Errorf("read trace %s: %w", name, err)
+}
+
+func (j *Journal) open(ctx context.Context, name string) (err error) {
+	if j.file, err = os.Open(name); err != nil {
+		return err
+	}
+	info, err := j.file.Stat()
+	if err != nil {
+		return err
+	}
+	first := make([]byte, 1)
+	if n, _ := j.file.ReadAt(first, 0); info.Mode().IsRegular() && (n == 0 || first[0] < utf8.RuneSelf) {
+		size, err := settledSize(name)
+		if err != nil {
+			return err
+		}
+		return j.index(ctx, io.NewSectionReader(j.file, 0, size))
+	}
+	// A pipe cannot be read twice, and text behind a byte order mark changes its offsets as it is decoded.
+	source := j.file
+	defer source.Close()
+	if j.file, err = os.CreateTemp("", "envgen-trace-"); err != nil {
+		return err
+	}
+	j.spooled = true
+	return j.index(ctx, io.TeeReader(textfile.NewReader(source), j.file))
+}
+
+// settledSize returns a length at which no writer is in mid-row. The lock is dropped at once, since
+// a report that waits in a pager must not hold up a running agent's hook.
+func settledSize(name string) (int64, error) {
+	file, err := lockedfile.Open(name)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return file.Seek(0, io.SeekEnd)
+}
+
+// Close releases the trace.
+func (j *Journal) Close() {
+	_ = j.file.Close()
+	if j.spooled {
+		_ = os.Remove(j.file.Name())
+	}
+}
+
+func (j *Journal) index(ctx context.Context, text io.Reader) error {
+	byID := make(map[string]*entry)
+	for line, err := range trace.Lines(text) {
+		switch {
+		case err != nil, ctx.Err() != nil:
+			return cmp.Or(err, ctx.Err())
+		case line.Torn:
+			j.torn.add(line)
+		case line.Damaged:
+			j.damaged.add(line)
+		default:
+			e := byID[line.Row.Phase]
+			if e == nil {
+				e = &entry{start: line.Start, end: line.Start, begun: line.Start}
+				byID[line.Row.Phase], j.phases = e, append(j.phases, e)
+			}
+			e.add(line)
+		}
+	}
+	return nil
+}
+
+func (e *entry) add(line trace.Line) {
+	if line.Start != e.end {
+		e.runs = binary.AppendUvarint(binary.AppendUvarint(e.runs, uint64(e.start-e.covered)), uint64(e.end-e.start))
+		e.covered, e.start = e.end, line.Start
+	}
+	e.end, e.size = line.End, uint32(min(int64(e.size)+line.End-line.Start, math.MaxUint32))
+
+	// The trace package decides what a row does to a verdict. A phase that stands for the entry asks it.
+	untouched := new(trace.Row)
+	phase := trace.Phase{End: untouched}
+	if phase.Tally(line.Row); phase.End != untouched {
+		e.state = stateOf(&phase)
+	}
+	switch line.Row.Type {
+	case trace.PhaseStart:
+		e.begun, e.hasEnvelope = line.Start, false
+	case trace.Envelope:
+		e.hasEnvelope = line.Row.Envelope != nil
+	case trace.PhaseEnd:
+		e.ended = line.Start
+	}
+}
+
+// read calls visit with each of a phase's rows.
+func (j *Journal) read(ctx context.Context, e *entry, visit func(trace.Row)) error {
+	var at int64
+	for runs := e.runs; len(runs) > 0; {
+		distance, n := binary.Uvarint(runs)
+		length, m := binary.Uvarint(runs[n:])
+		start := at + int64(distance)
+		runs, at = runs[n+m:], start+int64(length)
+		if err := j.readRun(ctx, start, at, visit); err != nil {
+			return err
+		}
+	}
+	return j.readRun(ctx, e.start, e.end, visit)
+}
+
+func (j *Journal) readRun(ctx context.Context, start, end int64, visit func(trace.Row)) error {
+	var got int64
+	for line, err := range trace.Lines(io.NewSectionReader(j.file, start, end-start)) {
+		if err != nil || line.Torn || line.Damaged {
+			return fmt.Errorf("read trace %s: %w", j.file.Name(), cmp.Or(err, errRewritten))
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		got = line.End
+		visit(line.Row)
+	}
+	if got != end-start {
+		return fmt.Errorf("read trace %s: %w", j.file.Name(), errRewritten)
+	}
+	return nil
+}
+
+var errRewritten = errors.New("it was rewritten while it was being read")
+
+// KeepLast drops all but the phase that began last, not counting idle ones. Damage from before that
+// phase is dropped too, because it cannot hide a later verdict.
+func (j *Journal) KeepLast() {
+	var last *entry
+	for _, e := range j.phases {
+		if e.state != stateIdle && (last == nil || e.begun > last.begun) {
+			last = e
+		}
+	}
+	if last == nil {
+		j.phases = j.phases[max(len(j.phases)-1, 0):]
+		return
+	}
+	j.phases = []*entry{last}
+	for _, lines := range []*lineSet{&j.torn, &j.damaged} {
+		if lines.last < last.begun {
+			*lines = lineSet{}
+		}
+	}
+}
+
+// OK reports whether a phase passed, none failed and no line is damaged.
+func (j *Journal) OK() bool {
+	counts := countStates(j.phases)
+	return counts[statePassed] > 0 && counts[stateFailed] == 0 && j.damaged.count == 0
+}
+
+// lastGood returns the phase that passed last with an envelope, or nil.
+func (j *Journal) lastGood() (last *entry) {
+	for _, e := range j.phases {
+		if e.state == statePassed && e.hasEnvelope && (last == nil || e.ended > last.ended) {
+			last = e
+		}
+	}
+	return last
+}
