@@ -146,7 +146,14 @@ func usage(u trace.Usage) string {
 	if u.CostUSD > 0 {
 		cost = fmt.Sprintf("$%.4f", u.CostUSD)
 	}
-	return join(tokens, cost)
+	switch known := join(tokens, cost); {
+	case !u.Unknown:
+		return known
+	case known == "":
+		return "usage unknown"
+	default:
+		return "at least " + known + " (some usage is unknown)"
+	}
 }
 
 func count(n int, noun string) string {

@@ -26,14 +26,20 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// hostileLog has a phase without an end, with the agent's text in every place that takes some.
-func hostileLog(t *testing.T) *trace.Log {
+// hostileJournal has a phase without an end, with the agent's text in every place that takes some.
+func hostileJournal(t *testing.T) *report.Journal {
+	tests := []trace.Test{{Name: hostile, Note: hostile}}
 	rows := []trace.Row{
 		{Type: trace.PhaseStart, Name: hostile, Kind: hostile, Request: hostile},
+		{Type: trace.ToolCall, Tool: hostile, Message: hostile},
+		{Type: trace.ToolCall, Tool: hostile, Message: hostile},
+		{Type: trace.PermissionRefused, Tool: hostile, Message: hostile},
 		{Type: trace.Reply, Text: hostile},
 		{Type: trace.Refusal, Problems: []trace.Note{{Path: hostile, Message: hostile}}},
 		{Type: trace.GateResult, Gate: "green", Passed: true, Checks: []trace.Check{{Item: "a.go", OK: true, Note: "added"}}},
 		{Type: trace.GateResult, Gate: hostile, Checks: []trace.Check{{Item: hostile, Note: hostile}}},
+		{Type: trace.GateResult, Gate: "tests", Suites: []trace.Suite{{Name: hostile, Run: hostile, Failures: tests, Declared: tests, Diff: "+" + hostile}}},
+		{Type: trace.Warnings, Warnings: []trace.Warning{{Path: hostile, Note: hostile, Kept: "kept/" + hostile}}},
 		{Type: trace.GateFailure, Gates: []string{hostile}},
 		{Type: trace.BoundaryViolation, Violations: []trace.Violation{{Path: hostile, Note: hostile}}},
 		{Type: trace.Correction, Text: hostile, Budget: "gates"},
@@ -42,18 +48,11 @@ func hostileLog(t *testing.T) *trace.Log {
 	for i := range rows {
 		rows[i].Phase = "p"
 	}
-	journal, err := trace.Open(filepath.Join(t.TempDir(), "trace.jsonl"))
-	must(t, err)
-	must(t, journal.Append(rows...))
-	log, err := trace.ReadFile(journal.Path())
-	must(t, err)
-	return log
+	return open(t, write(t, rows...))
 }
 
 func TestTextStaysText(t *testing.T) {
-	var out strings.Builder
-	must(t, report.Text(&out, hostileLog(t), terminal.Palette{}, true))
-	text := out.String()
+	text := textOf(t, hostileJournal(t))
 	if strings.ContainsAny(text, "\x1b\u202e") || regexp.MustCompile(`(?m)^\s*PASS 9`).MatchString(text) {
 		t.Errorf("the agent's text got out:\n%s", text)
 	}
@@ -72,6 +71,7 @@ const probe = `<iframe src="report.html" width=%d></iframe><pre id=result></pre>
 		Injected: page.querySelectorAll("img, script").length, Overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
 		Dark: style("body").backgroundColor.match(/\d+/)[0] < 128, Columns: style(".columns").gridTemplateColumns.split(" ").length,
 		Colours: ["correction", "gate-failure", "violation"].map(name => style("li." + name).borderLeftColor),
+		DiffBeside: page.querySelector(".diff").getBoundingClientRect().left > page.querySelector(".tests").getBoundingClientRect().right,
 		ItemFont: style(".check.pass code").fontFamily, Item: page.querySelector(".check.fail code").textContent,
 	})
 }</script>`
@@ -81,7 +81,7 @@ func TestPageInChromium(t *testing.T) {
 		t.Skip(err)
 	}
 	dir := t.TempDir()
-	must(t, report.WriteHTML(filepath.Join(dir, "report.html"), hostileLog(t)))
+	must(t, hostileJournal(t).WriteHTML(t.Context(), filepath.Join(dir, "report.html")))
 	for _, c := range []struct {
 		width, columns int
 		dark           bool
@@ -96,12 +96,12 @@ func TestPageInChromium(t *testing.T) {
 		result, _, _ = strings.Cut(result, "</pre>")
 		var got struct {
 			Injected, Overflow, Columns int
-			Dark                        bool
+			Dark, DiffBeside            bool
 			Colours                     []string
 			ItemFont, Item              string
 		}
 		must(t, json.Unmarshal([]byte(html.UnescapeString(result)), &got))
-		if got.Injected > 0 || got.Overflow > 0 || got.Columns != c.columns || got.Dark != c.dark || got.Item != terminal.Block(hostile) ||
+		if got.Injected > 0 || got.Overflow > 0 || got.Columns != c.columns || got.Dark != c.dark || got.DiffBeside != (c.columns == 2) || got.Item != terminal.Block(hostile) ||
 			len(slices.Compact(slices.Sorted(slices.Values(got.Colours)))) != 3 || !strings.Contains(got.ItemFont, "monospace") {
 			t.Errorf("at %+v the page has %+v", c, got)
 		}
