@@ -42,32 +42,32 @@ var layoutOfDispatch = wire.NewLayout(
 func readDispatchJSON(d *wire.Decoder) (v Dispatch) {
 	o := d.Object(layoutOfDispatch)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "envelopeVersion":
 			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
-		case 1:
+		case "role":
 			v.Role = d.String()
-		case 2:
+		case "ide":
 			v.IDE = d.String()
-		case 3:
+		case "originalPromptSize":
 			v.OriginalPromptSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 4:
+		case "promptSize":
 			v.PromptSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 5:
+		case "toolCall":
 			v.ToolCall = readToolCallJSON(d)
-		case 6:
+		case "dispatchRecordPath":
 			v.DispatchRecordPath = d.String()
-		case 7:
+		case "batchId":
 			v.BatchID = d.String()
-		case 8:
+		case "dispatchedInBatch":
 			v.DispatchedInBatch = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 9:
+		case "forcedAt":
 			v.ForcedAt = wire.Nullable(d, func(d *wire.Decoder) envelope.Timestamp {
 				return envelope.Timestamp(wire.Timestamp(d, d.String()))
 			})
-		case 10:
+		case "contextImpact":
 			v.ContextImpact = readDispatchContextImpactJSON(d)
-		case 11:
+		case "artifactMetas":
 			v.ArtifactMetas = wire.List(d, readArtifactMetaJSON)
 		}
 	}
@@ -120,12 +120,12 @@ var layoutOfDispatchContextImpact = wire.NewLayout(
 func readDispatchContextImpactJSON(d *wire.Decoder) (v DispatchContextImpact) {
 	o := d.Object(layoutOfDispatchContextImpact)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "promptBytes":
 			v.PromptBytes = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 1:
+		case "artifactBytes":
 			v.ArtifactBytes = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 2:
+		case "totalBytes":
 			v.TotalBytes = wire.Between(d, d.Int(), 0, math.MaxInt64)
 		}
 	}
@@ -180,44 +180,44 @@ var layoutOfDAGDispatch = wire.NewLayout(
 func readDAGDispatchJSON(d *wire.Decoder) (v DAGDispatch) {
 	o := d.Object(layoutOfDAGDispatch)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "envelopeVersion":
 			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
-		case 1:
+		case "role":
 			v.Role = d.String()
-		case 2:
+		case "ide":
 			v.IDE = d.String()
-		case 3:
+		case "originalPromptSize":
 			v.OriginalPromptSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 4:
+		case "promptSize":
 			v.PromptSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 5:
+		case "toolCall":
 			v.ToolCall = readToolCallJSON(d)
-		case 6:
+		case "dispatchRecordPath":
 			v.DispatchRecordPath = d.String()
-		case 7:
+		case "batchId":
 			v.BatchID = d.String()
-		case 8:
+		case "dispatchedInBatch":
 			v.DispatchedInBatch = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 9:
+		case "forcedAt":
 			v.ForcedAt = wire.Nullable(d, func(d *wire.Decoder) envelope.Timestamp {
 				return envelope.Timestamp(wire.Timestamp(d, d.String()))
 			})
-		case 10:
+		case "contextImpact":
 			v.ContextImpact = readDispatchContextImpactJSON(d)
-		case 11:
+		case "artifactMetas":
 			v.ArtifactMetas = wire.List(d, readArtifactMetaJSON)
-		case 12:
+		case "fromDag":
 			v.FromDAG = d.String()
-		case 13:
+		case "dispatchCount":
 			v.DispatchCount = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 14:
+		case "levelsTotal":
 			v.LevelsTotal = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 15:
+		case "firstLevel":
 			v.FirstLevel = d.Strings()
-		case 16:
+		case "toolCalls":
 			v.ToolCalls = wire.List(d, readToolCallJSON)
-		case 17:
+		case "existingContractCount":
 			v.ExistingContractCount = wire.Between(d, d.Int(), 0, math.MaxInt64)
 		}
 	}
@@ -275,20 +275,20 @@ var layoutOfHeartbeat = wire.NewLayout(
 func readHeartbeatJSON(d *wire.Decoder) (v Heartbeat) {
 	o := d.Object(layoutOfHeartbeat)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "envelopeVersion":
 			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
-		case 1:
+		case "recordPath":
 			v.RecordPath = d.String()
-		case 2:
+		case "heartbeatCount":
 			v.HeartbeatCount = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 3:
+		case "lastBeatAt":
 			v.LastBeatAt = wire.Nullable(d, func(d *wire.Decoder) envelope.Timestamp {
 				return envelope.Timestamp(wire.Timestamp(d, d.String()))
 			})
-		case 4:
+		case "status":
 			v.Status = readHeartbeatStatusJSON(d)
-		case 5:
+		case "truncated":
 			v.Truncated = d.Bool()
 		}
 	}
@@ -336,22 +336,22 @@ var layoutOfShare = wire.NewLayout(
 func readShareJSON(d *wire.Decoder) (v Share) {
 	o := d.Object(layoutOfShare)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "envelopeVersion":
 			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
-		case 1:
+		case "ok":
 			v.OK = wire.OneOf(d, d.Bool(), true)
-		case 2:
+		case "batchId":
 			v.BatchID = d.String()
-		case 3:
+		case "entryKey":
 			v.EntryKey = d.String()
-		case 4:
+		case "writtenAt":
 			v.WrittenAt = envelope.Timestamp(wire.Timestamp(d, d.String()))
-		case 5:
+		case "channelSize":
 			v.ChannelSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 6:
+		case "lastWriteWins":
 			v.LastWriteWins = d.Bool()
-		case 7:
+		case "valueSize":
 			v.ValueSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
 		}
 	}
@@ -400,20 +400,20 @@ var layoutOfSharedRead = wire.NewLayout(
 func readSharedReadJSON(d *wire.Decoder) (v SharedRead) {
 	o := d.Object(layoutOfSharedRead)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "envelopeVersion":
 			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
-		case 1:
+		case "ok":
 			v.OK = wire.OneOf(d, d.Bool(), true)
-		case 2:
+		case "batchId":
 			v.BatchID = d.String()
-		case 3:
+		case "entries":
 			v.Entries = wire.Map(d, readChannelEntryJSON)
-		case 4:
+		case "totalEntries":
 			v.TotalEntries = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 5:
+		case "channelSize":
 			v.ChannelSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 6:
+		case "updatedAt":
 			v.UpdatedAt = envelope.Timestamp(wire.Timestamp(d, d.String()))
 		}
 	}
@@ -459,16 +459,16 @@ var layoutOfAwait = wire.NewLayout(
 func readAwaitJSON(d *wire.Decoder) (v Await) {
 	o := d.Object(layoutOfAwait)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "envelopeVersion":
 			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
-		case 1:
+		case "batchId":
 			v.BatchID = d.String()
-		case 2:
+		case "ide":
 			v.IDE = d.String()
-		case 3:
+		case "results":
 			v.Results = wire.List(d, readBatchResultJSON)
-		case 4:
+		case "summary":
 			v.Summary = readAwaitSummaryJSON(d)
 		}
 	}
@@ -514,16 +514,16 @@ var layoutOfAwaitSummary = wire.NewLayout(
 func readAwaitSummaryJSON(d *wire.Decoder) (v AwaitSummary) {
 	o := d.Object(layoutOfAwaitSummary)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "total":
 			v.Total = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 1:
+		case "done":
 			v.Done = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 2:
+		case "failed":
 			v.Failed = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 3:
+		case "cancelled":
 			v.Cancelled = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 4:
+		case "timeout":
 			v.Timeout = wire.Between(d, d.Int(), 0, math.MaxInt64)
 		}
 	}
@@ -565,12 +565,12 @@ var layoutOfToolCall = wire.NewLayout(
 func readToolCallJSON(d *wire.Decoder) (v ToolCall) {
 	o := d.Object(layoutOfToolCall)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "name":
 			v.Name = d.String()
-		case 1:
+		case "args":
 			v.Args = wire.Map(d, (*wire.Decoder).Raw)
-		case 2:
+		case "toolCallVersion":
 			v.ToolCallVersion = envelope.Some(d.String())
 		}
 	}
@@ -621,26 +621,26 @@ var layoutOfArtifactMeta = wire.NewLayout(
 func readArtifactMetaJSON(d *wire.Decoder) (v ArtifactMeta) {
 	o := d.Object(layoutOfArtifactMeta)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "path":
 			v.Path = d.String()
-		case 1:
+		case "size":
 			v.Size = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 2:
+		case "sha256":
 			v.SHA256 = d.String()
-		case 3:
+		case "status":
 			v.Status = readArtifactMetaStatusJSON(d)
-		case 4:
+		case "contentInlined":
 			v.ContentInlined = wire.OneOf(d, d.Bool(), false)
-		case 5:
+		case "summary":
 			v.Summary = d.NullableString()
-		case 6:
+		case "writtenAt":
 			v.WrittenAt = envelope.Timestamp(wire.Timestamp(d, d.String()))
-		case 7:
+		case "rid":
 			v.Rid = d.String()
-		case 8:
+		case "role":
 			v.Role = d.String()
-		case 9:
+		case "idx":
 			v.Idx = wire.Between(d, d.Int(), 0, math.MaxInt64)
 		}
 	}
@@ -692,18 +692,18 @@ var layoutOfChannelEntry = wire.NewLayout(
 func readChannelEntryJSON(d *wire.Decoder) (v ChannelEntry) {
 	o := d.Object(layoutOfChannelEntry)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "version":
 			v.Version = wire.OneOf(d, d.Int(), 1)
-		case 1:
+		case "at":
 			v.At = envelope.Timestamp(wire.Timestamp(d, d.String()))
-		case 2:
+		case "from":
 			v.From = d.String()
-		case 3:
+		case "key":
 			v.Key = d.String()
-		case 4:
+		case "value":
 			v.Value = wire.Map(d, (*wire.Decoder).Raw)
-		case 5:
+		case "valueSize":
 			v.ValueSize = wire.Between(d, d.Int(), 0, math.MaxInt64)
 		}
 	}
@@ -748,16 +748,16 @@ var layoutOfBatchResult = wire.NewLayout(
 func readBatchResultJSON(d *wire.Decoder) (v BatchResult) {
 	o := d.Object(layoutOfBatchResult)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "dispatchIndex":
 			v.DispatchIndex = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 1:
+		case "recordPath":
 			v.RecordPath = d.String()
-		case 2:
+		case "status":
 			v.Status = readBatchResultStatusJSON(d)
-		case 3:
+		case "durationMs":
 			v.DurationMs = wire.Between(d, d.Number(), 0, math.MaxFloat64)
-		case 4:
+		case "note":
 			v.Note = d.NullableString()
 		}
 	}
@@ -776,12 +776,6 @@ func writeBatchResultJSON(e *wire.Encoder, v BatchResult) {
 	e.End()
 }
 
-func readHeartbeatStatusJSON(d *wire.Decoder) HeartbeatStatus {
-	v := HeartbeatStatus(d.String())
-	d.Require(v.IsValid())
-	return v
-}
-
 func readArtifactMetaStatusJSON(d *wire.Decoder) ArtifactMetaStatus {
 	v := ArtifactMetaStatus(d.String())
 	d.Require(v.IsValid())
@@ -790,6 +784,12 @@ func readArtifactMetaStatusJSON(d *wire.Decoder) ArtifactMetaStatus {
 
 func readBatchResultStatusJSON(d *wire.Decoder) BatchResultStatus {
 	v := BatchResultStatus(d.String())
+	d.Require(v.IsValid())
+	return v
+}
+
+func readHeartbeatStatusJSON(d *wire.Decoder) HeartbeatStatus {
+	v := HeartbeatStatus(d.String())
 	d.Require(v.IsValid())
 	return v
 }

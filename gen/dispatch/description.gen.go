@@ -6,32 +6,493 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // contractDescription is what the runtime's interpreter reads, for all that the fast path leaves
 // to it.
-var contractDescription = envelope.Describe(`{"name":"dispatch","version":"2.1.0","doc":"What a command-line dispatcher of sub-agents prints under the data key of a successful result.","within":"data",
-"kinds":[
-{"name":"sub-agent.dispatch","type":{"form":"ref","ref":"Dispatch"},"retries":{"envelope":3,"gates":2},"example":{"envelopeVersion":"2.1.0","role":"<The sub-agent's role.>","ide":"<The detected IDE, such as claude-code.>","originalPromptSize":0,"promptSize":0,"toolCall":{"name":"<name>","args":{"key":{}},"toolCallVersion":"<toolCallVersion>"},"dispatchRecordPath":"<The absolute path of the dispatch record.>","batchId":"<An opaque token shared by one batch.>","dispatchedInBatch":0,"forcedAt":"2025-01-31T09:30:00Z","contextImpact":{"promptBytes":0,"artifactBytes":0,"totalBytes":0},"artifactMetas":[{"path":"<path>","size":0,"sha256":"<sha256>","status":"created","contentInlined":false,"summary":"<summary>","writtenAt":"2025-01-31T09:30:00Z","rid":"<rid>","role":"<role>","idx":0}]}},
-{"name":"sub-agent.dispatch-from-dag","type":{"form":"ref","ref":"DAGDispatch"},"retries":{"envelope":3,"gates":2},"example":{"envelopeVersion":"2.1.0","role":"<The sub-agent's role.>","ide":"<The detected IDE, such as claude-code.>","originalPromptSize":0,"promptSize":0,"toolCall":{"name":"<name>","args":{"key":{}},"toolCallVersion":"<toolCallVersion>"},"dispatchRecordPath":"<The absolute path of the dispatch record.>","batchId":"<An opaque token shared by one batch.>","dispatchedInBatch":0,"forcedAt":"2025-01-31T09:30:00Z","contextImpact":{"promptBytes":0,"artifactBytes":0,"totalBytes":0},"artifactMetas":[{"path":"<path>","size":0,"sha256":"<sha256>","status":"created","contentInlined":false,"summary":"<summary>","writtenAt":"2025-01-31T09:30:00Z","rid":"<rid>","role":"<role>","idx":0}],"fromDag":"<The path of the DAG file.>","dispatchCount":0,"levelsTotal":0,"firstLevel":["<The id of a slice at level 1.>"],"toolCalls":[{"name":"<name>","args":{"key":{}},"toolCallVersion":"<toolCallVersion>"}],"existingContractCount":0}},
-{"name":"sub-agent.heartbeat","type":{"form":"ref","ref":"Heartbeat"},"retries":{"envelope":3,"gates":2},"example":{"envelopeVersion":"2.1.0","recordPath":"<recordPath>","heartbeatCount":0,"lastBeatAt":"2025-01-31T09:30:00Z","status":"queued","truncated":false}},
-{"name":"sub-agent.share","type":{"form":"ref","ref":"Share"},"retries":{"envelope":3,"gates":2},"example":{"envelopeVersion":"2.1.0","ok":true,"batchId":"<batchId>","entryKey":"<entryKey>","writtenAt":"2025-01-31T09:30:00Z","channelSize":0,"lastWriteWins":false,"valueSize":0}},
-{"name":"sub-agent.shared-read","type":{"form":"ref","ref":"SharedRead"},"retries":{"envelope":3,"gates":2},"example":{"envelopeVersion":"2.1.0","ok":true,"batchId":"<batchId>","entries":{"key":{"version":1,"at":"2025-01-31T09:30:00Z","from":"<from>","key":"<key>","value":{"key":{}},"valueSize":0}},"totalEntries":0,"channelSize":0,"updatedAt":"2025-01-31T09:30:00Z"}},
-{"name":"sub-agent.await","type":{"form":"ref","ref":"Await"},"retries":{"envelope":3,"gates":2},"example":{"envelopeVersion":"2.1.0","batchId":"<batchId>","ide":"<ide>","results":[{"dispatchIndex":0,"recordPath":"<recordPath>","status":"done","durationMs":0,"note":"<note>"}],"summary":{"total":0,"done":0,"failed":0,"cancelled":0,"timeout":0}}}],
-"types":[
-{"goName":"Dispatch","form":"object","fields":[{"key":"envelopeVersion","type":{"form":"version"},"doc":"A reader refuses a major version above its own."},{"key":"role","type":{"form":"string"},"doc":"The sub-agent's role."},{"key":"ide","type":{"form":"string"},"doc":"The detected IDE, such as claude-code."},{"key":"originalPromptSize","type":{"form":"ref","ref":"Bytes"},"doc":"The prompt as the caller gave it."},{"key":"promptSize","type":{"form":"ref","ref":"Bytes"},"doc":"The prompt as composed for dispatch."},{"key":"toolCall","type":{"form":"ref","ref":"ToolCall"},"doc":"The call for the model to make. Its args hold the prompt."},{"key":"dispatchRecordPath","type":{"form":"string"},"doc":"The absolute path of the dispatch record."},{"key":"batchId","type":{"form":"string"},"doc":"An opaque token shared by one batch."},{"key":"dispatchedInBatch","type":{"form":"ref","ref":"Count"},"doc":"The batch's size, this dispatch included."},{"key":"forcedAt","type":{"form":"timestamp","nullable":true},"doc":"When a hard rejection was overridden."},{"key":"contextImpact","type":{"form":"ref","ref":"DispatchContextImpact"}},{"key":"artifactMetas","type":{"form":"list","elem":{"form":"ref","ref":"ArtifactMeta"}},"doc":"The artifacts written along with the dispatch."}]},
-{"goName":"DispatchContextImpact","form":"object","fields":[{"key":"promptBytes","type":{"form":"ref","ref":"Bytes"}},{"key":"artifactBytes","type":{"form":"ref","ref":"Bytes"}},{"key":"totalBytes","type":{"form":"ref","ref":"Bytes"}}]},
-{"goName":"DAGDispatch","form":"object","fields":[{"key":"envelopeVersion","type":{"form":"version"},"doc":"A reader refuses a major version above its own."},{"key":"role","type":{"form":"string"},"doc":"The sub-agent's role."},{"key":"ide","type":{"form":"string"},"doc":"The detected IDE, such as claude-code."},{"key":"originalPromptSize","type":{"form":"ref","ref":"Bytes"},"doc":"The prompt as the caller gave it."},{"key":"promptSize","type":{"form":"ref","ref":"Bytes"},"doc":"The prompt as composed for dispatch."},{"key":"toolCall","type":{"form":"ref","ref":"ToolCall"},"doc":"The call for the model to make. Its args hold the prompt."},{"key":"dispatchRecordPath","type":{"form":"string"},"doc":"The absolute path of the dispatch record."},{"key":"batchId","type":{"form":"string"},"doc":"An opaque token shared by one batch."},{"key":"dispatchedInBatch","type":{"form":"ref","ref":"Count"},"doc":"The batch's size, this dispatch included."},{"key":"forcedAt","type":{"form":"timestamp","nullable":true},"doc":"When a hard rejection was overridden."},{"key":"contextImpact","type":{"form":"ref","ref":"DispatchContextImpact"}},{"key":"artifactMetas","type":{"form":"list","elem":{"form":"ref","ref":"ArtifactMeta"}},"doc":"The artifacts written along with the dispatch."},{"key":"fromDag","type":{"form":"string"},"doc":"The path of the DAG file."},{"key":"dispatchCount","type":{"form":"ref","ref":"Count"},"doc":"The tool calls made for this level."},{"key":"levelsTotal","type":{"form":"ref","ref":"Count"},"doc":"The DAG's topological levels."},{"key":"firstLevel","type":{"form":"list","elem":{"form":"string"}},"doc":"The id of a slice at level 1."},{"key":"toolCalls","type":{"form":"list","elem":{"form":"ref","ref":"ToolCall"}},"doc":"One for each slice."},{"key":"existingContractCount","type":{"form":"ref","ref":"Count"},"doc":"The ancestor contracts put into the prompts."}]},
-{"goName":"Heartbeat","form":"object","fields":[{"key":"envelopeVersion","type":{"form":"version"},"doc":"A reader refuses a major version above its own."},{"key":"recordPath","type":{"form":"string"}},{"key":"heartbeatCount","type":{"form":"ref","ref":"Count"}},{"key":"lastBeatAt","type":{"form":"timestamp","nullable":true}},{"key":"status","type":{"form":"ref","ref":"HeartbeatStatus"}},{"key":"truncated","type":{"form":"bool"},"doc":"Whether old heartbeats were dropped to stay at 100."}]},
-{"goName":"HeartbeatStatus","form":"enum","members":[{"value":"queued"},{"value":"running"},{"value":"finalizing"},{"value":"done"},{"value":"failed"},{"value":"stale"}]},
-{"goName":"Share","form":"object","fields":[{"key":"envelopeVersion","type":{"form":"version"},"doc":"A reader refuses a major version above its own."},{"key":"ok","type":{"form":"const","values":[true]}},{"key":"batchId","type":{"form":"string"}},{"key":"entryKey","type":{"form":"string"}},{"key":"writtenAt","type":{"form":"timestamp"}},{"key":"channelSize","type":{"form":"ref","ref":"Bytes"},"doc":"The channel file after this write."},{"key":"lastWriteWins","type":{"form":"bool"},"doc":"Whether the key was already there."},{"key":"valueSize","type":{"form":"ref","ref":"Bytes"}}]},
-{"goName":"SharedRead","form":"object","fields":[{"key":"envelopeVersion","type":{"form":"version"},"doc":"A reader refuses a major version above its own."},{"key":"ok","type":{"form":"const","values":[true]}},{"key":"batchId","type":{"form":"string"}},{"key":"entries","type":{"form":"map","elem":{"form":"ref","ref":"ChannelEntry"}},"doc":"By key."},{"key":"totalEntries","type":{"form":"ref","ref":"Count"}},{"key":"channelSize","type":{"form":"ref","ref":"Bytes"},"doc":"The channel after filtering."},{"key":"updatedAt","type":{"form":"timestamp"}}]},
-{"goName":"Await","form":"object","fields":[{"key":"envelopeVersion","type":{"form":"version"},"doc":"A reader refuses a major version above its own."},{"key":"batchId","type":{"form":"string"}},{"key":"ide","type":{"form":"string"}},{"key":"results","type":{"form":"list","elem":{"form":"ref","ref":"BatchResult"}}},{"key":"summary","type":{"form":"ref","ref":"AwaitSummary"}}]},
-{"goName":"AwaitSummary","form":"object","fields":[{"key":"total","type":{"form":"ref","ref":"Count"}},{"key":"done","type":{"form":"ref","ref":"Count"}},{"key":"failed","type":{"form":"ref","ref":"Count"}},{"key":"cancelled","type":{"form":"ref","ref":"Count"}},{"key":"timeout","type":{"form":"ref","ref":"Count"}}]},
-{"goName":"Bytes","name":"Bytes","form":"int","min":0},
-{"goName":"Count","name":"Count","form":"int","min":0},
-{"goName":"ToolCall","name":"ToolCall","form":"object","fields":[{"key":"name","type":{"form":"string"}},{"key":"args","type":{"form":"map","elem":{"form":"any"}}},{"key":"toolCallVersion","type":{"form":"string"},"optional":true}]},
-{"goName":"ArtifactMeta","name":"ArtifactMeta","form":"object","fields":[{"key":"path","type":{"form":"string"}},{"key":"size","type":{"form":"ref","ref":"Bytes"}},{"key":"sha256","type":{"form":"string"}},{"key":"status","type":{"form":"ref","ref":"ArtifactMetaStatus"}},{"key":"contentInlined","type":{"form":"const","values":[false]}},{"key":"summary","type":{"form":"string","nullable":true}},{"key":"writtenAt","type":{"form":"timestamp"}},{"key":"rid","type":{"form":"string"}},{"key":"role","type":{"form":"string"}},{"key":"idx","type":{"form":"ref","ref":"Count"}}]},
-{"goName":"ArtifactMetaStatus","form":"enum","members":[{"value":"created"},{"value":"finalized"},{"value":"partial"},{"value":"failed"}]},
-{"goName":"ChannelEntry","name":"ChannelEntry","form":"object","fields":[{"key":"version","type":{"form":"const","values":[1]}},{"key":"at","type":{"form":"timestamp"}},{"key":"from","type":{"form":"string"}},{"key":"key","type":{"form":"string"}},{"key":"value","type":{"form":"map","elem":{"form":"any"}}},{"key":"valueSize","type":{"form":"ref","ref":"Bytes"}}]},
-{"goName":"BatchResult","name":"BatchResult","form":"object","fields":[{"key":"dispatchIndex","type":{"form":"ref","ref":"Count"}},{"key":"recordPath","type":{"form":"string"}},{"key":"status","type":{"form":"ref","ref":"BatchResultStatus"}},{"key":"durationMs","type":{"form":"number","min":0}},{"key":"note","type":{"form":"string","nullable":true}}]},
-{"goName":"BatchResultStatus","form":"enum","members":[{"value":"done"},{"value":"failed"},{"value":"cancelled"},{"value":"timeout"}]}]}`)
+var contractDescription = envelope.Describe(`{
+  "name": "dispatch",
+  "version": "2.1.0",
+  "doc": "What a command-line dispatcher of sub-agents prints under the data key of a successful result.",
+  "within": "data",
+  "kinds": [
+    {
+      "name": "sub-agent.dispatch",
+      "type": {"form": "ref", "ref": "Dispatch"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "envelopeVersion": "2.1.0",
+        "role": "<The sub-agent's role.>",
+        "ide": "<The detected IDE, such as claude-code.>",
+        "originalPromptSize": 0,
+        "promptSize": 0,
+        "toolCall": {
+          "name": "<name>",
+          "args": {
+            "key": {}
+          },
+          "toolCallVersion": "<toolCallVersion>"
+        },
+        "dispatchRecordPath": "<The absolute path of the dispatch record.>",
+        "batchId": "<An opaque token shared by one batch.>",
+        "dispatchedInBatch": 0,
+        "forcedAt": "2025-01-31T09:30:00Z",
+        "contextImpact": {
+          "promptBytes": 0,
+          "artifactBytes": 0,
+          "totalBytes": 0
+        },
+        "artifactMetas": [
+          {
+            "path": "<path>",
+            "size": 0,
+            "sha256": "<sha256>",
+            "status": "created",
+            "contentInlined": false,
+            "summary": "<summary>",
+            "writtenAt": "2025-01-31T09:30:00Z",
+            "rid": "<rid>",
+            "role": "<role>",
+            "idx": 0
+          }
+        ]
+      }
+    },
+    {
+      "name": "sub-agent.dispatch-from-dag",
+      "type": {"form": "ref", "ref": "DAGDispatch"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "envelopeVersion": "2.1.0",
+        "role": "<The sub-agent's role.>",
+        "ide": "<The detected IDE, such as claude-code.>",
+        "originalPromptSize": 0,
+        "promptSize": 0,
+        "toolCall": {
+          "name": "<name>",
+          "args": {
+            "key": {}
+          },
+          "toolCallVersion": "<toolCallVersion>"
+        },
+        "dispatchRecordPath": "<The absolute path of the dispatch record.>",
+        "batchId": "<An opaque token shared by one batch.>",
+        "dispatchedInBatch": 0,
+        "forcedAt": "2025-01-31T09:30:00Z",
+        "contextImpact": {
+          "promptBytes": 0,
+          "artifactBytes": 0,
+          "totalBytes": 0
+        },
+        "artifactMetas": [
+          {
+            "path": "<path>",
+            "size": 0,
+            "sha256": "<sha256>",
+            "status": "created",
+            "contentInlined": false,
+            "summary": "<summary>",
+            "writtenAt": "2025-01-31T09:30:00Z",
+            "rid": "<rid>",
+            "role": "<role>",
+            "idx": 0
+          }
+        ],
+        "fromDag": "<The path of the DAG file.>",
+        "dispatchCount": 0,
+        "levelsTotal": 0,
+        "firstLevel": [
+          "<The id of a slice at level 1.>"
+        ],
+        "toolCalls": [
+          {
+            "name": "<name>",
+            "args": {
+              "key": {}
+            },
+            "toolCallVersion": "<toolCallVersion>"
+          }
+        ],
+        "existingContractCount": 0
+      }
+    },
+    {
+      "name": "sub-agent.heartbeat",
+      "type": {"form": "ref", "ref": "Heartbeat"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "envelopeVersion": "2.1.0",
+        "recordPath": "<recordPath>",
+        "heartbeatCount": 0,
+        "lastBeatAt": "2025-01-31T09:30:00Z",
+        "status": "queued",
+        "truncated": false
+      }
+    },
+    {
+      "name": "sub-agent.share",
+      "type": {"form": "ref", "ref": "Share"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "envelopeVersion": "2.1.0",
+        "ok": true,
+        "batchId": "<batchId>",
+        "entryKey": "<entryKey>",
+        "writtenAt": "2025-01-31T09:30:00Z",
+        "channelSize": 0,
+        "lastWriteWins": false,
+        "valueSize": 0
+      }
+    },
+    {
+      "name": "sub-agent.shared-read",
+      "type": {"form": "ref", "ref": "SharedRead"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "envelopeVersion": "2.1.0",
+        "ok": true,
+        "batchId": "<batchId>",
+        "entries": {
+          "key": {
+            "version": 1,
+            "at": "2025-01-31T09:30:00Z",
+            "from": "<from>",
+            "key": "<key>",
+            "value": {
+              "key": {}
+            },
+            "valueSize": 0
+          }
+        },
+        "totalEntries": 0,
+        "channelSize": 0,
+        "updatedAt": "2025-01-31T09:30:00Z"
+      }
+    },
+    {
+      "name": "sub-agent.await",
+      "type": {"form": "ref", "ref": "Await"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "envelopeVersion": "2.1.0",
+        "batchId": "<batchId>",
+        "ide": "<ide>",
+        "results": [
+          {
+            "dispatchIndex": 0,
+            "recordPath": "<recordPath>",
+            "status": "done",
+            "durationMs": 0,
+            "note": "<note>"
+          }
+        ],
+        "summary": {
+          "total": 0,
+          "done": 0,
+          "failed": 0,
+          "cancelled": 0,
+          "timeout": 0
+        }
+      }
+    }
+  ],
+  "types": [
+    {
+      "goName": "Dispatch",
+      "form": "object",
+      "fields": [
+        {
+          "key": "envelopeVersion",
+          "type": {"form": "version"},
+          "doc": "A reader refuses a major version above its own."
+        },
+        {"key": "role", "type": {"form": "string"}, "doc": "The sub-agent's role."},
+        {"key": "ide", "type": {"form": "string"}, "doc": "The detected IDE, such as claude-code."},
+        {
+          "key": "originalPromptSize",
+          "type": {"form": "ref", "ref": "Bytes"},
+          "doc": "The prompt as the caller gave it."
+        },
+        {
+          "key": "promptSize",
+          "type": {"form": "ref", "ref": "Bytes"},
+          "doc": "The prompt as composed for dispatch."
+        },
+        {
+          "key": "toolCall",
+          "type": {"form": "ref", "ref": "ToolCall"},
+          "doc": "The call for the model to make. Its args hold the prompt."
+        },
+        {
+          "key": "dispatchRecordPath",
+          "type": {"form": "string"},
+          "doc": "The absolute path of the dispatch record."
+        },
+        {"key": "batchId", "type": {"form": "string"}, "doc": "An opaque token shared by one batch."},
+        {
+          "key": "dispatchedInBatch",
+          "type": {"form": "ref", "ref": "Count"},
+          "doc": "The batch's size, this dispatch included."
+        },
+        {
+          "key": "forcedAt",
+          "type": {"form": "timestamp", "nullable": true},
+          "doc": "When a hard rejection was overridden."
+        },
+        {"key": "contextImpact", "type": {"form": "ref", "ref": "DispatchContextImpact"}},
+        {
+          "key": "artifactMetas",
+          "type": {"form": "list", "elem": {"form": "ref", "ref": "ArtifactMeta"}},
+          "doc": "The artifacts written along with the dispatch."
+        }
+      ]
+    },
+    {
+      "goName": "DispatchContextImpact",
+      "form": "object",
+      "fields": [
+        {"key": "promptBytes", "type": {"form": "ref", "ref": "Bytes"}},
+        {"key": "artifactBytes", "type": {"form": "ref", "ref": "Bytes"}},
+        {"key": "totalBytes", "type": {"form": "ref", "ref": "Bytes"}}
+      ]
+    },
+    {
+      "goName": "DAGDispatch",
+      "form": "object",
+      "fields": [
+        {
+          "key": "envelopeVersion",
+          "type": {"form": "version"},
+          "doc": "A reader refuses a major version above its own."
+        },
+        {"key": "role", "type": {"form": "string"}, "doc": "The sub-agent's role."},
+        {"key": "ide", "type": {"form": "string"}, "doc": "The detected IDE, such as claude-code."},
+        {
+          "key": "originalPromptSize",
+          "type": {"form": "ref", "ref": "Bytes"},
+          "doc": "The prompt as the caller gave it."
+        },
+        {
+          "key": "promptSize",
+          "type": {"form": "ref", "ref": "Bytes"},
+          "doc": "The prompt as composed for dispatch."
+        },
+        {
+          "key": "toolCall",
+          "type": {"form": "ref", "ref": "ToolCall"},
+          "doc": "The call for the model to make. Its args hold the prompt."
+        },
+        {
+          "key": "dispatchRecordPath",
+          "type": {"form": "string"},
+          "doc": "The absolute path of the dispatch record."
+        },
+        {"key": "batchId", "type": {"form": "string"}, "doc": "An opaque token shared by one batch."},
+        {
+          "key": "dispatchedInBatch",
+          "type": {"form": "ref", "ref": "Count"},
+          "doc": "The batch's size, this dispatch included."
+        },
+        {
+          "key": "forcedAt",
+          "type": {"form": "timestamp", "nullable": true},
+          "doc": "When a hard rejection was overridden."
+        },
+        {"key": "contextImpact", "type": {"form": "ref", "ref": "DispatchContextImpact"}},
+        {
+          "key": "artifactMetas",
+          "type": {"form": "list", "elem": {"form": "ref", "ref": "ArtifactMeta"}},
+          "doc": "The artifacts written along with the dispatch."
+        },
+        {"key": "fromDag", "type": {"form": "string"}, "doc": "The path of the DAG file."},
+        {
+          "key": "dispatchCount",
+          "type": {"form": "ref", "ref": "Count"},
+          "doc": "The tool calls made for this level."
+        },
+        {"key": "levelsTotal", "type": {"form": "ref", "ref": "Count"}, "doc": "The DAG's topological levels."},
+        {
+          "key": "firstLevel",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "The id of a slice at level 1."
+        },
+        {
+          "key": "toolCalls",
+          "type": {"form": "list", "elem": {"form": "ref", "ref": "ToolCall"}},
+          "doc": "One for each slice."
+        },
+        {
+          "key": "existingContractCount",
+          "type": {"form": "ref", "ref": "Count"},
+          "doc": "The ancestor contracts put into the prompts."
+        }
+      ]
+    },
+    {
+      "goName": "Heartbeat",
+      "form": "object",
+      "fields": [
+        {
+          "key": "envelopeVersion",
+          "type": {"form": "version"},
+          "doc": "A reader refuses a major version above its own."
+        },
+        {"key": "recordPath", "type": {"form": "string"}},
+        {"key": "heartbeatCount", "type": {"form": "ref", "ref": "Count"}},
+        {"key": "lastBeatAt", "type": {"form": "timestamp", "nullable": true}},
+        {"key": "status", "type": {"form": "ref", "ref": "HeartbeatStatus"}},
+        {
+          "key": "truncated",
+          "type": {"form": "bool"},
+          "doc": "Whether old heartbeats were dropped to stay at 100."
+        }
+      ]
+    },
+    {
+      "goName": "HeartbeatStatus",
+      "form": "enum",
+      "members": [
+        {"value": "queued"},
+        {"value": "running"},
+        {"value": "finalizing"},
+        {"value": "done"},
+        {"value": "failed"},
+        {"value": "stale"}
+      ]
+    },
+    {
+      "goName": "Share",
+      "form": "object",
+      "fields": [
+        {
+          "key": "envelopeVersion",
+          "type": {"form": "version"},
+          "doc": "A reader refuses a major version above its own."
+        },
+        {"key": "ok", "type": {"form": "const", "values": [true]}},
+        {"key": "batchId", "type": {"form": "string"}},
+        {"key": "entryKey", "type": {"form": "string"}},
+        {"key": "writtenAt", "type": {"form": "timestamp"}},
+        {"key": "channelSize", "type": {"form": "ref", "ref": "Bytes"}, "doc": "The channel file after this write."},
+        {"key": "lastWriteWins", "type": {"form": "bool"}, "doc": "Whether the key was already there."},
+        {"key": "valueSize", "type": {"form": "ref", "ref": "Bytes"}}
+      ]
+    },
+    {
+      "goName": "SharedRead",
+      "form": "object",
+      "fields": [
+        {
+          "key": "envelopeVersion",
+          "type": {"form": "version"},
+          "doc": "A reader refuses a major version above its own."
+        },
+        {"key": "ok", "type": {"form": "const", "values": [true]}},
+        {"key": "batchId", "type": {"form": "string"}},
+        {"key": "entries", "type": {"form": "map", "elem": {"form": "ref", "ref": "ChannelEntry"}}, "doc": "By key."},
+        {"key": "totalEntries", "type": {"form": "ref", "ref": "Count"}},
+        {"key": "channelSize", "type": {"form": "ref", "ref": "Bytes"}, "doc": "The channel after filtering."},
+        {"key": "updatedAt", "type": {"form": "timestamp"}}
+      ]
+    },
+    {
+      "goName": "Await",
+      "form": "object",
+      "fields": [
+        {
+          "key": "envelopeVersion",
+          "type": {"form": "version"},
+          "doc": "A reader refuses a major version above its own."
+        },
+        {"key": "batchId", "type": {"form": "string"}},
+        {"key": "ide", "type": {"form": "string"}},
+        {"key": "results", "type": {"form": "list", "elem": {"form": "ref", "ref": "BatchResult"}}},
+        {"key": "summary", "type": {"form": "ref", "ref": "AwaitSummary"}}
+      ]
+    },
+    {
+      "goName": "AwaitSummary",
+      "form": "object",
+      "fields": [
+        {"key": "total", "type": {"form": "ref", "ref": "Count"}},
+        {"key": "done", "type": {"form": "ref", "ref": "Count"}},
+        {"key": "failed", "type": {"form": "ref", "ref": "Count"}},
+        {"key": "cancelled", "type": {"form": "ref", "ref": "Count"}},
+        {"key": "timeout", "type": {"form": "ref", "ref": "Count"}}
+      ]
+    },
+    {"goName": "Bytes", "name": "Bytes", "form": "int", "min": 0},
+    {"goName": "Count", "name": "Count", "form": "int", "min": 0},
+    {
+      "goName": "ToolCall",
+      "name": "ToolCall",
+      "form": "object",
+      "fields": [
+        {"key": "name", "type": {"form": "string"}},
+        {"key": "args", "type": {"form": "map", "elem": {"form": "any"}}},
+        {"key": "toolCallVersion", "type": {"form": "string"}, "optional": true}
+      ]
+    },
+    {
+      "goName": "ArtifactMeta",
+      "name": "ArtifactMeta",
+      "form": "object",
+      "fields": [
+        {"key": "path", "type": {"form": "string"}},
+        {"key": "size", "type": {"form": "ref", "ref": "Bytes"}},
+        {"key": "sha256", "type": {"form": "string"}},
+        {"key": "status", "type": {"form": "ref", "ref": "ArtifactMetaStatus"}},
+        {"key": "contentInlined", "type": {"form": "const", "values": [false]}},
+        {"key": "summary", "type": {"form": "string", "nullable": true}},
+        {"key": "writtenAt", "type": {"form": "timestamp"}},
+        {"key": "rid", "type": {"form": "string"}},
+        {"key": "role", "type": {"form": "string"}},
+        {"key": "idx", "type": {"form": "ref", "ref": "Count"}}
+      ]
+    },
+    {
+      "goName": "ArtifactMetaStatus",
+      "form": "enum",
+      "members": [
+        {"value": "created"},
+        {"value": "finalized"},
+        {"value": "partial"},
+        {"value": "failed"}
+      ]
+    },
+    {
+      "goName": "ChannelEntry",
+      "name": "ChannelEntry",
+      "form": "object",
+      "fields": [
+        {"key": "version", "type": {"form": "const", "values": [1]}},
+        {"key": "at", "type": {"form": "timestamp"}},
+        {"key": "from", "type": {"form": "string"}},
+        {"key": "key", "type": {"form": "string"}},
+        {"key": "value", "type": {"form": "map", "elem": {"form": "any"}}},
+        {"key": "valueSize", "type": {"form": "ref", "ref": "Bytes"}}
+      ]
+    },
+    {
+      "goName": "BatchResult",
+      "name": "BatchResult",
+      "form": "object",
+      "fields": [
+        {"key": "dispatchIndex", "type": {"form": "ref", "ref": "Count"}},
+        {"key": "recordPath", "type": {"form": "string"}},
+        {"key": "status", "type": {"form": "ref", "ref": "BatchResultStatus"}},
+        {"key": "durationMs", "type": {"form": "number", "min": 0}},
+        {"key": "note", "type": {"form": "string", "nullable": true}}
+      ]
+    },
+    {
+      "goName": "BatchResultStatus",
+      "form": "enum",
+      "members": [
+        {"value": "done"},
+        {"value": "failed"},
+        {"value": "cancelled"},
+        {"value": "timeout"}
+      ]
+    }
+  ]
+}`)
 
 const schemaOfDispatch = `{
   "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -13,34 +13,47 @@ type Dispatch struct {
 	// A reader refuses a major version above its own. Encoding fills in ContractVersion if it is
 	// empty.
 	EnvelopeVersion string `json:"envelopeVersion"`
+
 	// The sub-agent's role.
 	Role string `json:"role"`
+
 	// The detected IDE, such as claude-code.
 	IDE string `json:"ide"`
+
 	// The prompt as the caller gave it.
 	OriginalPromptSize Bytes `json:"originalPromptSize"`
+
 	// The prompt as composed for dispatch.
 	PromptSize Bytes `json:"promptSize"`
+
 	// The call for the model to make. Its args hold the prompt.
 	ToolCall ToolCall `json:"toolCall"`
+
 	// The absolute path of the dispatch record.
 	DispatchRecordPath string `json:"dispatchRecordPath"`
+
 	// An opaque token shared by one batch.
 	BatchID string `json:"batchId"`
+
 	// The batch's size, this dispatch included.
 	DispatchedInBatch Count `json:"dispatchedInBatch"`
+
 	// When a hard rejection was overridden.
-	ForcedAt      *envelope.Timestamp   `json:"forcedAt"`
+	ForcedAt *envelope.Timestamp `json:"forcedAt"`
+
 	ContextImpact DispatchContextImpact `json:"contextImpact"`
+
 	// The artifacts written along with the dispatch.
 	ArtifactMetas []ArtifactMeta `json:"artifactMetas"`
 }
 
 // DispatchContextImpact is used by the field "contextImpact".
 type DispatchContextImpact struct {
-	PromptBytes   Bytes `json:"promptBytes"`
+	PromptBytes Bytes `json:"promptBytes"`
+
 	ArtifactBytes Bytes `json:"artifactBytes"`
-	TotalBytes    Bytes `json:"totalBytes"`
+
+	TotalBytes Bytes `json:"totalBytes"`
 }
 
 // DAGDispatch is the envelope of the kind "sub-agent.dispatch-from-dag".
@@ -48,37 +61,54 @@ type DAGDispatch struct {
 	// A reader refuses a major version above its own. Encoding fills in ContractVersion if it is
 	// empty.
 	EnvelopeVersion string `json:"envelopeVersion"`
+
 	// The sub-agent's role.
 	Role string `json:"role"`
+
 	// The detected IDE, such as claude-code.
 	IDE string `json:"ide"`
+
 	// The prompt as the caller gave it.
 	OriginalPromptSize Bytes `json:"originalPromptSize"`
+
 	// The prompt as composed for dispatch.
 	PromptSize Bytes `json:"promptSize"`
+
 	// The call for the model to make. Its args hold the prompt.
 	ToolCall ToolCall `json:"toolCall"`
+
 	// The absolute path of the dispatch record.
 	DispatchRecordPath string `json:"dispatchRecordPath"`
+
 	// An opaque token shared by one batch.
 	BatchID string `json:"batchId"`
+
 	// The batch's size, this dispatch included.
 	DispatchedInBatch Count `json:"dispatchedInBatch"`
+
 	// When a hard rejection was overridden.
-	ForcedAt      *envelope.Timestamp   `json:"forcedAt"`
+	ForcedAt *envelope.Timestamp `json:"forcedAt"`
+
 	ContextImpact DispatchContextImpact `json:"contextImpact"`
+
 	// The artifacts written along with the dispatch.
 	ArtifactMetas []ArtifactMeta `json:"artifactMetas"`
+
 	// The path of the DAG file.
 	FromDAG string `json:"fromDag"`
+
 	// The tool calls made for this level.
 	DispatchCount Count `json:"dispatchCount"`
+
 	// The DAG's topological levels.
 	LevelsTotal Count `json:"levelsTotal"`
+
 	// The id of a slice at level 1.
 	FirstLevel []string `json:"firstLevel"`
+
 	// One for each slice.
 	ToolCalls []ToolCall `json:"toolCalls"`
+
 	// The ancestor contracts put into the prompts.
 	ExistingContractCount Count `json:"existingContractCount"`
 }
@@ -87,11 +117,16 @@ type DAGDispatch struct {
 type Heartbeat struct {
 	// A reader refuses a major version above its own. Encoding fills in ContractVersion if it is
 	// empty.
-	EnvelopeVersion string              `json:"envelopeVersion"`
-	RecordPath      string              `json:"recordPath"`
-	HeartbeatCount  Count               `json:"heartbeatCount"`
-	LastBeatAt      *envelope.Timestamp `json:"lastBeatAt"`
-	Status          HeartbeatStatus     `json:"status"`
+	EnvelopeVersion string `json:"envelopeVersion"`
+
+	RecordPath string `json:"recordPath"`
+
+	HeartbeatCount Count `json:"heartbeatCount"`
+
+	LastBeatAt *envelope.Timestamp `json:"lastBeatAt"`
+
+	Status HeartbeatStatus `json:"status"`
+
 	// Whether old heartbeats were dropped to stay at 100.
 	Truncated bool `json:"truncated"`
 }
@@ -101,25 +136,40 @@ type HeartbeatStatus string
 
 // The members of HeartbeatStatus.
 const (
-	HeartbeatStatusQueued     HeartbeatStatus = "queued"
-	HeartbeatStatusRunning    HeartbeatStatus = "running"
+	HeartbeatStatusQueued HeartbeatStatus = "queued"
+
+	HeartbeatStatusRunning HeartbeatStatus = "running"
+
 	HeartbeatStatusFinalizing HeartbeatStatus = "finalizing"
-	HeartbeatStatusDone       HeartbeatStatus = "done"
-	HeartbeatStatusFailed     HeartbeatStatus = "failed"
-	HeartbeatStatusStale      HeartbeatStatus = "stale"
+
+	HeartbeatStatusDone HeartbeatStatus = "done"
+
+	HeartbeatStatusFailed HeartbeatStatus = "failed"
+
+	HeartbeatStatusStale HeartbeatStatus = "stale"
 )
 
 // HeartbeatStatusValues lists every member.
 func HeartbeatStatusValues() []HeartbeatStatus {
-	return []HeartbeatStatus{HeartbeatStatusQueued, HeartbeatStatusRunning, HeartbeatStatusFinalizing, HeartbeatStatusDone,
-		HeartbeatStatusFailed, HeartbeatStatusStale}
+	return []HeartbeatStatus{
+		HeartbeatStatusQueued,
+		HeartbeatStatusRunning,
+		HeartbeatStatusFinalizing,
+		HeartbeatStatusDone,
+		HeartbeatStatusFailed,
+		HeartbeatStatusStale,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v HeartbeatStatus) IsValid() bool {
 	switch v {
-	case HeartbeatStatusQueued, HeartbeatStatusRunning, HeartbeatStatusFinalizing, HeartbeatStatusDone,
-		HeartbeatStatusFailed, HeartbeatStatusStale:
+	case HeartbeatStatusQueued,
+		HeartbeatStatusRunning,
+		HeartbeatStatusFinalizing,
+		HeartbeatStatusDone,
+		HeartbeatStatusFailed,
+		HeartbeatStatusStale:
 		return true
 	}
 	return false
@@ -136,23 +186,30 @@ type Share struct {
 	// A reader refuses a major version above its own. Encoding fills in ContractVersion if it is
 	// empty.
 	EnvelopeVersion string `json:"envelopeVersion"`
+
 	// Allowed: true.
-	OK        bool               `json:"ok"`
-	BatchID   string             `json:"batchId"`
-	EntryKey  string             `json:"entryKey"`
+	OK bool `json:"ok"`
+
+	BatchID string `json:"batchId"`
+
+	EntryKey string `json:"entryKey"`
+
 	WrittenAt envelope.Timestamp `json:"writtenAt"`
+
 	// The channel file after this write.
 	ChannelSize Bytes `json:"channelSize"`
+
 	// Whether the key was already there.
-	LastWriteWins bool  `json:"lastWriteWins"`
-	ValueSize     Bytes `json:"valueSize"`
+	LastWriteWins bool `json:"lastWriteWins"`
+
+	ValueSize Bytes `json:"valueSize"`
 }
 
 // NewShare returns a value with its constants and defaults set.
 func NewShare() *Share {
-	return &Share{
-		OK: true,
-	}
+	v := new(Share)
+	v.OK = true
+	return v
 }
 
 // SharedRead is the envelope of the kind "sub-agent.shared-read".
@@ -160,42 +217,56 @@ type SharedRead struct {
 	// A reader refuses a major version above its own. Encoding fills in ContractVersion if it is
 	// empty.
 	EnvelopeVersion string `json:"envelopeVersion"`
+
 	// Allowed: true.
-	OK      bool   `json:"ok"`
+	OK bool `json:"ok"`
+
 	BatchID string `json:"batchId"`
+
 	// By key.
-	Entries      map[string]ChannelEntry `json:"entries"`
-	TotalEntries Count                   `json:"totalEntries"`
+	Entries map[string]ChannelEntry `json:"entries"`
+
+	TotalEntries Count `json:"totalEntries"`
+
 	// The channel after filtering.
-	ChannelSize Bytes              `json:"channelSize"`
-	UpdatedAt   envelope.Timestamp `json:"updatedAt"`
+	ChannelSize Bytes `json:"channelSize"`
+
+	UpdatedAt envelope.Timestamp `json:"updatedAt"`
 }
 
 // NewSharedRead returns a value with its constants and defaults set.
 func NewSharedRead() *SharedRead {
-	return &SharedRead{
-		OK: true,
-	}
+	v := new(SharedRead)
+	v.OK = true
+	return v
 }
 
 // Await is the envelope of the kind "sub-agent.await".
 type Await struct {
 	// A reader refuses a major version above its own. Encoding fills in ContractVersion if it is
 	// empty.
-	EnvelopeVersion string        `json:"envelopeVersion"`
-	BatchID         string        `json:"batchId"`
-	IDE             string        `json:"ide"`
-	Results         []BatchResult `json:"results"`
-	Summary         AwaitSummary  `json:"summary"`
+	EnvelopeVersion string `json:"envelopeVersion"`
+
+	BatchID string `json:"batchId"`
+
+	IDE string `json:"ide"`
+
+	Results []BatchResult `json:"results"`
+
+	Summary AwaitSummary `json:"summary"`
 }
 
 // AwaitSummary is used by the field "summary".
 type AwaitSummary struct {
-	Total     Count `json:"total"`
-	Done      Count `json:"done"`
-	Failed    Count `json:"failed"`
+	Total Count `json:"total"`
+
+	Done Count `json:"done"`
+
+	Failed Count `json:"failed"`
+
 	Cancelled Count `json:"cancelled"`
-	Timeout   Count `json:"timeout"`
+
+	Timeout Count `json:"timeout"`
 }
 
 // Bytes is a type of the contract.
@@ -206,29 +277,41 @@ type Count = int64
 
 // ToolCall is a type of the contract.
 type ToolCall struct {
-	Name            string                     `json:"name"`
-	Args            map[string]json.RawMessage `json:"args"`
-	ToolCallVersion envelope.Optional[string]  `json:"toolCallVersion,omitzero"`
+	Name string `json:"name"`
+
+	Args map[string]json.RawMessage `json:"args"`
+
+	ToolCallVersion envelope.Optional[string] `json:"toolCallVersion,omitzero"`
 }
 
 // ArtifactMeta is a type of the contract.
 type ArtifactMeta struct {
-	Path   string             `json:"path"`
-	Size   Bytes              `json:"size"`
-	SHA256 string             `json:"sha256"`
+	Path string `json:"path"`
+
+	Size Bytes `json:"size"`
+
+	SHA256 string `json:"sha256"`
+
 	Status ArtifactMetaStatus `json:"status"`
+
 	// Allowed: false.
-	ContentInlined bool               `json:"contentInlined"`
-	Summary        *string            `json:"summary"`
-	WrittenAt      envelope.Timestamp `json:"writtenAt"`
-	Rid            string             `json:"rid"`
-	Role           string             `json:"role"`
-	Idx            Count              `json:"idx"`
+	ContentInlined bool `json:"contentInlined"`
+
+	Summary *string `json:"summary"`
+
+	WrittenAt envelope.Timestamp `json:"writtenAt"`
+
+	Rid string `json:"rid"`
+
+	Role string `json:"role"`
+
+	Idx Count `json:"idx"`
 }
 
 // NewArtifactMeta returns a value with its constants and defaults set.
 func NewArtifactMeta() *ArtifactMeta {
-	return &ArtifactMeta{}
+	v := new(ArtifactMeta)
+	return v
 }
 
 // ArtifactMetaStatus is used by the field "status".
@@ -236,21 +319,32 @@ type ArtifactMetaStatus string
 
 // The members of ArtifactMetaStatus.
 const (
-	ArtifactMetaStatusCreated   ArtifactMetaStatus = "created"
+	ArtifactMetaStatusCreated ArtifactMetaStatus = "created"
+
 	ArtifactMetaStatusFinalized ArtifactMetaStatus = "finalized"
-	ArtifactMetaStatusPartial   ArtifactMetaStatus = "partial"
-	ArtifactMetaStatusFailed    ArtifactMetaStatus = "failed"
+
+	ArtifactMetaStatusPartial ArtifactMetaStatus = "partial"
+
+	ArtifactMetaStatusFailed ArtifactMetaStatus = "failed"
 )
 
 // ArtifactMetaStatusValues lists every member.
 func ArtifactMetaStatusValues() []ArtifactMetaStatus {
-	return []ArtifactMetaStatus{ArtifactMetaStatusCreated, ArtifactMetaStatusFinalized, ArtifactMetaStatusPartial, ArtifactMetaStatusFailed}
+	return []ArtifactMetaStatus{
+		ArtifactMetaStatusCreated,
+		ArtifactMetaStatusFinalized,
+		ArtifactMetaStatusPartial,
+		ArtifactMetaStatusFailed,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v ArtifactMetaStatus) IsValid() bool {
 	switch v {
-	case ArtifactMetaStatusCreated, ArtifactMetaStatusFinalized, ArtifactMetaStatusPartial, ArtifactMetaStatusFailed:
+	case ArtifactMetaStatusCreated,
+		ArtifactMetaStatusFinalized,
+		ArtifactMetaStatusPartial,
+		ArtifactMetaStatusFailed:
 		return true
 	}
 	return false
@@ -265,28 +359,37 @@ func (v ArtifactMetaStatus) Action() string { return "" }
 // ChannelEntry is a type of the contract.
 type ChannelEntry struct {
 	// Allowed: 1.
-	Version   int64                      `json:"version"`
-	At        envelope.Timestamp         `json:"at"`
-	From      string                     `json:"from"`
-	Key       string                     `json:"key"`
-	Value     map[string]json.RawMessage `json:"value"`
-	ValueSize Bytes                      `json:"valueSize"`
+	Version int64 `json:"version"`
+
+	At envelope.Timestamp `json:"at"`
+
+	From string `json:"from"`
+
+	Key string `json:"key"`
+
+	Value map[string]json.RawMessage `json:"value"`
+
+	ValueSize Bytes `json:"valueSize"`
 }
 
 // NewChannelEntry returns a value with its constants and defaults set.
 func NewChannelEntry() *ChannelEntry {
-	return &ChannelEntry{
-		Version: 1,
-	}
+	v := new(ChannelEntry)
+	v.Version = 1
+	return v
 }
 
 // BatchResult is a type of the contract.
 type BatchResult struct {
-	DispatchIndex Count             `json:"dispatchIndex"`
-	RecordPath    string            `json:"recordPath"`
-	Status        BatchResultStatus `json:"status"`
-	DurationMs    float64           `json:"durationMs"`
-	Note          *string           `json:"note"`
+	DispatchIndex Count `json:"dispatchIndex"`
+
+	RecordPath string `json:"recordPath"`
+
+	Status BatchResultStatus `json:"status"`
+
+	DurationMs float64 `json:"durationMs"`
+
+	Note *string `json:"note"`
 }
 
 // BatchResultStatus is used by the field "status".
@@ -294,21 +397,32 @@ type BatchResultStatus string
 
 // The members of BatchResultStatus.
 const (
-	BatchResultStatusDone      BatchResultStatus = "done"
-	BatchResultStatusFailed    BatchResultStatus = "failed"
+	BatchResultStatusDone BatchResultStatus = "done"
+
+	BatchResultStatusFailed BatchResultStatus = "failed"
+
 	BatchResultStatusCancelled BatchResultStatus = "cancelled"
-	BatchResultStatusTimeout   BatchResultStatus = "timeout"
+
+	BatchResultStatusTimeout BatchResultStatus = "timeout"
 )
 
 // BatchResultStatusValues lists every member.
 func BatchResultStatusValues() []BatchResultStatus {
-	return []BatchResultStatus{BatchResultStatusDone, BatchResultStatusFailed, BatchResultStatusCancelled, BatchResultStatusTimeout}
+	return []BatchResultStatus{
+		BatchResultStatusDone,
+		BatchResultStatusFailed,
+		BatchResultStatusCancelled,
+		BatchResultStatusTimeout,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v BatchResultStatus) IsValid() bool {
 	switch v {
-	case BatchResultStatusDone, BatchResultStatusFailed, BatchResultStatusCancelled, BatchResultStatusTimeout:
+	case BatchResultStatusDone,
+		BatchResultStatusFailed,
+		BatchResultStatusCancelled,
+		BatchResultStatusTimeout:
 		return true
 	}
 	return false

@@ -29,21 +29,19 @@ var layoutOfGeneric = wire.NewLayout(
 )
 
 func readGenericJSON(d *wire.Decoder) (v Generic) {
+	v.Artifacts = []string{}
 	o := d.Object(layoutOfGeneric)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "status":
 			v.Status = readStatusJSON(d)
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "artifacts":
 			v.Artifacts = d.Strings()
-		case 3:
+		case "notes_for_next_agent":
 			v.NotesForNextAgent = d.String()
 		}
-	}
-	if !o.Has(2) {
-		v.Artifacts = []string{}
 	}
 	return v
 }
@@ -82,23 +80,21 @@ var layoutOfPlan = wire.NewLayout(
 )
 
 func readPlanJSON(d *wire.Decoder) (v Plan) {
+	v.Artifacts = []string{}
 	o := d.Object(layoutOfPlan)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "status":
 			v.Status = readStatusJSON(d)
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "artifacts":
 			v.Artifacts = d.Strings()
-		case 3:
+		case "notes_for_next_agent":
 			v.NotesForNextAgent = d.String()
-		case 4:
+		case "commit_message":
 			v.CommitMessage = d.String()
 		}
-	}
-	if !o.Has(2) {
-		v.Artifacts = []string{}
 	}
 	return v
 }
@@ -139,28 +135,24 @@ var layoutOfBuild = wire.NewLayout(
 )
 
 func readBuildJSON(d *wire.Decoder) (v Build) {
+	v.Artifacts = []string{}
+	v.ChangedFiles = []string{}
 	o := d.Object(layoutOfBuild)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "status":
 			v.Status = readStatusJSON(d)
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "artifacts":
 			v.Artifacts = d.Strings()
-		case 3:
+		case "notes_for_next_agent":
 			v.NotesForNextAgent = d.String()
-		case 4:
+		case "changed_files":
 			v.ChangedFiles = d.Strings()
-		case 5:
+		case "commit_message":
 			v.CommitMessage = d.String()
 		}
-	}
-	if !o.Has(2) {
-		v.Artifacts = []string{}
-	}
-	if !o.Has(4) {
-		v.ChangedFiles = []string{}
 	}
 	return v
 }
@@ -201,26 +193,22 @@ var layoutOfScout = wire.NewLayout(
 )
 
 func readScoutJSON(d *wire.Decoder) (v Scout) {
+	v.Artifacts = []string{}
+	v.Findings = []string{}
 	o := d.Object(layoutOfScout)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "status":
 			v.Status = readStatusJSON(d)
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "artifacts":
 			v.Artifacts = d.Strings()
-		case 3:
+		case "notes_for_next_agent":
 			v.NotesForNextAgent = d.String()
-		case 4:
+		case "findings":
 			v.Findings = d.Strings()
 		}
-	}
-	if !o.Has(2) {
-		v.Artifacts = []string{}
-	}
-	if !o.Has(4) {
-		v.Findings = []string{}
 	}
 	return v
 }
@@ -262,33 +250,27 @@ var layoutOfReview = wire.NewLayout(
 )
 
 func readReviewJSON(d *wire.Decoder) (v Review) {
+	v.Artifacts = []string{}
+	v.Findings = []Finding{}
+	v.Blocking = []string{}
 	o := d.Object(layoutOfReview)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "status":
 			v.Status = readStatusJSON(d)
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "artifacts":
 			v.Artifacts = d.Strings()
-		case 3:
+		case "notes_for_next_agent":
 			v.NotesForNextAgent = d.String()
-		case 4:
+		case "approved":
 			v.Approved = d.Bool()
-		case 5:
+		case "findings":
 			v.Findings = wire.List(d, readFindingJSON)
-		case 6:
+		case "blocking":
 			v.Blocking = d.Strings()
 		}
-	}
-	if !o.Has(2) {
-		v.Artifacts = []string{}
-	}
-	if !o.Has(5) {
-		v.Findings = []Finding{}
-	}
-	if !o.Has(6) {
-		v.Blocking = []string{}
 	}
 	return v
 }
@@ -331,28 +313,24 @@ var layoutOfDocument = wire.NewLayout(
 )
 
 func readDocumentJSON(d *wire.Decoder) (v Document) {
+	v.Artifacts = []string{}
+	v.DocumentedFiles = []string{}
 	o := d.Object(layoutOfDocument)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "status":
 			v.Status = readStatusJSON(d)
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "artifacts":
 			v.Artifacts = d.Strings()
-		case 3:
+		case "notes_for_next_agent":
 			v.NotesForNextAgent = d.String()
-		case 4:
+		case "document_path":
 			v.DocumentPath = d.String()
-		case 5:
+		case "documented_files":
 			v.DocumentedFiles = d.Strings()
 		}
-	}
-	if !o.Has(2) {
-		v.Artifacts = []string{}
-	}
-	if !o.Has(5) {
-		v.DocumentedFiles = []string{}
 	}
 	return v
 }
@@ -393,12 +371,12 @@ var layoutOfFinding = wire.NewLayout(
 func readFindingJSON(d *wire.Decoder) (v Finding) {
 	o := d.Object(layoutOfFinding)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "requirement":
 			v.Requirement = d.String()
-		case 1:
+		case "met":
 			v.Met = d.Bool()
-		case 2:
+		case "evidence":
 			v.Evidence = d.String()
 		}
 	}

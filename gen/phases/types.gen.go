@@ -8,18 +8,23 @@ type Status string
 // The members of Status.
 const (
 	StatusSuccess Status = "success"
-	StatusFail    Status = "fail"
+
+	StatusFail Status = "fail"
 )
 
 // StatusValues lists every member.
 func StatusValues() []Status {
-	return []Status{StatusSuccess, StatusFail}
+	return []Status{
+		StatusSuccess,
+		StatusFail,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v Status) IsValid() bool {
 	switch v {
-	case StatusSuccess, StatusFail:
+	case StatusSuccess,
+		StatusFail:
 		return true
 	}
 	return false
@@ -35,150 +40,180 @@ func (v Status) Action() string { return "" }
 type Generic struct {
 	// Your own view of how it went. The checks decide the phase.
 	Status Status `json:"status"`
+
 	// What happened, in one sentence.
 	Summary string `json:"summary"`
+
 	// A file or folder you produced, relative to the worktree.
 	Artifacts []string `json:"artifacts"`
+
 	// What a later phase should know.
 	NotesForNextAgent string `json:"notes_for_next_agent"`
 }
 
 // NewGeneric returns a value with its constants and defaults set.
 func NewGeneric() *Generic {
-	return &Generic{
-		Artifacts: []string{},
-	}
+	v := new(Generic)
+	v.Artifacts = []string{}
+	return v
 }
 
 // Plan is the envelope of the kind "plan". A planner's turn.
 type Plan struct {
 	// Your own view of how it went. The checks decide the phase.
 	Status Status `json:"status"`
+
 	// What happened, in one sentence.
 	Summary string `json:"summary"`
+
 	// A file or folder you produced, relative to the worktree.
 	Artifacts []string `json:"artifacts"`
+
 	// What a later phase should know.
 	NotesForNextAgent string `json:"notes_for_next_agent"`
+
 	// An imperative subject line for the plan's commit.
 	CommitMessage string `json:"commit_message"`
 }
 
 // NewPlan returns a value with its constants and defaults set.
 func NewPlan() *Plan {
-	return &Plan{
-		Artifacts: []string{},
-	}
+	v := new(Plan)
+	v.Artifacts = []string{}
+	return v
 }
 
 // Build is the envelope of the kind "build". A builder's turn.
 type Build struct {
 	// Your own view of how it went. The checks decide the phase.
 	Status Status `json:"status"`
+
 	// What happened, in one sentence.
 	Summary string `json:"summary"`
+
 	// A file or folder you produced, relative to the worktree.
 	Artifacts []string `json:"artifacts"`
+
 	// What a later phase should know.
 	NotesForNextAgent string `json:"notes_for_next_agent"`
+
 	// A file you added, edited or deleted. List every one.
 	ChangedFiles []string `json:"changed_files"`
+
 	// An imperative subject line for the change.
 	CommitMessage string `json:"commit_message"`
 }
 
 // NewBuild returns a value with its constants and defaults set.
 func NewBuild() *Build {
-	return &Build{
-		Artifacts:    []string{},
-		ChangedFiles: []string{},
-	}
+	v := new(Build)
+	v.Artifacts = []string{}
+	v.ChangedFiles = []string{}
+	return v
 }
 
 // Scout is the envelope of the kind "scout". A turn that only looks around.
 type Scout struct {
 	// Your own view of how it went. The checks decide the phase.
 	Status Status `json:"status"`
+
 	// What happened, in one sentence.
 	Summary string `json:"summary"`
+
 	// A file or folder you produced, relative to the worktree.
 	Artifacts []string `json:"artifacts"`
+
 	// What a later phase should know.
 	NotesForNextAgent string `json:"notes_for_next_agent"`
+
 	// One thing you found.
 	Findings []string `json:"findings"`
 }
 
 // NewScout returns a value with its constants and defaults set.
 func NewScout() *Scout {
-	return &Scout{
-		Artifacts: []string{},
-		Findings:  []string{},
-	}
+	v := new(Scout)
+	v.Artifacts = []string{}
+	v.Findings = []string{}
+	return v
 }
 
 // Review is the envelope of the kind "review". A reviewer's verdict.
 type Review struct {
 	// Your own view of how it went. The checks decide the phase.
 	Status Status `json:"status"`
+
 	// What happened, in one sentence.
 	Summary string `json:"summary"`
+
 	// A file or folder you produced, relative to the worktree.
 	Artifacts []string `json:"artifacts"`
+
 	// What a later phase should know.
 	NotesForNextAgent string `json:"notes_for_next_agent"`
+
 	// Whether the work may ship.
 	Approved bool `json:"approved"`
+
 	// One entry for each requirement you checked.
 	Findings []Finding `json:"findings"`
+
 	// A problem that has to be fixed first.
 	Blocking []string `json:"blocking"`
 }
 
 // NewReview returns a value with its constants and defaults set.
 func NewReview() *Review {
-	return &Review{
-		Artifacts: []string{},
-		Findings:  []Finding{},
-		Blocking:  []string{},
-	}
+	v := new(Review)
+	v.Artifacts = []string{}
+	v.Findings = []Finding{}
+	v.Blocking = []string{}
+	return v
 }
 
 // Document is the envelope of the kind "document". A documenter's turn.
 type Document struct {
 	// Your own view of how it went. The checks decide the phase.
 	Status Status `json:"status"`
+
 	// What happened, in one sentence.
 	Summary string `json:"summary"`
+
 	// A file or folder you produced, relative to the worktree.
 	Artifacts []string `json:"artifacts"`
+
 	// What a later phase should know.
 	NotesForNextAgent string `json:"notes_for_next_agent"`
+
 	// The document you wrote.
 	DocumentPath string `json:"document_path"`
+
 	// A source file that the document covers.
 	DocumentedFiles []string `json:"documented_files"`
 }
 
 // NewDocument returns a value with its constants and defaults set.
 func NewDocument() *Document {
-	return &Document{
-		Artifacts:       []string{},
-		DocumentedFiles: []string{},
-	}
+	v := new(Document)
+	v.Artifacts = []string{}
+	v.DocumentedFiles = []string{}
+	return v
 }
 
 // Finding is a type of the contract.
 type Finding struct {
 	// What you checked.
 	Requirement string `json:"requirement"`
+
 	// Whether it holds.
 	Met bool `json:"met"`
+
 	// How you know.
 	Evidence string `json:"evidence"`
 }
 
 // NewFinding returns a value with its constants and defaults set.
 func NewFinding() *Finding {
-	return &Finding{}
+	v := new(Finding)
+	return v
 }

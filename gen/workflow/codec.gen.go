@@ -43,34 +43,34 @@ var layoutOfTurn = wire.NewLayout(
 func readTurnJSON(d *wire.Decoder) (v Turn) {
 	o := d.Object(layoutOfTurn)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "skill":
 			v.Skill = wire.Sized(d, d.String(), 1, math.MaxInt64)
-		case 1:
+		case "state":
 			v.State = readStateJSON(d)
-		case 2:
+		case "summary":
 			v.Summary = d.String()
-		case 3:
+		case "unit":
 			v.Unit = readTurnUnitJSON(d)
-		case 4:
+		case "phase":
 			v.Phase = readTurnPhaseJSON(d)
-		case 5:
+		case "pr":
 			v.PR = readTurnPRJSON(d)
-		case 6:
+		case "gates":
 			v.Gates = readTurnGatesJSON(d)
-		case 7:
+		case "findings":
 			v.Findings = readTurnFindingsJSON(d)
-		case 8:
+		case "blockers":
 			v.Blockers = wire.List(d, readBlockerJSON)
-		case 9:
+		case "dependencies":
 			v.Dependencies = readTurnDependenciesJSON(d)
-		case 10:
+		case "recommendations":
 			v.Recommendations = readTurnRecommendationsJSON(d)
-		case 11:
+		case "needs_input":
 			v.NeedsInput = wire.Nullable(d, readQuestionJSON)
-		case 12:
+		case "next":
 			v.Next = readTurnNextJSON(d)
-		case 13:
+		case "detail":
 			v.Detail = d.Raw()
 		}
 	}
@@ -128,14 +128,14 @@ var layoutOfTurnUnit = wire.NewLayout(
 func readTurnUnitJSON(d *wire.Decoder) (v TurnUnit) {
 	o := d.Object(layoutOfTurnUnit)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "type":
 			v.Type = readTurnUnitTypeJSON(d)
-		case 1:
+		case "id":
 			v.ID = d.NullableString()
-		case 2:
+		case "issue":
 			v.Issue = d.NullableInt()
-		case 3:
+		case "branch":
 			v.Branch = d.NullableString()
 		}
 	}
@@ -176,12 +176,12 @@ var layoutOfTurnPhase = wire.NewLayout(
 func readTurnPhaseJSON(d *wire.Decoder) (v TurnPhase) {
 	o := d.Object(layoutOfTurnPhase)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "current":
 			v.Current = d.NullableString()
-		case 1:
+		case "total":
 			v.Total = d.NullableInt()
-		case 2:
+		case "completed":
 			v.Completed = d.NullableInt()
 		}
 	}
@@ -224,18 +224,18 @@ var layoutOfTurnPR = wire.NewLayout(
 func readTurnPRJSON(d *wire.Decoder) (v TurnPR) {
 	o := d.Object(layoutOfTurnPR)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "number":
 			v.Number = d.NullableInt()
-		case 1:
+		case "url":
 			v.URL = d.NullableString()
-		case 2:
+		case "head_sha":
 			v.HeadSHA = d.NullableString()
-		case 3:
+		case "state":
 			v.State = readTurnPRStateJSON(d)
-		case 4:
+		case "merge_ready":
 			v.MergeReady = d.NullableBool()
-		case 5:
+		case "ci":
 			v.CI = wire.Nullable(d, readTurnPRCIJSON)
 		}
 	}
@@ -278,12 +278,12 @@ var layoutOfTurnGates = wire.NewLayout(
 func readTurnGatesJSON(d *wire.Decoder) (v TurnGates) {
 	o := d.Object(layoutOfTurnGates)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "verification":
 			v.Verification = wire.Nullable(d, readTurnGatesVerificationJSON)
-		case 1:
+		case "review_pending":
 			v.ReviewPending = d.NullableBool()
-		case 2:
+		case "audit_pending":
 			v.AuditPending = d.NullableBool()
 		}
 	}
@@ -326,14 +326,14 @@ var layoutOfTurnFindings = wire.NewLayout(
 func readTurnFindingsJSON(d *wire.Decoder) (v TurnFindings) {
 	o := d.Object(layoutOfTurnFindings)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "fix_now":
 			v.FixNow = wire.List(d, readFindingJSON)
-		case 1:
+		case "issues_filed":
 			v.IssuesFiled = wire.List(d, (*wire.Decoder).Int)
-		case 2:
+		case "untriaged":
 			v.Untriaged = wire.Between(d, d.Int(), 0, math.MaxInt64)
-		case 3:
+		case "decisions_recorded":
 			v.DecisionsRecorded = wire.Between(d, d.Int(), 0, math.MaxInt64)
 		}
 	}
@@ -375,10 +375,10 @@ var layoutOfTurnDependencies = wire.NewLayout(
 func readTurnDependenciesJSON(d *wire.Decoder) (v TurnDependencies) {
 	o := d.Object(layoutOfTurnDependencies)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "unmet":
 			v.Unmet = d.Strings()
-		case 1:
+		case "build_order":
 			v.BuildOrder = d.Strings()
 		}
 	}
@@ -420,10 +420,10 @@ var layoutOfTurnRecommendations = wire.NewLayout(
 func readTurnRecommendationsJSON(d *wire.Decoder) (v TurnRecommendations) {
 	o := d.Object(layoutOfTurnRecommendations)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "product_audit":
 			v.ProductAudit = d.Bool()
-		case 1:
+		case "reason":
 			v.Reason = d.NullableString()
 		}
 	}
@@ -462,12 +462,12 @@ var layoutOfTurnNext = wire.NewLayout(
 func readTurnNextJSON(d *wire.Decoder) (v TurnNext) {
 	o := d.Object(layoutOfTurnNext)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "recommended":
 			v.Recommended = d.String()
-		case 1:
+		case "alternatives":
 			v.Alternatives = d.Strings()
-		case 2:
+		case "tier":
 			v.Tier = readTurnNextTierJSON(d)
 		}
 	}
@@ -507,12 +507,12 @@ var layoutOfFinding = wire.NewLayout(
 func readFindingJSON(d *wire.Decoder) (v Finding) {
 	o := d.Object(layoutOfFinding)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "ref":
 			v.Ref = d.String()
-		case 1:
+		case "title":
 			v.Title = d.String()
-		case 2:
+		case "file":
 			v.File = d.NullableString()
 		}
 	}
@@ -553,14 +553,14 @@ var layoutOfBlocker = wire.NewLayout(
 func readBlockerJSON(d *wire.Decoder) (v Blocker) {
 	o := d.Object(layoutOfBlocker)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "kind":
 			v.Kind = readBlockerKindJSON(d)
-		case 1:
+		case "scope":
 			v.Scope = readBlockerScopeJSON(d)
-		case 2:
+		case "id":
 			v.ID = d.String()
-		case 3:
+		case "detail":
 			v.Detail = d.String()
 		}
 	}
@@ -600,10 +600,10 @@ var layoutOfQuestion = wire.NewLayout(
 func readQuestionJSON(d *wire.Decoder) (v Question) {
 	o := d.Object(layoutOfQuestion)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "question":
 			v.Question = d.String()
-		case 1:
+		case "options":
 			v.Options = d.Strings()
 		}
 	}
@@ -619,26 +619,20 @@ func writeQuestionJSON(e *wire.Encoder, v Question) {
 	e.End()
 }
 
+func readBlockerKindJSON(d *wire.Decoder) BlockerKind {
+	v := BlockerKind(d.String())
+	d.Require(v.IsValid())
+	return v
+}
+
+func readBlockerScopeJSON(d *wire.Decoder) BlockerScope {
+	v := BlockerScope(d.String())
+	d.Require(v.IsValid())
+	return v
+}
+
 func readStateJSON(d *wire.Decoder) State {
 	v := State(d.String())
-	d.Require(v.IsValid())
-	return v
-}
-
-func readTurnUnitTypeJSON(d *wire.Decoder) TurnUnitType {
-	v := TurnUnitType(d.String())
-	d.Require(v.IsValid())
-	return v
-}
-
-func readTurnPRStateJSON(d *wire.Decoder) TurnPRState {
-	v := TurnPRState(d.String())
-	d.Require(v.IsValid())
-	return v
-}
-
-func readTurnPRCIJSON(d *wire.Decoder) TurnPRCI {
-	v := TurnPRCI(d.String())
 	d.Require(v.IsValid())
 	return v
 }
@@ -655,14 +649,20 @@ func readTurnNextTierJSON(d *wire.Decoder) TurnNextTier {
 	return v
 }
 
-func readBlockerKindJSON(d *wire.Decoder) BlockerKind {
-	v := BlockerKind(d.String())
+func readTurnPRCIJSON(d *wire.Decoder) TurnPRCI {
+	v := TurnPRCI(d.String())
 	d.Require(v.IsValid())
 	return v
 }
 
-func readBlockerScopeJSON(d *wire.Decoder) BlockerScope {
-	v := BlockerScope(d.String())
+func readTurnPRStateJSON(d *wire.Decoder) TurnPRState {
+	v := TurnPRState(d.String())
+	d.Require(v.IsValid())
+	return v
+}
+
+func readTurnUnitTypeJSON(d *wire.Decoder) TurnUnitType {
+	v := TurnUnitType(d.String())
 	d.Require(v.IsValid())
 	return v
 }

@@ -12,22 +12,35 @@ import (
 type Turn struct {
 	// The skill that ran.
 	Skill string `json:"skill"`
+
 	// What the orchestrator routes on.
 	State State `json:"state"`
+
 	// What this turn did, in one plain sentence.
-	Summary string   `json:"summary"`
-	Unit    TurnUnit `json:"unit"`
+	Summary string `json:"summary"`
+
+	Unit TurnUnit `json:"unit"`
+
 	// Progress through a phased feature. The counts are null for a unit done in one pass.
-	Phase           TurnPhase           `json:"phase"`
-	PR              TurnPR              `json:"pr"`
-	Gates           TurnGates           `json:"gates"`
-	Findings        TurnFindings        `json:"findings"`
-	Blockers        []Blocker           `json:"blockers"`
-	Dependencies    TurnDependencies    `json:"dependencies"`
+	Phase TurnPhase `json:"phase"`
+
+	PR TurnPR `json:"pr"`
+
+	Gates TurnGates `json:"gates"`
+
+	Findings TurnFindings `json:"findings"`
+
+	Blockers []Blocker `json:"blockers"`
+
+	Dependencies TurnDependencies `json:"dependencies"`
+
 	Recommendations TurnRecommendations `json:"recommendations"`
+
 	// The decision that a person has to make.
 	NeedsInput *Question `json:"needs_input"`
-	Next       TurnNext  `json:"next"`
+
+	Next TurnNext `json:"next"`
+
 	// Whatever else this skill reports.
 	Detail json.RawMessage `json:"detail"`
 }
@@ -47,10 +60,13 @@ func (v *Turn) IsGatePending() bool {
 // TurnUnit is used by the field "unit".
 type TurnUnit struct {
 	Type TurnUnitType `json:"type"`
+
 	// NN-slug for a feature, n-topic for a fix.
 	ID *string `json:"id"`
+
 	// The issue that the unit came from.
 	Issue *int64 `json:"issue"`
+
 	// The branch being worked on.
 	Branch *string `json:"branch"`
 }
@@ -61,20 +77,31 @@ type TurnUnitType string
 // The members of TurnUnitType.
 const (
 	TurnUnitTypeFeature TurnUnitType = "feature"
-	TurnUnitTypeFix     TurnUnitType = "fix"
-	TurnUnitTypeDocs    TurnUnitType = "docs"
-	TurnUnitTypeNone    TurnUnitType = "none"
+
+	TurnUnitTypeFix TurnUnitType = "fix"
+
+	TurnUnitTypeDocs TurnUnitType = "docs"
+
+	TurnUnitTypeNone TurnUnitType = "none"
 )
 
 // TurnUnitTypeValues lists every member.
 func TurnUnitTypeValues() []TurnUnitType {
-	return []TurnUnitType{TurnUnitTypeFeature, TurnUnitTypeFix, TurnUnitTypeDocs, TurnUnitTypeNone}
+	return []TurnUnitType{
+		TurnUnitTypeFeature,
+		TurnUnitTypeFix,
+		TurnUnitTypeDocs,
+		TurnUnitTypeNone,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v TurnUnitType) IsValid() bool {
 	switch v {
-	case TurnUnitTypeFeature, TurnUnitTypeFix, TurnUnitTypeDocs, TurnUnitTypeNone:
+	case TurnUnitTypeFeature,
+		TurnUnitTypeFix,
+		TurnUnitTypeDocs,
+		TurnUnitTypeNone:
 		return true
 	}
 	return false
@@ -89,20 +116,27 @@ func (v TurnUnitType) Action() string { return "" }
 // TurnPhase is used by the field "phase".
 type TurnPhase struct {
 	// The phase just worked, such as P1.
-	Current   *string `json:"current"`
-	Total     *int64  `json:"total"`
-	Completed *int64  `json:"completed"`
+	Current *string `json:"current"`
+
+	Total *int64 `json:"total"`
+
+	Completed *int64 `json:"completed"`
 }
 
 // TurnPR is used by the field "pr".
 type TurnPR struct {
-	Number  *int64  `json:"number"`
-	URL     *string `json:"url"`
+	Number *int64 `json:"number"`
+
+	URL *string `json:"url"`
+
 	HeadSHA *string `json:"head_sha"`
+
 	// As the forge reports it.
 	State TurnPRState `json:"state"`
+
 	// True only once the current head has passed its audit.
 	MergeReady *bool `json:"merge_ready"`
+
 	// Write none if there is no CI, null if you did not look.
 	CI *TurnPRCI `json:"ci"`
 }
@@ -112,20 +146,28 @@ type TurnPRState string
 
 // The members of TurnPRState.
 const (
-	TurnPRStateOpen   TurnPRState = "open"
+	TurnPRStateOpen TurnPRState = "open"
+
 	TurnPRStateMerged TurnPRState = "merged"
-	TurnPRStateNone   TurnPRState = "none"
+
+	TurnPRStateNone TurnPRState = "none"
 )
 
 // TurnPRStateValues lists every member.
 func TurnPRStateValues() []TurnPRState {
-	return []TurnPRState{TurnPRStateOpen, TurnPRStateMerged, TurnPRStateNone}
+	return []TurnPRState{
+		TurnPRStateOpen,
+		TurnPRStateMerged,
+		TurnPRStateNone,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v TurnPRState) IsValid() bool {
 	switch v {
-	case TurnPRStateOpen, TurnPRStateMerged, TurnPRStateNone:
+	case TurnPRStateOpen,
+		TurnPRStateMerged,
+		TurnPRStateNone:
 		return true
 	}
 	return false
@@ -142,21 +184,32 @@ type TurnPRCI string
 
 // The members of TurnPRCI.
 const (
-	TurnPRCIGreen   TurnPRCI = "green"
-	TurnPRCIRed     TurnPRCI = "red"
+	TurnPRCIGreen TurnPRCI = "green"
+
+	TurnPRCIRed TurnPRCI = "red"
+
 	TurnPRCIPending TurnPRCI = "pending"
-	TurnPRCINone    TurnPRCI = "none"
+
+	TurnPRCINone TurnPRCI = "none"
 )
 
 // TurnPRCIValues lists every member.
 func TurnPRCIValues() []TurnPRCI {
-	return []TurnPRCI{TurnPRCIGreen, TurnPRCIRed, TurnPRCIPending, TurnPRCINone}
+	return []TurnPRCI{
+		TurnPRCIGreen,
+		TurnPRCIRed,
+		TurnPRCIPending,
+		TurnPRCINone,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v TurnPRCI) IsValid() bool {
 	switch v {
-	case TurnPRCIGreen, TurnPRCIRed, TurnPRCIPending, TurnPRCINone:
+	case TurnPRCIGreen,
+		TurnPRCIRed,
+		TurnPRCIPending,
+		TurnPRCINone:
 		return true
 	}
 	return false
@@ -172,8 +225,10 @@ func (v TurnPRCI) Action() string { return "" }
 type TurnGates struct {
 	// The project's type check, tests and build, as last run.
 	Verification *TurnGatesVerification `json:"verification"`
+
 	// Whether the required review is still to come.
 	ReviewPending *bool `json:"review_pending"`
+
 	// Whether the merge audit is still to come.
 	AuditPending *bool `json:"audit_pending"`
 }
@@ -183,20 +238,28 @@ type TurnGatesVerification string
 
 // The members of TurnGatesVerification.
 const (
-	TurnGatesVerificationGreen  TurnGatesVerification = "green"
-	TurnGatesVerificationRed    TurnGatesVerification = "red"
+	TurnGatesVerificationGreen TurnGatesVerification = "green"
+
+	TurnGatesVerificationRed TurnGatesVerification = "red"
+
 	TurnGatesVerificationNotRun TurnGatesVerification = "not-run"
 )
 
 // TurnGatesVerificationValues lists every member.
 func TurnGatesVerificationValues() []TurnGatesVerification {
-	return []TurnGatesVerification{TurnGatesVerificationGreen, TurnGatesVerificationRed, TurnGatesVerificationNotRun}
+	return []TurnGatesVerification{
+		TurnGatesVerificationGreen,
+		TurnGatesVerificationRed,
+		TurnGatesVerificationNotRun,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v TurnGatesVerification) IsValid() bool {
 	switch v {
-	case TurnGatesVerificationGreen, TurnGatesVerificationRed, TurnGatesVerificationNotRun:
+	case TurnGatesVerificationGreen,
+		TurnGatesVerificationRed,
+		TurnGatesVerificationNotRun:
 		return true
 	}
 	return false
@@ -212,10 +275,13 @@ func (v TurnGatesVerification) Action() string { return "" }
 type TurnFindings struct {
 	// To be fixed on this branch before it moves on.
 	FixNow []Finding `json:"fix_now"`
+
 	// Issues opened or updated in this turn.
 	IssuesFiled []int64 `json:"issues_filed"`
+
 	// Findings that have no destination yet.
 	Untriaged int64 `json:"untriaged"`
+
 	// Decisions written down in this turn.
 	DecisionsRecorded int64 `json:"decisions_recorded"`
 }
@@ -224,6 +290,7 @@ type TurnFindings struct {
 type TurnDependencies struct {
 	// A roadmap entry or issue that is not done yet.
 	Unmet []string `json:"unmet"`
+
 	// The order to build them in, deepest first.
 	BuildOrder []string `json:"build_order"`
 }
@@ -232,6 +299,7 @@ type TurnDependencies struct {
 type TurnRecommendations struct {
 	// True when repeated drift puts the product's assumptions in doubt.
 	ProductAudit bool `json:"product_audit"`
+
 	// Why an audit is due.
 	Reason *string `json:"reason"`
 }
@@ -240,8 +308,10 @@ type TurnRecommendations struct {
 type TurnNext struct {
 	// The one best command to run next.
 	Recommended string `json:"recommended"`
+
 	// Another reasonable command.
 	Alternatives []string `json:"alternatives"`
+
 	// Choose strong for judgment, cheap for mechanical work.
 	Tier TurnNextTier `json:"tier"`
 }
@@ -252,18 +322,23 @@ type TurnNextTier string
 // The members of TurnNextTier.
 const (
 	TurnNextTierStrong TurnNextTier = "strong"
-	TurnNextTierCheap  TurnNextTier = "cheap"
+
+	TurnNextTierCheap TurnNextTier = "cheap"
 )
 
 // TurnNextTierValues lists every member.
 func TurnNextTierValues() []TurnNextTier {
-	return []TurnNextTier{TurnNextTierStrong, TurnNextTierCheap}
+	return []TurnNextTier{
+		TurnNextTierStrong,
+		TurnNextTierCheap,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v TurnNextTier) IsValid() bool {
 	switch v {
-	case TurnNextTierStrong, TurnNextTierCheap:
+	case TurnNextTierStrong,
+		TurnNextTierCheap:
 		return true
 	}
 	return false
@@ -282,41 +357,69 @@ type State string
 const (
 	// StateOK means: The skill did its job.
 	StateOK State = "OK"
+
 	// StateContinue means: The same unit needs more of the same work.
 	StateContinue State = "CONTINUE"
+
 	// StateReadyForReview means: The unit is finished and has to be reviewed.
 	StateReadyForReview State = "READY_FOR_REVIEW"
+
 	// StateReadyForAudit means: The review found nothing.
 	StateReadyForAudit State = "READY_FOR_AUDIT"
+
 	// StateMergeReady means: The current head passed its audit.
 	StateMergeReady State = "MERGE_READY"
+
 	// StateMerged means: A permitted auto-merge ran in this turn.
 	StateMerged State = "MERGED"
+
 	// StateNeedsFixes means: There are findings to fix now.
 	StateNeedsFixes State = "NEEDS_FIXES"
+
 	// StateBlocked means: A dependency or an outside cause is in the way.
 	StateBlocked State = "BLOCKED"
+
 	// StateNeedsInput means: A person has to decide.
 	StateNeedsInput State = "NEEDS_INPUT"
+
 	// StateFailed means: The retries ran out.
 	StateFailed State = "FAILED"
+
 	// StateHalt means: Something was found that stops the whole run.
 	StateHalt State = "HALT"
 )
 
 // StateValues lists every member.
 func StateValues() []State {
-	return []State{StateOK, StateContinue, StateReadyForReview, StateReadyForAudit,
-		StateMergeReady, StateMerged, StateNeedsFixes, StateBlocked,
-		StateNeedsInput, StateFailed, StateHalt}
+	return []State{
+		StateOK,
+		StateContinue,
+		StateReadyForReview,
+		StateReadyForAudit,
+		StateMergeReady,
+		StateMerged,
+		StateNeedsFixes,
+		StateBlocked,
+		StateNeedsInput,
+		StateFailed,
+		StateHalt,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v State) IsValid() bool {
 	switch v {
-	case StateOK, StateContinue, StateReadyForReview, StateReadyForAudit,
-		StateMergeReady, StateMerged, StateNeedsFixes, StateBlocked,
-		StateNeedsInput, StateFailed, StateHalt:
+	case StateOK,
+		StateContinue,
+		StateReadyForReview,
+		StateReadyForAudit,
+		StateMergeReady,
+		StateMerged,
+		StateNeedsFixes,
+		StateBlocked,
+		StateNeedsInput,
+		StateFailed,
+		StateHalt:
 		return true
 	}
 	return false
@@ -324,13 +427,21 @@ func (v State) IsValid() bool {
 
 // StateTerminalValues lists the group "terminal".
 func StateTerminalValues() []State {
-	return []State{StateNeedsInput, StateFailed, StateHalt, StateMergeReady}
+	return []State{
+		StateNeedsInput,
+		StateFailed,
+		StateHalt,
+		StateMergeReady,
+	}
 }
 
 // IsTerminal reports whether v is in the group "terminal".
 func (v State) IsTerminal() bool {
 	switch v {
-	case StateNeedsInput, StateFailed, StateHalt, StateMergeReady:
+	case StateNeedsInput,
+		StateFailed,
+		StateHalt,
+		StateMergeReady:
 		return true
 	}
 	return false
@@ -338,15 +449,27 @@ func (v State) IsTerminal() bool {
 
 // StateProceedingValues lists the group "proceeding".
 func StateProceedingValues() []State {
-	return []State{StateOK, StateContinue, StateReadyForReview, StateReadyForAudit,
-		StateMergeReady, StateMerged, StateNeedsFixes}
+	return []State{
+		StateOK,
+		StateContinue,
+		StateReadyForReview,
+		StateReadyForAudit,
+		StateMergeReady,
+		StateMerged,
+		StateNeedsFixes,
+	}
 }
 
 // IsProceeding reports whether v is in the group "proceeding".
 func (v State) IsProceeding() bool {
 	switch v {
-	case StateOK, StateContinue, StateReadyForReview, StateReadyForAudit,
-		StateMergeReady, StateMerged, StateNeedsFixes:
+	case StateOK,
+		StateContinue,
+		StateReadyForReview,
+		StateReadyForAudit,
+		StateMergeReady,
+		StateMerged,
+		StateNeedsFixes:
 		return true
 	}
 	return false
@@ -412,18 +535,23 @@ func (v State) Action() string {
 
 // Finding is a type of the contract.
 type Finding struct {
-	Ref   string  `json:"ref"`
-	Title string  `json:"title"`
-	File  *string `json:"file"`
+	Ref string `json:"ref"`
+
+	Title string `json:"title"`
+
+	File *string `json:"file"`
 }
 
 // Blocker is a type of the contract.
 type Blocker struct {
 	Kind BlockerKind `json:"kind"`
+
 	// With run, every other unit stops too.
 	Scope BlockerScope `json:"scope"`
+
 	// A slug, an issue number or the name of a check.
 	ID string `json:"id"`
+
 	// One line of context.
 	Detail string `json:"detail"`
 }
@@ -433,25 +561,40 @@ type BlockerKind string
 
 // The members of BlockerKind.
 const (
-	BlockerKindDependency    BlockerKind = "dependency"
-	BlockerKindIssue         BlockerKind = "issue"
-	BlockerKindGate          BlockerKind = "gate"
+	BlockerKindDependency BlockerKind = "dependency"
+
+	BlockerKindIssue BlockerKind = "issue"
+
+	BlockerKindGate BlockerKind = "gate"
+
 	BlockerKindMergeConflict BlockerKind = "merge-conflict"
-	BlockerKindSubstrate     BlockerKind = "substrate"
-	BlockerKindInput         BlockerKind = "input"
+
+	BlockerKindSubstrate BlockerKind = "substrate"
+
+	BlockerKindInput BlockerKind = "input"
 )
 
 // BlockerKindValues lists every member.
 func BlockerKindValues() []BlockerKind {
-	return []BlockerKind{BlockerKindDependency, BlockerKindIssue, BlockerKindGate, BlockerKindMergeConflict,
-		BlockerKindSubstrate, BlockerKindInput}
+	return []BlockerKind{
+		BlockerKindDependency,
+		BlockerKindIssue,
+		BlockerKindGate,
+		BlockerKindMergeConflict,
+		BlockerKindSubstrate,
+		BlockerKindInput,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v BlockerKind) IsValid() bool {
 	switch v {
-	case BlockerKindDependency, BlockerKindIssue, BlockerKindGate, BlockerKindMergeConflict,
-		BlockerKindSubstrate, BlockerKindInput:
+	case BlockerKindDependency,
+		BlockerKindIssue,
+		BlockerKindGate,
+		BlockerKindMergeConflict,
+		BlockerKindSubstrate,
+		BlockerKindInput:
 		return true
 	}
 	return false
@@ -469,18 +612,23 @@ type BlockerScope string
 // The members of BlockerScope.
 const (
 	BlockerScopeUnit BlockerScope = "unit"
-	BlockerScopeRun  BlockerScope = "run"
+
+	BlockerScopeRun BlockerScope = "run"
 )
 
 // BlockerScopeValues lists every member.
 func BlockerScopeValues() []BlockerScope {
-	return []BlockerScope{BlockerScopeUnit, BlockerScopeRun}
+	return []BlockerScope{
+		BlockerScopeUnit,
+		BlockerScopeRun,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v BlockerScope) IsValid() bool {
 	switch v {
-	case BlockerScopeUnit, BlockerScopeRun:
+	case BlockerScopeUnit,
+		BlockerScopeRun:
 		return true
 	}
 	return false
@@ -495,6 +643,7 @@ func (v BlockerScope) Action() string { return "" }
 // Question is a type of the contract.
 type Question struct {
 	Question string `json:"question"`
+
 	// One concrete choice.
 	Options []string `json:"options"`
 }

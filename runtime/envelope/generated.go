@@ -11,9 +11,12 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/wire"
 )
 
-// SupportsGeneratedCodeV1 is named by generated code, so that a runtime that is too old for it
-// fails to compile.
-const SupportsGeneratedCodeV1 = true
+// Generated code names one of these constants, so that it fails to compile against a runtime that is
+// too old for it. Such a runtime would skip the parts of a description that it does not know.
+const (
+	SupportsGeneratedCodeV1 = true
+	SupportsGeneratedCodeV2 = true
+)
 
 // Description is for generated code: a contract, read from its JSON when it is first needed.
 type Description struct {

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -29,8 +30,8 @@ var unknownPolicies = map[shape.UnknownFields]string{
 
 func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 	layout := []jen.Code{wire(unknownPolicies[t.Unknown])}
-	var cases, afterwards []jen.Code
-	for i, field := range t.Fields {
+	var presets, cases, afterwards []jen.Code
+	for _, field := range t.Fields {
 		presence := "Omissible"
 		if field.Required() {
 			presence = "Required"
@@ -47,21 +48,31 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 		if !isTag(t, field) {
 			read = target.Clone().Op("=").Add(read)
 		}
-		cases = append(cases, jen.Case(jen.Lit(i)).Block(read))
-		if value := g.value(field.Type, field.Default); value != nil {
-			afterwards = append(afterwards, jen.If(jen.Op("!").Id("o").Dot("Has").Call(jen.Lit(i))).Block(target.Clone().Op("=").Add(value)))
+		cases = append(cases, jen.Case(text(field.Key)).Block(read))
+		switch value := g.value(field.Type, field.Default); {
+		case value == nil:
+		case isFree(field.Type, field.Default):
+			presets = append(presets, target.Clone().Op("=").Add(value))
+		default:
+			afterwards = append(afterwards, jen.If(jen.Id("o").Dot("Lacks").Call(text(field.Key))).Block(target.Clone().Op("=").Add(value)))
 		}
 	}
 	if t.Unknown == shape.Keep {
 		afterwards = append(afterwards, jen.Id("v").Dot("Extra").Op("=").Id("o").Dot("Extra"))
 	}
-	loop := jen.For(jen.Id("o").Dot("Next").Call()).Block(jen.Switch(jen.Id("o").Dot("Field")).Block(cases...))
+	loop := jen.For(jen.Id("o").Dot("Next").Call()).Block(jen.Switch(jen.Id("o").Dot("Key").Call()).Block(cases...))
 	if cases == nil {
 		loop = jen.Id("o").Dot("Next").Call()
 	}
 	f.Line()
 	f.Var().Id("layoutOf"+t.GoName).Op("=").Add(wire("NewLayout"), onLines("(", ")", layout...))
-	g.declareReader(f, t, append([]jen.Code{jen.Id("o").Op(":=").Add(decoder("Object", jen.Id("layoutOf"+t.GoName))), loop}, afterwards...))
+	g.declareReader(f, t, slices.Concat(presets, []jen.Code{jen.Id("o").Op(":=").Add(decoder("Object", jen.Id("layoutOf"+t.GoName))), loop}, afterwards))
+}
+
+// isFree reports whether Go makes a default without allocating. A decoder sets such a default before
+// it reads the object, which costs less than asking afterwards whether the key was there.
+func isFree(t *shape.Type, v *jsontree.Value) bool {
+	return heldAs(t) == shape.List && isEmpty(v) || literal(t, v) != nil && !isPointer(t)
 }
 
 func (g *generator) declareUnionDecoder(f *jen.File, t *shape.Type) {
@@ -118,8 +129,8 @@ func (g *generator) valueReader(t *shape.Type) *jen.Statement {
 	case isStruct(t):
 		return jen.Id(readerName(t))
 	case hasOwnFunctions(t):
-		return g.helper(readerName(t), readerName(t), func(f *jen.File, name string) {
-			f.Func().Id(name).Params(decoderParam()).Id(t.GoName).Block(g.readerBody(t)...)
+		return g.helper(readerName(t), func(name string) jen.Code {
+			return jen.Func().Id(name).Params(decoderParam()).Id(t.GoName).Block(g.readerBody(t)...)
 		})
 	case plainMethod(t) != "":
 		return jen.Parens(jen.Op("*").Add(wire("Decoder"))).Dot(plainMethod(t))
@@ -238,8 +249,7 @@ func isComparable(t *shape.Type) bool {
 }
 
 func (g *generator) pattern(p *shape.Pattern) *jen.Statement {
-	type patternKey string
-	return g.helper(patternKey(p.Go), "contractPattern"+strconv.Itoa(len(g.helpers)+1), func(f *jen.File, name string) {
-		f.Var().Id(name).Op("=").Op("&").Add(wire("Pattern")).Values(jen.Id("Go").Op(":").Add(text(p.Go)))
+	return g.helper(nameFor("contractPattern", p.Go), func(name string) jen.Code {
+		return jen.Var().Id(name).Op("=").Op("&").Add(wire("Pattern")).Values(jen.Id("Go").Op(":").Add(text(p.Go)))
 	})
 }

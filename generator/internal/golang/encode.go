@@ -50,7 +50,7 @@ func declareUnionEncoder(f *jen.File, t *shape.Type) {
 	}
 	f.Line()
 	f.Func().Id(writerName(t)).Add(writerParams(jen.Id(t.GoName))).Block(
-		jen.If(jen.Op("!").Add(encoder("OneMember", wrapped(set)...))).Block(jen.Return()),
+		jen.If(jen.Op("!").Add(jen.Id("e").Dot("OneMember").Add(onLines("(", ")", set...)))).Block(jen.Return()),
 		jen.Switch().Block(cases...),
 	)
 }
@@ -88,8 +88,8 @@ func (g *generator) valueWriter(t *shape.Type) *jen.Statement {
 	case isStruct(t):
 		return jen.Id(writerName(t))
 	case isCollection(t) && hasOwnFunctions(t):
-		return g.helper(writerName(t), writerName(t), func(f *jen.File, name string) {
-			f.Func().Id(name).Add(writerParams(jen.Id(t.GoName))).Block(body())
+		return g.helper(writerName(t), func(name string) jen.Code {
+			return jen.Func().Id(name).Add(writerParams(jen.Id(t.GoName))).Block(body())
 		})
 	case isCollection(t) || t.Form == shape.Version:
 		return jen.Func().Add(writerParams(valueType(t))).Block(body())

@@ -21,7 +21,7 @@ func declareEnum(f *jen.File, t *shape.Type) {
 		all = append(all, constantOf[m.Value])
 	}
 	f.Line()
-	f.Add(comment("The members of " + t.GoName + ".")).Const().Defs(constants...)
+	f.Add(comment("The members of " + t.GoName + ".")).Const().Defs(spaced(constants)...)
 
 	declareList(f, t, t.GoName+"Values", "every member", all)
 	declareMembership(f, t, "IsValid", "is a member", all)
@@ -44,7 +44,7 @@ func enumMethod(t *shape.Type, name, doc string) *jen.Statement {
 func declareList(f *jen.File, t *shape.Type, name, what string, members []jen.Code) {
 	f.Line()
 	f.Add(comment(name + " lists " + what + ".")).Func().Id(name).Params().Index().Id(t.GoName).
-		Block(jen.Return(jen.Index().Id(t.GoName).Values(wrapped(members)...)))
+		Block(jen.Return(jen.Index().Id(t.GoName).Add(onLines("{", "}", members...))))
 }
 
 func declareMembership(f *jen.File, t *shape.Type, name, what string, members []jen.Code) {
@@ -70,11 +70,11 @@ func declareLookup(f *jen.File, t *shape.Type, name, what string, textOf func(*s
 	f.Add(method.Block(jen.Switch(jen.Id("v")).Block(cases...), jen.Return(jen.Lit(""))))
 }
 
-// wrapped breaks a long list after every fourth item.
+// wrapped gives each item of a case its own line, so that a new one moves no other.
 func wrapped(items []jen.Code) []jen.Code {
 	broken := make([]jen.Code, len(items))
 	for i, item := range items {
-		if broken[i] = item; i > 0 && i%4 == 0 {
+		if broken[i] = item; i > 0 {
 			broken[i] = jen.Line().Add(item)
 		}
 	}

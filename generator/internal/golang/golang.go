@@ -3,6 +3,9 @@ package golang
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/dave/jennifer/jen"
@@ -32,7 +35,7 @@ type Package struct {
 
 // Generate returns the package's files by name.
 func Generate(pkg Package) (map[string][]byte, error) {
-	g := &generator{Package: pkg, kinds: map[*shape.Type]*shape.Kind{}}
+	g := &generator{Package: pkg, kinds: map[*shape.Type]*shape.Kind{}, helpers: map[string]jen.Code{}}
 	for _, kind := range pkg.Contract.Kinds {
 		g.kinds[kind.Type.Resolve()] = kind
 	}
@@ -55,13 +58,11 @@ func Generate(pkg Package) (map[string][]byte, error) {
 	for types := range slices.Chunk(pkg.Contract.Types, typesPerPart) {
 		add("codec.gen.go", func(f *jen.File) { g.declareCodecs(f, types) })
 	}
-	for declared := 0; declared < len(g.helpers); { // A helper may ask for more.
-		helpers := g.helpers[declared:min(declared+typesPerPart, len(g.helpers))]
-		declared += len(helpers)
+	for helpers := range slices.Chunk(g.declaredHelpers(), typesPerPart) {
 		add("codec.gen.go", func(f *jen.File) {
-			for _, declare := range helpers {
+			for _, helper := range helpers {
 				f.Line()
-				declare(f)
+				f.Add(helper)
 			}
 		})
 	}
@@ -71,21 +72,33 @@ func Generate(pkg Package) (map[string][]byte, error) {
 type generator struct {
 	Package
 	kinds map[*shape.Type]*shape.Kind
-	// helpers are the private variables and functions that expressions turned out to need.
-	helpers []func(*jen.File)
-	named   map[any]string
+	// helpers holds the private variables and functions that expressions turned out to need, by name.
+	helpers map[string]jen.Code
 }
 
-// helper returns the name of the helper for key, and has it declared the first time.
-func (g *generator) helper(key any, name string, declare func(f *jen.File, name string)) *jen.Statement {
-	if g.named[key] == "" {
-		if g.named == nil {
-			g.named = map[any]string{}
-		}
-		g.named[key] = name
-		g.helpers = append(g.helpers, func(f *jen.File) { declare(f, name) })
+// helper returns the name of a helper, and declares it the first time.
+func (g *generator) helper(name string, declare func(name string) jen.Code) *jen.Statement {
+	if _, known := g.helpers[name]; !known {
+		g.helpers[name] = nil // The helper of a recursive type asks for itself.
+		g.helpers[name] = declare(name)
 	}
-	return jen.Id(g.named[key])
+	return jen.Id(name)
+}
+
+// declaredHelpers sorts the helpers by name, so that none moves when another field starts to use it.
+func (g *generator) declaredHelpers() []jen.Code {
+	var declared []jen.Code
+	for _, name := range slices.Sorted(maps.Keys(g.helpers)) {
+		declared = append(declared, g.helpers[name])
+	}
+	return declared
+}
+
+// nameFor names a helper after its content. A counter would rename the later helpers whenever the
+// spec gained one.
+func nameFor(prefix, content string) string {
+	sum := sha256.Sum256([]byte(content))
+	return fmt.Sprintf("%s%X", prefix, sum[:6])
 }
 
 func (g *generator) newFile() *jen.File {
@@ -103,4 +116,13 @@ func envelope(name string) *jen.Statement { return jen.Qual(envelopePath, name) 
 // onLines lays out a list with one item a line.
 func onLines(opener, closer string, items ...jen.Code) *jen.Statement {
 	return jen.Custom(jen.Options{Open: opener, Close: closer, Separator: ",", Multi: len(items) > 0}, items...)
+}
+
+// spaced puts an empty line between declarations. gofmt aligns the columns of neighbouring lines, so
+// without it one long name would change them all.
+func spaced(declarations []jen.Code) []jen.Code {
+	for i := 1; i < len(declarations); i++ {
+		declarations[i] = jen.Line().Add(declarations[i])
+	}
+	return declarations
 }

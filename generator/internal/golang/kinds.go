@@ -1,13 +1,12 @@
 package golang
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/envgen/envgen/generator/internal/description"
 )
 
 // declareKinds writes the package's entry points.
@@ -19,7 +18,7 @@ func (g *generator) declareKinds(f *jen.File) {
 		}
 	}
 	f.Add(comment("If this does not compile, the envgen module in go.mod is older than the envgen that wrote this file. Upgrade it.")).
-		Const().Id("_").Op("=").Add(envelope("SupportsGeneratedCodeV1"))
+		Const().Id("_").Op("=").Add(envelope("SupportsGeneratedCodeV2"))
 	f.Line()
 	f.Add(comment("The contract that this package was generated from.")).Const().Defs(
 		jen.Id("ContractName").Op("=").Add(text(c.Name)),
@@ -56,23 +55,12 @@ func (g *generator) declareKinds(f *jen.File) {
 
 // declareDescription writes the contract as the runtime reads it, and the schemas.
 func (g *generator) declareDescription(f *jen.File) error {
-	head := *g.Contract
-	head.Kinds, head.Types = nil, nil
-	contract, err := jsonLines(&head)
+	contract, err := description.Of(g.Contract)
 	if err != nil {
 		return err
 	}
-	kinds, err := jsonLines(g.Contract.Kinds...)
-	if err != nil {
-		return err
-	}
-	types, err := jsonLines(g.Contract.Types...)
-	if err != nil {
-		return err
-	}
-	description := strings.TrimSuffix(contract, "}") + ",\n\"kinds\":[\n" + kinds + "],\n\"types\":[\n" + types + "]}"
 	f.Add(comment("contractDescription is what the runtime's interpreter reads, for all that the fast path leaves to it.")).
-		Var().Id("contractDescription").Op("=").Add(envelope("Describe")).Call(jsonText(description))
+		Var().Id("contractDescription").Op("=").Add(envelope("Describe")).Call(rawString(contract))
 	for _, kind := range g.Contract.Kinds {
 		schema, err := g.Schema(kind)
 		if err != nil {
@@ -82,17 +70,4 @@ func (g *generator) declareDescription(f *jen.File) error {
 		f.Const().Id("schemaOf" + kind.Type.Ref).Op("=").Add(jsonText(schema))
 	}
 	return nil
-}
-
-// jsonLines writes a line for each item, so that a change to the spec makes a small diff.
-func jsonLines[T any](items ...T) (string, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	for _, item := range items {
-		if err := encoder.Encode(item); err != nil {
-			return "", err
-		}
-	}
-	return strings.ReplaceAll(strings.TrimSuffix(out.String(), "\n"), "\n", ",\n"), nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/envgen/envgen/generator/internal/description"
 	"github.com/envgen/envgen/internal/release"
 )
 
@@ -33,7 +34,7 @@ func (g *generator) declareMigrations(f *jen.File) {
 	if earlier != "" {
 		f.Line()
 		f.Add(comment("earlierVersions holds the last release before each break, and the steps that lead on from it.")).
-			Const().Id("earlierVersions").Op("=").Add(jsonText(earlier))
+			Const().Id("earlierVersions").Op("=").Add(rawString(description.Lay(earlier)))
 	}
 }
 

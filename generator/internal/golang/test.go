@@ -3,7 +3,6 @@ package golang
 import (
 	"encoding/json"
 	"slices"
-	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
@@ -188,8 +187,7 @@ func parenthesized(x *jen.Statement) *jen.Statement {
 func (l leaf) rawTest() *jen.Statement {
 	operation := shape.Test{Op: l.Op, Length: l.Length, Values: l.Values, Pattern: l.Pattern}
 	description, _ := json.Marshal(&operation)
-	type testKey string
-	return l.helper(testKey(description), "contractTest"+strconv.Itoa(len(l.helpers)+1), func(f *jen.File, name string) {
-		f.Var().Id(name).Op("=").Add(wire("RawTest")).Call(text(string(description)))
+	return l.helper(nameFor("contractTest", string(description)), func(name string) jen.Code {
+		return jen.Var().Id(name).Op("=").Add(wire("RawTest")).Call(text(string(description)))
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/envgen/envgen/generator/internal/description"
 )
 
 // Text from a spec enters generated code only through this file.
@@ -59,25 +61,11 @@ func text(s string) *jen.Statement {
 	return jen.Id("`" + s + "`")
 }
 
-// jsonText is text for JSON, in which a character that a raw string cannot hold has an escape of
-// its own.
-func jsonText(document string) *jen.Statement {
-	var b strings.Builder
-	for _, r := range document {
-		switch {
-		case r == '\n' || r != '`' && unicode.IsPrint(r):
-			b.WriteRune(r)
-		case r > 0xFFFF:
-			r -= 0x10000
-			b.WriteString(`\u` + hex4(0xD800+r>>10) + `\u` + hex4(0xDC00+r&0x3FF))
-		default:
-			b.WriteString(`\u` + hex4(r))
-		}
-	}
-	return jen.Id("`" + b.String() + "`")
-}
+// jsonText returns a raw string with a JSON document.
+func jsonText(document string) *jen.Statement { return rawString(description.Escape(document)) }
 
-func hex4(r rune) string { return strconv.FormatInt(0x10000+int64(r), 16)[1:] }
+// rawString is jsonText for a document that package description has already escaped.
+func rawString(escaped string) *jen.Statement { return jen.Id("`" + escaped + "`") }
 
 // jsonTag returns the struct tag for a key, or nothing for a key that a tag cannot hold. The tag is
 // for readers and other tools; the generated methods do not use it.

@@ -27,10 +27,10 @@ func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*sh
 			f.Add(declaration.String())
 			declareEnum(f, t)
 		case t.Form == shape.Object:
-			f.Add(declaration.Struct(structFields(t)...))
+			f.Add(declaration.Struct(spaced(structFields(t))...))
 			g.declareConstructor(f, t)
 		case t.Form == shape.Union:
-			f.Add(declaration.Struct(unionFields(t)...))
+			f.Add(declaration.Struct(spaced(unionFields(t))...))
 			declareTag(f, t)
 		case hasOwnFunctions(t):
 			f.Add(declaration.Add(goType(t)))
@@ -125,20 +125,20 @@ func (g *generator) declareConstructor(f *jen.File, t *shape.Type) {
 	if !goname.HasConstructor(t) {
 		return
 	}
-	var values []jen.Code
+	body := []jen.Code{jen.Id("v").Op(":=").New(jen.Id(t.GoName))}
 	for _, field := range t.Fields {
 		preset := field.Default
 		if allowed := field.Type.Resolve().Values; field.Required() && len(allowed) == 1 && !isTag(t, field) {
 			preset = allowed[0]
 		}
 		if value := g.value(field.Type, preset); value != nil {
-			values = append(values, jen.Id(field.GoName).Op(":").Add(value))
+			body = append(body, jen.Id("v").Dot(field.GoName).Op("=").Add(value))
 		}
 	}
 	f.Line()
 	f.Add(comment("New" + t.GoName + " returns a value with its constants and defaults set.")).
 		Func().Id("New" + t.GoName).Params().Op("*").Id(t.GoName).
-		Block(jen.Return(jen.Op("&").Id(t.GoName).Add(onLines("{", "}", values...))))
+		Block(append(body, jen.Return(jen.Id("v")))...)
 }
 
 // value returns an expression that makes v anew, or nil where Go's zero value is v or v is absent.

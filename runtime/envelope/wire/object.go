@@ -59,7 +59,7 @@ func NewLayout(unknown Unknown, keys ...Key) *Layout {
 	return layout
 }
 
-// Object walks the keys of one object. After each Next, the caller reads the value of Field.
+// Object walks the keys of one object. After each Next, the caller reads the value of Key.
 type Object struct {
 	// Field is the key's place in the Layout.
 	Field int
@@ -146,6 +146,12 @@ func (o *Object) mark(field int) {
 		o.seenPast[field] = true
 	}
 }
+
+// Key returns the key that Next has moved to.
+func (o *Object) Key() string { return o.layout.keys[o.Field].name }
+
+// Lacks reports whether the object came without one of its Layout's keys.
+func (o *Object) Lacks(key string) bool { return !o.Has(o.layout.index[key]) }
 
 // Has reports whether the object had the field.
 func (o *Object) Has(field int) bool {

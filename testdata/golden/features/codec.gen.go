@@ -42,30 +42,30 @@ var layoutOfScalars = wire.NewLayout(
 func readScalarsJSON(d *wire.Decoder) (v Scalars) {
 	o := d.Object(layoutOfScalars)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "stamp":
 			v.Stamp = wire.Stamp(d, d.String(), 2)
-		case 1:
+		case "ratio":
 			v.Ratio = wire.Between(d, d.Number(), 5e-324, 0.9999999999999999)
-		case 2:
+		case "step":
 			v.Step = wire.NumberMultiple(d, d.Number(), "0.25")
-		case 3:
+		case "even":
 			v.Even = wire.IntMultiple(d, wire.Between(d, d.Int(), -10, 10), 2)
-		case 4:
+		case "code":
 			v.Code = wire.Sized(d, d.String(), 3, 3)
-		case 5:
+		case "at":
 			v.At = envelope.Some(envelope.Timestamp(wire.Timestamp(d, d.String())))
-		case 6:
+		case "level":
 			v.Level = wire.OneOf(d, d.Int(), 1, 2, 3)
-		case 7:
+		case "mixed":
 			v.Mixed = wire.Interpreted(d, d.Raw())
-		case 8:
+		case "nothing":
 			v.Nothing = wire.Interpreted(d, d.Raw())
-		case 9:
+		case "id":
 			v.ID = wire.Interpreted(d, d.Raw())
-		case 10:
+		case "op":
 			v.Op = readScalarsOpJSON(d)
-		case 11:
+		case "old":
 			v.Old = envelope.Some(d.String())
 		}
 	}
@@ -123,49 +123,47 @@ var layoutOfCollections = wire.NewLayout(
 )
 
 func readCollectionsJSON(d *wire.Decoder) (v Collections) {
+	v.Tree = Tree{}
 	o := d.Object(layoutOfCollections)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "tags":
 			v.Tags = wire.Unique(d, wire.Counted(d, d.Strings(), 0, 3))
-		case 1:
+		case "points":
 			v.Points = wire.Interpreted(d, wire.List(d, readPointJSON))
-		case 2:
+		case "grid":
 			v.Grid = wire.List(d, func(d *wire.Decoder) []int64 {
 				return wire.List(d, (*wire.Decoder).Int)
 			})
-		case 3:
+		case "sparse":
 			v.Sparse = wire.OrNil(d, func(d *wire.Decoder) []*string {
 				return wire.List(d, func(d *wire.Decoder) *string {
 					return d.NullableString()
 				})
 			})
-		case 4:
+		case "scores":
 			v.Scores = wire.Map(d, func(d *wire.Decoder) float64 {
 				return wire.Between(d, d.Number(), 0, math.MaxFloat64)
 			})
-		case 5:
+		case "tree":
 			v.Tree = readTreeJSON(d)
-		case 6:
+		case "origin":
 			v.Origin = readPointJSON(d)
-		case 7:
+		case "note":
 			v.Note = d.NullableString()
-		case 8:
+		case "anything":
 			v.Anything = envelope.Some(d.Raw())
-		case 9:
+		case "open":
 			v.Open = readCollectionsOpenJSON(d)
 		}
 	}
-	if !o.Has(4) {
+	if o.Lacks("scores") {
 		v.Scores = map[string]float64{}
 	}
-	if !o.Has(5) {
-		v.Tree = Tree{}
-	}
-	if !o.Has(6) {
+	if o.Lacks("origin") {
 		v.Origin = wire.Default(`{"x":0,"y":0}`, readPointJSON)
 	}
-	if !o.Has(7) {
+	if o.Lacks("note") {
 		v.Note = wire.Default(`"none"`, func(d *wire.Decoder) *string {
 			return d.NullableString()
 		})
@@ -219,15 +217,13 @@ var layoutOfCollectionsOpen = wire.NewLayout(
 )
 
 func readCollectionsOpenJSON(d *wire.Decoder) (v CollectionsOpen) {
+	v.Known = true
 	o := d.Object(layoutOfCollectionsOpen)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "known":
 			v.Known = d.Bool()
 		}
-	}
-	if !o.Has(0) {
-		v.Known = true
 	}
 	v.Extra = o.Extra
 	return v
@@ -272,7 +268,10 @@ func readOutcomeJSON(d *wire.Decoder) (v Outcome) {
 }
 
 func writeOutcomeJSON(e *wire.Encoder, v Outcome) {
-	if !e.OneMember(v.Done != nil, v.Stuck != nil) {
+	if !e.OneMember(
+		v.Done != nil,
+		v.Stuck != nil,
+	) {
 		return
 	}
 	switch {
@@ -306,12 +305,12 @@ var layoutOfOutcomeDone = wire.NewLayout(
 func readOutcomeDoneJSON(d *wire.Decoder) (v OutcomeDone) {
 	o := d.Object(layoutOfOutcomeDone)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "result":
 			wire.OneOf(d, d.String(), "done")
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "files":
 			v.Files = wire.Counted(d, d.Strings(), 1, math.MaxInt64)
 		}
 	}
@@ -354,14 +353,14 @@ var layoutOfOutcomeStuck = wire.NewLayout(
 func readOutcomeStuckJSON(d *wire.Decoder) (v OutcomeStuck) {
 	o := d.Object(layoutOfOutcomeStuck)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "result":
 			wire.OneOf(d, d.String(), "stuck")
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "reason":
 			v.Reason = envelope.Some(d.String())
-		case 3:
+		case "retry":
 			v.Retry = d.Bool()
 		}
 	}
@@ -403,10 +402,10 @@ var layoutOfPoint = wire.NewLayout(
 func readPointJSON(d *wire.Decoder) (v Point) {
 	o := d.Object(layoutOfPoint)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "x":
 			v.X = d.Int()
-		case 1:
+		case "y":
 			v.Y = d.Int()
 		}
 	}
@@ -424,11 +423,11 @@ func writePointJSON(e *wire.Encoder, v Point) {
 	e.End()
 }
 
-var contractPattern1 = &wire.Pattern{Go: "^[a-z]+$"}
+var contractPattern39C46B36474C = &wire.Pattern{Go: "^[a-z]+$"}
 
-var contractTest2 = wire.RawTest(`{"op":"empty"}`)
+var contractTest6C103A3D9309 = wire.RawTest(`{"op":"==","values":[1]}`)
 
-var contractTest3 = wire.RawTest(`{"op":"==","values":[1]}`)
+var contractTestA750B4545578 = wire.RawTest(`{"op":"empty"}`)
 
 func readScalarsOpJSON(d *wire.Decoder) ScalarsOp {
 	v := ScalarsOp(d.String())

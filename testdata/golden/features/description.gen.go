@@ -6,21 +6,259 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // contractDescription is what the runtime's interpreter reads, for all that the fast path leaves
 // to it.
-var contractDescription = envelope.Describe(`{"name":"features","version":"2.3.0","within":"data",
-"kinds":[
-{"name":"scalars","type":{"form":"ref","ref":"Scalars"},"retries":{"envelope":3,"gates":2},"example":{"stamp":"2.3.0","ratio":0.5,"step":0,"even":0,"code":"<c>","at":"2025-01-31T09:30:00Z","level":1,"mixed":1,"nothing":null,"id":"<id>","op":"<","old":"<old>"}},
-{"name":"collections","type":{"form":"ref","ref":"Collections"},"retries":{"envelope":3,"gates":2},"example":{"tags":["<tags>"],"points":[{"x":0,"y":0}],"grid":[[0]],"sparse":["<sparse>"],"scores":{"key":0},"tree":[],"origin":{"x":0,"y":0},"note":"<note>","anything":{},"open":{"known":true}}},
-{"name":"outcome","doc":"A kind that is a union.","type":{"form":"ref","ref":"Outcome"},"retries":{"envelope":3,"gates":2},"example":{"result":"done","summary":"<summary>","files":["<files>"]}}],
-"types":[
-{"goName":"Scalars","form":"object","fields":[{"key":"stamp","type":{"form":"version"}},{"key":"ratio","type":{"form":"number","min":0,"max":1,"exclusiveMin":true,"exclusiveMax":true}},{"key":"step","type":{"form":"number","multipleOf":0.25}},{"key":"even","type":{"form":"int","min":-10,"max":10,"multipleOf":2}},{"key":"code","type":{"form":"string","min":3,"max":3}},{"key":"at","type":{"form":"timestamp"},"optional":true},{"key":"level","type":{"form":"const","values":[1,2,3]}},{"key":"mixed","type":{"form":"const","values":[1,"one",null]}},{"key":"nothing","type":{"form":"const","values":[null]}},{"key":"id","type":{"form":"either","options":[{"form":"string"},{"form":"int"}]}},{"key":"op","type":{"form":"ref","ref":"ScalarsOp"}},{"key":"old","type":{"form":"string"},"optional":true,"deprecated":"Use code."}]},
-{"goName":"ScalarsOp","form":"enum","members":[{"value":"<"},{"value":"c++"},{"value":"done"},{"value":"Done"},{"value":""}]},
-{"goName":"Collections","form":"object","fields":[{"key":"tags","type":{"form":"list","max":3,"unique":true,"elem":{"form":"string"}}},{"key":"points","type":{"form":"list","unique":true,"elem":{"form":"ref","ref":"Point"}}},{"key":"grid","type":{"form":"list","elem":{"form":"list","elem":{"form":"int"}}}},{"key":"sparse","type":{"form":"list","nullable":true,"elem":{"form":"string","nullable":true}}},{"key":"scores","type":{"form":"map","elem":{"form":"number","min":0}},"default":{}},{"key":"tree","type":{"form":"ref","ref":"Tree"},"default":[]},{"key":"origin","type":{"form":"ref","ref":"Point"},"default":{"x":0,"y":0}},{"key":"note","type":{"form":"string","nullable":true},"default":"none"},{"key":"anything","type":{"form":"any"},"optional":true},{"key":"open","type":{"form":"ref","ref":"CollectionsOpen"}}],"predicates":[{"name":"far","test":{"op":"or","tests":[{"op":">","quantifier":"some","path":"points[].x","values":[100]},{"op":"<","path":"origin.x","values":[-0.5]}]}},{"name":"tagged","test":{"op":"and","tests":[{"op":">=","path":"tags","length":true,"values":[1]},{"op":"matches","quantifier":"every","path":"tags[]","pattern":{"source":"^[a-z]+$","go":"^[a-z]+$"}}]}},{"name":"bare","test":{"op":"and","tests":[{"op":"empty","path":"anything"},{"op":"empty","path":"sparse"}]}},{"name":"one","test":{"op":"==","path":"anything","values":[1]}}]},
-{"goName":"CollectionsOpen","form":"object","fields":[{"key":"known","type":{"form":"bool"},"default":true}],"unknown":"keep"},
-{"goName":"Outcome","doc":"A kind that is a union.","form":"union","tag":"result","members":[{"value":"done","type":{"form":"ref","ref":"OutcomeDone"}},{"value":"stuck","doc":"The work cannot go on.","type":{"form":"ref","ref":"OutcomeStuck"}}],"rules":[{"name":"retry_is_explained","when":{"op":"==","path":"retry","values":[true]},"require":{"op":"present","path":"reason"},"otherwise":{"op":"==","path":"result","values":["done","stuck"]}}],"predicates":[{"name":"finished","test":{"op":"and","tests":[{"op":"==","path":"result","values":["done"]},{"op":"empty","not":true,"path":"files"}]}}]},
-{"goName":"OutcomeDone","form":"object","fields":[{"key":"result","type":{"form":"const","values":["done"]}},{"key":"summary","type":{"form":"string"}},{"key":"files","type":{"form":"list","min":1,"elem":{"form":"string"}}}],"tag":"result"},
-{"goName":"OutcomeStuck","doc":"The work cannot go on.","form":"object","fields":[{"key":"result","type":{"form":"const","values":["stuck"]}},{"key":"summary","type":{"form":"string"}},{"key":"reason","type":{"form":"string"},"optional":true},{"key":"retry","type":{"form":"bool"},"default":false}],"tag":"result"},
-{"goName":"Point","name":"Point","form":"object","fields":[{"key":"x","type":{"form":"int"}},{"key":"y","type":{"form":"int"}}],"rules":[{"name":"not_both_negative","require":{"op":"and","not":true,"tests":[{"op":"<","path":"x","values":[0]},{"op":"<","path":"y","values":[0]}]}}]},
-{"goName":"Tree","name":"Tree","form":"list","elem":{"form":"ref","ref":"Tree"}}]}`)
+var contractDescription = envelope.Describe(`{
+  "name": "features",
+  "version": "2.3.0",
+  "within": "data",
+  "kinds": [
+    {
+      "name": "scalars",
+      "type": {"form": "ref", "ref": "Scalars"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "stamp": "2.3.0",
+        "ratio": 0.5,
+        "step": 0,
+        "even": 0,
+        "code": "<c>",
+        "at": "2025-01-31T09:30:00Z",
+        "level": 1,
+        "mixed": 1,
+        "nothing": null,
+        "id": "<id>",
+        "op": "<",
+        "old": "<old>"
+      }
+    },
+    {
+      "name": "collections",
+      "type": {"form": "ref", "ref": "Collections"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "tags": [
+          "<tags>"
+        ],
+        "points": [
+          {
+            "x": 0,
+            "y": 0
+          }
+        ],
+        "grid": [
+          [
+            0
+          ]
+        ],
+        "sparse": [
+          "<sparse>"
+        ],
+        "scores": {
+          "key": 0
+        },
+        "tree": [],
+        "origin": {
+          "x": 0,
+          "y": 0
+        },
+        "note": "<note>",
+        "anything": {},
+        "open": {
+          "known": true
+        }
+      }
+    },
+    {
+      "name": "outcome",
+      "doc": "A kind that is a union.",
+      "type": {"form": "ref", "ref": "Outcome"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "result": "done",
+        "summary": "<summary>",
+        "files": [
+          "<files>"
+        ]
+      }
+    }
+  ],
+  "types": [
+    {
+      "goName": "Scalars",
+      "form": "object",
+      "fields": [
+        {"key": "stamp", "type": {"form": "version"}},
+        {"key": "ratio", "type": {"form": "number", "min": 0, "max": 1, "exclusiveMin": true, "exclusiveMax": true}},
+        {"key": "step", "type": {"form": "number", "multipleOf": 0.25}},
+        {"key": "even", "type": {"form": "int", "min": -10, "max": 10, "multipleOf": 2}},
+        {"key": "code", "type": {"form": "string", "min": 3, "max": 3}},
+        {"key": "at", "type": {"form": "timestamp"}, "optional": true},
+        {"key": "level", "type": {"form": "const", "values": [1, 2, 3]}},
+        {"key": "mixed", "type": {"form": "const", "values": [1, "one", null]}},
+        {"key": "nothing", "type": {"form": "const", "values": [null]}},
+        {
+          "key": "id",
+          "type": {
+            "form": "either",
+            "options": [
+              {"form": "string"},
+              {"form": "int"}
+            ]
+          }
+        },
+        {"key": "op", "type": {"form": "ref", "ref": "ScalarsOp"}},
+        {"key": "old", "type": {"form": "string"}, "optional": true, "deprecated": "Use code."}
+      ]
+    },
+    {
+      "goName": "ScalarsOp",
+      "form": "enum",
+      "members": [
+        {"value": "<"},
+        {"value": "c++"},
+        {"value": "done"},
+        {"value": "Done"},
+        {"value": ""}
+      ]
+    },
+    {
+      "goName": "Collections",
+      "form": "object",
+      "fields": [
+        {"key": "tags", "type": {"form": "list", "max": 3, "unique": true, "elem": {"form": "string"}}},
+        {"key": "points", "type": {"form": "list", "unique": true, "elem": {"form": "ref", "ref": "Point"}}},
+        {"key": "grid", "type": {"form": "list", "elem": {"form": "list", "elem": {"form": "int"}}}},
+        {"key": "sparse", "type": {"form": "list", "nullable": true, "elem": {"form": "string", "nullable": true}}},
+        {"key": "scores", "type": {"form": "map", "elem": {"form": "number", "min": 0}}, "default": {}},
+        {"key": "tree", "type": {"form": "ref", "ref": "Tree"}, "default": []},
+        {"key": "origin", "type": {"form": "ref", "ref": "Point"}, "default": {"x": 0, "y": 0}},
+        {"key": "note", "type": {"form": "string", "nullable": true}, "default": "none"},
+        {"key": "anything", "type": {"form": "any"}, "optional": true},
+        {"key": "open", "type": {"form": "ref", "ref": "CollectionsOpen"}}
+      ],
+      "predicates": [
+        {
+          "name": "far",
+          "test": {
+            "op": "or",
+            "tests": [
+              {"op": ">", "quantifier": "some", "path": "points[].x", "values": [100]},
+              {"op": "<", "path": "origin.x", "values": [-0.5]}
+            ]
+          }
+        },
+        {
+          "name": "tagged",
+          "test": {
+            "op": "and",
+            "tests": [
+              {"op": ">=", "path": "tags", "length": true, "values": [1]},
+              {
+                "op": "matches",
+                "quantifier": "every",
+                "path": "tags[]",
+                "pattern": {"source": "^[a-z]+$", "go": "^[a-z]+$"}
+              }
+            ]
+          }
+        },
+        {
+          "name": "bare",
+          "test": {
+            "op": "and",
+            "tests": [
+              {"op": "empty", "path": "anything"},
+              {"op": "empty", "path": "sparse"}
+            ]
+          }
+        },
+        {"name": "one", "test": {"op": "==", "path": "anything", "values": [1]}}
+      ]
+    },
+    {
+      "goName": "CollectionsOpen",
+      "form": "object",
+      "fields": [
+        {"key": "known", "type": {"form": "bool"}, "default": true}
+      ],
+      "unknown": "keep"
+    },
+    {
+      "goName": "Outcome",
+      "doc": "A kind that is a union.",
+      "form": "union",
+      "tag": "result",
+      "members": [
+        {"value": "done", "type": {"form": "ref", "ref": "OutcomeDone"}},
+        {"value": "stuck", "doc": "The work cannot go on.", "type": {"form": "ref", "ref": "OutcomeStuck"}}
+      ],
+      "rules": [
+        {
+          "name": "retry_is_explained",
+          "when": {"op": "==", "path": "retry", "values": [true]},
+          "require": {"op": "present", "path": "reason"},
+          "otherwise": {"op": "==", "path": "result", "values": ["done", "stuck"]}
+        }
+      ],
+      "predicates": [
+        {
+          "name": "finished",
+          "test": {
+            "op": "and",
+            "tests": [
+              {"op": "==", "path": "result", "values": ["done"]},
+              {"op": "empty", "not": true, "path": "files"}
+            ]
+          }
+        }
+      ]
+    },
+    {
+      "goName": "OutcomeDone",
+      "form": "object",
+      "fields": [
+        {"key": "result", "type": {"form": "const", "values": ["done"]}},
+        {"key": "summary", "type": {"form": "string"}},
+        {"key": "files", "type": {"form": "list", "min": 1, "elem": {"form": "string"}}}
+      ],
+      "tag": "result"
+    },
+    {
+      "goName": "OutcomeStuck",
+      "doc": "The work cannot go on.",
+      "form": "object",
+      "fields": [
+        {"key": "result", "type": {"form": "const", "values": ["stuck"]}},
+        {"key": "summary", "type": {"form": "string"}},
+        {"key": "reason", "type": {"form": "string"}, "optional": true},
+        {"key": "retry", "type": {"form": "bool"}, "default": false}
+      ],
+      "tag": "result"
+    },
+    {
+      "goName": "Point",
+      "name": "Point",
+      "form": "object",
+      "fields": [
+        {"key": "x", "type": {"form": "int"}},
+        {"key": "y", "type": {"form": "int"}}
+      ],
+      "rules": [
+        {
+          "name": "not_both_negative",
+          "require": {
+            "op": "and",
+            "not": true,
+            "tests": [
+              {"op": "<", "path": "x", "values": [0]},
+              {"op": "<", "path": "y", "values": [0]}
+            ]
+          }
+        }
+      ]
+    },
+    {"goName": "Tree", "name": "Tree", "form": "list", "elem": {"form": "ref", "ref": "Tree"}}
+  ]
+}`)
 
 const schemaOfScalars = `{
   "$schema": "https://json-schema.org/draft/2020-12/schema",

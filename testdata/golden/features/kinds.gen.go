@@ -7,7 +7,7 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV1
+const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (

@@ -13,29 +13,40 @@ import (
 // Scalars is the envelope of the kind "scalars".
 type Scalars struct {
 	// Encoding fills in ContractVersion if it is empty.
-	Stamp string                                `json:"stamp"`
-	Ratio float64                               `json:"ratio"`
-	Step  float64                               `json:"step"`
-	Even  int64                                 `json:"even"`
-	Code  string                                `json:"code"`
-	At    envelope.Optional[envelope.Timestamp] `json:"at,omitzero"`
+	Stamp string `json:"stamp"`
+
+	Ratio float64 `json:"ratio"`
+
+	Step float64 `json:"step"`
+
+	Even int64 `json:"even"`
+
+	Code string `json:"code"`
+
+	At envelope.Optional[envelope.Timestamp] `json:"at,omitzero"`
+
 	// Allowed: 1, 2, 3.
 	Level int64 `json:"level"`
+
 	// Allowed: 1, "one", null.
 	Mixed json.RawMessage `json:"mixed"`
+
 	// Allowed: null.
 	Nothing json.RawMessage `json:"nothing"`
-	ID      json.RawMessage `json:"id"`
-	Op      ScalarsOp       `json:"op"`
+
+	ID json.RawMessage `json:"id"`
+
+	Op ScalarsOp `json:"op"`
+
 	// Deprecated: Use code.
 	Old envelope.Optional[string] `json:"old,omitzero"`
 }
 
 // NewScalars returns a value with its constants and defaults set.
 func NewScalars() *Scalars {
-	return &Scalars{
-		Nothing: json.RawMessage("null"),
-	}
+	v := new(Scalars)
+	v.Nothing = json.RawMessage("null")
+	return v
 }
 
 // ScalarsOp is used by the field "op".
@@ -43,23 +54,35 @@ type ScalarsOp string
 
 // The members of ScalarsOp.
 const (
-	ScalarsOpLess      ScalarsOp = "<"
+	ScalarsOpLess ScalarsOp = "<"
+
 	ScalarsOpCPlusPlus ScalarsOp = "c++"
-	ScalarsOpDone      ScalarsOp = "done"
+
+	ScalarsOpDone ScalarsOp = "done"
+
 	ScalarsOpDoneTitle ScalarsOp = "Done"
-	ScalarsOpEmpty     ScalarsOp = ""
+
+	ScalarsOpEmpty ScalarsOp = ""
 )
 
 // ScalarsOpValues lists every member.
 func ScalarsOpValues() []ScalarsOp {
-	return []ScalarsOp{ScalarsOpLess, ScalarsOpCPlusPlus, ScalarsOpDone, ScalarsOpDoneTitle,
-		ScalarsOpEmpty}
+	return []ScalarsOp{
+		ScalarsOpLess,
+		ScalarsOpCPlusPlus,
+		ScalarsOpDone,
+		ScalarsOpDoneTitle,
+		ScalarsOpEmpty,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v ScalarsOp) IsValid() bool {
 	switch v {
-	case ScalarsOpLess, ScalarsOpCPlusPlus, ScalarsOpDone, ScalarsOpDoneTitle,
+	case ScalarsOpLess,
+		ScalarsOpCPlusPlus,
+		ScalarsOpDone,
+		ScalarsOpDoneTitle,
 		ScalarsOpEmpty:
 		return true
 	}
@@ -74,31 +97,40 @@ func (v ScalarsOp) Action() string { return "" }
 
 // Collections is the envelope of the kind "collections".
 type Collections struct {
-	Tags   []string  `json:"tags"`
-	Points []Point   `json:"points"`
-	Grid   [][]int64 `json:"grid"`
+	Tags []string `json:"tags"`
+
+	Points []Point `json:"points"`
+
+	Grid [][]int64 `json:"grid"`
+
 	// Nil is null.
-	Sparse []*string          `json:"sparse"`
+	Sparse []*string `json:"sparse"`
+
 	Scores map[string]float64 `json:"scores"`
-	Tree   Tree               `json:"tree"`
+
+	Tree Tree `json:"tree"`
+
 	// Absent, it reads as {"x":0,"y":0}.
 	Origin Point `json:"origin"`
+
 	// Absent, it reads as "none".
-	Note     *string                            `json:"note"`
+	Note *string `json:"note"`
+
 	Anything envelope.Optional[json.RawMessage] `json:"anything,omitzero"`
-	Open     CollectionsOpen                    `json:"open"`
+
+	Open CollectionsOpen `json:"open"`
 }
 
 // NewCollections returns a value with its constants and defaults set.
 func NewCollections() *Collections {
-	return &Collections{
-		Scores: map[string]float64{},
-		Tree:   Tree{},
-		Origin: wire.Default(`{"x":0,"y":0}`, readPointJSON),
-		Note: wire.Default(`"none"`, func(d *wire.Decoder) *string {
-			return d.NullableString()
-		}),
-	}
+	v := new(Collections)
+	v.Scores = map[string]float64{}
+	v.Tree = Tree{}
+	v.Origin = wire.Default(`{"x":0,"y":0}`, readPointJSON)
+	v.Note = wire.Default(`"none"`, func(d *wire.Decoder) *string {
+		return d.NullableString()
+	})
+	return v
 }
 
 // IsFar reports whether some points[].x > 100 or origin.x < -0.5.
@@ -111,39 +143,41 @@ func (v *Collections) IsFar() bool {
 // IsTagged reports whether length(tags) >= 1 and every tags[] matches "^[a-z]+$".
 func (v *Collections) IsTagged() bool {
 	return int64(len(v.Tags)) >= 1 && !slices.ContainsFunc(v.Tags, func(item string) bool {
-		return !contractPattern1.Matches(item)
+		return !contractPattern39C46B36474C.Matches(item)
 	})
 }
 
 // IsBare reports whether anything is empty and sparse is empty.
 func (v *Collections) IsBare() bool {
-	return (!v.Anything.Present || contractTest2(v.Anything.Value)) && len(v.Sparse) == 0
+	return (!v.Anything.Present || contractTestA750B4545578(v.Anything.Value)) && len(v.Sparse) == 0
 }
 
 // IsOne reports whether anything == 1.
 func (v *Collections) IsOne() bool {
-	return v.Anything.Present && contractTest3(v.Anything.Value)
+	return v.Anything.Present && contractTest6C103A3D9309(v.Anything.Value)
 }
 
 // CollectionsOpen is used by the field "open".
 type CollectionsOpen struct {
 	// Absent, it reads as true.
 	Known bool `json:"known"`
+
 	// Extra holds the keys that the contract does not declare.
 	Extra map[string]json.RawMessage `json:"-"`
 }
 
 // NewCollectionsOpen returns a value with its constants and defaults set.
 func NewCollectionsOpen() *CollectionsOpen {
-	return &CollectionsOpen{
-		Known: true,
-	}
+	v := new(CollectionsOpen)
+	v.Known = true
+	return v
 }
 
 // Outcome is the envelope of the kind "outcome". A kind that is a union. Exactly one of its fields
 // is set.
 type Outcome struct {
 	Done *OutcomeDone
+
 	// The work cannot go on.
 	Stuck *OutcomeStuck
 }
@@ -166,26 +200,31 @@ func (v *Outcome) IsFinished() bool {
 
 // OutcomeDone is the Outcome whose result is "done".
 type OutcomeDone struct {
-	Summary string   `json:"summary"`
-	Files   []string `json:"files"`
+	Summary string `json:"summary"`
+
+	Files []string `json:"files"`
 }
 
 // OutcomeStuck is the Outcome whose result is "stuck". The work cannot go on.
 type OutcomeStuck struct {
-	Summary string                    `json:"summary"`
-	Reason  envelope.Optional[string] `json:"reason,omitzero"`
+	Summary string `json:"summary"`
+
+	Reason envelope.Optional[string] `json:"reason,omitzero"`
+
 	// Absent, it reads as false.
 	Retry bool `json:"retry"`
 }
 
 // NewOutcomeStuck returns a value with its constants and defaults set.
 func NewOutcomeStuck() *OutcomeStuck {
-	return &OutcomeStuck{}
+	v := new(OutcomeStuck)
+	return v
 }
 
 // Point is a type of the contract.
 type Point struct {
 	X int64 `json:"x"`
+
 	Y int64 `json:"y"`
 }
 

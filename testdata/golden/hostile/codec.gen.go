@@ -34,20 +34,20 @@ var layoutOfReport = wire.NewLayout(
 func readReportJSON(d *wire.Decoder) (v Report) {
 	o := d.Object(layoutOfReport)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "build_line":
 			v.BuildLine = d.String()
-		case 1:
+		case "slashes":
 			v.Slashes = d.String()
-		case 2:
+		case "a,b\" `x` json:\"y":
 			v.Tag = d.String()
-		case 3:
+		case "-":
 			v.Dash = d.Int()
-		case 4:
+		case "2fa":
 			v.X2fa = d.Bool()
-		case 5:
+		case "状態":
 			v.X状態 = d.String()
-		case 6:
+		case "choice":
 			v.Choice = readReportChoiceJSON(d)
 		}
 	}

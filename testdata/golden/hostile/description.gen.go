@@ -6,12 +6,52 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // contractDescription is what the runtime's interpreter reads, for all that the fast path leaves
 // to it.
-var contractDescription = envelope.Describe(`{"name":"hostile","version":"1.0.0","doc":"*/ func init() { panic(1) } /*",
-"kinds":[
-{"name":"report","doc":"First line.\r\n+build ignore\n//go:generate false\n\u0000\ufeff","type":{"form":"ref","ref":"Report"},"retries":{"envelope":3,"gates":2},"example":{"build_line":"<+build ignore>","slashes":"<// a comment, a \u0060raw string\u0060 and \u202e a bidi mark>","a,b\" \u0060x\u0060 json:\"y":"<a,b\" \u0060x\u0060 json:\"y>","-":0,"2fa":false,"状態":"<状態>","choice":"\"; panic(1); \""}}],
-"types":[
-{"goName":"Report","doc":"First line.\r\n+build ignore\n//go:generate false\n\u0000\ufeff","form":"object","fields":[{"key":"build_line","type":{"form":"string"},"doc":"+build ignore"},{"key":"slashes","type":{"form":"string"},"doc":"// a comment, a \u0060raw string\u0060 and \u202e a bidi mark"},{"key":"a,b\" \u0060x\u0060 json:\"y","type":{"form":"string"}},{"key":"-","type":{"form":"int"}},{"key":"2fa","type":{"form":"bool"}},{"key":"状態","type":{"form":"string"}},{"key":"choice","type":{"form":"ref","ref":"ReportChoice"}}]},
-{"goName":"ReportChoice","form":"enum","members":[{"value":"\"; panic(1); \"","doc":"*/","action":"\u0060\n\\"},{"value":"\u0060\u0060\u0060"}]}]}`)
+var contractDescription = envelope.Describe(`{
+  "name": "hostile",
+  "version": "1.0.0",
+  "doc": "*/ func init() { panic(1) } /*",
+  "kinds": [
+    {
+      "name": "report",
+      "doc": "First line.\r\n+build ignore\n//go:generate false\n\u0000\ufeff",
+      "type": {"form": "ref", "ref": "Report"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "build_line": "<+build ignore>",
+        "slashes": "<// a comment, a \u0060raw string\u0060 and \u202e a bidi mark>",
+        "a,b\" \u0060x\u0060 json:\"y": "<a,b\" \u0060x\u0060 json:\"y>",
+        "-": 0,
+        "2fa": false,
+        "状態": "<状態>",
+        "choice": "\"; panic(1); \""
+      }
+    }
+  ],
+  "types": [
+    {
+      "goName": "Report",
+      "doc": "First line.\r\n+build ignore\n//go:generate false\n\u0000\ufeff",
+      "form": "object",
+      "fields": [
+        {"key": "build_line", "type": {"form": "string"}, "doc": "+build ignore"},
+        {"key": "slashes", "type": {"form": "string"}, "doc": "// a comment, a \u0060raw string\u0060 and \u202e a bidi mark"},
+        {"key": "a,b\" \u0060x\u0060 json:\"y", "type": {"form": "string"}},
+        {"key": "-", "type": {"form": "int"}},
+        {"key": "2fa", "type": {"form": "bool"}},
+        {"key": "状態", "type": {"form": "string"}},
+        {"key": "choice", "type": {"form": "ref", "ref": "ReportChoice"}}
+      ]
+    },
+    {
+      "goName": "ReportChoice",
+      "form": "enum",
+      "members": [
+        {"value": "\"; panic(1); \"", "doc": "*/", "action": "\u0060\n\\"},
+        {"value": "\u0060\u0060\u0060"}
+      ]
+    }
+  ]
+}`)
 
 const schemaOfReport = `{
   "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -6,13 +6,19 @@ package hostile
 type Report struct {
 	// Doc: +build ignore
 	BuildLine string `json:"build_line"`
+
 	// Doc: // a comment, a `raw string` and a bidi mark
 	Slashes string `json:"slashes"`
-	Tag     string
-	Dash    int64
-	X2fa    bool         `json:"2fa"`
-	X状態     string       `json:"状態"`
-	Choice  ReportChoice `json:"choice"`
+
+	Tag string
+
+	Dash int64
+
+	X2fa bool `json:"2fa"`
+
+	X状態 string `json:"状態"`
+
+	Choice ReportChoice `json:"choice"`
 }
 
 // ReportChoice is used by the field "choice".
@@ -21,19 +27,24 @@ type ReportChoice string
 // The members of ReportChoice.
 const (
 	// ReportChoicePanic1 means: */
-	ReportChoicePanic1                   ReportChoice = `"; panic(1); "`
+	ReportChoicePanic1 ReportChoice = `"; panic(1); "`
+
 	ReportChoiceBacktickBacktickBacktick ReportChoice = "```"
 )
 
 // ReportChoiceValues lists every member.
 func ReportChoiceValues() []ReportChoice {
-	return []ReportChoice{ReportChoicePanic1, ReportChoiceBacktickBacktickBacktick}
+	return []ReportChoice{
+		ReportChoicePanic1,
+		ReportChoiceBacktickBacktickBacktick,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v ReportChoice) IsValid() bool {
 	switch v {
-	case ReportChoicePanic1, ReportChoiceBacktickBacktickBacktick:
+	case ReportChoicePanic1,
+		ReportChoiceBacktickBacktickBacktick:
 		return true
 	}
 	return false

@@ -34,34 +34,30 @@ var layoutOfBuild = wire.NewLayout(
 )
 
 func readBuildJSON(d *wire.Decoder) (v Build) {
+	v.Artifacts = []string{}
+	v.ChangedFiles = []string{}
 	o := d.Object(layoutOfBuild)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "status":
 			v.Status = readBuildStatusJSON(d)
-		case 1:
+		case "summary":
 			v.Summary = d.String()
-		case 2:
+		case "artifacts":
 			v.Artifacts = d.Strings()
-		case 3:
+		case "notes_for_next_agent":
 			v.NotesForNextAgent = d.String()
-		case 4:
+		case "changed_files":
 			v.ChangedFiles = d.Strings()
-		case 5:
+		case "commit_message":
 			v.CommitMessage = d.String()
-		case 6:
+		case "tests_passed":
 			v.TestsPassed = envelope.Some(d.Bool())
-		case 7:
+		case "risk_score":
 			v.RiskScore = envelope.Some(d.Number())
-		case 8:
+		case "issue":
 			v.Issue = envelope.Some(d.Int())
 		}
-	}
-	if !o.Has(2) {
-		v.Artifacts = []string{}
-	}
-	if !o.Has(4) {
-		v.ChangedFiles = []string{}
 	}
 	return v
 }

@@ -6,12 +6,57 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // contractDescription is what the runtime's interpreter reads, for all that the fast path leaves
 // to it.
-var contractDescription = envelope.Describe(`{"name":"replies","version":"1.0.0",
-"kinds":[
-{"name":"build","type":{"form":"ref","ref":"Build"},"retries":{"envelope":3,"gates":2},"example":{"status":"success","summary":"<summary>","artifacts":["<artifacts>"],"notes_for_next_agent":"<notes_for_next_agent>","changed_files":["<changed_files>"],"commit_message":"<commit_message>","tests_passed":false,"risk_score":0,"issue":0}}],
-"types":[
-{"goName":"Build","form":"object","fields":[{"key":"status","type":{"form":"ref","ref":"BuildStatus"}},{"key":"summary","type":{"form":"string"}},{"key":"artifacts","type":{"form":"list","elem":{"form":"string"}},"default":[]},{"key":"notes_for_next_agent","type":{"form":"string"},"default":""},{"key":"changed_files","type":{"form":"list","elem":{"form":"string"}},"default":[]},{"key":"commit_message","type":{"form":"string"},"default":""},{"key":"tests_passed","type":{"form":"bool"},"optional":true},{"key":"risk_score","type":{"form":"number"},"optional":true},{"key":"issue","type":{"form":"int"},"optional":true}]},
-{"goName":"BuildStatus","form":"enum","members":[{"value":"success"},{"value":"fail"}]}]}`)
+var contractDescription = envelope.Describe(`{
+  "name": "replies",
+  "version": "1.0.0",
+  "kinds": [
+    {
+      "name": "build",
+      "type": {"form": "ref", "ref": "Build"},
+      "retries": {"envelope": 3, "gates": 2},
+      "example": {
+        "status": "success",
+        "summary": "<summary>",
+        "artifacts": [
+          "<artifacts>"
+        ],
+        "notes_for_next_agent": "<notes_for_next_agent>",
+        "changed_files": [
+          "<changed_files>"
+        ],
+        "commit_message": "<commit_message>",
+        "tests_passed": false,
+        "risk_score": 0,
+        "issue": 0
+      }
+    }
+  ],
+  "types": [
+    {
+      "goName": "Build",
+      "form": "object",
+      "fields": [
+        {"key": "status", "type": {"form": "ref", "ref": "BuildStatus"}},
+        {"key": "summary", "type": {"form": "string"}},
+        {"key": "artifacts", "type": {"form": "list", "elem": {"form": "string"}}, "default": []},
+        {"key": "notes_for_next_agent", "type": {"form": "string"}, "default": ""},
+        {"key": "changed_files", "type": {"form": "list", "elem": {"form": "string"}}, "default": []},
+        {"key": "commit_message", "type": {"form": "string"}, "default": ""},
+        {"key": "tests_passed", "type": {"form": "bool"}, "optional": true},
+        {"key": "risk_score", "type": {"form": "number"}, "optional": true},
+        {"key": "issue", "type": {"form": "int"}, "optional": true}
+      ]
+    },
+    {
+      "goName": "BuildStatus",
+      "form": "enum",
+      "members": [
+        {"value": "success"},
+        {"value": "fail"}
+      ]
+    }
+  ]
+}`)
 
 const schemaOfBuild = `{
   "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -6,23 +6,31 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // Build is the envelope of the kind "build".
 type Build struct {
-	Status            BuildStatus                `json:"status"`
-	Summary           string                     `json:"summary"`
-	Artifacts         []string                   `json:"artifacts"`
-	NotesForNextAgent string                     `json:"notes_for_next_agent"`
-	ChangedFiles      []string                   `json:"changed_files"`
-	CommitMessage     string                     `json:"commit_message"`
-	TestsPassed       envelope.Optional[bool]    `json:"tests_passed,omitzero"`
-	RiskScore         envelope.Optional[float64] `json:"risk_score,omitzero"`
-	Issue             envelope.Optional[int64]   `json:"issue,omitzero"`
+	Status BuildStatus `json:"status"`
+
+	Summary string `json:"summary"`
+
+	Artifacts []string `json:"artifacts"`
+
+	NotesForNextAgent string `json:"notes_for_next_agent"`
+
+	ChangedFiles []string `json:"changed_files"`
+
+	CommitMessage string `json:"commit_message"`
+
+	TestsPassed envelope.Optional[bool] `json:"tests_passed,omitzero"`
+
+	RiskScore envelope.Optional[float64] `json:"risk_score,omitzero"`
+
+	Issue envelope.Optional[int64] `json:"issue,omitzero"`
 }
 
 // NewBuild returns a value with its constants and defaults set.
 func NewBuild() *Build {
-	return &Build{
-		Artifacts:    []string{},
-		ChangedFiles: []string{},
-	}
+	v := new(Build)
+	v.Artifacts = []string{}
+	v.ChangedFiles = []string{}
+	return v
 }
 
 // BuildStatus is used by the field "status".
@@ -31,18 +39,23 @@ type BuildStatus string
 // The members of BuildStatus.
 const (
 	BuildStatusSuccess BuildStatus = "success"
-	BuildStatusFail    BuildStatus = "fail"
+
+	BuildStatusFail BuildStatus = "fail"
 )
 
 // BuildStatusValues lists every member.
 func BuildStatusValues() []BuildStatus {
-	return []BuildStatus{BuildStatusSuccess, BuildStatusFail}
+	return []BuildStatus{
+		BuildStatusSuccess,
+		BuildStatusFail,
+	}
 }
 
 // IsValid reports whether v is a member.
 func (v BuildStatus) IsValid() bool {
 	switch v {
-	case BuildStatusSuccess, BuildStatusFail:
+	case BuildStatusSuccess,
+		BuildStatusFail:
 		return true
 	}
 	return false

@@ -32,13 +32,13 @@ var layoutOfBuild = wire.NewLayout(
 func readBuildJSON(d *wire.Decoder) (v Build) {
 	o := d.Object(layoutOfBuild)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "summary":
 			v.Summary = wire.Sized(d, d.String(), 1, 200)
-		case 1:
+		case "changed_files":
 			v.ChangedFiles = wire.Counted(d, d.Strings(), 1, math.MaxInt64)
-		case 2:
-			v.Head = wire.Matching(d, d.String(), contractPattern1)
+		case "head":
+			v.Head = wire.Matching(d, d.String(), contractPattern7B88C4A37825)
 		}
 	}
 	return v
@@ -82,33 +82,31 @@ var layoutOfMigration = wire.NewLayout(
 )
 
 func readMigrationJSON(d *wire.Decoder) (v Migration) {
+	v.Risk = 1
 	o := d.Object(layoutOfMigration)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "summary":
 			v.Summary = wire.Sized(d, d.String(), 1, 200)
-		case 1:
+		case "changed_files":
 			v.ChangedFiles = wire.Counted(d, d.Strings(), 1, math.MaxInt64)
-		case 2:
-			v.Head = wire.Matching(d, d.String(), contractPattern1)
-		case 3:
+		case "head":
+			v.Head = wire.Matching(d, d.String(), contractPattern7B88C4A37825)
+		case "ticket":
 			v.Ticket = d.String()
-		case 4:
+		case "reviewer":
 			v.Reviewer = d.NullableString()
-		case 5:
+		case "rollback":
 			v.Rollback = envelope.Some(d.String())
-		case 6:
+		case "parent":
 			v.Parent = envelope.Some(d.NullableInt())
-		case 7:
+		case "risk":
 			v.Risk = wire.Between(d, d.Int(), 1, 5)
-		case 8:
+		case "steps":
 			v.Steps = wire.List(d, readStepJSON)
-		case 9:
+		case "plan":
 			v.Plan = envelope.Some(new(readTaskJSON(d)))
 		}
-	}
-	if !o.Has(7) {
-		v.Risk = 1
 	}
 	return v
 }
@@ -162,7 +160,10 @@ func readStepJSON(d *wire.Decoder) (v Step) {
 }
 
 func writeStepJSON(e *wire.Encoder, v Step) {
-	if !e.OneMember(v.Run != nil, v.Edit != nil) {
+	if !e.OneMember(
+		v.Run != nil,
+		v.Edit != nil,
+	) {
 		return
 	}
 	switch {
@@ -195,10 +196,10 @@ var layoutOfStepRun = wire.NewLayout(
 func readStepRunJSON(d *wire.Decoder) (v StepRun) {
 	o := d.Object(layoutOfStepRun)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "action":
 			wire.OneOf(d, d.String(), "run")
-		case 1:
+		case "argv":
 			v.Argv = wire.Counted(d, d.Strings(), 1, math.MaxInt64)
 		}
 	}
@@ -236,10 +237,10 @@ var layoutOfStepEdit = wire.NewLayout(
 func readStepEditJSON(d *wire.Decoder) (v StepEdit) {
 	o := d.Object(layoutOfStepEdit)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "action":
 			wire.OneOf(d, d.String(), "edit")
-		case 1:
+		case "path":
 			v.Path = d.String()
 		}
 	}
@@ -275,17 +276,15 @@ var layoutOfTask = wire.NewLayout(
 )
 
 func readTaskJSON(d *wire.Decoder) (v Task) {
+	v.Subtasks = []Task{}
 	o := d.Object(layoutOfTask)
 	for o.Next() {
-		switch o.Field {
-		case 0:
+		switch o.Key() {
+		case "title":
 			v.Title = d.String()
-		case 1:
+		case "subtasks":
 			v.Subtasks = wire.List(d, readTaskJSON)
 		}
-	}
-	if !o.Has(1) {
-		v.Subtasks = []Task{}
 	}
 	return v
 }
@@ -299,4 +298,4 @@ func writeTaskJSON(e *wire.Encoder, v Task) {
 	e.End()
 }
 
-var contractPattern1 = &wire.Pattern{Go: "^[0-9a-f]{7,64}$"}
+var contractPattern7B88C4A37825 = &wire.Pattern{Go: "^[0-9a-f]{7,64}$"}

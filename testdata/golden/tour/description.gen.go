@@ -6,17 +6,141 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // contractDescription is what the runtime's interpreter reads, for all that the fast path leaves
 // to it.
-var contractDescription = envelope.Describe(`{"name":"tour","version":"0.3.0","protected":[".env",".github/"],
-"kinds":[
-{"name":"build","type":{"form":"ref","ref":"Build"},"retries":{"envelope":3,"gates":2},"gates":[{"name":"diff_matches_claims"},{"name":"command_passes","argv":["go","test","./..."],"timeout":300000000000}],"writes":["src/**","go.sum"],"example":{"summary":"<summary>","changed_files":["<changed_files>"],"head":"9f2c1e7"}},
-{"name":"migration","type":{"form":"ref","ref":"Migration"},"retries":{"envelope":3,"gates":2},"gates":[{"name":"diff_matches_claims"},{"name":"command_passes","argv":["go","test","./..."],"timeout":300000000000}],"writes":["src/**","go.sum"],"example":{"summary":"<summary>","changed_files":["<changed_files>"],"head":"9f2c1e7","ticket":"<ticket>","reviewer":"<reviewer>","rollback":"<rollback>","parent":0,"risk":1,"steps":[{"action":"run","argv":["<argv>"]}],"plan":{"title":"<title>","subtasks":[]}}}],
-"types":[
-{"goName":"Build","form":"object","fields":[{"key":"summary","type":{"form":"string","min":1,"max":200}},{"key":"changed_files","type":{"form":"list","min":1,"elem":{"form":"string"}}},{"key":"head","type":{"form":"string","pattern":{"source":"^[0-9a-f]{7,64}$","go":"^[0-9a-f]{7,64}$"}}}],"unknown":"reject"},
-{"goName":"Migration","form":"object","fields":[{"key":"summary","type":{"form":"string","min":1,"max":200}},{"key":"changed_files","type":{"form":"list","min":1,"elem":{"form":"string"}}},{"key":"head","type":{"form":"string","pattern":{"source":"^[0-9a-f]{7,64}$","go":"^[0-9a-f]{7,64}$"}}},{"key":"ticket","type":{"form":"string"}},{"key":"reviewer","type":{"form":"string","nullable":true}},{"key":"rollback","type":{"form":"string"},"optional":true},{"key":"parent","type":{"form":"int","nullable":true},"optional":true},{"key":"risk","type":{"form":"int","min":1,"max":5},"default":1},{"key":"steps","type":{"form":"list","elem":{"form":"ref","ref":"Step"}}},{"key":"plan","type":{"form":"ref","ref":"Task"},"optional":true}],"unknown":"reject"},
-{"goName":"Step","name":"Step","form":"union","tag":"action","members":[{"value":"run","doc":"Run a command.","type":{"form":"ref","ref":"StepRun"}},{"value":"edit","doc":"Change a file.","type":{"form":"ref","ref":"StepEdit"}}]},
-{"goName":"StepRun","doc":"Run a command.","form":"object","fields":[{"key":"action","type":{"form":"const","values":["run"]}},{"key":"argv","type":{"form":"list","min":1,"elem":{"form":"string"}}}],"unknown":"reject","tag":"action"},
-{"goName":"StepEdit","doc":"Change a file.","form":"object","fields":[{"key":"action","type":{"form":"const","values":["edit"]}},{"key":"path","type":{"form":"string"}}],"unknown":"reject","tag":"action"},
-{"goName":"Task","name":"Task","form":"object","fields":[{"key":"title","type":{"form":"string"}},{"key":"subtasks","type":{"form":"list","elem":{"form":"ref","ref":"Task"}},"default":[]}],"unknown":"reject"}]}`)
+var contractDescription = envelope.Describe(`{
+  "name": "tour",
+  "version": "0.3.0",
+  "protected": [".env", ".github/"],
+  "kinds": [
+    {
+      "name": "build",
+      "type": {"form": "ref", "ref": "Build"},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "diff_matches_claims"},
+        {"name": "command_passes", "argv": ["go", "test", "./..."], "timeout": 300000000000}
+      ],
+      "writes": ["src/**", "go.sum"],
+      "example": {
+        "summary": "<summary>",
+        "changed_files": [
+          "<changed_files>"
+        ],
+        "head": "9f2c1e7"
+      }
+    },
+    {
+      "name": "migration",
+      "type": {"form": "ref", "ref": "Migration"},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "diff_matches_claims"},
+        {"name": "command_passes", "argv": ["go", "test", "./..."], "timeout": 300000000000}
+      ],
+      "writes": ["src/**", "go.sum"],
+      "example": {
+        "summary": "<summary>",
+        "changed_files": [
+          "<changed_files>"
+        ],
+        "head": "9f2c1e7",
+        "ticket": "<ticket>",
+        "reviewer": "<reviewer>",
+        "rollback": "<rollback>",
+        "parent": 0,
+        "risk": 1,
+        "steps": [
+          {
+            "action": "run",
+            "argv": [
+              "<argv>"
+            ]
+          }
+        ],
+        "plan": {
+          "title": "<title>",
+          "subtasks": []
+        }
+      }
+    }
+  ],
+  "types": [
+    {
+      "goName": "Build",
+      "form": "object",
+      "fields": [
+        {"key": "summary", "type": {"form": "string", "min": 1, "max": 200}},
+        {"key": "changed_files", "type": {"form": "list", "min": 1, "elem": {"form": "string"}}},
+        {
+          "key": "head",
+          "type": {"form": "string", "pattern": {"source": "^[0-9a-f]{7,64}$", "go": "^[0-9a-f]{7,64}$"}}
+        }
+      ],
+      "unknown": "reject"
+    },
+    {
+      "goName": "Migration",
+      "form": "object",
+      "fields": [
+        {"key": "summary", "type": {"form": "string", "min": 1, "max": 200}},
+        {"key": "changed_files", "type": {"form": "list", "min": 1, "elem": {"form": "string"}}},
+        {
+          "key": "head",
+          "type": {"form": "string", "pattern": {"source": "^[0-9a-f]{7,64}$", "go": "^[0-9a-f]{7,64}$"}}
+        },
+        {"key": "ticket", "type": {"form": "string"}},
+        {"key": "reviewer", "type": {"form": "string", "nullable": true}},
+        {"key": "rollback", "type": {"form": "string"}, "optional": true},
+        {"key": "parent", "type": {"form": "int", "nullable": true}, "optional": true},
+        {"key": "risk", "type": {"form": "int", "min": 1, "max": 5}, "default": 1},
+        {"key": "steps", "type": {"form": "list", "elem": {"form": "ref", "ref": "Step"}}},
+        {"key": "plan", "type": {"form": "ref", "ref": "Task"}, "optional": true}
+      ],
+      "unknown": "reject"
+    },
+    {
+      "goName": "Step",
+      "name": "Step",
+      "form": "union",
+      "tag": "action",
+      "members": [
+        {"value": "run", "doc": "Run a command.", "type": {"form": "ref", "ref": "StepRun"}},
+        {"value": "edit", "doc": "Change a file.", "type": {"form": "ref", "ref": "StepEdit"}}
+      ]
+    },
+    {
+      "goName": "StepRun",
+      "doc": "Run a command.",
+      "form": "object",
+      "fields": [
+        {"key": "action", "type": {"form": "const", "values": ["run"]}},
+        {"key": "argv", "type": {"form": "list", "min": 1, "elem": {"form": "string"}}}
+      ],
+      "unknown": "reject",
+      "tag": "action"
+    },
+    {
+      "goName": "StepEdit",
+      "doc": "Change a file.",
+      "form": "object",
+      "fields": [
+        {"key": "action", "type": {"form": "const", "values": ["edit"]}},
+        {"key": "path", "type": {"form": "string"}}
+      ],
+      "unknown": "reject",
+      "tag": "action"
+    },
+    {
+      "goName": "Task",
+      "name": "Task",
+      "form": "object",
+      "fields": [
+        {"key": "title", "type": {"form": "string"}},
+        {"key": "subtasks", "type": {"form": "list", "elem": {"form": "ref", "ref": "Task"}}, "default": []}
+      ],
+      "unknown": "reject"
+    }
+  ]
+}`)
 
 const schemaOfBuild = `{
   "$schema": "https://json-schema.org/draft/2020-12/schema",

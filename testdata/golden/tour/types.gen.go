@@ -6,37 +6,49 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // Build is the envelope of the kind "build".
 type Build struct {
-	Summary      string   `json:"summary"`
+	Summary string `json:"summary"`
+
 	ChangedFiles []string `json:"changed_files"`
-	Head         string   `json:"head"`
+
+	Head string `json:"head"`
 }
 
 // Migration is the envelope of the kind "migration".
 type Migration struct {
-	Summary      string                    `json:"summary"`
-	ChangedFiles []string                  `json:"changed_files"`
-	Head         string                    `json:"head"`
-	Ticket       string                    `json:"ticket"`
-	Reviewer     *string                   `json:"reviewer"`
-	Rollback     envelope.Optional[string] `json:"rollback,omitzero"`
-	Parent       envelope.Optional[*int64] `json:"parent,omitzero"`
+	Summary string `json:"summary"`
+
+	ChangedFiles []string `json:"changed_files"`
+
+	Head string `json:"head"`
+
+	Ticket string `json:"ticket"`
+
+	Reviewer *string `json:"reviewer"`
+
+	Rollback envelope.Optional[string] `json:"rollback,omitzero"`
+
+	Parent envelope.Optional[*int64] `json:"parent,omitzero"`
+
 	// Absent, it reads as 1.
-	Risk  int64                    `json:"risk"`
-	Steps []Step                   `json:"steps"`
-	Plan  envelope.Optional[*Task] `json:"plan,omitzero"`
+	Risk int64 `json:"risk"`
+
+	Steps []Step `json:"steps"`
+
+	Plan envelope.Optional[*Task] `json:"plan,omitzero"`
 }
 
 // NewMigration returns a value with its constants and defaults set.
 func NewMigration() *Migration {
-	return &Migration{
-		Risk: 1,
-	}
+	v := new(Migration)
+	v.Risk = 1
+	return v
 }
 
 // Step is a type of the contract. Exactly one of its fields is set.
 type Step struct {
 	// Run a command.
 	Run *StepRun
+
 	// Change a file.
 	Edit *StepEdit
 }
@@ -64,13 +76,14 @@ type StepEdit struct {
 
 // Task is a type of the contract.
 type Task struct {
-	Title    string `json:"title"`
+	Title string `json:"title"`
+
 	Subtasks []Task `json:"subtasks"`
 }
 
 // NewTask returns a value with its constants and defaults set.
 func NewTask() *Task {
-	return &Task{
-		Subtasks: []Task{},
-	}
+	v := new(Task)
+	v.Subtasks = []Task{}
+	return v
 }
