@@ -6,23 +6,374 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // contractDescription is what the runtime's interpreter reads, for all that the fast path leaves
 // to it.
-var contractDescription = envelope.Describe(`{"name":"phases","version":"1.0.0","doc":"How an agent reports on one phase of a plan, build and review pipeline.",
-"kinds":[
-{"name":"generic","doc":"A one-off turn.","type":{"form":"ref","ref":"Generic"},"selfReport":{"op":"==","path":"status","values":["success"]},"retries":{"envelope":3,"gates":2},"gates":[{"name":"artifacts_exist"}],"checks":["Each path in \u0060artifacts\u0060 exists."],"example":{"status":"success","summary":"<What happened, in one sentence.>","artifacts":["<A file or folder you produced, relative to the worktree.>"],"notes_for_next_agent":"<What a later phase should know.>"}},
-{"name":"plan","doc":"A planner's turn.","type":{"form":"ref","ref":"Plan"},"selfReport":{"op":"==","path":"status","values":["success"]},"retries":{"envelope":3,"gates":2},"gates":[{"name":"artifacts_exist"},{"name":"files_non_empty"},{"name":"json_parses"}],"checks":["Each path in \u0060artifacts\u0060 exists.","Each path in \u0060artifacts\u0060 exists and has content.","Each \u0060.json\u0060 file in \u0060artifacts\u0060 exists and parses."],"example":{"status":"success","summary":"<What happened, in one sentence.>","artifacts":["<A file or folder you produced, relative to the worktree.>"],"notes_for_next_agent":"<What a later phase should know.>","commit_message":"<An imperative subject line for the plan's commit.>"}},
-{"name":"build","doc":"A builder's turn.","type":{"form":"ref","ref":"Build"},"selfReport":{"op":"==","path":"status","values":["success"]},"retries":{"envelope":3,"gates":2},"gates":[{"name":"artifacts_exist"},{"name":"diff_matches_claims"}],"checks":["Each path in \u0060artifacts\u0060 exists.","\u0060changed_files\u0060 names exactly the files that changed."],"example":{"status":"success","summary":"<What happened, in one sentence.>","artifacts":["<A file or folder you produced, relative to the worktree.>"],"notes_for_next_agent":"<What a later phase should know.>","changed_files":["<A file you added, edited or deleted. List every one.>"],"commit_message":"<An imperative subject line for the change.>"}},
-{"name":"scout","doc":"A turn that only looks around.","type":{"form":"ref","ref":"Scout"},"selfReport":{"op":"==","path":"status","values":["success"]},"retries":{"envelope":3,"gates":2},"gates":[{"name":"artifacts_exist"}],"checks":["Each path in \u0060artifacts\u0060 exists."],"example":{"status":"success","summary":"<What happened, in one sentence.>","artifacts":["<A file or folder you produced, relative to the worktree.>"],"notes_for_next_agent":"<What a later phase should know.>","findings":["<One thing you found.>"]}},
-{"name":"review","doc":"A reviewer's verdict.","type":{"form":"ref","ref":"Review"},"selfReport":{"op":"==","path":"status","values":["success"]},"retries":{"envelope":3,"gates":2},"gates":[{"name":"verdict_consistent"}],"checks":["Either \u0060approved == true\u0060 or there is an objection (\u0060blocking is not empty\u0060 or \u0060some findings[].met == false\u0060), but not both."],"example":{"status":"success","summary":"<What happened, in one sentence.>","artifacts":["<A file or folder you produced, relative to the worktree.>"],"notes_for_next_agent":"<What a later phase should know.>","approved":false,"findings":[{"requirement":"<What you checked.>","met":false,"evidence":"<How you know.>"}],"blocking":["<A problem that has to be fixed first.>"]}},
-{"name":"document","doc":"A documenter's turn.","type":{"form":"ref","ref":"Document"},"selfReport":{"op":"==","path":"status","values":["success"]},"retries":{"envelope":3,"gates":2},"gates":[{"name":"artifacts_exist"},{"name":"files_non_empty"}],"checks":["Each path in \u0060artifacts\u0060 exists.","Each path in \u0060artifacts\u0060 exists and has content."],"example":{"status":"success","summary":"<What happened, in one sentence.>","artifacts":["<A file or folder you produced, relative to the worktree.>"],"notes_for_next_agent":"<What a later phase should know.>","document_path":"<The document you wrote.>","documented_files":["<A source file that the document covers.>"]}}],
-"types":[
-{"goName":"Status","form":"enum","members":[{"value":"success"},{"value":"fail"}]},
-{"goName":"Generic","doc":"A one-off turn.","form":"object","fields":[{"key":"status","type":{"form":"ref","ref":"Status"},"doc":"Your own view of how it went. The checks decide the phase."},{"key":"summary","type":{"form":"string"},"doc":"What happened, in one sentence."},{"key":"artifacts","type":{"form":"list","elem":{"form":"string"}},"doc":"A file or folder you produced, relative to the worktree.","default":[]},{"key":"notes_for_next_agent","type":{"form":"string"},"doc":"What a later phase should know.","default":""}]},
-{"goName":"Plan","doc":"A planner's turn.","form":"object","fields":[{"key":"status","type":{"form":"ref","ref":"Status"},"doc":"Your own view of how it went. The checks decide the phase."},{"key":"summary","type":{"form":"string"},"doc":"What happened, in one sentence."},{"key":"artifacts","type":{"form":"list","elem":{"form":"string"}},"doc":"A file or folder you produced, relative to the worktree.","default":[]},{"key":"notes_for_next_agent","type":{"form":"string"},"doc":"What a later phase should know.","default":""},{"key":"commit_message","type":{"form":"string"},"doc":"An imperative subject line for the plan's commit.","default":""}]},
-{"goName":"Build","doc":"A builder's turn.","form":"object","fields":[{"key":"status","type":{"form":"ref","ref":"Status"},"doc":"Your own view of how it went. The checks decide the phase."},{"key":"summary","type":{"form":"string"},"doc":"What happened, in one sentence."},{"key":"artifacts","type":{"form":"list","elem":{"form":"string"}},"doc":"A file or folder you produced, relative to the worktree.","default":[]},{"key":"notes_for_next_agent","type":{"form":"string"},"doc":"What a later phase should know.","default":""},{"key":"changed_files","type":{"form":"list","elem":{"form":"string"}},"doc":"A file you added, edited or deleted. List every one.","default":[]},{"key":"commit_message","type":{"form":"string"},"doc":"An imperative subject line for the change.","default":""}]},
-{"goName":"Scout","doc":"A turn that only looks around.","form":"object","fields":[{"key":"status","type":{"form":"ref","ref":"Status"},"doc":"Your own view of how it went. The checks decide the phase."},{"key":"summary","type":{"form":"string"},"doc":"What happened, in one sentence."},{"key":"artifacts","type":{"form":"list","elem":{"form":"string"}},"doc":"A file or folder you produced, relative to the worktree.","default":[]},{"key":"notes_for_next_agent","type":{"form":"string"},"doc":"What a later phase should know.","default":""},{"key":"findings","type":{"form":"list","elem":{"form":"string"}},"doc":"One thing you found.","default":[]}]},
-{"goName":"Review","doc":"A reviewer's verdict.","form":"object","fields":[{"key":"status","type":{"form":"ref","ref":"Status"},"doc":"Your own view of how it went. The checks decide the phase."},{"key":"summary","type":{"form":"string"},"doc":"What happened, in one sentence."},{"key":"artifacts","type":{"form":"list","elem":{"form":"string"}},"doc":"A file or folder you produced, relative to the worktree.","default":[]},{"key":"notes_for_next_agent","type":{"form":"string"},"doc":"What a later phase should know.","default":""},{"key":"approved","type":{"form":"bool"},"doc":"Whether the work may ship."},{"key":"findings","type":{"form":"list","elem":{"form":"ref","ref":"Finding"}},"doc":"One entry for each requirement you checked.","default":[]},{"key":"blocking","type":{"form":"list","elem":{"form":"string"}},"doc":"A problem that has to be fixed first.","default":[]}]},
-{"goName":"Document","doc":"A documenter's turn.","form":"object","fields":[{"key":"status","type":{"form":"ref","ref":"Status"},"doc":"Your own view of how it went. The checks decide the phase."},{"key":"summary","type":{"form":"string"},"doc":"What happened, in one sentence."},{"key":"artifacts","type":{"form":"list","elem":{"form":"string"}},"doc":"A file or folder you produced, relative to the worktree.","default":[]},{"key":"notes_for_next_agent","type":{"form":"string"},"doc":"What a later phase should know.","default":""},{"key":"document_path","type":{"form":"string"},"doc":"The document you wrote.","default":""},{"key":"documented_files","type":{"form":"list","elem":{"form":"string"}},"doc":"A source file that the document covers.","default":[]}]},
-{"goName":"Finding","name":"Finding","form":"object","fields":[{"key":"requirement","type":{"form":"string"},"doc":"What you checked."},{"key":"met","type":{"form":"bool"},"doc":"Whether it holds."},{"key":"evidence","type":{"form":"string"},"doc":"How you know.","default":""}]}]}`)
+var contractDescription = envelope.Describe(`{
+  "name": "phases",
+  "version": "1.0.0",
+  "doc": "How an agent reports on one phase of a plan, build and review pipeline.",
+  "kinds": [
+    {
+      "name": "generic",
+      "doc": "A one-off turn.",
+      "type": {"form": "ref", "ref": "Generic"},
+      "selfReport": {"op": "==", "path": "status", "values": ["success"]},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "artifacts_exist"}
+      ],
+      "checks": ["Each path in \u0060artifacts\u0060 exists."],
+      "example": {
+        "status": "success",
+        "summary": "<What happened, in one sentence.>",
+        "artifacts": [
+          "<A file or folder you produced, relative to the worktree.>"
+        ],
+        "notes_for_next_agent": "<What a later phase should know.>"
+      }
+    },
+    {
+      "name": "plan",
+      "doc": "A planner's turn.",
+      "type": {"form": "ref", "ref": "Plan"},
+      "selfReport": {"op": "==", "path": "status", "values": ["success"]},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "artifacts_exist"},
+        {"name": "files_non_empty"},
+        {"name": "json_parses"}
+      ],
+      "checks": [
+        "Each path in \u0060artifacts\u0060 exists.",
+        "Each path in \u0060artifacts\u0060 exists and has content.",
+        "Each \u0060.json\u0060 file in \u0060artifacts\u0060 exists and parses."
+      ],
+      "example": {
+        "status": "success",
+        "summary": "<What happened, in one sentence.>",
+        "artifacts": [
+          "<A file or folder you produced, relative to the worktree.>"
+        ],
+        "notes_for_next_agent": "<What a later phase should know.>",
+        "commit_message": "<An imperative subject line for the plan's commit.>"
+      }
+    },
+    {
+      "name": "build",
+      "doc": "A builder's turn.",
+      "type": {"form": "ref", "ref": "Build"},
+      "selfReport": {"op": "==", "path": "status", "values": ["success"]},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "artifacts_exist"},
+        {"name": "diff_matches_claims"}
+      ],
+      "checks": ["Each path in \u0060artifacts\u0060 exists.", "\u0060changed_files\u0060 names exactly the files that changed."],
+      "example": {
+        "status": "success",
+        "summary": "<What happened, in one sentence.>",
+        "artifacts": [
+          "<A file or folder you produced, relative to the worktree.>"
+        ],
+        "notes_for_next_agent": "<What a later phase should know.>",
+        "changed_files": [
+          "<A file you added, edited or deleted. List every one.>"
+        ],
+        "commit_message": "<An imperative subject line for the change.>"
+      }
+    },
+    {
+      "name": "scout",
+      "doc": "A turn that only looks around.",
+      "type": {"form": "ref", "ref": "Scout"},
+      "selfReport": {"op": "==", "path": "status", "values": ["success"]},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "artifacts_exist"}
+      ],
+      "checks": ["Each path in \u0060artifacts\u0060 exists."],
+      "example": {
+        "status": "success",
+        "summary": "<What happened, in one sentence.>",
+        "artifacts": [
+          "<A file or folder you produced, relative to the worktree.>"
+        ],
+        "notes_for_next_agent": "<What a later phase should know.>",
+        "findings": [
+          "<One thing you found.>"
+        ]
+      }
+    },
+    {
+      "name": "review",
+      "doc": "A reviewer's verdict.",
+      "type": {"form": "ref", "ref": "Review"},
+      "selfReport": {"op": "==", "path": "status", "values": ["success"]},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "verdict_consistent"}
+      ],
+      "checks": [
+        "Either \u0060approved == true\u0060 or there is an objection (\u0060blocking is not empty\u0060 or \u0060some findings[].met == false\u0060), but not both."
+      ],
+      "example": {
+        "status": "success",
+        "summary": "<What happened, in one sentence.>",
+        "artifacts": [
+          "<A file or folder you produced, relative to the worktree.>"
+        ],
+        "notes_for_next_agent": "<What a later phase should know.>",
+        "approved": false,
+        "findings": [
+          {
+            "requirement": "<What you checked.>",
+            "met": false,
+            "evidence": "<How you know.>"
+          }
+        ],
+        "blocking": [
+          "<A problem that has to be fixed first.>"
+        ]
+      }
+    },
+    {
+      "name": "document",
+      "doc": "A documenter's turn.",
+      "type": {"form": "ref", "ref": "Document"},
+      "selfReport": {"op": "==", "path": "status", "values": ["success"]},
+      "retries": {"envelope": 3, "gates": 2},
+      "gates": [
+        {"name": "artifacts_exist"},
+        {"name": "files_non_empty"}
+      ],
+      "checks": ["Each path in \u0060artifacts\u0060 exists.", "Each path in \u0060artifacts\u0060 exists and has content."],
+      "example": {
+        "status": "success",
+        "summary": "<What happened, in one sentence.>",
+        "artifacts": [
+          "<A file or folder you produced, relative to the worktree.>"
+        ],
+        "notes_for_next_agent": "<What a later phase should know.>",
+        "document_path": "<The document you wrote.>",
+        "documented_files": [
+          "<A source file that the document covers.>"
+        ]
+      }
+    }
+  ],
+  "types": [
+    {
+      "goName": "Status",
+      "form": "enum",
+      "members": [
+        {"value": "success"},
+        {"value": "fail"}
+      ]
+    },
+    {
+      "goName": "Generic",
+      "doc": "A one-off turn.",
+      "form": "object",
+      "fields": [
+        {
+          "key": "status",
+          "type": {"form": "ref", "ref": "Status"},
+          "doc": "Your own view of how it went. The checks decide the phase."
+        },
+        {"key": "summary", "type": {"form": "string"}, "doc": "What happened, in one sentence."},
+        {
+          "key": "artifacts",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A file or folder you produced, relative to the worktree.",
+          "default": []
+        },
+        {
+          "key": "notes_for_next_agent",
+          "type": {"form": "string"},
+          "doc": "What a later phase should know.",
+          "default": ""
+        }
+      ]
+    },
+    {
+      "goName": "Plan",
+      "doc": "A planner's turn.",
+      "form": "object",
+      "fields": [
+        {
+          "key": "status",
+          "type": {"form": "ref", "ref": "Status"},
+          "doc": "Your own view of how it went. The checks decide the phase."
+        },
+        {"key": "summary", "type": {"form": "string"}, "doc": "What happened, in one sentence."},
+        {
+          "key": "artifacts",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A file or folder you produced, relative to the worktree.",
+          "default": []
+        },
+        {
+          "key": "notes_for_next_agent",
+          "type": {"form": "string"},
+          "doc": "What a later phase should know.",
+          "default": ""
+        },
+        {
+          "key": "commit_message",
+          "type": {"form": "string"},
+          "doc": "An imperative subject line for the plan's commit.",
+          "default": ""
+        }
+      ]
+    },
+    {
+      "goName": "Build",
+      "doc": "A builder's turn.",
+      "form": "object",
+      "fields": [
+        {
+          "key": "status",
+          "type": {"form": "ref", "ref": "Status"},
+          "doc": "Your own view of how it went. The checks decide the phase."
+        },
+        {"key": "summary", "type": {"form": "string"}, "doc": "What happened, in one sentence."},
+        {
+          "key": "artifacts",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A file or folder you produced, relative to the worktree.",
+          "default": []
+        },
+        {
+          "key": "notes_for_next_agent",
+          "type": {"form": "string"},
+          "doc": "What a later phase should know.",
+          "default": ""
+        },
+        {
+          "key": "changed_files",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A file you added, edited or deleted. List every one.",
+          "default": []
+        },
+        {
+          "key": "commit_message",
+          "type": {"form": "string"},
+          "doc": "An imperative subject line for the change.",
+          "default": ""
+        }
+      ]
+    },
+    {
+      "goName": "Scout",
+      "doc": "A turn that only looks around.",
+      "form": "object",
+      "fields": [
+        {
+          "key": "status",
+          "type": {"form": "ref", "ref": "Status"},
+          "doc": "Your own view of how it went. The checks decide the phase."
+        },
+        {"key": "summary", "type": {"form": "string"}, "doc": "What happened, in one sentence."},
+        {
+          "key": "artifacts",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A file or folder you produced, relative to the worktree.",
+          "default": []
+        },
+        {
+          "key": "notes_for_next_agent",
+          "type": {"form": "string"},
+          "doc": "What a later phase should know.",
+          "default": ""
+        },
+        {
+          "key": "findings",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "One thing you found.",
+          "default": []
+        }
+      ]
+    },
+    {
+      "goName": "Review",
+      "doc": "A reviewer's verdict.",
+      "form": "object",
+      "fields": [
+        {
+          "key": "status",
+          "type": {"form": "ref", "ref": "Status"},
+          "doc": "Your own view of how it went. The checks decide the phase."
+        },
+        {"key": "summary", "type": {"form": "string"}, "doc": "What happened, in one sentence."},
+        {
+          "key": "artifacts",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A file or folder you produced, relative to the worktree.",
+          "default": []
+        },
+        {
+          "key": "notes_for_next_agent",
+          "type": {"form": "string"},
+          "doc": "What a later phase should know.",
+          "default": ""
+        },
+        {"key": "approved", "type": {"form": "bool"}, "doc": "Whether the work may ship."},
+        {
+          "key": "findings",
+          "type": {"form": "list", "elem": {"form": "ref", "ref": "Finding"}},
+          "doc": "One entry for each requirement you checked.",
+          "default": []
+        },
+        {
+          "key": "blocking",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A problem that has to be fixed first.",
+          "default": []
+        }
+      ]
+    },
+    {
+      "goName": "Document",
+      "doc": "A documenter's turn.",
+      "form": "object",
+      "fields": [
+        {
+          "key": "status",
+          "type": {"form": "ref", "ref": "Status"},
+          "doc": "Your own view of how it went. The checks decide the phase."
+        },
+        {"key": "summary", "type": {"form": "string"}, "doc": "What happened, in one sentence."},
+        {
+          "key": "artifacts",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A file or folder you produced, relative to the worktree.",
+          "default": []
+        },
+        {
+          "key": "notes_for_next_agent",
+          "type": {"form": "string"},
+          "doc": "What a later phase should know.",
+          "default": ""
+        },
+        {"key": "document_path", "type": {"form": "string"}, "doc": "The document you wrote.", "default": ""},
+        {
+          "key": "documented_files",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A source file that the document covers.",
+          "default": []
+        }
+      ]
+    },
+    {
+      "goName": "Finding",
+      "name": "Finding",
+      "form": "object",
+      "fields": [
+        {"key": "requirement", "type": {"form": "string"}, "doc": "What you checked."},
+        {"key": "met", "type": {"form": "bool"}, "doc": "Whether it holds."},
+        {"key": "evidence", "type": {"form": "string"}, "doc": "How you know.", "default": ""}
+      ]
+    }
+  ]
+}`)
 
 const schemaOfGeneric = `{
   "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -6,30 +6,465 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // contractDescription is what the runtime's interpreter reads, for all that the fast path leaves
 // to it.
-var contractDescription = envelope.Describe(`{"name":"workflow","version":"1.0.0","doc":"The block that ends each driven turn, so that an orchestrator can route the next one.","lastJSONFence":true,
-"kinds":[
-{"name":"turn","doc":"Every key is always present. With nothing to report, write null, [] or 0.","type":{"form":"ref","ref":"Turn"},"selfReport":{"op":"==","path":"state","values":["OK","CONTINUE","READY_FOR_REVIEW","READY_FOR_AUDIT","MERGE_READY","MERGED","NEEDS_FIXES"],"group":"proceeding"},"retries":{"envelope":1,"gates":2},"example":{"skill":"<The skill that ran.>","state":"OK","summary":"<What this turn did, in one plain sentence.>","unit":{"type":"feature","id":"<NN-slug for a feature, n-topic for a fix.>","issue":0,"branch":"<The branch being worked on.>"},"phase":{"current":"<The phase just worked, such as P1.>","total":0,"completed":0},"pr":{"number":0,"url":"<url>","head_sha":"<head_sha>","state":"open","merge_ready":false,"ci":"green"},"gates":{"verification":"green","review_pending":false,"audit_pending":false},"findings":{"fix_now":[{"ref":"<ref>","title":"<title>","file":"<file>"}],"issues_filed":[0],"untriaged":0,"decisions_recorded":0},"blockers":[{"kind":"dependency","scope":"unit","id":"<A slug, an issue number or the name of a check.>","detail":"<One line of context.>"}],"dependencies":{"unmet":["<A roadmap entry or issue that is not done yet.>"],"build_order":["<The order to build them in, deepest first.>"]},"recommendations":{"product_audit":false,"reason":"<Why an audit is due.>"},"needs_input":null,"next":{"recommended":"<The one best command to run next.>","alternatives":["<Another reasonable command.>"],"tier":"strong"},"detail":{}}}],
-"types":[
-{"goName":"Turn","doc":"Every key is always present. With nothing to report, write null, [] or 0.","form":"object","fields":[{"key":"skill","type":{"form":"string","min":1},"doc":"The skill that ran."},{"key":"state","type":{"form":"ref","ref":"State"},"doc":"What the orchestrator routes on."},{"key":"summary","type":{"form":"string"},"doc":"What this turn did, in one plain sentence."},{"key":"unit","type":{"form":"ref","ref":"TurnUnit"}},{"key":"phase","type":{"form":"ref","ref":"TurnPhase"},"doc":"Progress through a phased feature. The counts are null for a unit done in one pass."},{"key":"pr","type":{"form":"ref","ref":"TurnPR"}},{"key":"gates","type":{"form":"ref","ref":"TurnGates"}},{"key":"findings","type":{"form":"ref","ref":"TurnFindings"}},{"key":"blockers","type":{"form":"list","elem":{"form":"ref","ref":"Blocker"}}},{"key":"dependencies","type":{"form":"ref","ref":"TurnDependencies"}},{"key":"recommendations","type":{"form":"ref","ref":"TurnRecommendations"}},{"key":"needs_input","type":{"form":"ref","nullable":true,"ref":"Question"},"doc":"The decision that a person has to make."},{"key":"next","type":{"form":"ref","ref":"TurnNext"}},{"key":"detail","type":{"form":"any"},"doc":"Whatever else this skill reports."}],"rules":[{"name":"question_needs_its_state","when":{"op":"==","not":true,"path":"needs_input","values":[null]},"require":{"op":"==","path":"state","values":["NEEDS_INPUT"]},"hint":"Set needs_input to null unless a person has to decide."},{"name":"audit_needs_a_reason","when":{"op":"==","path":"recommendations.product_audit","values":[true]},"require":{"op":"==","not":true,"path":"recommendations.reason","values":[null]}},{"name":"fixes_are_named","when":{"op":"==","path":"state","values":["NEEDS_FIXES"]},"require":{"op":"empty","not":true,"path":"findings.fix_now"}}],"predicates":[{"name":"run_halt","test":{"op":"or","tests":[{"op":"==","path":"state","values":["HALT"]},{"op":"==","quantifier":"some","path":"blockers[].scope","values":["run"]}]}},{"name":"gate_pending","test":{"op":"or","tests":[{"op":"==","path":"gates.review_pending","values":[true]},{"op":"==","path":"gates.audit_pending","values":[true]}]}}]},
-{"goName":"TurnUnit","form":"object","fields":[{"key":"type","type":{"form":"ref","ref":"TurnUnitType"}},{"key":"id","type":{"form":"string","nullable":true},"doc":"NN-slug for a feature, n-topic for a fix."},{"key":"issue","type":{"form":"int","nullable":true},"doc":"The issue that the unit came from."},{"key":"branch","type":{"form":"string","nullable":true},"doc":"The branch being worked on."}]},
-{"goName":"TurnUnitType","form":"enum","members":[{"value":"feature"},{"value":"fix"},{"value":"docs"},{"value":"none"}]},
-{"goName":"TurnPhase","form":"object","fields":[{"key":"current","type":{"form":"string","nullable":true},"doc":"The phase just worked, such as P1."},{"key":"total","type":{"form":"int","nullable":true}},{"key":"completed","type":{"form":"int","nullable":true}}]},
-{"goName":"TurnPR","form":"object","fields":[{"key":"number","type":{"form":"int","nullable":true}},{"key":"url","type":{"form":"string","nullable":true}},{"key":"head_sha","type":{"form":"string","nullable":true}},{"key":"state","type":{"form":"ref","ref":"TurnPRState"},"doc":"As the forge reports it."},{"key":"merge_ready","type":{"form":"bool","nullable":true},"doc":"True only once the current head has passed its audit."},{"key":"ci","type":{"form":"ref","nullable":true,"ref":"TurnPRCI"},"doc":"Write none if there is no CI, null if you did not look."}]},
-{"goName":"TurnPRState","form":"enum","members":[{"value":"open"},{"value":"merged"},{"value":"none"}]},
-{"goName":"TurnPRCI","form":"enum","members":[{"value":"green"},{"value":"red"},{"value":"pending"},{"value":"none"}]},
-{"goName":"TurnGates","form":"object","fields":[{"key":"verification","type":{"form":"ref","nullable":true,"ref":"TurnGatesVerification"},"doc":"The project's type check, tests and build, as last run."},{"key":"review_pending","type":{"form":"bool","nullable":true},"doc":"Whether the required review is still to come."},{"key":"audit_pending","type":{"form":"bool","nullable":true},"doc":"Whether the merge audit is still to come."}]},
-{"goName":"TurnGatesVerification","form":"enum","members":[{"value":"green"},{"value":"red"},{"value":"not-run"}]},
-{"goName":"TurnFindings","form":"object","fields":[{"key":"fix_now","type":{"form":"list","elem":{"form":"ref","ref":"Finding"}},"doc":"To be fixed on this branch before it moves on."},{"key":"issues_filed","type":{"form":"list","elem":{"form":"int"}},"doc":"Issues opened or updated in this turn."},{"key":"untriaged","type":{"form":"int","min":0},"doc":"Findings that have no destination yet."},{"key":"decisions_recorded","type":{"form":"int","min":0},"doc":"Decisions written down in this turn."}]},
-{"goName":"TurnDependencies","form":"object","fields":[{"key":"unmet","type":{"form":"list","elem":{"form":"string"}},"doc":"A roadmap entry or issue that is not done yet."},{"key":"build_order","type":{"form":"list","elem":{"form":"string"}},"doc":"The order to build them in, deepest first."}]},
-{"goName":"TurnRecommendations","form":"object","fields":[{"key":"product_audit","type":{"form":"bool"},"doc":"True when repeated drift puts the product's assumptions in doubt."},{"key":"reason","type":{"form":"string","nullable":true},"doc":"Why an audit is due."}]},
-{"goName":"TurnNext","form":"object","fields":[{"key":"recommended","type":{"form":"string"},"doc":"The one best command to run next."},{"key":"alternatives","type":{"form":"list","elem":{"form":"string"}},"doc":"Another reasonable command."},{"key":"tier","type":{"form":"ref","ref":"TurnNextTier"},"doc":"Choose strong for judgment, cheap for mechanical work."}]},
-{"goName":"TurnNextTier","form":"enum","members":[{"value":"strong"},{"value":"cheap"}]},
-{"goName":"State","name":"State","form":"enum","members":[{"value":"OK","doc":"The skill did its job.","action":"Run next.recommended on next.tier."},{"value":"CONTINUE","doc":"The same unit needs more of the same work.","action":"Run next.recommended again."},{"value":"READY_FOR_REVIEW","doc":"The unit is finished and has to be reviewed.","action":"Start a review on a strong model, in a fresh context."},{"value":"READY_FOR_AUDIT","doc":"The review found nothing.","action":"Start the merge audit on a strong model."},{"value":"MERGE_READY","doc":"The current head passed its audit.","action":"A person merges, or a written auto-merge policy does."},{"value":"MERGED","doc":"A permitted auto-merge ran in this turn.","action":"Ask for the workflow's status and take the next unit."},{"value":"NEEDS_FIXES","doc":"There are findings to fix now.","action":"Fix them on the branch, commit, push, and repeat the check that raised them."},{"value":"BLOCKED","doc":"A dependency or an outside cause is in the way.","action":"Work through dependencies.build_order, or clear the blockers."},{"value":"NEEDS_INPUT","doc":"A person has to decide.","action":"Show the question with its options, and resume with the answer."},{"value":"FAILED","doc":"The retries ran out.","action":"Stop this unit and call a person."},{"value":"HALT","doc":"Something was found that stops the whole run.","action":"Stop everything until a person clears it."}],"groups":[{"name":"terminal","members":["NEEDS_INPUT","FAILED","HALT","MERGE_READY"]},{"name":"proceeding","members":["OK","CONTINUE","READY_FOR_REVIEW","READY_FOR_AUDIT","MERGE_READY","MERGED","NEEDS_FIXES"]}]},
-{"goName":"Finding","name":"Finding","form":"object","fields":[{"key":"ref","type":{"form":"string"}},{"key":"title","type":{"form":"string"}},{"key":"file","type":{"form":"string","nullable":true}}]},
-{"goName":"Blocker","name":"Blocker","form":"object","fields":[{"key":"kind","type":{"form":"ref","ref":"BlockerKind"}},{"key":"scope","type":{"form":"ref","ref":"BlockerScope"},"doc":"With run, every other unit stops too."},{"key":"id","type":{"form":"string"},"doc":"A slug, an issue number or the name of a check."},{"key":"detail","type":{"form":"string"},"doc":"One line of context."}]},
-{"goName":"BlockerKind","form":"enum","members":[{"value":"dependency"},{"value":"issue"},{"value":"gate"},{"value":"merge-conflict"},{"value":"substrate"},{"value":"input"}]},
-{"goName":"BlockerScope","form":"enum","members":[{"value":"unit"},{"value":"run"}]},
-{"goName":"Question","name":"Question","form":"object","fields":[{"key":"question","type":{"form":"string"}},{"key":"options","type":{"form":"list","elem":{"form":"string"}},"doc":"One concrete choice."}]}]}`)
+var contractDescription = envelope.Describe(`{
+  "name": "workflow",
+  "version": "1.0.0",
+  "doc": "The block that ends each driven turn, so that an orchestrator can route the next one.",
+  "lastJSONFence": true,
+  "kinds": [
+    {
+      "name": "turn",
+      "doc": "Every key is always present. With nothing to report, write null, [] or 0.",
+      "type": {"form": "ref", "ref": "Turn"},
+      "selfReport": {
+        "op": "==",
+        "path": "state",
+        "values": ["OK", "CONTINUE", "READY_FOR_REVIEW", "READY_FOR_AUDIT", "MERGE_READY", "MERGED", "NEEDS_FIXES"],
+        "group": "proceeding"
+      },
+      "retries": {"envelope": 1, "gates": 2},
+      "example": {
+        "skill": "<The skill that ran.>",
+        "state": "OK",
+        "summary": "<What this turn did, in one plain sentence.>",
+        "unit": {
+          "type": "feature",
+          "id": "<NN-slug for a feature, n-topic for a fix.>",
+          "issue": 0,
+          "branch": "<The branch being worked on.>"
+        },
+        "phase": {
+          "current": "<The phase just worked, such as P1.>",
+          "total": 0,
+          "completed": 0
+        },
+        "pr": {
+          "number": 0,
+          "url": "<url>",
+          "head_sha": "<head_sha>",
+          "state": "open",
+          "merge_ready": false,
+          "ci": "green"
+        },
+        "gates": {
+          "verification": "green",
+          "review_pending": false,
+          "audit_pending": false
+        },
+        "findings": {
+          "fix_now": [
+            {
+              "ref": "<ref>",
+              "title": "<title>",
+              "file": "<file>"
+            }
+          ],
+          "issues_filed": [
+            0
+          ],
+          "untriaged": 0,
+          "decisions_recorded": 0
+        },
+        "blockers": [
+          {
+            "kind": "dependency",
+            "scope": "unit",
+            "id": "<A slug, an issue number or the name of a check.>",
+            "detail": "<One line of context.>"
+          }
+        ],
+        "dependencies": {
+          "unmet": [
+            "<A roadmap entry or issue that is not done yet.>"
+          ],
+          "build_order": [
+            "<The order to build them in, deepest first.>"
+          ]
+        },
+        "recommendations": {
+          "product_audit": false,
+          "reason": "<Why an audit is due.>"
+        },
+        "needs_input": null,
+        "next": {
+          "recommended": "<The one best command to run next.>",
+          "alternatives": [
+            "<Another reasonable command.>"
+          ],
+          "tier": "strong"
+        },
+        "detail": {}
+      }
+    }
+  ],
+  "types": [
+    {
+      "goName": "Turn",
+      "doc": "Every key is always present. With nothing to report, write null, [] or 0.",
+      "form": "object",
+      "fields": [
+        {"key": "skill", "type": {"form": "string", "min": 1}, "doc": "The skill that ran."},
+        {"key": "state", "type": {"form": "ref", "ref": "State"}, "doc": "What the orchestrator routes on."},
+        {"key": "summary", "type": {"form": "string"}, "doc": "What this turn did, in one plain sentence."},
+        {"key": "unit", "type": {"form": "ref", "ref": "TurnUnit"}},
+        {
+          "key": "phase",
+          "type": {"form": "ref", "ref": "TurnPhase"},
+          "doc": "Progress through a phased feature. The counts are null for a unit done in one pass."
+        },
+        {"key": "pr", "type": {"form": "ref", "ref": "TurnPR"}},
+        {"key": "gates", "type": {"form": "ref", "ref": "TurnGates"}},
+        {"key": "findings", "type": {"form": "ref", "ref": "TurnFindings"}},
+        {"key": "blockers", "type": {"form": "list", "elem": {"form": "ref", "ref": "Blocker"}}},
+        {"key": "dependencies", "type": {"form": "ref", "ref": "TurnDependencies"}},
+        {"key": "recommendations", "type": {"form": "ref", "ref": "TurnRecommendations"}},
+        {
+          "key": "needs_input",
+          "type": {"form": "ref", "nullable": true, "ref": "Question"},
+          "doc": "The decision that a person has to make."
+        },
+        {"key": "next", "type": {"form": "ref", "ref": "TurnNext"}},
+        {"key": "detail", "type": {"form": "any"}, "doc": "Whatever else this skill reports."}
+      ],
+      "rules": [
+        {
+          "name": "question_needs_its_state",
+          "when": {"op": "==", "not": true, "path": "needs_input", "values": [null]},
+          "require": {"op": "==", "path": "state", "values": ["NEEDS_INPUT"]},
+          "hint": "Set needs_input to null unless a person has to decide."
+        },
+        {
+          "name": "audit_needs_a_reason",
+          "when": {"op": "==", "path": "recommendations.product_audit", "values": [true]},
+          "require": {"op": "==", "not": true, "path": "recommendations.reason", "values": [null]}
+        },
+        {
+          "name": "fixes_are_named",
+          "when": {"op": "==", "path": "state", "values": ["NEEDS_FIXES"]},
+          "require": {"op": "empty", "not": true, "path": "findings.fix_now"}
+        }
+      ],
+      "predicates": [
+        {
+          "name": "run_halt",
+          "test": {
+            "op": "or",
+            "tests": [
+              {"op": "==", "path": "state", "values": ["HALT"]},
+              {"op": "==", "quantifier": "some", "path": "blockers[].scope", "values": ["run"]}
+            ]
+          }
+        },
+        {
+          "name": "gate_pending",
+          "test": {
+            "op": "or",
+            "tests": [
+              {"op": "==", "path": "gates.review_pending", "values": [true]},
+              {"op": "==", "path": "gates.audit_pending", "values": [true]}
+            ]
+          }
+        }
+      ]
+    },
+    {
+      "goName": "TurnUnit",
+      "form": "object",
+      "fields": [
+        {"key": "type", "type": {"form": "ref", "ref": "TurnUnitType"}},
+        {
+          "key": "id",
+          "type": {"form": "string", "nullable": true},
+          "doc": "NN-slug for a feature, n-topic for a fix."
+        },
+        {"key": "issue", "type": {"form": "int", "nullable": true}, "doc": "The issue that the unit came from."},
+        {"key": "branch", "type": {"form": "string", "nullable": true}, "doc": "The branch being worked on."}
+      ]
+    },
+    {
+      "goName": "TurnUnitType",
+      "form": "enum",
+      "members": [
+        {"value": "feature"},
+        {"value": "fix"},
+        {"value": "docs"},
+        {"value": "none"}
+      ]
+    },
+    {
+      "goName": "TurnPhase",
+      "form": "object",
+      "fields": [
+        {
+          "key": "current",
+          "type": {"form": "string", "nullable": true},
+          "doc": "The phase just worked, such as P1."
+        },
+        {"key": "total", "type": {"form": "int", "nullable": true}},
+        {"key": "completed", "type": {"form": "int", "nullable": true}}
+      ]
+    },
+    {
+      "goName": "TurnPR",
+      "form": "object",
+      "fields": [
+        {"key": "number", "type": {"form": "int", "nullable": true}},
+        {"key": "url", "type": {"form": "string", "nullable": true}},
+        {"key": "head_sha", "type": {"form": "string", "nullable": true}},
+        {"key": "state", "type": {"form": "ref", "ref": "TurnPRState"}, "doc": "As the forge reports it."},
+        {
+          "key": "merge_ready",
+          "type": {"form": "bool", "nullable": true},
+          "doc": "True only once the current head has passed its audit."
+        },
+        {
+          "key": "ci",
+          "type": {"form": "ref", "nullable": true, "ref": "TurnPRCI"},
+          "doc": "Write none if there is no CI, null if you did not look."
+        }
+      ]
+    },
+    {
+      "goName": "TurnPRState",
+      "form": "enum",
+      "members": [
+        {"value": "open"},
+        {"value": "merged"},
+        {"value": "none"}
+      ]
+    },
+    {
+      "goName": "TurnPRCI",
+      "form": "enum",
+      "members": [
+        {"value": "green"},
+        {"value": "red"},
+        {"value": "pending"},
+        {"value": "none"}
+      ]
+    },
+    {
+      "goName": "TurnGates",
+      "form": "object",
+      "fields": [
+        {
+          "key": "verification",
+          "type": {"form": "ref", "nullable": true, "ref": "TurnGatesVerification"},
+          "doc": "The project's type check, tests and build, as last run."
+        },
+        {
+          "key": "review_pending",
+          "type": {"form": "bool", "nullable": true},
+          "doc": "Whether the required review is still to come."
+        },
+        {
+          "key": "audit_pending",
+          "type": {"form": "bool", "nullable": true},
+          "doc": "Whether the merge audit is still to come."
+        }
+      ]
+    },
+    {
+      "goName": "TurnGatesVerification",
+      "form": "enum",
+      "members": [
+        {"value": "green"},
+        {"value": "red"},
+        {"value": "not-run"}
+      ]
+    },
+    {
+      "goName": "TurnFindings",
+      "form": "object",
+      "fields": [
+        {
+          "key": "fix_now",
+          "type": {"form": "list", "elem": {"form": "ref", "ref": "Finding"}},
+          "doc": "To be fixed on this branch before it moves on."
+        },
+        {
+          "key": "issues_filed",
+          "type": {"form": "list", "elem": {"form": "int"}},
+          "doc": "Issues opened or updated in this turn."
+        },
+        {"key": "untriaged", "type": {"form": "int", "min": 0}, "doc": "Findings that have no destination yet."},
+        {
+          "key": "decisions_recorded",
+          "type": {"form": "int", "min": 0},
+          "doc": "Decisions written down in this turn."
+        }
+      ]
+    },
+    {
+      "goName": "TurnDependencies",
+      "form": "object",
+      "fields": [
+        {
+          "key": "unmet",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "A roadmap entry or issue that is not done yet."
+        },
+        {
+          "key": "build_order",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "The order to build them in, deepest first."
+        }
+      ]
+    },
+    {
+      "goName": "TurnRecommendations",
+      "form": "object",
+      "fields": [
+        {
+          "key": "product_audit",
+          "type": {"form": "bool"},
+          "doc": "True when repeated drift puts the product's assumptions in doubt."
+        },
+        {"key": "reason", "type": {"form": "string", "nullable": true}, "doc": "Why an audit is due."}
+      ]
+    },
+    {
+      "goName": "TurnNext",
+      "form": "object",
+      "fields": [
+        {"key": "recommended", "type": {"form": "string"}, "doc": "The one best command to run next."},
+        {
+          "key": "alternatives",
+          "type": {"form": "list", "elem": {"form": "string"}},
+          "doc": "Another reasonable command."
+        },
+        {
+          "key": "tier",
+          "type": {"form": "ref", "ref": "TurnNextTier"},
+          "doc": "Choose strong for judgment, cheap for mechanical work."
+        }
+      ]
+    },
+    {
+      "goName": "TurnNextTier",
+      "form": "enum",
+      "members": [
+        {"value": "strong"},
+        {"value": "cheap"}
+      ]
+    },
+    {
+      "goName": "State",
+      "name": "State",
+      "form": "enum",
+      "members": [
+        {"value": "OK", "doc": "The skill did its job.", "action": "Run next.recommended on next.tier."},
+        {
+          "value": "CONTINUE",
+          "doc": "The same unit needs more of the same work.",
+          "action": "Run next.recommended again."
+        },
+        {
+          "value": "READY_FOR_REVIEW",
+          "doc": "The unit is finished and has to be reviewed.",
+          "action": "Start a review on a strong model, in a fresh context."
+        },
+        {
+          "value": "READY_FOR_AUDIT",
+          "doc": "The review found nothing.",
+          "action": "Start the merge audit on a strong model."
+        },
+        {
+          "value": "MERGE_READY",
+          "doc": "The current head passed its audit.",
+          "action": "A person merges, or a written auto-merge policy does."
+        },
+        {
+          "value": "MERGED",
+          "doc": "A permitted auto-merge ran in this turn.",
+          "action": "Ask for the workflow's status and take the next unit."
+        },
+        {
+          "value": "NEEDS_FIXES",
+          "doc": "There are findings to fix now.",
+          "action": "Fix them on the branch, commit, push, and repeat the check that raised them."
+        },
+        {
+          "value": "BLOCKED",
+          "doc": "A dependency or an outside cause is in the way.",
+          "action": "Work through dependencies.build_order, or clear the blockers."
+        },
+        {
+          "value": "NEEDS_INPUT",
+          "doc": "A person has to decide.",
+          "action": "Show the question with its options, and resume with the answer."
+        },
+        {"value": "FAILED", "doc": "The retries ran out.", "action": "Stop this unit and call a person."},
+        {
+          "value": "HALT",
+          "doc": "Something was found that stops the whole run.",
+          "action": "Stop everything until a person clears it."
+        }
+      ],
+      "groups": [
+        {"name": "terminal", "members": ["NEEDS_INPUT", "FAILED", "HALT", "MERGE_READY"]},
+        {
+          "name": "proceeding",
+          "members": ["OK", "CONTINUE", "READY_FOR_REVIEW", "READY_FOR_AUDIT", "MERGE_READY", "MERGED", "NEEDS_FIXES"]
+        }
+      ]
+    },
+    {
+      "goName": "Finding",
+      "name": "Finding",
+      "form": "object",
+      "fields": [
+        {"key": "ref", "type": {"form": "string"}},
+        {"key": "title", "type": {"form": "string"}},
+        {"key": "file", "type": {"form": "string", "nullable": true}}
+      ]
+    },
+    {
+      "goName": "Blocker",
+      "name": "Blocker",
+      "form": "object",
+      "fields": [
+        {"key": "kind", "type": {"form": "ref", "ref": "BlockerKind"}},
+        {
+          "key": "scope",
+          "type": {"form": "ref", "ref": "BlockerScope"},
+          "doc": "With run, every other unit stops too."
+        },
+        {"key": "id", "type": {"form": "string"}, "doc": "A slug, an issue number or the name of a check."},
+        {"key": "detail", "type": {"form": "string"}, "doc": "One line of context."}
+      ]
+    },
+    {
+      "goName": "BlockerKind",
+      "form": "enum",
+      "members": [
+        {"value": "dependency"},
+        {"value": "issue"},
+        {"value": "gate"},
+        {"value": "merge-conflict"},
+        {"value": "substrate"},
+        {"value": "input"}
+      ]
+    },
+    {
+      "goName": "BlockerScope",
+      "form": "enum",
+      "members": [
+        {"value": "unit"},
+        {"value": "run"}
+      ]
+    },
+    {
+      "goName": "Question",
+      "name": "Question",
+      "form": "object",
+      "fields": [
+        {"key": "question", "type": {"form": "string"}},
+        {"key": "options", "type": {"form": "list", "elem": {"form": "string"}}, "doc": "One concrete choice."}
+      ]
+    }
+  ]
+}`)
 
 const schemaOfTurn = `{
   "$schema": "https://json-schema.org/draft/2020-12/schema",

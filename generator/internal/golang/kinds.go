@@ -7,6 +7,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/envgen/envgen/generator/internal/description"
+	"github.com/envgen/envgen/internal/judging/builtin"
 )
 
 // declareKinds writes the package's entry points.
@@ -19,6 +20,11 @@ func (g *generator) declareKinds(f *jen.File) {
 	}
 	f.Add(comment("If this does not compile, the envgen module in go.mod is older than the envgen that wrote this file. Upgrade it.")).
 		Const().Id("_").Op("=").Add(envelope("SupportsGeneratedCodeV2"))
+	if revision := builtin.Revision(c); revision > 1 {
+		f.Line()
+		f.Add(comment("If this does not compile, the envgen module in go.mod lacks a gate or an option that this contract uses. Upgrade it.")).
+			Const().Id("_").Op("=").Qual(shapePath, "GatesRevision"+strconv.Itoa(revision))
+	}
 	f.Line()
 	f.Add(comment("The contract that this package was generated from.")).Const().Defs(
 		jen.Id("ContractName").Op("=").Add(text(c.Name)),

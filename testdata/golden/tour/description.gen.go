@@ -19,6 +19,10 @@ var contractDescription = envelope.Describe(`{
         {"name": "diff_matches_claims"},
         {"name": "command_passes", "argv": ["go", "test", "./..."], "timeout": 300000000000}
       ],
+      "checks": [
+        "\u0060changed_files\u0060 names exactly the files that changed.",
+        "\u0060go test ./...\u0060 exits with 0 within 5m0s."
+      ],
       "writes": ["src/**", "go.sum"],
       "example": {
         "summary": "<summary>",
@@ -35,6 +39,10 @@ var contractDescription = envelope.Describe(`{
       "gates": [
         {"name": "diff_matches_claims"},
         {"name": "command_passes", "argv": ["go", "test", "./..."], "timeout": 300000000000}
+      ],
+      "checks": [
+        "\u0060changed_files\u0060 names exactly the files that changed.",
+        "\u0060go test ./...\u0060 exits with 0 within 5m0s."
       ],
       "writes": ["src/**", "go.sum"],
       "example": {
