@@ -1,8 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 )
 
 const acpVersion = 1
@@ -27,40 +31,78 @@ func (d *acpDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 			return Reply{}, err
 		}
 	}
-	d.client.beginTurn(d.SessionID)
-	var result struct{ StopReason string }
+	// The process may have been started in an earlier phase, which has a ledger of its own.
+	if err := d.conn.process.Adopt(ctx); err != nil {
+		return Reply{}, &Error{Cause: NotStarted, Err: err}
+	}
+	progress := d.client.beginTurn(ctx, turn.control(), d.spent)
+	var result acpResult
 	err := d.conn.call(ctx, "session/prompt", object{
 		"sessionId": d.SessionID,
 		"prompt":    []object{{"type": "text", "text": turn.withSystem()}},
 	}, &result)
-	text, cost := d.client.endTurn()
-	reply := Reply{Text: text, Usage: d.spent.advance(Usage{CostUSD: cost}, Usage{})}
-	if ctx.Err() != nil {
-		d.cancel()
-		return reply, ctx.Err()
+	d.client.endTurn()
+	reply := Reply{Usage: result.usage(d.client.agent)}
+	if progress.cost > 0 {
+		reply.Usage = reply.Usage.Add(d.spent.advance(Usage{CostUSD: progress.cost}, Usage{}))
 	}
 	if err != nil {
+		if ctx.Err() != nil {
+			d.cancel()
+		}
 		return reply, err
 	}
-	switch result.StopReason {
-	case "end_turn":
-		return reply, nil
-	case "max_tokens", "max_turn_requests", "cancelled":
-		return reply, &Error{Cause: CutShort, Message: result.StopReason}
-	case "refusal":
-		return reply, &Error{Cause: Failed, Message: "the model refused"}
+	if err := result.failure(); err != nil {
+		return reply, err
 	}
-	return reply, &Error{Cause: BadOutput, Message: fmt.Sprintf("unknown stop reason %q", brief(result.StopReason, 100))}
+	reply.Text, err = progress.finalMessage()
+	return reply, err
+}
+
+// acpResult is the answer to a prompt.
+type acpResult struct {
+	StopReason string
+	// Usage is not yet a stable part of the protocol, so a shape that we do not know is no error.
+	Usage json.RawMessage
+}
+
+func (r acpResult) failure() error {
+	switch r.StopReason {
+	case "end_turn":
+		return nil
+	case "max_tokens", "max_turn_requests", "cancelled":
+		return &Error{Cause: CutShort, Message: r.StopReason}
+	case "refusal":
+		return &Error{Cause: Failed, Message: "the model refused"}
+	}
+	return &Error{Cause: BadOutput, Message: fmt.Sprintf("unknown stop reason %q", brief(r.StopReason, 100))}
+}
+
+// usage returns the turn's tokens. Agents differ on what each count includes, and the total tells.
+func (r acpResult) usage(agent string) Usage {
+	var n struct{ InputTokens, OutputTokens, CachedReadTokens, CachedWriteTokens, ThoughtTokens, TotalTokens int64 }
+	if json.Unmarshal(r.Usage, &n) != nil || n.InputTokens+n.OutputTokens <= 0 {
+		return Usage{Unknown: true}
+	}
+	input := n.InputTokens + n.CachedReadTokens + n.CachedWriteTokens
+	if n.TotalTokens > 0 && n.TotalTokens < input+n.OutputTokens {
+		input = n.InputTokens // The cache was in it already.
+	}
+	output := max(n.OutputTokens, n.TotalTokens-input)
+	if strings.Contains(agent, "gemini") {
+		output = n.OutputTokens + n.ThoughtTokens // Its total leaves the thinking out.
+	}
+	return Usage{InputTokens: input, CachedInputTokens: n.CachedReadTokens, OutputTokens: output}
 }
 
 func (d *acpDriver) connect(ctx context.Context, turn Turn) (err error) {
-	dir := turn.Dir
-	d.client = &acpClient{state: d.state, dir: dir}
+	d.client = &acpClient{state: d.state, dir: turn.Dir}
 	if d.conn, err = d.dial(ctx, turn, d.client); err != nil {
 		return err
 	}
 	var hello struct {
 		ProtocolVersion   int
+		AgentInfo         struct{ Name string }
 		AgentCapabilities struct {
 			LoadSession         bool
 			SessionCapabilities struct{ Resume *struct{} }
@@ -73,25 +115,55 @@ func (d *acpDriver) connect(ctx context.Context, turn Turn) (err error) {
 	if hello.ProtocolVersion != acpVersion {
 		return &Error{Cause: BadOutput, Message: fmt.Sprintf("it speaks protocol %d, and envgen speaks %d", hello.ProtocolVersion, acpVersion)}
 	}
-	params := object{"cwd": dir, "mcpServers": []object{}}
-	if d.SessionID == "" {
-		var created struct{ SessionID string }
-		if err := d.conn.call(ctx, "session/new", params, &created); err != nil {
-			return err
-		}
-		if d.SessionID = created.SessionID; d.SessionID == "" {
-			return &Error{Cause: BadOutput, Message: "session/new named no session"}
-		}
-		return nil
-	}
-	params["sessionId"] = d.SessionID
+	d.client.agent = strings.ToLower(hello.AgentInfo.Name)
+
+	method, params := "session/new", object{"cwd": turn.Dir, "mcpServers": []object{}}
 	switch can := hello.AgentCapabilities; {
+	case d.SessionID == "":
 	case can.SessionCapabilities.Resume != nil:
-		return d.conn.call(ctx, "session/resume", params, nil)
+		method, params["sessionId"] = "session/resume", d.SessionID
 	case can.LoadSession:
-		return d.conn.call(ctx, "session/load", params, nil)
+		method, params["sessionId"] = "session/load", d.SessionID
+	default:
+		return &Error{Cause: Failed, Message: fmt.Sprintf("it cannot resume session %q: it offers neither session/resume nor session/load", d.SessionID)}
 	}
-	return &Error{Cause: Failed, Message: fmt.Sprintf("it cannot resume session %q: it offers neither session/resume nor session/load", d.SessionID)}
+	var session struct {
+		SessionID string
+		Modes     acpModes
+	}
+	if err := d.conn.call(ctx, method, params, &session); err != nil {
+		return err
+	}
+	if d.SessionID = cmp.Or(d.SessionID, session.SessionID); d.SessionID == "" {
+		return &Error{Cause: BadOutput, Message: "session/new named no session"}
+	}
+	d.events.session(d.SessionID)
+	if mode := session.Modes.asking(); mode != "" {
+		return d.conn.call(ctx, "session/set_mode", object{"sessionId": d.SessionID, "modeId": mode}, nil)
+	}
+	return nil
+}
+
+// The protocol does not say what a mode means. These are the ids in which the Claude and Codex
+// bridges and Gemini CLI approve their own actions, and those in which they ask.
+var (
+	selfApprovingModes = []string{"acceptEdits", "auto", "bypassPermissions", "workspace-write", "agent", "agent-full-access", "autoEdit", "yolo"}
+	askingModes        = []string{"default", "read-only"}
+)
+
+type acpModes struct {
+	CurrentModeID  string
+	AvailableModes []struct{ ID string }
+}
+
+// asking returns the mode to change to so that the agent asks for permission, if there is a need and a way.
+func (m acpModes) asking() string {
+	for _, mode := range m.AvailableModes {
+		if slices.Contains(selfApprovingModes, m.CurrentModeID) && slices.Contains(askingModes, mode.ID) {
+			return mode.ID
+		}
+	}
+	return ""
 }
 
 func (d *acpDriver) cancel() {

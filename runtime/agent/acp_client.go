@@ -2,57 +2,46 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"strings"
 	"sync"
 )
 
-// acpClient is our side of an ACP connection. It gathers a turn's final message and answers
-// requests for permission.
+// acpClient is our side of an ACP connection. It hands the agent's messages to the open turn.
 type acpClient struct {
 	*state
 	dir string
+	// agent is the name that the agent gave, in lower case.
+	agent string
 
 	mu sync.Mutex
-	// session is set only while a prompt is open. Outside one, updates are history being replayed.
-	session string
-	// The protocol marks no message as final, so it is the last one with any text in it. A message
-	// ends at a tool call or where its id changes.
-	earlier   string
-	message   replyBuffer
-	messageID string
-	calls     map[string]toolCall
-	// cost is the session's running total.
-	cost float64
+	// turn is set only while a prompt is open. Outside one, updates are history being replayed.
+	turn *acpTurn
 }
 
-func (c *acpClient) beginTurn(session string) {
+func (c *acpClient) beginTurn(ctx context.Context, control Control, spent meter) *acpTurn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.session, c.earlier, c.messageID = session, "", ""
-	c.message, c.calls = replyBuffer{limit: c.MaxBytes, events: c.events}, map[string]toolCall{}
-}
-
-func (c *acpClient) answered() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.session = ""
-}
-
-func (c *acpClient) endTurn() (text string, cost float64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.session = ""
-	c.endMessage()
-	return c.earlier, c.cost
-}
-
-func (c *acpClient) endMessage() {
-	if text := c.message.text.String(); strings.TrimSpace(text) != "" {
-		c.earlier = text
+	c.turn = &acpTurn{
+		session: c.SessionID, events: c.events, spent: spent, isCodex: strings.Contains(c.agent, "codex"),
+		message: replyBuffer{limit: c.MaxBytes, events: c.events},
+		policy:  acpPolicy{state: c.state, ctx: ctx, dir: c.dir, control: control, calls: map[string]*toolCall{}},
 	}
-	c.message.text.Reset()
+	return c.turn
 }
+
+// endTurn may be called more than once. After it, the connection no longer touches the turn.
+func (c *acpClient) endTurn() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.turn != nil {
+		c.turn.events.dropUsage()
+		c.turn = nil
+	}
+}
+
+func (c *acpClient) answered() { c.endTurn() }
 
 func (c *acpClient) notified(method string, params []byte) error {
 	if method != "session/update" {
@@ -67,49 +56,10 @@ func (c *acpClient) notified(method string, params []byte) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.session == "" || notification.SessionID != c.session {
+	if c.turn == nil || notification.SessionID != c.turn.session {
 		return nil
 	}
-	var update struct{ SessionUpdate string }
-	if err := decode(notification.Update, &update); err != nil {
-		return err
-	}
-	switch update.SessionUpdate {
-	case "agent_message_chunk":
-		return c.addChunk(notification.Update)
-	case "tool_call":
-		c.endMessage()
-		c.track(notification.Update)
-	case "tool_call_update": // It may come late, so it ends no message.
-		c.track(notification.Update)
-	case "usage_update":
-		var usage struct {
-			Cost struct {
-				Amount   float64
-				Currency string
-			}
-		}
-		if json.Unmarshal(notification.Update, &usage) == nil && usage.Cost.Currency == "USD" {
-			c.cost = usage.Cost.Amount
-		}
-	}
-	return nil
-}
-
-func (c *acpClient) addChunk(update []byte) error {
-	var chunk struct {
-		MessageID string
-		Content   struct{ Type, Text string }
-	}
-	if err := decode(update, &chunk); err != nil || chunk.Content.Type != "text" {
-		return err
-	}
-	if chunk.MessageID != "" && c.messageID != "" && chunk.MessageID != c.messageID {
-		c.endMessage()
-	}
-	c.messageID = cmp.Or(chunk.MessageID, c.messageID)
-	_, err := c.message.Write([]byte(chunk.Content.Text))
-	return err
+	return c.turn.update(notification.Update)
 }
 
 func (c *acpClient) asked(method string, params []byte) (any, *rpcError) {
@@ -125,19 +75,26 @@ func (c *acpClient) asked(method string, params []byte) (any, *rpcError) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.session != "" {
-		call := c.track(request.ToolCall)
-		for _, kind := range c.answersTo(call) {
-			for _, option := range request.Options {
-				if option.Kind != kind {
-					continue
-				}
-				if strings.HasPrefix(kind, "reject") {
-					c.logDenial(cmp.Or(call.title, call.kind))
-				}
-				return object{"outcome": object{"outcome": "selected", "optionId": option.OptionID}}, nil
+	if c.turn == nil {
+		return cancelledPermission, nil
+	}
+	call := c.turn.trackCall(request.ToolCall, true)
+	answer, granted := cancelledPermission, false
+choose:
+	for _, kind := range c.turn.policy.answersTo(call) {
+		for _, option := range request.Options {
+			if option.Kind == kind {
+				answer = object{"outcome": object{"outcome": "selected", "optionId": option.OptionID}}
+				granted = strings.HasPrefix(kind, "allow")
+				break choose
 			}
 		}
 	}
-	return object{"outcome": object{"outcome": "cancelled"}}, nil
+	if !granted {
+		c.logDenial(brief(cmp.Or(call.Title, call.Kind), 200))
+		c.turn.events.tool(EventDenied, call.Kind, call.describe())
+	}
+	return answer, nil
 }
+
+var cancelledPermission = object{"outcome": object{"outcome": "cancelled"}}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -25,71 +26,125 @@ type Permission struct {
 
 const allTools = "all"
 
-// toolKinds are the protocol's, and fileTools those of them that only touch the files they name.
+// toolKinds are the protocol's. The readTools and writeTools among them touch only the files that
+// they name.
 var (
-	toolKinds = []string{"read", "edit", "delete", "move", "search", "execute", "think", "fetch", "switch_mode", "other"}
-	fileTools = toolKinds[:5]
+	toolKinds  = []string{"read", "edit", "delete", "move", "search", "execute", "think", "fetch", "switch_mode", "other"}
+	readTools  = []string{"read", "search"}
+	writeTools = []string{"edit", "delete", "move"}
 )
 
-// maxOpenCalls bounds the calls remembered for an agent that never reports them finished.
-const maxOpenCalls = 4096
+// These bound what is remembered for an agent that never reports its calls finished.
+const maxOpenCalls, maxCallPaths = 4096, 4096
 
 // toolCall is what is known of a call. A request for permission may carry no more than its id.
 type toolCall struct {
-	kind, title string
-	// inside and outside are set once the call has named a path in the worktree, or one elsewhere.
-	inside, outside bool
+	Permission
+	status string
+	// unreadable is set if an update could not be read whole, and so may have named other paths.
+	unreadable bool
+	// told is set once the call has been relayed as an event.
+	told bool
+}
+
+func (c *toolCall) describe() string {
+	if slices.Contains(writeTools, c.Kind) && len(c.Paths) > 0 {
+		return strings.Join(c.Paths, ", ")
+	}
+	return cmp.Or(c.Title, describeInput(c.Input))
+}
+
+// acpPolicy answers one turn's requests for permission.
+type acpPolicy struct {
+	*state
+	ctx     context.Context
+	dir     string
+	control Control
+	calls   map[string]*toolCall
 }
 
 // track merges an update into what is known of its call.
-func (c *acpClient) track(data []byte) toolCall {
+func (p *acpPolicy) track(data []byte) *toolCall {
 	var update struct {
 		ToolCallID, Kind, Title, Status string
+		RawInput                        json.RawMessage
 		Locations, Content              []struct{ Path string }
 	}
 	err := json.Unmarshal(data, &update)
-	id := brief(update.ToolCallID, 200)
-	call := c.calls[id]
-	call.outside = call.outside || err != nil
-	call.kind, call.title = cmp.Or(brief(update.Kind, 200), call.kind), cmp.Or(brief(update.Title, 200), call.title)
+	call := p.calls[update.ToolCallID]
+	if call == nil {
+		call = &toolCall{Permission: Permission{Kind: "other"}}
+	}
+	call.unreadable = call.unreadable || err != nil
+	call.Kind, call.Title, call.status = cmp.Or(update.Kind, call.Kind), cmp.Or(update.Title, call.Title), cmp.Or(update.Status, call.status)
+	if update.RawInput != nil {
+		call.Input = update.RawInput
+	}
 	for _, place := range slices.Concat(update.Locations, update.Content) {
-		switch {
-		case place.Path == "":
-		case inWorktree(c.dir, place.Path):
-			call.inside = true
-		default:
-			call.outside = true
+		if len(call.Paths) == maxCallPaths {
+			call.unreadable = true
+		} else if place.Path != "" && !slices.Contains(call.Paths, place.Path) {
+			call.Paths = append(call.Paths, place.Path)
 		}
 	}
 	if update.Status == "completed" || update.Status == "failed" {
-		delete(c.calls, id)
-	} else if _, open := c.calls[id]; open || len(c.calls) < maxOpenCalls {
-		c.calls[id] = call
+		delete(p.calls, update.ToolCallID)
+	} else if len(p.calls) < maxOpenCalls {
+		p.calls[update.ToolCallID] = call
 	}
 	return call
 }
 
 // answersTo lists the kinds of option to choose for a call, best first.
-func (c *acpClient) answersTo(call toolCall) []string {
-	switch {
-	case slices.Contains(c.Allow, allTools), slices.Contains(c.Allow, cmp.Or(call.kind, "other")):
-		return []string{"allow_once", "allow_always", "reject_once"}
-	case call.kind == "think", slices.Contains(fileTools, call.kind) && call.inside && !call.outside:
-		// Allowing always would also allow the next edit, wherever that is.
-		return []string{"allow_once", "reject_once"}
+func (p *acpPolicy) answersTo(call *toolCall) []string {
+	request := call.Permission
+	request.Paths, request.Allowed = slices.Clone(call.Paths), p.allows(call)
+	allowed := request.Allowed
+	if p.Permit != nil {
+		allowed = p.Permit(p.ctx, request)
 	}
-	return []string{"reject_once", "reject_always"}
+	bounded := slices.Contains(writeTools, call.Kind) && p.control.MayWrite != nil
+	switch {
+	case !allowed:
+		return []string{"reject_once", "reject_always"}
+	case p.Permit == nil && p.allowsAnywhere(call.Kind) && !bounded:
+		return []string{"allow_once", "allow_always", "reject_once"}
+	}
+	// Allowing always would also allow the next call, without our seeing what that does.
+	return []string{"allow_once", "reject_once"}
 }
 
-// inWorktree reports whether a path, which need not exist, leads to the worktree's own files.
-// Those of git do not count: writing a hook or its config would be running a command.
-func inWorktree(dir, path string) bool {
-	if strings.HasPrefix(path, "~") || slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+// allows is the default policy. The turn's boundary comes first, since a write across it would only
+// be reverted.
+func (p *acpPolicy) allows(call *toolCall) bool {
+	writes := slices.Contains(writeTools, call.Kind)
+	if writes && p.control.ReadOnly {
 		return false
+	}
+	allInside := len(call.Paths) > 0 && !call.unreadable
+	for _, path := range call.Paths {
+		relative, inside := inWorktree(p.dir, path)
+		if inside && writes && p.control.MayWrite != nil && !p.control.MayWrite(relative) {
+			return false
+		}
+		allInside = allInside && inside
+	}
+	return p.allowsAnywhere(call.Kind) || call.Kind == "think" || allInside && (writes || slices.Contains(readTools, call.Kind))
+}
+
+func (p *acpPolicy) allowsAnywhere(kind string) bool {
+	return slices.Contains(p.Allow, allTools) || slices.Contains(p.Allow, kind)
+}
+
+// inWorktree reports whether and where a path, which need not exist, leads to the worktree's own files.
+// Those of git do not count: writing a hook or its config would be running a command.
+func inWorktree(dir, path string) (slashPath string, inside bool) {
+	if strings.HasPrefix(path, "~") || slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+		return "", false
 	}
 	if !filepath.IsAbs(path) {
 		if !filepath.IsLocal(path) {
-			return false
+			return "", false
 		}
 		path = filepath.Join(dir, path)
 	}
@@ -103,9 +158,9 @@ func inWorktree(dir, path string) bool {
 	root, rootErr := filepath.EvalSymlinks(dir)
 	existing, err := filepath.EvalSymlinks(existing)
 	if rootErr != nil || err != nil {
-		return false
+		return "", false
 	}
 	relative, err := filepath.Rel(root, filepath.Join(existing, missing))
-	return err == nil && filepath.IsLocal(relative) &&
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative) &&
 		!slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(relative)), "/"), ".git")
 }

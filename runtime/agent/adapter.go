@@ -24,6 +24,8 @@ const (
 	Claude = "claude"
 	// Codex is OpenAI's codex exec.
 	Codex = "codex"
+	// Gemini is Google's Gemini CLI, in headless mode.
+	Gemini = "gemini"
 	// Droid is Factory's droid exec.
 	Droid = "droid"
 	// ACP is any command that speaks version 1 of the Agent Client Protocol on stdin and stdout.
@@ -31,7 +33,7 @@ const (
 )
 
 // Names lists the names that [New] takes.
-func Names() []string { return []string{Exec, Claude, Codex, Droid, ACP} }
+func Names() []string { return []string{Exec, Claude, Codex, Gemini, Droid, ACP} }
 
 const defaultMaxBytes = 64 << 20
 
@@ -101,6 +103,8 @@ func New(name string, opts Options) (*Adapter, error) {
 		adapter.driver = &claudeDriver{state: s, spent: spent}
 	case Codex:
 		adapter.driver = &codexDriver{state: s, spent: spent}
+	case Gemini:
+		adapter.driver = &geminiDriver{state: s}
 	case Droid:
 		adapter.driver = droidDriver{s}
 	case ACP:
@@ -165,6 +169,9 @@ func (a *Adapter) Send(ctx context.Context, turn Turn) (Reply, error) {
 	reply.SessionID = a.state.SessionID
 	if err != nil {
 		reply.Text = ""
+		if failure, ok := errors.AsType[*Error](err); ok && failure.Cause == NotStarted {
+			reply.Usage = Usage{} // An agent that never ran is known to have used nothing.
+		}
 		return reply, a.describe(ctx, err)
 	}
 	return reply, nil
@@ -216,6 +223,9 @@ func whyEnded(ctx context.Context) error {
 	}
 	return fmt.Errorf("%w: %w", ctx.Err(), cause)
 }
+
+// Name returns the name that [New] was given.
+func (a *Adapter) Name() string { return a.state.name }
 
 // Dialect names the schema dialect for structured output: "draft-07" for Claude Code, "openai" for
 // Codex, and none for the rest.

@@ -1,8 +1,8 @@
 // Package agent drives a coding agent turn by turn on one continuing session.
 //
 // A [Session] is all that the correction loop needs. [New] makes one for any command, for Claude
-// Code, Codex and droid, and for agents that speak the Agent Client Protocol. [Script] makes one
-// for tests.
+// Code, Codex, Gemini CLI and droid, and for agents that speak the Agent Client Protocol. [Script]
+// makes one for tests. A turn's [Control] shows what the agent does as it happens, and limits it.
 package agent
 
 import "context"

@@ -1,6 +1,9 @@
 package agent
 
 import (
+	"cmp"
+	"errors"
+	"os/exec"
 	"regexp"
 	"strings"
 	"time"
@@ -61,6 +64,15 @@ func classifyStatus(status int, message string) *Error {
 		failure.Cause = Unavailable
 	}
 	return failure
+}
+
+// withCauseOfStatus gives a failure the cause that its exit status stands for, if it stands for one.
+func withCauseOfStatus(err error, causes map[int]Cause) error {
+	failure, isFailure := errors.AsType[*Error](err)
+	if exit, exited := errors.AsType[*exec.ExitError](err); isFailure && exited {
+		failure.Cause = cmp.Or(causes[exit.ExitCode()], failure.Cause)
+	}
+	return err
 }
 
 func brief(text string, limit int) string {

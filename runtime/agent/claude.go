@@ -16,11 +16,16 @@ type claudeDriver struct {
 	*state
 	spent meter
 	// system is the system prompt that the session began with, which a resumed one may keep.
-	system string
+	system   string
+	progress *claudeProgress
 }
 
 func (d *claudeDriver) send(ctx context.Context, turn Turn) (Reply, error) {
-	args := d.arguments([]string{"--permission-mode", "acceptEdits"}, "--permission-mode", "--dangerously-skip-permissions")
+	mode := "acceptEdits"
+	if turn.control().ReadOnly {
+		mode = "plan"
+	}
+	args := d.arguments([]string{"--permission-mode", mode}, "--permission-mode", "--dangerously-skip-permissions")
 	args = append(args, "--print", "--output-format", "stream-json", "--verbose")
 	if d.SessionID != "" {
 		args = append(args, "--resume", d.SessionID)
@@ -45,20 +50,33 @@ func (d *claudeDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 		}
 		args = append(args, "--json-schema", schema)
 	}
-	return d.stream(ctx, turn, args, turn.withSystem(), d.read)
+	d.progress = newClaudeProgress(d.state)
+	reply, err := d.stream(ctx, turn, args, turn.withSystem(), d.read)
+	if d.progress.soFar != (Usage{}) { // No result has counted these messages.
+		reply.Usage = reply.Usage.Add(d.spent.unfinished(d.progress.soFar))
+	}
+	return reply, err
 }
 
 func (d *claudeDriver) read(turn *outcome, eventType string, line []byte) error {
 	switch eventType {
 	case "system":
 		var event struct {
+			claudeDenial
 			Subtype   string
 			SessionID string `json:"session_id"`
 		}
-		if err := decode(line, &event); err != nil || event.Subtype != "init" {
+		if err := decode(line, &event); err != nil {
 			return err
 		}
-		return d.claim(event.SessionID)
+		switch event.Subtype {
+		case "init":
+			return d.claim(event.SessionID)
+		case "permission_denied":
+			d.progress.deny(event.claudeDenial)
+		}
+	case "assistant":
+		d.progress.assistant(line)
 	case "rate_limit_event":
 		var event struct {
 			Info struct {
@@ -75,13 +93,14 @@ func (d *claudeDriver) read(turn *outcome, eventType string, line []byte) error 
 		if err := decode(line, &result); err != nil {
 			return err
 		}
-		turn.ended, turn.failure, turn.Text = true, result.failure(), result.Result
+		turn.failure, turn.Text = result.failure(), result.Result
 		if bytes.HasPrefix(result.StructuredOutput, []byte("{")) {
 			turn.Text = fenced(string(result.StructuredOutput))
 		}
-		turn.Usage = turn.Usage.Add(d.spent.advance(result.total(), result.Usage.usage()))
+		turn.end(d.spent.advance(result.total(), cmp.Or(result.Usage.usage(), d.progress.soFar)))
+		d.progress.soFar = Usage{}
 		for _, denial := range result.PermissionDenials {
-			d.logDenial(denial.ToolName)
+			d.progress.deny(denial)
 		}
 		if turn.failure == nil {
 			return d.claim(result.SessionID)
@@ -106,9 +125,7 @@ type claudeResult struct {
 	ModelUsage map[string]struct {
 		InputTokens, CacheReadInputTokens, CacheCreationInputTokens, OutputTokens int64
 	}
-	PermissionDenials []struct {
-		ToolName string `json:"tool_name"`
-	} `json:"permission_denials"`
+	PermissionDenials []claudeDenial `json:"permission_denials"`
 }
 
 func (r *claudeResult) total() Usage {

@@ -16,7 +16,11 @@ func (d droidDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 		return Reply{}, err
 	}
 	defer os.Remove(file)
-	args := slices.Concat([]string{"exec"}, d.arguments([]string{"--auto", "low"}, "--auto", "--skip-permissions-unsafe"),
+	autonomy := []string{"--auto", "low"}
+	if turn.control().ReadOnly {
+		autonomy = nil // With no level of autonomy, droid only reads.
+	}
+	args := slices.Concat([]string{"exec"}, d.arguments(autonomy, "--auto", "--skip-permissions-unsafe"),
 		[]string{"--output-format", "json", "--file", file})
 	if d.SessionID != "" {
 		args = append(args, "--session-id", d.SessionID)
@@ -42,7 +46,9 @@ func (d droidDriver) read(turn *outcome, eventType string, line []byte) error {
 	case "error":
 		turn.notice = event.Message
 	case "result", "completion":
-		turn.ended, turn.Text, turn.Usage = true, cmp.Or(event.Result, event.FinalText), event.Usage.usage()
+		turn.end(event.Usage.usage())
+		turn.Text = cmp.Or(event.Result, event.FinalText)
+		d.events.message(turn.Text)
 		if event.IsError || cmp.Or(event.Subtype, "success") != "success" {
 			turn.failure = classify(cmp.Or(turn.Text, turn.notice, event.Subtype))
 		}

@@ -55,6 +55,7 @@ func decode(data []byte, into any) error {
 // outcome is what an agent's events say about a turn.
 type outcome struct {
 	Reply
+	events *relay
 	// ended is set by the event that closes a turn, and failure if that event is an error.
 	ended   bool
 	failure *Error
@@ -64,13 +65,20 @@ type outcome struct {
 	limitEnds time.Time
 }
 
+// end takes the closing event's usage. An agent that reports none has not said what it used.
+func (o *outcome) end(usage Usage) {
+	o.events.dropUsage()
+	usage.Unknown = usage.Unknown || usage == Usage{}
+	o.ended, o.Usage = true, o.Usage.Add(usage)
+}
+
 // eventReader updates the outcome from one event. It ignores types that it does not know.
 type eventReader func(turn *outcome, eventType string, event []byte) error
 
 // stream plays a turn with an agent that prints one JSON event a line. The turn succeeds only if a
 // closing event came, that event is no error, and the agent exited with 0.
 func (s *state) stream(ctx context.Context, sent Turn, args []string, prompt string, read eventReader) (Reply, error) {
-	var turn outcome
+	turn := outcome{events: s.events}
 	lines := &lineWriter{limit: s.MaxBytes, each: func(line []byte) error {
 		var event struct{ Type string }
 		if err := decode(line, &event); err != nil {
@@ -80,11 +88,14 @@ func (s *state) stream(ctx context.Context, sent Turn, args []string, prompt str
 	}}
 	cmd, stderr := s.command(sent, args)
 	ended, err := run(ctx, cmd, stderr, prompt, lines)
-	if err != nil {
-		return turn.Reply, err
+	if err == nil {
+		// The last line of an agent that crashed may be cut, and then the crash is the news.
+		if cut := lines.flush(); ended.err == nil {
+			err = cut
+		}
 	}
-	// The last line of an agent that crashed may be cut, and then the crash is the news.
-	if err := lines.flush(); err != nil && ended.err == nil {
+	turn.Usage.Unknown = turn.Usage.Unknown || !turn.ended
+	if err != nil {
 		return turn.Reply, err
 	}
 	failure := turn.failure
@@ -110,3 +121,18 @@ func (s *state) stream(ctx context.Context, sent Turn, args []string, prompt str
 
 // fenced makes structured output acceptable to contracts that want their envelope in a json fence.
 func fenced(object string) string { return "```json\n" + object + "\n```" }
+
+// describeInput gives the part of a tool's input that says what the call does, or else all of it.
+func describeInput(input json.RawMessage) string {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(input, &fields) != nil || len(fields) == 0 {
+		return ""
+	}
+	for _, key := range []string{"command", "file_path", "notebook_path", "pattern", "url", "query", "path", "dir_path", "description"} {
+		var text string
+		if json.Unmarshal(fields[key], &text) == nil && text != "" {
+			return text
+		}
+	}
+	return string(input)
+}

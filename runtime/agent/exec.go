@@ -2,8 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
-	"os/exec"
 	"strconv"
 	"strings"
 )
@@ -23,11 +21,7 @@ func (d execDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 		return reply, err
 	}
 	if ended.err != nil {
-		failure := &Error{Cause: Failed, Message: ended.stderr, Err: ended.err}
-		if status, ok := errors.AsType[*exec.ExitError](ended.err); ok && status.ExitCode() == exitTempFail {
-			failure.Cause = Unavailable
-		}
-		return reply, failure
+		return reply, withCauseOfStatus(&Error{Cause: Failed, Message: ended.stderr, Err: ended.err}, map[int]Cause{exitTempFail: Unavailable})
 	}
 	reply.Text = output.text.String()
 	return reply, nil

@@ -7,11 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/internal/system/proc"
 )
 
@@ -31,12 +29,7 @@ type state struct {
 func (s *state) command(turn Turn, args []string, env ...string) (*exec.Cmd, *proc.Tail) {
 	cmd := exec.Command(s.Program, args...)
 	cmd.Dir = turn.Dir
-	inherited := cmd.Environ()
-	if s.SealEnv || len(s.PassEnv) > 0 {
-		inherited = environ.Seal(inherited, s.PassEnv)
-	}
-	// The caller judges this session, so an "envgen hook" in the project's settings must not.
-	cmd.Env = environ.Clean(slices.Concat(inherited, []string{"ENVGEN_HOOK=off"}, s.Env, turn.control().Env, env))
+	cmd.Env = append(s.environment(turn), env...)
 	tail := proc.NewTail(stderrTail)
 	cmd.Stderr = io.MultiWriter(tail, s.log)
 	return cmd, tail
@@ -128,21 +121,6 @@ func (s *state) claim(id string) error {
 		s.events.session(id)
 	}
 	return nil
-}
-
-// arguments returns Args, and then the default permission unless one of the flags replaces it.
-func (s *state) arguments(permission []string, flags ...string) []string {
-	if s.hasFlag(flags...) {
-		permission = nil
-	}
-	return slices.Concat(s.Args, permission)
-}
-
-func (s *state) hasFlag(flags ...string) bool {
-	return slices.ContainsFunc(s.Args, func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return slices.Contains(flags, name)
-	})
 }
 
 // withSystem is the prompt for an agent that cannot be given a system prompt.

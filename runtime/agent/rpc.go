@@ -163,7 +163,10 @@ func (c *rpcConn) call(ctx context.Context, method string, params, result any) e
 	select {
 	case message = <-response:
 	case <-ctx.Done():
-		return ctx.Err()
+		if len(response) == 0 {
+			return ctx.Err()
+		}
+		message = <-response
 	case <-c.process.Done():
 		if len(response) == 0 {
 			return c.exitError(method)
@@ -175,7 +178,7 @@ func (c *rpcConn) call(ctx context.Context, method string, params, result any) e
 		return &Error{Cause: Unauthorized, Message: brief(failure.Message, stderrTail)}
 	case failure != nil:
 		return classifyStatus(failure.Code, join(method, join(failure.Message, string(failure.Data))))
-	case result == nil:
+	case result == nil, message.Result == nil:
 		return nil
 	}
 	return decode(message.Result, result)
