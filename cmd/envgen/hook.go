@@ -93,6 +93,10 @@ func (f *hookFlags) run(cmd *cobra.Command) error {
 }
 
 func (f *hookFlags) printSettings(cmd *cobra.Command) error {
+	host, err := hook.HostNamed(f.settings)
+	if err != nil {
+		return err
+	}
 	kind, err := f.loadKind()
 	if err != nil {
 		return err
@@ -103,15 +107,15 @@ func (f *hookFlags) printSettings(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	settings, advice, err := hook.Settings(f.settings, f.command, f.arguments(), kind.Shape().Gates)
-	if err != nil {
-		return err
+	advice := "merge this into " + host.File
+	if host.Trust != "" {
+		advice += ", then " + host.Trust
 	}
 	cmd.PrintErrln("envgen:", advice)
 	if _, err := exec.LookPath(f.command); err != nil && !cmd.Flags().Changed("command") {
 		cmd.PrintErrln(`envgen: the agent will not find envgen on PATH; say how to start it, as in --command "go tool envgen"`)
 	}
-	return printJSON(cmd, settings)
+	return printJSON(cmd, host.Settings(f.command, f.arguments(), kind.Shape()))
 }
 
 // arguments is the command line with which an agent runs this hook.

@@ -168,7 +168,7 @@ func (s *session) conclude(judge *judge, out *phase.Outcome[envelope.Document]) 
 	case phase.NotChecked, phase.Canceled:
 		return Response{}, out.Err
 	}
-	return Response{Notice: terminal.Line("envgen: FAILED: " + out.Message + "; see envgen report " + quote(s.trace.Path()))}, nil
+	return Response{Notice: terminal.Line("envgen: FAILED: " + out.Message + "; see envgen report " + Quote(s.trace.Path()))}, nil
 }
 
 // unchecked records a turn that cannot be judged, lest an earlier success pass for its verdict.

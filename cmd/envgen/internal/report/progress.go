@@ -38,13 +38,26 @@ func (p *Progress) Write(text []byte) (int, error) {
 
 // Row shows an event.
 func (p *Progress) Row(row trace.Row) {
+	if row.Type == trace.Text {
+		_, _ = p.Write([]byte(row.Text))
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.show(len(p.pending))
-	if row.Type == trace.GateResult {
+	switch row.Type {
+	case trace.GateResult:
 		p.printer.gate(2, row)
-	} else if e, ok := describe(row); ok {
-		p.printer.event("", 4, e)
+	case trace.GateStart:
+		p.printer.event("", 4, event{style: plain, Label: "checking", Summary: row.Gate})
+	case trace.Spending:
+		if spent := usage(row.Usage); spent != "" {
+			p.printer.event("", 4, event{style: plain, Label: "so far", Summary: spent})
+		}
+	default:
+		if e, ok := describe(row); ok {
+			p.printer.event("", 4, e)
+		}
 	}
 }
 
