@@ -67,6 +67,8 @@ func (l *loader) constrain(t *shape.Type, m mapping, failed bool) {
 			d := l.report(at(m.first(key)), "conflicting_keys", "%s needs %s, and this type has none", key, want).hint("remove it, or change the type")
 			if t.Form == shape.Ref && t.Target.Name != "" {
 				d.hint("put it on the type %s itself, or spell the type out here", t.Target.Name)
+			} else if t.Key != nil && key == "pattern" {
+				d.hint("for the keys, name a type that has the pattern under types, and write map(Name, ...)")
 			}
 		}
 		return parts
@@ -74,11 +76,15 @@ func (l *loader) constrain(t *shape.Type, m mapping, failed bool) {
 	if source, ok := l.text(m.get("pattern")); ok && !l.checkCutShort(m.get("pattern")) {
 		compiled := l.compilePattern(source, func(offset int) place { return inside(m.get("pattern"), offset) })
 		for _, part := range suiting("pattern", "a string", shape.String, shape.Timestamp) {
+			if part.Format != "" {
+				l.report(at(m.first("pattern")), "conflicting_keys", "%s has a pattern of its own", part.Format).hint("write string in its place, or add a rule with matches")
+				continue
+			}
 			part.Pattern = compiled
 		}
 	}
 	if l.boolean(m.get("unique")) {
-		for _, part := range suiting("unique", "a list", shape.List) {
+		for _, part := range suiting("unique", "a list", shape.List, shape.Tuple) {
 			part.Unique = true
 		}
 	}
@@ -89,14 +95,16 @@ func (l *loader) constrain(t *shape.Type, m mapping, failed bool) {
 	}
 }
 
-// outermost returns t if it has one of the forms, and else looks into its lists, maps and alternatives.
+// outermost returns t if it has one of the forms, and else looks into its items, values and alternatives.
 func outermost(t *shape.Type, forms []shape.Form) []*shape.Type {
 	if slices.Contains(forms, t.Form) {
 		return []*shape.Type{t}
 	}
 	var found []*shape.Type
 	for _, part := range t.Parts() {
-		found = append(found, outermost(part, forms)...)
+		if part != t.Key {
+			found = append(found, outermost(part, forms)...)
+		}
 	}
 	return found
 }

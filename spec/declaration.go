@@ -9,6 +9,7 @@ import (
 	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/syntax"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
@@ -173,7 +174,7 @@ func (l *loader) ancestor(n *node, preferKind bool) *declaration {
 	return d
 }
 
-var namedTypeKeys = slices.Concat(definitionKeys, []string{"doc", "example", "go_name"})
+var namedTypeKeys = format.Keys[format.Type]()
 
 func (l *loader) buildNamedType(d *declaration) {
 	n := d.entry.Value

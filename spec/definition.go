@@ -6,15 +6,17 @@ import (
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/syntax"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
+// The groups of keys that say what the values of a field or a named type are.
 var (
-	constraintKeys = []string{"pattern", "unique", "multiple_of"}
-	enumKeys       = []string{"enum", "groups"}
-	// definitionKeys are those that say what the values of a field or a named type are.
-	definitionKeys = slices.Concat([]string{"type"}, objectKeys, enumKeys, constraintKeys, []string{"nullable"})
+	objectKeys     = format.Keys[format.Composite]()
+	enumKeys       = format.Keys[format.Choices]()
+	constraintKeys = format.Keys[format.Constraints]()
+	definitionKeys = format.Keys[format.Definition]()
 )
 
 // definition is what a field or a named type says of its values.
@@ -42,8 +44,8 @@ func (l *loader) define(m mapping, s site, self *declaration) definition {
 		d := l.declarationFor(s, self)
 		l.buildEnum(d.t, l.readEnumMembers(m.entries["enum"]), m.get("groups"))
 		defined.t = use(d, self)
-	case m.first("fields", "union", "extends", "tag") != nil:
-		l.refuseKeys(m, m.first("fields", "union", "extends", "tag").Text, slices.Concat([]string{"type"}, enumKeys, constraintKeys))
+	case m.first("fields", "union", "extends", "tag", "further") != nil:
+		l.refuseKeys(m, m.first("fields", "union", "extends", "tag", "further").Text, slices.Concat([]string{"type"}, enumKeys, constraintKeys))
 		d := l.declarationFor(s, self)
 		build := func() {
 			start, doc := l.startOf(m.get("extends"))
@@ -116,7 +118,7 @@ func (l *loader) defineByText(m mapping, s site, self *declaration, doc string) 
 	if field.Default != nil {
 		defined.fallback = &givenValue{place: inside(n, field.DefaultOffset), json: field.Default}
 	}
-	if field.Type.Form == shape.List && self != nil {
+	if (field.Type.Form == shape.List || field.Type.Form == shape.Tuple) && self != nil {
 		s.goName = self.t.GoName + "Item"
 	}
 	r := &resolver{loader: l, site: s, node: n}

@@ -6,6 +6,7 @@ import (
 	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
@@ -14,7 +15,7 @@ type enumMember struct {
 	place place
 }
 
-var enumMemberKeys = []string{"doc", "action", "go_name"}
+var enumMemberKeys = format.Keys[format.EnumMember]()
 
 // readEnumMembers reads a list of members, or a mapping from each to its doc or its details.
 func (l *loader) readEnumMembers(enum entry) []enumMember {

@@ -8,10 +8,11 @@ import (
 	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
-var fieldKeys = slices.Concat(definitionKeys, []string{"doc", "default", "example", "optional", "key", "deprecated", "go_name"})
+var fieldKeys = format.Keys[format.Field]()
 
 func (l *loader) readFields(n *node, what string, owner *declaration) (fields []*shape.Field, flawed bool) {
 	entries, ok := l.entries(n, what)

@@ -15,9 +15,9 @@ func nodeValue(n *node, t *shape.Type) *jsontree.Value {
 	case n.Kind == yamltree.Broken:
 		return nil
 	case n.Kind == yamltree.List:
-		list, elem := jsontree.NewArray(), elemOf(typeFor(t, jsontree.Array))
-		for _, item := range n.Items {
-			v := nodeValue(item, elem)
+		list, listType := jsontree.NewArray(), typeFor(t, jsontree.Array)
+		for i, item := range n.Items {
+			v := nodeValue(item, itemOf(listType, i))
 			if v == nil {
 				return nil
 			}
@@ -41,20 +41,42 @@ func nodeValue(n *node, t *shape.Type) *jsontree.Value {
 }
 
 func mappingValue(n *node, t *shape.Type) *jsontree.Value {
-	if tag := lookUp(n, t.Tag); t.Form == shape.Union && tag != nil {
-		t = memberOf(t, tag.Text)
+	if t.Form == shape.Union {
+		t = objectOf(t, outline(n, t))
 	}
 	object, fields := jsontree.NewObject(), fieldsByKey(t)
 	for _, e := range n.Entries {
-		valueType := elemOf(t)
+		var valueType *shape.Type
 		if f := fields[e.Key.Text]; f != nil {
 			valueType = f.Type
+		} else {
+			valueType = valueOf(t, e.Key.Text)
 		}
 		v := nodeValue(e.Value, valueType)
 		if v == nil {
 			return nil
 		}
 		object.Members = append(object.Members, jsontree.Member{Key: e.Key.Text, Value: v})
+	}
+	return object
+}
+
+// outline reads as much of a mapping as is needed to tell which member of a union it is: its keys,
+// its scalars, and the sorts of its other values.
+func outline(n *node, union *shape.Type) *jsontree.Value {
+	object := jsontree.NewObject()
+	for _, e := range n.Entries {
+		value := jsontree.NewObject()
+		switch {
+		case e.Value.Kind == yamltree.List:
+			value = jsontree.NewArray()
+		case e.Value.Kind != yamltree.Scalar:
+		case e.Key.Text == union.Tag && union.TagType == "":
+			value = jsontree.NewString(e.Value.Text)
+		default:
+			value = nodeValue(e.Value, anyType)
+		}
+		object.Members = append(object.Members, jsontree.Member{Key: e.Key.Text, Value: value})
 	}
 	return object
 }

@@ -85,6 +85,7 @@ func (l *loader) load() {
 	// From here on, references can be followed.
 	l.breakAliasCycles()
 	l.checkEithers()
+	l.checkMapKeys()
 	l.checkRecursion()
 	l.compileTests()
 	l.checkGoNames()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
@@ -26,7 +27,7 @@ type writtenStep struct {
 	key, from, value *node
 }
 
-var migrationKeys = []string{"move", "fill", "replace", "drop", "rename", "no_migration"}
+var migrationKeys = format.Keys[format.Steps]()
 
 func (l *loader) readMigrations(n *node) {
 	entries, _ := l.entries(n, "migrations")

@@ -40,6 +40,7 @@ func (m mapping) first(keys ...string) *node {
 var synonyms = map[string]string{
 	"description": "doc", "properties": "fields", "regex": "pattern", "uniqueItems": "unique", "multipleOf": "multiple_of",
 	"if": "when", "then": "require", "else": "otherwise", "message": "hint", "discriminator": "tag", "oneOf": "union",
+	"additionalProperties": "further", "catchall": "further",
 	"name": "contract", "definitions": "types", "$defs": "types", "inherits": "extends", "command": "argv", "cmd": "argv", "args": "argv",
 }
 
@@ -47,7 +48,7 @@ var synonyms = map[string]string{
 var foreignKeys = map[string]string{
 	"required": "a field is required unless its name ends in ? or it has a default",
 	"items":    "write a list as type: Item[], with Item under types",
-	"format":   "use the type timestamp, or a pattern",
+	"format":   "use the type timestamp, email or duration, or a pattern",
 	"const":    `write type: const("text")`,
 }
 

@@ -2,10 +2,12 @@ package spec
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/envgen/envgen/internal/contract/pattern"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/suggest"
@@ -29,8 +31,18 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 	switch written.Form {
 	case shape.Ref:
 		d := r.named(written.Name)
+		// A spec's own type wins over a format of the same name.
+		if format, ok := shape.FormatNamed(written.Name); ok && d == nil {
+			t = &shape.Type{Form: shape.String, Format: format.Name, Pattern: pattern.MustCompile(format.Pattern)}
+			break
+		}
 		if d == nil {
 			r.reportUnknown(written)
+			r.failed = true
+			return r.flawedType()
+		}
+		if bound := cmp.Or(written.Min.Number, written.Max.Number); bound != nil {
+			r.report(inside(r.node, written.Offset), "bad_type", "%s takes nothing in parentheses", written.Name).hint("put the range on the type itself")
 			r.failed = true
 			return r.flawedType()
 		}
@@ -48,7 +60,12 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 			}
 		}
 	case shape.List, shape.Map:
+		if written.Key != nil {
+			t.Key = r.resolve(written.Key)
+		}
 		t.Elem = r.resolve(written.Elem)
+	case shape.Tuple:
+		r.tuple(t, written)
 	case shape.Either:
 		for _, option := range written.Options {
 			t.Options = append(t.Options, r.resolve(option))
@@ -57,8 +74,23 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 	}
 	t.Nullable = written.Nullable && t.Form != shape.Any && !t.Values.Contains(jsontree.NewNull())
 	r.spec.places[t] = inside(r.node, written.Offset)
-	r.bound(t, written)
+	if t.Form != shape.Tuple {
+		r.bound(t, written)
+	}
 	return t
+}
+
+func (r *resolver) tuple(t *shape.Type, written *syntax.Type) {
+	for i, item := range written.Items {
+		if t.Items = append(t.Items, r.resolve(item)); !item.Optional {
+			t.Min = json.Number(strconv.Itoa(i + 1))
+		}
+	}
+	if written.Elem != nil {
+		t.Elem = r.resolve(written.Elem)
+	} else {
+		t.Max = json.Number(strconv.Itoa(len(t.Items)))
+	}
 }
 
 func (r *resolver) enum(written *syntax.Type) *shape.Type {
@@ -83,7 +115,7 @@ var (
 		"decimal": "number", "int32": "int", "int64": "int", "long": "int", "uint": "int(0..)", "datetime": "timestamp",
 		"date-time": "timestamp", "time.time": "timestamp", "date": "timestamp", "time": "timestamp", "object": "map(any)",
 		"dict": "map(any)", "array": "any[]", "list": "any[]", "json": "any", "unknown": "any", "true": "const(true)",
-		"false": "const(false)", "none": "null", "nil": "null",
+		"timedelta": "duration", "tuple": "tuple(string, int)", "false": "const(false)", "none": "null", "nil": "null",
 	}
 )
 
@@ -92,9 +124,16 @@ func (r *resolver) reportUnknown(written *syntax.Type) {
 	if d.Code == "" {
 		return
 	}
-	if meant := cmp.Or(foreignTypes[strings.ToLower(written.Name)], suggest.Closest(written.Name, slices.Concat(builtinNames, r.declaredNames()))); meant != "" {
+	if meant := cmp.Or(foreignTypes[strings.ToLower(written.Name)], suggest.Closest(written.Name, slices.Concat(builtinNames, formatNames(), r.declaredNames()))); meant != "" {
 		d.hint("did you mean %s?", meant)
 	} else {
-		d.hint("declare it under types, or use string, int, number, bool, any, timestamp, version, enum(...), const(...) or map(...)")
+		d.hint("declare it under types, or use string, int, number, bool, any, timestamp, version, enum(...), const(...), map(...) or tuple(...)")
 	}
+}
+
+func formatNames() (names []string) {
+	for _, format := range shape.Formats() {
+		names = append(names, format.Name)
+	}
+	return names
 }

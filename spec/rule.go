@@ -3,6 +3,7 @@ package spec
 import (
 	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/syntax"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
@@ -26,7 +27,7 @@ type parsedPredicate struct {
 	test *parsedTest
 }
 
-var ruleKeys = []string{"when", "require", "otherwise", "hint"}
+var ruleKeys = format.Keys[format.Rule]()
 
 func (l *loader) parseTest(n *node) *parsedTest {
 	if n == nil {

@@ -87,7 +87,7 @@ func (l *loader) optionsDiffer(t *shape.Type) bool {
 			}
 			if taken[jsonType] {
 				l.report(l.spec.places[option], "bad_type", "two alternatives are both a JSON %s, so a reader could not tell them apart", jsonType).Hint = map[jsontree.Type]string{
-					jsontree.Object: "use a union with a tag", jsontree.Array: "write one list of alternatives, as in (string | int)[]",
+					jsontree.Object: "use a union", jsontree.Array: "write one list of alternatives, as in (string | int)[]",
 					jsontree.String: "write one string type, or enum(a, b)", jsontree.Number: "write one: number admits whole numbers too, and const(1, 2) takes several",
 					jsontree.Bool: "write bool",
 				}[jsonType]
@@ -106,6 +106,9 @@ func needs(t *shape.Type) (types []*shape.Type, all bool) {
 		return nil, true
 	case t.Form == shape.Ref:
 		return []*shape.Type{t.Target}, true
+	case t.Form == shape.Tuple:
+		required, _ := t.IntRange()
+		return slices.Clone(t.Items[:required]), true
 	case t.Form == shape.Object:
 		for _, f := range t.Fields {
 			if f.Required() {
@@ -128,7 +131,7 @@ func (l *loader) endless() map[*shape.Type]bool {
 		}
 		types, all := needs(t)
 		types = slices.DeleteFunc(types, func(need *shape.Type) bool {
-			return all && need.Form != shape.Ref && need.Elem == nil && need.Options == nil && need.GoName == ""
+			return all && need.Form != shape.Ref && need.Elem == nil && need.Items == nil && need.Options == nil && need.GoName == ""
 		})
 		if waiting[t] = len(types); len(types) == 0 {
 			ready = append(ready, t)

@@ -88,26 +88,26 @@ func (l *loader) prepare(given *givenValue, t *shape.Type, v *jsontree.Value) (s
 			size += part
 		}
 	}
-	for _, item := range v.Items {
-		add(elemOf(t), item)
+	for i, item := range v.Items {
+		add(itemOf(t, i), item)
 	}
 	if v.Type != jsontree.Object {
 		return size, ok
 	}
 	if t.Form == shape.Union {
-		t = memberOf(t, cmp.Or(v.Get(t.Tag), jsontree.NewNull()).Text)
+		t = objectOf(t, v)
 	}
 	fields := fieldsByKey(t)
 	for _, m := range v.Members {
 		if f := fields[m.Key]; f != nil {
 			add(f.Type, m.Value)
 			delete(fields, m.Key)
-		} else if t.Form == shape.Object && t.Unknown != shape.Keep && !l.flawed[t] && t.Field(m.Key) == nil {
+		} else if t.Form == shape.Object && t.Unknown != shape.Keep && !l.flawed[t] && t.ValueType(m.Key) == nil {
 			l.report(given.place, "bad_"+given.what, "the %s has the key %s, which %s does not", given.what, quote(m.Key), cmp.Or(t.Name, t.GoName)).
 				Hint = l.choose(m.Key, "its fields", slices.Sorted(maps.Keys(fieldsByKey(t))))
 			return 0, false
 		} else {
-			add(elemOf(t), m.Value)
+			add(valueOf(t, m.Key), m.Value)
 		}
 	}
 	for _, f := range t.Fields {
@@ -144,10 +144,13 @@ func typeFor(t *shape.Type, jsonType jsontree.Type) *shape.Type {
 	return t
 }
 
-func elemOf(t *shape.Type) *shape.Type { return cmp.Or(t.Elem, anyType) }
+func itemOf(t *shape.Type, index int) *shape.Type { return cmp.Or(t.ItemType(index), anyType) }
 
-func memberOf(union *shape.Type, tag string) *shape.Type {
-	if member := union.Member(tag); member != nil {
+func valueOf(t *shape.Type, key string) *shape.Type { return cmp.Or(t.ValueType(key), anyType) }
+
+// objectOf returns the object of the member that v is, or else any.
+func objectOf(union *shape.Type, v *jsontree.Value) *shape.Type {
+	if member := union.MemberOf(v); member != nil {
 		return member.Type.Resolve()
 	}
 	return anyType

@@ -25,6 +25,10 @@ type checker struct {
 	// newer and older are the first stamps met of another major.
 	newer, older stamp
 	indexes      map[*shape.Type]*keyIndex
+	// trials remembers which objects are valid as which members of unions.
+	trials map[trial]bool
+	// trying is set in a checker that only finds out whether a member is valid.
+	trying bool
 }
 
 type stamp struct{ path, version string }
@@ -68,7 +72,7 @@ func (c *checker) refusal(name string) *Error {
 
 // problem takes its message as a function, since most of a flood of them are only counted.
 func (c *checker) problem(code string, message func() string) {
-	if c.count++; c.count <= maxProblems {
+	if c.count++; c.count <= maxProblems && !c.trying {
 		c.problems = append(c.problems, Problem{Path: c.trail.String(), Code: code, Message: message()})
 	}
 }
@@ -103,16 +107,10 @@ func (c *checker) value(t *shape.Type, v *Document, field *shape.Field) *Documen
 		return v
 	case shape.Either:
 		return c.value(resolved.Option(v.Type), v, field)
-	case shape.List:
+	case shape.List, shape.Tuple:
 		return c.list(resolved, v, field)
 	case shape.Map:
-		entries := jsontree.NewObject(slices.Clone(v.Members)...)
-		for i, m := range v.Members {
-			c.trail.Key(m.Key)
-			entries.Members[i].Value = c.value(resolved.Elem, m.Value, field)
-			c.trail.Back()
-		}
-		return entries
+		return c.entries(resolved, v, field)
 	case shape.Object:
 		return c.object(resolved, v, nil)
 	case shape.Union:
@@ -130,8 +128,12 @@ func (c *checker) list(t *shape.Type, v *Document, field *shape.Field) *Document
 	list := jsontree.NewArray(make([]*Document, len(v.Items))...)
 	first := map[string]int{}
 	for i, item := range v.Items {
+		if t.ItemType(i) == nil {
+			list.Items[i] = item // The length has been reported.
+			continue
+		}
 		c.trail.Index(i)
-		list.Items[i] = c.value(t.Elem, item, field)
+		list.Items[i] = c.value(t.ItemType(i), item, field)
 		if t.Unique {
 			// The schema compares what was written. A reply's items must also differ once read.
 			if c.reply {
@@ -149,6 +151,20 @@ func (c *checker) list(t *shape.Type, v *Document, field *shape.Field) *Document
 		c.trail.Back()
 	}
 	return list
+}
+
+// entries checks a Map.
+func (c *checker) entries(t *shape.Type, v *Document, field *shape.Field) *Document {
+	entries := jsontree.NewObject(slices.Clone(v.Members)...)
+	for i, m := range v.Members {
+		c.trail.Key(m.Key)
+		if !t.AdmitsKey(m.Key) {
+			c.problem("key", func() string { return "this key is not allowed; expected " + keyPhrase(t.Key, true) })
+		}
+		entries.Members[i].Value = c.value(t.Elem, m.Value, field)
+		c.trail.Back()
+	}
+	return entries
 }
 
 // duplicates finds keys that come twice anywhere in v. In a reply it drops those that agree.

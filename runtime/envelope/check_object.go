@@ -25,15 +25,17 @@ func (c *checker) object(t *shape.Type, v *Document, union *shape.Type) *Documen
 			faulty = append(faulty, f.Key)
 		}
 	}
-	switch t.Unknown {
-	case shape.Keep:
-		object.Members = append(object.Members, unknown...)
-	case shape.Reject:
-		for _, m := range unknown {
-			c.trail.Key(m.Key)
-			c.problem("unknown_key", func() string { return "this key is not allowed; expected only " + keyList(t.Fields) })
-			c.trail.Back()
+	for _, m := range unknown {
+		c.trail.Key(m.Key)
+		switch {
+		case t.Further != nil && t.Further.AdmitsKey(m.Key):
+			object.Members = append(object.Members, jsontree.Member{Key: m.Key, Value: c.value(t.Further.Elem, m.Value, nil)})
+		case t.Unknown == shape.Keep:
+			object.Members = append(object.Members, m)
+		case t.Unknown == shape.Reject:
+			c.problem("unknown_key", func() string { return "this key is not allowed; expected only " + allowedKeys(t) })
 		}
+		c.trail.Back()
 	}
 	c.rules(t, object, faulty)
 	if union != nil {
@@ -71,35 +73,6 @@ func (c *checker) sortKeys(t *shape.Type, v *Document) (given []*Document, unkno
 		unknown = slices.DeleteFunc(unknown, func(m jsontree.Member) bool { return c.respell(t, m, given) })
 	}
 	return given, unknown
-}
-
-func (c *checker) union(t *shape.Type, v *Document) *Document {
-	tag := v.Get(t.Tag)
-	if tag == nil && c.reply {
-		if i := slices.IndexFunc(v.Members, func(m jsontree.Member) bool { return foldKey(m.Key) == foldKey(t.Tag) }); i >= 0 {
-			tag = v.Members[i].Value
-		}
-	}
-	if tag.Is(jsontree.String) {
-		member := t.Member(tag.Text)
-		if member == nil && c.reply {
-			// The member's own check makes and reports the repair.
-			if meant := onlyMatch(memberValues(t), tag); meant != nil {
-				member = t.Member(meant.Text)
-			}
-		}
-		if member != nil {
-			return c.object(member.Type.Resolve(), v, t)
-		}
-	}
-	c.trail.Key(t.Tag)
-	if tags := (&shape.Type{Form: shape.Enum, Members: t.Members}); tag == nil {
-		c.problem("missing", func() string { return "this key is missing; expected " + phrase(tags, c.contract, true) })
-	} else {
-		c.mismatch("enum", tags, tag)
-	}
-	c.trail.Back()
-	return v
 }
 
 // rules checks each rule that does not look at a faulty field, where it could only mislead.

@@ -1,6 +1,7 @@
 package envelope
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -43,7 +44,7 @@ func extendObjects(t *shape.Type, edit func(object *shape.Type)) *shape.Type {
 
 // schemaObjects is Type.Objects for a kind's schema.
 func schemaObjects(schema *Document) []*Document {
-	switch members := schema.Get("oneOf"); {
+	switch members := cmp.Or(schema.Get("oneOf"), schema.Get("anyOf")); {
 	case members != nil:
 		return members.Items
 	case schema != nil:

@@ -49,7 +49,7 @@ func lazily(kind func() *shape.Kind) func() *loaded {
 	})
 }
 
-// eachString visits the string types of a field: its own, and those in its lists and maps.
+// eachString visits the string types of a field: its own, and those in its lists, tuples and maps.
 func eachString(t *shape.Type, visit func(*shape.Type), seen map[*shape.Type]bool) {
 	if t = t.Resolve(); seen[t] {
 		return
@@ -58,7 +58,7 @@ func eachString(t *shape.Type, visit func(*shape.Type), seen map[*shape.Type]boo
 	switch t.Form {
 	case shape.String:
 		visit(t)
-	case shape.List, shape.Map, shape.Either:
+	case shape.List, shape.Tuple, shape.Map, shape.Either:
 		for _, part := range t.Parts() {
 			eachString(part, visit, seen)
 		}

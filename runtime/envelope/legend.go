@@ -2,6 +2,7 @@ package envelope
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -48,7 +49,17 @@ func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
 	switch t.Form {
 	case shape.List:
 		l.inside(t.Elem, firstChild(example), path+"[]", indent)
+	case shape.Tuple:
+		for i, item := range t.Items {
+			l.inside(item, itemAt(example, i), path+"["+strconv.Itoa(i)+"]", indent)
+		}
+		if t.Elem != nil {
+			l.inside(t.Elem, itemAt(example, len(t.Items)), path+"[]", indent)
+		}
 	case shape.Map:
+		if t.Key != nil {
+			l.inside(t.Key, nil, path, indent)
+		}
 		l.inside(t.Elem, firstChild(example), path+".*", indent)
 	case shape.Either:
 		for _, option := range t.Options {
@@ -57,19 +68,18 @@ func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
 	case shape.Enum:
 		for _, m := range t.Members {
 			if m.Doc != "" {
-				l.fields = append(l.fields, indent+"  - "+quote(jsontree.NewString(m.Value))+": "+oneLine(m.Doc))
+				l.fields = append(l.fields, indent+"  - "+quote(jsontree.NewString(m.Value))+": "+sentence(m.Doc))
 			}
 		}
 	case shape.Object:
-		l.object(t.Fields, example, path, indent)
+		l.object(t, example, path, indent)
 	case shape.Union:
 		for _, m := range t.Members {
-			object, tag := m.Type.Resolve(), jsontree.NewString(m.Value)
-			condition := join(path, t.Tag) + " is " + quote(tag)
-			l.fields = append(l.fields, strings.TrimSpace(indent+"- When "+condition+": "+oneLine(cmp.Or(m.Doc, object.Doc))))
+			object, condition := m.Type.Resolve(), "When "+memberCondition(t, m, path)
+			l.fields = append(l.fields, strings.TrimRight(indent+"- "+condition+": "+sentence(cmp.Or(m.Doc, object.Doc)), " "))
 			// Every field of a member is listed, so that each member's shape can be read off whole.
-			l.object(object.Fields[1:], nil, path, indent+"  ")
-			l.addRules(object, "When "+condition+": ")
+			l.object(object, nil, path, indent+"  ")
+			l.addRules(object, condition+": ")
 		}
 	}
 	if path == "" {
@@ -79,33 +89,59 @@ func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
 	}
 }
 
-func (l *legend) object(fields []*shape.Field, example *Document, path, indent string) {
+// memberCondition says when the union at path is the member m.
+func memberCondition(union *shape.Type, m *shape.Member, path string) string {
+	if union.Tag == "" {
+		return cmp.Or(path, "the envelope") + " is " + memberList([]*shape.Member{m}, "")
+	}
+	condition := join(path, union.Tag) + " is " + quote(m.Tag())
+	if !m.NeedsTag() && len(membersWithoutTag(union)) == 1 {
+		condition += " or is left out"
+	}
+	return condition
+}
+
+func (l *legend) object(t *shape.Type, example *Document, path, indent string) {
 	values := map[string]*Document{}
 	if example != nil {
 		for _, m := range example.Members {
 			values[m.Key] = m.Value
 		}
 	}
-	for _, f := range fields {
+	for _, f := range t.OwnFields() {
 		place, shown := join(path, f.Key), values[f.Key]
 		if !f.Required() && !l.isOmissible[place] {
 			l.omissible, l.isOmissible[place] = append(l.omissible, place), true
 		}
 		var notes []string
 		if doc := oneLine(cmp.Or(f.Doc, f.Type.Resolve().Doc)); doc != "" && !showsText(shown, "<"+doc+">") {
-			notes = append(notes, doc)
+			notes = append(notes, sentence(doc))
 		}
 		if f.Default != nil && !isZero(f.Default) {
 			notes = append(notes, "Left out, it is "+quote(f.Default)+".")
 		}
 		if f.Deprecated != "" {
-			notes = append(notes, "Deprecated: "+oneLine(f.Deprecated))
+			notes = append(notes, "Deprecated: "+sentence(f.Deprecated))
 		}
 		if notes != nil || !speaksForItself(f.Type, shown) {
 			l.fields = append(l.fields, strings.Join(append([]string{indent + "- " + place + ": " + phrase(f.Type, l.contract, false) + "."}, notes...), " "))
 		}
 		l.inside(f.Type, shown, place, indent)
 	}
+	if t.Further != nil {
+		l.further(t.Further, path, indent)
+	}
+}
+
+// further describes the keys that an object may have beyond its fields.
+func (l *legend) further(t *shape.Type, path, indent string) {
+	keys := "any further key"
+	if t.Key != nil {
+		keys += " that is " + keyPhrase(t.Key, false)
+	}
+	place := strings.TrimPrefix(path+".*", ".")
+	l.fields = append(l.fields, indent+"- "+place+" ("+keys+", if you need one): "+phrase(t.Elem, l.contract, false)+".")
+	l.inside(t.Elem, nil, place, indent)
 }
 
 func (l *legend) addRules(t *shape.Type, lead string) {
@@ -113,7 +149,7 @@ func (l *legend) addRules(t *shape.Type, lead string) {
 		if rule.Name == expectedValue {
 			l.rules = append(l.rules, "- "+rule.Require.Path.String()+" must be exactly "+printable(rule.Require.Values.String())+".")
 		} else {
-			l.rules = append(l.rules, strings.TrimSpace("- "+lead+printable(rule.String())+". "+oneLine(rule.Hint)))
+			l.rules = append(l.rules, strings.TrimSpace("- "+lead+printable(rule.String())+". "+sentence(rule.Hint)))
 		}
 	}
 }
@@ -142,6 +178,13 @@ func firstChild(v *Document) *Document {
 		return v.Members[0].Value
 	}
 	return nil
+}
+
+func itemAt(list *Document, index int) *Document {
+	if list == nil || index >= len(list.Items) {
+		return nil
+	}
+	return list.Items[index]
 }
 
 func isZero(v *Document) bool { return v.Text == "" && firstChild(v) == nil }

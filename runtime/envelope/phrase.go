@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -36,6 +37,9 @@ func (p phraser) of(t *shape.Type, depth int) string {
 func (p phraser) nonNull(t *shape.Type, depth int) string {
 	switch t.Form {
 	case shape.String:
+		if format, ok := shape.FormatNamed(t.Format); ok {
+			return format.Phrase + lengthPhrase(t, "character") + fmt.Sprintf(" such as %q", format.Example)
+		}
 		return "a string" + lengthPhrase(t, "character") + patternPhrase(t)
 	case shape.Int:
 		return "a whole number" + rangePhrase(t)
@@ -60,7 +64,12 @@ func (p phraser) nonNull(t *shape.Type, depth int) string {
 			text += " without repeats"
 		}
 		return text + p.element(", each item ", t.Elem, depth)
+	case shape.Tuple:
+		return p.tuple(t, depth)
 	case shape.Map:
+		if t.Key != nil {
+			return "an object, each key " + keyPhrase(t.Key, p.problem) + p.element(", each value ", t.Elem, depth)
+		}
 		return "an object with keys of your choice" + p.element(", each value ", t.Elem, depth)
 	case shape.Either:
 		options := make([]string, len(t.Options))
@@ -69,7 +78,10 @@ func (p phraser) nonNull(t *shape.Type, depth int) string {
 		}
 		return "either " + strings.Join(options, "; or ")
 	case shape.Union:
-		return "an object whose " + jsontree.PathKey(t.Tag) + " is " + p.choices(memberValues(t))
+		if t.Tag == "" {
+			return "an object that is " + memberList(t.Members, " or ")
+		}
+		return "an object whose " + jsontree.PathKey(t.Tag) + " is " + p.choices(tagValues(t))
 	case shape.Object:
 		if p.problem && len(t.Fields) > 0 {
 			return "an object with " + keyList(t.Fields)
@@ -77,6 +89,45 @@ func (p phraser) nonNull(t *shape.Type, depth int) string {
 		return "an object"
 	}
 	return "any JSON value"
+}
+
+// tuple gives the items in brackets, as in: a list of exactly 2 items, in this order: [a string; a number].
+func (p phraser) tuple(t *shape.Type, depth int) string {
+	text := "a list" + lengthPhrase(t, "item")
+	if t.Unique {
+		text += " without repeats"
+	}
+	if depth == 0 {
+		return text
+	}
+	var items []string
+	for _, item := range t.Items {
+		items = append(items, p.element("", item, depth))
+	}
+	if t.Elem != nil {
+		items = append(items, p.element("each further item ", t.Elem, depth))
+	}
+	return text + ", in this order: [" + strings.Join(items, "; ") + "]"
+}
+
+// keyPhrase says in words what the keys of a map may be.
+func keyPhrase(keys *shape.Type, problem bool) string {
+	if keys = keys.Resolve(); keys.Form == shape.Int {
+		return "the plain digits of " + phrase(keys, nil, problem)
+	}
+	return phrase(keys, nil, problem)
+}
+
+// allowedKeys says which keys an object that rejects unknown ones may have.
+func allowedKeys(t *shape.Type) string {
+	if t.Further == nil {
+		return keyList(t.Fields)
+	}
+	further := "keys that are each " + keyPhrase(t.Further.Key, true)
+	if len(t.Fields) == 0 {
+		return further
+	}
+	return keyList(t.Fields) + ", and further " + further
 }
 
 func (p phraser) element(lead string, t *shape.Type, depth int) string {
@@ -215,3 +266,14 @@ func printable(text string) string {
 
 // oneLine keeps a doc within the line that it is quoted in.
 func oneLine(doc string) string { return printable(strings.Join(strings.Fields(doc), " ")) }
+
+// sentence is oneLine for a doc that other text may follow: it ends the doc with a full stop,
+// unless the doc has punctuation of its own there.
+func sentence(doc string) string {
+	doc = oneLine(doc)
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(doc, `)"'”’`))
+	if doc == "" || strings.ContainsRune(".!?…。！？", last) {
+		return doc
+	}
+	return strings.TrimRight(doc, ",;: ") + "."
+}

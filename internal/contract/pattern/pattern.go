@@ -286,3 +286,12 @@ func (t *translator) classAtom() atom {
 	}
 	return character(r, string(r), true)
 }
+
+// MustCompile is Compile for a pattern that is part of envgen itself.
+func MustCompile(source string) *shape.Pattern {
+	compiled, err := Compile(source)
+	if err != nil {
+		panic(err)
+	}
+	return compiled
+}

@@ -198,8 +198,11 @@ func options(t *shape.Type) []*shape.Type {
 	return []*shape.Type{t}
 }
 
+// entered has the form of the type that each sort of step enters.
+var entered = [...]shape.Form{Field: shape.Object, Item: shape.List, Entry: shape.Map, Member: shape.Union, Slot: shape.Tuple, Extra: shape.Object}
+
 func (b *builder) nonNull(t *shape.Type, r request, yield sink) {
-	if len(r.way) > 0 && t.Form != [...]shape.Form{Field: shape.Object, Item: shape.List, Entry: shape.Map, Member: shape.Union}[r.way[0].Into] {
+	if len(r.way) > 0 && t.Form != entered[r.way[0].Into] {
 		return
 	}
 	if slices.ContainsFunc(r.demands, func(d demand) bool { return d.forbids(t) }) {
@@ -212,6 +215,8 @@ func (b *builder) nonNull(t *shape.Type, r request, yield sink) {
 		b.unions(t, r, yield)
 	case shape.List:
 		b.lists(t, r, yield)
+	case shape.Tuple:
+		b.tuples(t, r, yield)
 	case shape.Map:
 		b.maps(t, r, yield)
 	case shape.String, shape.Timestamp, shape.Version:
@@ -251,6 +256,10 @@ func (b *builder) tooMuch(t *shape.Type, outer *frame) bool {
 		switch {
 		case isLong(t):
 			return true
+		case t.Form == shape.Tuple:
+			return outer.find(t) != nil || slices.ContainsFunc(t.Items, func(item *shape.Type) bool {
+				return slices.ContainsFunc(item.Objects(), func(object *shape.Type) bool { return outer.find(object) != nil })
+			})
 		case t.Elem == anything:
 			return false
 		case t.Elem != nil:

@@ -103,8 +103,8 @@ func withDefaults(t *shape.Type, v *jsontree.Value) *jsontree.Value {
 			items[i] = withDefaults(t.Elem, item)
 		}
 		return jsontree.NewArray(items...)
-	case t.Form == shape.Union && v.Get(t.Tag) != nil:
-		if m := t.Member(v.Get(t.Tag).Text); m != nil {
+	case t.Form == shape.Union:
+		if m := t.MemberOf(v); m != nil {
 			return withDefaults(m.Type, v)
 		}
 	case t.Form == shape.Object && v.Type == jsontree.Object:

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 
@@ -8,7 +9,7 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// within returns the request for what a list or a map holds. It is false where one that contains
+// within returns the request for what a list, a tuple or a map holds. It is false where one that contains
 // itself has to stop.
 func (b *builder) within(t *shape.Type, r request) (request, bool) {
 	item := r.inner()
@@ -17,7 +18,7 @@ func (b *builder) within(t *shape.Type, r request) (request, bool) {
 		item.outer.depth = r.outer.depth
 	}
 	nested := 0
-	for f := r.outer; f != nil && f.object.Elem != nil; f = f.outer {
+	for f := r.outer; f != nil && f.object.Form != shape.Object; f = f.outer {
 		if f.object == t {
 			nested++
 		}
@@ -153,14 +154,35 @@ func (b *builder) maps(t *shape.Type, r request, yield sink) {
 	}
 	if mayHold {
 		if v := first(b.values(t.Elem, entry)); v != nil {
-			key := "key"
-			for n := 2; yield(jsontree.NewObject(jsontree.Member{Key: key, Value: v})); n++ {
-				key = "key" + strconv.Itoa(n)
+			for key := range b.keys(t) {
+				if !yield(jsontree.NewObject(jsontree.Member{Key: key, Value: v})) {
+					return
+				}
 			}
-			return
 		}
 	}
 	if mayBeEmpty && !emptyFirst {
 		yield(jsontree.NewObject())
+	}
+}
+
+// keys returns keys that a map admits, best first.
+func (b *builder) keys(t *shape.Type) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if t.AdmitsKey("key") && !yield("key") {
+			return
+		}
+		if t.Key == nil {
+			for n := 2; yield("key" + strconv.Itoa(n)); {
+				n++
+			}
+			return
+		}
+		for key := range b.values(t.Key, request{minimal: true}) {
+			if !yield(key.Text) {
+				return
+			}
+		}
+		b.giveUp() // The values could vary too.
 	}
 }

@@ -19,7 +19,15 @@ func (b *builder) unions(t *shape.Type, r request, yield sink) {
 			if (r.outer.find(m.Type.Resolve()) != nil) != recursive {
 				continue
 			}
+			misses := 0
 			for v := range b.values(m.Type, r) {
+				// An object without a tag may be valid as another member too.
+				if t.TagIn(v) == nil && len(t.Candidates(v)) > 1 && !b.valid(t, v) {
+					if misses++; misses < maxMisses || b.giveUp() {
+						continue
+					}
+					break
+				}
 				if !yield(v) {
 					return
 				}
@@ -75,6 +83,16 @@ func (b *builder) objects(t *shape.Type, r request, yield sink) {
 		return
 	}
 	r.outer = here
+	if r.leads(Extra) {
+		extra, ok := b.furtherKey(t, r)
+		if !ok {
+			return
+		}
+		plain := yield
+		yield = func(v *jsontree.Value) bool {
+			return plain(jsontree.NewObject(append(slices.Clip(v.Members), extra)...))
+		}
+	}
 	s := objectSearch{b, t, r, yield}
 	d := draft{make([]*jsontree.Value, len(t.Fields)), deep}
 	for i := range t.Fields {
@@ -90,6 +108,24 @@ func (b *builder) objects(t *shape.Type, r request, yield sink) {
 		duties = append(duties, duty{Keeps(rule), true, rule})
 	}
 	s.solve(d, duties)
+}
+
+// furtherKey returns a key beyond the object's fields, with a value that leads to the goal.
+func (b *builder) furtherKey(t *shape.Type, r request) (extra jsontree.Member, ok bool) {
+	if t.Further == nil {
+		return extra, false
+	}
+	entry := r.inner()
+	entry.goal, entry.way = r.goal, r.way[1:]
+	if extra.Value = first(b.values(t.Further.Elem, entry)); extra.Value == nil {
+		return extra, false
+	}
+	for extra.Key = range b.keys(t.Further) {
+		if t.Field(extra.Key) == nil {
+			return extra, true
+		}
+	}
+	return extra, false
 }
 
 // fill gives a field its best value, and reports whether there is one.
@@ -122,11 +158,11 @@ func (s objectSearch) choices(f *shape.Field, demands []demand) sequence {
 		mustOmit = r.goal.Absent && len(r.way) == 0
 		mayOmit = mayOmit && mustOmit
 	}
-	omitFirst := r.minimal
+	omitFirst := r.minimal && (s.t.Tag == "" || f.Key != s.t.Tag)
 	if !r.minimal && s.tooMuch(f.Type, r.outer) {
 		// An empty list or a null still shows the key.
 		t := f.Type.Resolve()
-		r.minimal, omitFirst = true, f.Example == nil && !f.Type.AdmitsNull() && (t.Elem == nil || t.Min != "" && t.Min != "0")
+		r.minimal, omitFirst = true, f.Example == nil && !f.Type.AdmitsNull() && (t.Elem == nil && t.Items == nil || t.Min != "" && t.Min != "0")
 	}
 	if s.forPrompt {
 		if f.Example != nil {

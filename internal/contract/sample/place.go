@@ -2,6 +2,7 @@ package sample
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -13,7 +14,7 @@ type Place []Step
 // Step is one move of a Place.
 type Step struct {
 	Into Into
-	// Name is a field's key or a union member's tag.
+	// Name is a field's key, a union member's value, or the index of a tuple's item.
 	Name string
 }
 
@@ -26,7 +27,15 @@ const (
 	Item               // of a list
 	Entry              // the value of a map
 	Member             // of a union; the value stays the same
+	Slot               // the item of a tuple at one index
+	Extra              // the value of an object's further key, which is the object's last
 )
+
+// index returns the index that a step into a Slot names.
+func (s Step) index() int {
+	index, _ := strconv.Atoi(s.Name)
+	return index
+}
 
 // Then returns a copy of the place that goes one step further.
 func (p Place) Then(into Into, name string) Place { return append(slices.Clip(p), Step{into, name}) }
@@ -42,6 +51,10 @@ func (p Place) In(v *jsontree.Value) *jsontree.Value {
 			v = v.Items[0]
 		case step.Into == Entry && v != nil && len(v.Members) > 0:
 			v = v.Members[0].Value
+		case step.Into == Slot && v != nil && step.index() < len(v.Items):
+			v = v.Items[step.index()]
+		case step.Into == Extra && v != nil && len(v.Members) > 0:
+			v = v.Members[len(v.Members)-1].Value
 		default:
 			return nil
 		}
@@ -53,7 +66,7 @@ func (p Place) In(v *jsontree.Value) *jsontree.Value {
 func (p Place) String() string {
 	var b strings.Builder
 	for _, step := range p {
-		if b.Len() > 0 && (step.Into == Field || step.Into == Entry) {
+		if b.Len() > 0 && (step.Into == Field || step.Into == Entry || step.Into == Extra) {
 			b.WriteByte('.')
 		}
 		switch step.Into {
@@ -61,7 +74,9 @@ func (p Place) String() string {
 			b.WriteString(jsontree.PathKey(step.Name))
 		case Item:
 			b.WriteString("[]")
-		case Entry:
+		case Slot:
+			b.WriteString("[" + step.Name + "]")
+		case Entry, Extra:
 			b.WriteString("*")
 		case Member:
 			b.WriteString("(" + jsontree.PathKey(step.Name) + ")")

@@ -30,7 +30,9 @@ func (b *builder) texts(t *shape.Type, r request, yield sink) {
 		conditions = []condition{{fmt.Sprintf(`^(?:%d|0)(?:\.(?:0|[1-9]\d*)){2}(?:[-+][0-9A-Za-z.+-]+)?$`, b.contract.Major()), true}}
 	default:
 		lo, hi = t.IntRange()
-		if b.forPrompt && r.field != nil && t != anyOptions[1] {
+		if format, ok := shape.FormatNamed(t.Format); ok {
+			usual = []string{format.Example}
+		} else if b.forPrompt && r.field != nil && t != anyOptions[1] {
 			if placeholder := r.field.Placeholder(t); placeholder != "" {
 				usual = []string{placeholder}
 			}

@@ -125,8 +125,8 @@ func (test *Test) HoldsAt(rest Path, t *Type, v *jsontree.Value) bool {
 
 // objectOf returns the member of a Union that v is, and any other type itself.
 func (t *Type) objectOf(v *jsontree.Value) *Type {
-	if tag := v.Get(t.Tag); t.Form == Union && tag != nil {
-		if m := t.Member(tag.Text); m != nil {
+	if t.Form == Union {
+		if m := t.MemberOf(v); m != nil {
 			return m.Type.Resolve()
 		}
 	}

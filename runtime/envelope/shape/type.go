@@ -23,9 +23,10 @@ const (
 	Const     Form = "const" // one of Values
 	Enum      Form = "enum"  // one of the strings in Members
 	List      Form = "list"
+	Tuple     Form = "tuple" // a list whose first items each have a type of their own, in Items
 	Map       Form = "map"
 	Object    Form = "object"
-	Union     Form = "union"  // one of the objects in Members, told apart by Tag
+	Union     Form = "union"  // one of the objects in Members, told apart by Tag or by their required keys
 	Either    Form = "either" // one of Options, told apart by their JSON types
 	Ref       Form = "ref"
 )
@@ -55,8 +56,9 @@ type Type struct {
 	Ref    string `json:"ref,omitempty"`
 	Target *Type  `json:"-"`
 
-	// Min and Max bound a value, or the length of a String or List. Only for Number may they have
-	// a fraction or be exclusive; otherwise they are plain digits that fit 64 bits.
+	// Min and Max bound a value, or the length of a String, List or Tuple. Only for Number may
+	// they have a fraction or be exclusive; otherwise they are plain digits that fit 64 bits. A
+	// Tuple's Min counts its required Items, and its Max counts all of them unless it has an Elem.
 	Min          json.Number `json:"min,omitempty"`
 	Max          json.Number `json:"max,omitempty"`
 	ExclusiveMin bool        `json:"exclusiveMin,omitempty"`
@@ -65,13 +67,20 @@ type Type struct {
 	MultipleOf json.Number `json:"multipleOf,omitempty"`
 	// Pattern constrains a String or a Timestamp.
 	Pattern *Pattern `json:"pattern,omitempty"`
-	// Unique demands that a List's items differ as they were written.
+	// Format names the entry of Formats that a String's Pattern came from. It changes only wording.
+	Format string `json:"format,omitempty"`
+	// Unique demands that a List's or a Tuple's items differ as they were written.
 	Unique bool `json:"unique,omitempty"`
 	// Example is the author's example for a declared type.
 	Example *jsontree.Value `json:"-"`
 
-	// Elem is the type of a List's items or a Map's values.
+	// Elem is the type of a List's items, of a Map's values, or of the items that may follow a
+	// Tuple's Items.
 	Elem *Type `json:"elem,omitempty"`
+	// Items are the types of a Tuple's first items.
+	Items []*Type `json:"items,omitempty"`
+	// Key is the type of a Map's keys: a String, an Enum or an Int, or nil for any key.
+	Key *Type `json:"key,omitempty"`
 	// Values are a Const's.
 	Values Values `json:"values,omitempty"`
 	// Options are an Either's. None of them admits null.
@@ -79,9 +88,19 @@ type Type struct {
 
 	Fields  []*Field      `json:"fields,omitempty"`
 	Unknown UnknownFields `json:"unknown,omitempty"`
+	// Further is a Map that takes an Object's keys beyond its Fields. A key that the Map does not
+	// admit is unknown, and Unknown is then never Keep.
+	Further *Type `json:"further,omitempty"`
 
-	// Tag is a Union's key. A member's object has it too, and its first field is then that key, a Const.
-	Tag     string    `json:"tag,omitempty"`
+	// Tag is a Union's key, or empty if it has none. A member's object has it too, and its first
+	// field is then that key: a Const, with a Default if the member may leave the key out.
+	Tag string `json:"tag,omitempty"`
+	// TagType is Bool or Int for a Union whose tag is not a string.
+	TagType Form `json:"tagType,omitempty"`
+	// FirstMatch reads an object that is valid as several members as the first of them. Without it,
+	// such an object is refused.
+	FirstMatch bool `json:"firstMatch,omitempty"`
+
 	Members []*Member `json:"members,omitempty"`
 	Groups  []*Group  `json:"groups,omitempty"`
 
@@ -107,6 +126,8 @@ type Field struct {
 
 // Member is one choice of an Enum or a Union.
 type Member struct {
+	// Value is an enum's string, the spelling of a union member's tag, or the name of a member that
+	// has no tag.
 	Value string `json:"value"`
 	// GoName is an enum member's constant, or a union member's field.
 	GoName string `json:"-"`
@@ -159,7 +180,7 @@ func (t *Type) Admits(jsonType jsontree.Type) bool {
 		return jsonType == jsontree.Bool
 	case Int, Number:
 		return jsonType == jsontree.Number
-	case List:
+	case List, Tuple:
 		return jsonType == jsontree.Array
 	case Map, Object, Union:
 		return jsonType == jsontree.Object
@@ -199,12 +220,18 @@ func (t *Type) Objects() []*Type {
 
 // Parts returns the types that are written inside t. It does not follow a reference.
 func (t *Type) Parts() []*Type {
-	parts := slices.Clone(t.Options)
+	parts := slices.Concat(t.Options, t.Items)
+	if t.Key != nil {
+		parts = append(parts, t.Key)
+	}
 	if t.Elem != nil {
 		parts = append(parts, t.Elem)
 	}
 	for _, f := range t.Fields {
 		parts = append(parts, f.Type)
+	}
+	if t.Further != nil {
+		parts = append(parts, t.Further)
 	}
 	for _, m := range t.Members {
 		if m.Type != nil {
@@ -229,7 +256,7 @@ func (t *Type) walk(visit func(*Type), seen map[*Type]bool) {
 	}
 }
 
-// IntRange returns the inclusive bounds of an Int, or of a String's or a List's length.
+// IntRange returns the inclusive bounds of an Int, or of the length of a String, List or Tuple.
 func (t *Type) IntRange() (lo, hi int64) {
 	lo, hi = 0, math.MaxInt64
 	if t.Form == Int {

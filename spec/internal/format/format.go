@@ -94,11 +94,14 @@ func (Reasons) JSONSchema() *schema {
 // JSONSchemaExtend admits the type alone. Field inherits it.
 func (Type) JSONSchemaExtend(s *schema) {
 	admit(s, "string", "object")
-	s.Examples = []any{"string", "int", "number", "bool", "any", "timestamp", "version", "string[]", "string | null", "enum(a, b)", "map(any)"}
+	s.Examples = []any{"string", "int", "number", "bool", "any", "timestamp", "version", "string[]", "string | null", "enum(a, b)", "map(any)", "tuple(string, int)"}
 }
 
 // JSONSchemaExtend admits the name of a type alone.
 func (UnionMember) JSONSchemaExtend(s *schema) { admit(s, "string", "object", "null") }
+
+// JSONSchemaExtend admits the key alone.
+func (Tag) JSONSchemaExtend(s *schema) { admit(s, "string", "number", "boolean", "object") }
 
 // JSONSchemaExtend admits the doc alone.
 func (EnumMember) JSONSchemaExtend(s *schema) {

@@ -1,6 +1,18 @@
 package format
 
+import "reflect"
+
 // The structs are never filled. Their tags say which keys a spec has, and what an editor shows for each.
+
+// Keys returns the keys of the mapping that the struct T describes. The loader allows exactly these.
+func Keys[T any]() (keys []string) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+		if key := field.Tag.Get("json"); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
 
 // Spec is the top level.
 type Spec struct {
@@ -25,44 +37,74 @@ type Spec struct {
 	Schema        string               `json:"$schema" jsonschema_description:"The location of this schema, for editors."`
 }
 
+// named holds the keys of all that gets a name in Go.
+type named struct {
+	Doc    Prose  `json:"doc" jsonschema_description:"What it means. Prompts, schemas and Go comments show it."`
+	GoName string `json:"go_name" jsonschema_description:"Its name in Go."`
+}
+
 // object holds the keys that kinds, types, fields and the members of unions share.
 type object struct {
-	Doc           Prose             `json:"doc" jsonschema_description:"What it means. Prompts, schemas and Go comments show it."`
 	Extends       Text              `json:"extends" jsonschema_description:"The kind or type to inherit from."`
 	Fields        map[string]Field  `json:"fields" jsonschema_description:"The object's keys. A name that ends in ? may be absent."`
+	Further       string            `json:"further" jsonschema_description:"A map such as map(int), which takes the keys beyond the fields."`
 	UnknownFields Policy            `json:"unknown_fields" jsonschema_description:"What becomes of keys that this object does not declare."`
 	Rules         map[string]Rule   `json:"rules" jsonschema_description:"Conditions across fields, by name."`
 	Predicates    map[string]string `json:"predicates" jsonschema_description:"Tests that become Go methods: run_halt gives IsRunHalt."`
-	GoName        string            `json:"go_name" jsonschema_description:"Its name in Go."`
 }
 
-type union struct {
-	Tag   Text                   `json:"tag" jsonschema_description:"The key that tells a union's members apart."`
-	Union map[string]UnionMember `json:"union" jsonschema_description:"The union's members, each by its value of the tag."`
+// Composite holds the keys of an object or a union.
+type Composite struct {
+	object
+	Tag   Tag                    `json:"tag" jsonschema_description:"The key that tells a union's members apart."`
+	Match string                 `json:"match" jsonschema:"enum=one,enum=first" jsonschema_description:"For an object without a tag: whether exactly one member must fit it, or the first that fits is taken."`
+	Union map[string]UnionMember `json:"union" jsonschema_description:"The union's members, each by its value of the tag, or by a name if there is no tag."`
+}
+
+// Tag is the value of tag.
+type Tag struct {
+	Key     Text   `json:"key" jsonschema:"required" jsonschema_description:"The key that tells the members apart."`
+	Type    string `json:"type" jsonschema:"enum=string,enum=bool,enum=int,default=string" jsonschema_description:"The type of its values."`
+	Default any    `json:"default" jsonschema_description:"The member that may leave the key out, or a list of them."`
 }
 
 // Kind is an entry under kinds.
 type Kind struct {
-	object
-	union
+	named
+	Composite
 	Gates      []Gate  `json:"gates" jsonschema_description:"The checks that must confirm the envelope's claims."`
 	Writes     []Text  `json:"writes" jsonschema_description:"Globs that the agent may change. [] is read-only, and no key is anywhere."`
 	SelfReport string  `json:"self_report" jsonschema_description:"This kind's own test for a claim of success, or none."`
 	Retries    Retries `json:"retries" jsonschema_description:"How many corrections a phase of this kind may send."`
 }
 
+// Choices holds the keys of an enum.
+type Choices struct {
+	Enum   Enum              `json:"enum" jsonschema_description:"The members: a list, or a mapping from each to its doc."`
+	Groups map[string][]Text `json:"groups" jsonschema_description:"Named subsets of the enum, for tests and Go methods."`
+}
+
+// Constraints holds the keys that narrow a type which is written as text.
+type Constraints struct {
+	Pattern    Text    `json:"pattern" jsonschema_description:"A regular expression that means the same in Go and JavaScript."`
+	Unique     bool    `json:"unique" jsonschema_description:"Whether a list's items must differ."`
+	MultipleOf float64 `json:"multiple_of" jsonschema:"exclusiveMinimum=0" jsonschema_description:"What a number must be a multiple of."`
+}
+
+// Definition holds the keys that say what the values of a field or a named type are.
+type Definition struct {
+	Text string `json:"type" jsonschema_description:"A type such as string(1..72), int | null, Finding[], enum(a, b), map(any) or tuple(string, int)."`
+	Composite
+	Choices
+	Constraints
+	Nullable bool `json:"nullable" jsonschema_description:"Whether null is allowed too."`
+}
+
 // Type is an entry under types.
 type Type struct {
-	Type string `json:"type" jsonschema_description:"A type such as string(1..72), int | null, Finding[], enum(a, b) or map(any)."`
-	object
-	union
-	Enum       Enum              `json:"enum" jsonschema_description:"The members: a list, or a mapping from each to its doc."`
-	Groups     map[string][]Text `json:"groups" jsonschema_description:"Named subsets of the enum, for tests and Go methods."`
-	Pattern    Text              `json:"pattern" jsonschema_description:"A regular expression that means the same in Go and JavaScript."`
-	Unique     bool              `json:"unique" jsonschema_description:"Whether a list's items must differ."`
-	MultipleOf float64           `json:"multiple_of" jsonschema:"exclusiveMinimum=0" jsonschema_description:"What a number must be a multiple of."`
-	Nullable   bool              `json:"nullable" jsonschema_description:"Whether null is allowed too."`
-	Example    any               `json:"example" jsonschema_description:"The value that prompts show."`
+	Definition
+	named
+	Example any `json:"example" jsonschema_description:"The value that prompts show."`
 }
 
 // Field is an entry under fields or base.
@@ -75,7 +117,10 @@ type Field struct {
 }
 
 // UnionMember is an entry under union.
-type UnionMember struct{ object }
+type UnionMember struct {
+	named
+	object
+}
 
 // EnumMember is an entry under enum.
 type EnumMember struct {

@@ -25,7 +25,11 @@ type Type struct {
 	Name     string
 	Nullable bool
 	Min, Max Bound
+	// Optional marks an item of a tuple that may be left out.
+	Optional bool
+	Key      *Type
 	Elem     *Type
+	Items    []*Type
 	Options  []*Type
 	Values   shape.Values
 	Members  []Word
@@ -164,11 +168,15 @@ func (s *scanner) atom() *Type {
 		}
 		s.expect(")", "")
 	case t.Form == shape.Map:
-		const hint = "write map(int) with the type of the values; the keys are always strings"
+		const hint = "write map(int) with the type of the values, or map(string(1..40), int) with that of the keys first"
 		s.expect("(", hint)
-		t.Elem = s.alternatives()
+		if t.Elem = s.alternatives(); s.accept(",") {
+			t.Key, t.Elem = t.Elem, s.alternatives()
+		}
 		s.expect(")", hint)
-	case t.Form == shape.String || t.Form == shape.Int || t.Form == shape.Number:
+	case t.Name == "tuple" && s.sees("("): // Without items, the word is free to name a type.
+		s.tuple(t)
+	case t.Form == shape.String || t.Form == shape.Int || t.Form == shape.Number || isFormat(t.Name):
 		if s.accept("(") {
 			s.bounds(t, ")")
 		}
@@ -178,6 +186,33 @@ func (s *scanner) atom() *Type {
 		s.fail(s.pos, t.Name+" takes nothing in parentheses", "only string, int and number take a range")
 	}
 	return t
+}
+
+func isFormat(name string) bool {
+	_, ok := shape.FormatNamed(name)
+	return ok
+}
+
+// tuple reads (string, int?, ...bool): required items, then optional ones, then the type of the rest.
+func (s *scanner) tuple(t *Type) {
+	const hint = "write tuple(string, int), with a ? after an item that may be left out, and ...int last for any number of further items"
+	t.Form = shape.Tuple
+	s.expect("(", hint)
+	for more := true; more; more = s.accept(",") {
+		if len(t.Items) > 0 && s.accept("...") {
+			t.Elem = s.alternatives()
+			break
+		}
+		if s.sees("...") || s.sees(")") {
+			s.expected("an item", hint)
+		}
+		item := s.alternatives()
+		if item.Optional = s.accept("?"); !item.Optional && len(t.Items) > 0 && t.Items[len(t.Items)-1].Optional {
+			s.fail(item.Offset, "a required item cannot follow one that may be left out", "put a ? after this one too, or make the other one nullable instead")
+		}
+		t.Items = append(t.Items, item)
+	}
+	s.expect(")", hint)
 }
 
 var listWords = map[string]bool{"list": true, "array": true, "slice": true, "dict": true, "record": true, "set": true}
