@@ -97,6 +97,9 @@ func (l *loader) constrain(t *shape.Type, m mapping, failed bool) {
 
 // outermost returns t if it has one of the forms, and else looks into its items, values and alternatives.
 func outermost(t *shape.Type, forms []shape.Form) []*shape.Type {
+	if t.Form == shape.Ref && t.Target.Form == shape.Tuple && t.Target.Name == "" {
+		t = t.Target // The tuple is written here, although it is declared.
+	}
 	if slices.Contains(forms, t.Form) {
 		return []*shape.Type{t}
 	}

@@ -118,7 +118,7 @@ func (l *loader) defineByText(m mapping, s site, self *declaration, doc string) 
 	if field.Default != nil {
 		defined.fallback = &givenValue{place: inside(n, field.DefaultOffset), json: field.Default}
 	}
-	if (field.Type.Form == shape.List || field.Type.Form == shape.Tuple) && self != nil {
+	if field.Type.Form == shape.List && self != nil {
 		s.goName = self.t.GoName + "Item"
 	}
 	r := &resolver{loader: l, site: s, node: n}
@@ -127,7 +127,7 @@ func (l *loader) defineByText(m mapping, s site, self *declaration, doc string) 
 	} else {
 		l.refuseKeys(m, "a type that is not an enum", []string{"groups"})
 	}
-	if field.Type.Form == shape.Enum && !field.Type.Nullable {
+	if (field.Type.Form == shape.Enum || field.Type.Form == shape.Tuple) && !field.Type.Nullable {
 		r.self = self
 	}
 	defined.t = r.resolve(field.Type)

@@ -10,25 +10,21 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// keysByDefinition holds the loader's keys under the names that the editors' schema has for their mappings.
+// keysByDefinition holds the keys that the loader does not take from package format, under the
+// names that the editors' schema has for their mappings.
 var keysByDefinition = map[string][]string{
-	"": topLevelKeys, "Kind": kindKeys, "Type": namedTypeKeys, "Field": fieldKeys, "UnionMember": memberKeys,
-	"EnumMember": enumMemberKeys, "Rule": ruleKeys, "Retries": retryKeys, "Release": releaseKeys, "Steps": migrationKeys,
 	"Targets": targetNames, "Target": targetOptions["docs"], "PackageTarget": targetOptions["go"], "SchemaTarget": targetOptions["schema"],
-	"Suite": suiteKeys,
 }
 
 func TestTheSchemaHasTheLoadersKeys(t *testing.T) {
 	type definition struct{ Properties map[string]any }
 	var root struct {
-		definition
 		Definitions map[string]definition `json:"$defs"`
 	}
 	text := JSONSchema()
 	if err := json.Unmarshal(text, &root); err != nil {
 		t.Fatal(err)
 	}
-	root.Definitions[""] = root.definition
 	for name, keys := range keysByDefinition {
 		if diff := cmp.Diff(slices.Sorted(slices.Values(keys)), slices.Sorted(maps.Keys(root.Definitions[name].Properties))); diff != "" {
 			t.Errorf("%s (-loader +schema):\n%s", name, diff)

@@ -9,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 )
 
 // kindSettings is a kind with the parts that are compiled once its type is complete.
@@ -18,7 +19,7 @@ type kindSettings struct {
 	gates      []*parsedGate
 }
 
-var kindKeys = slices.Concat([]string{"doc"}, objectKeys, []string{"gates", "writes", "self_report", "retries", "go_name"})
+var kindKeys = format.Keys[format.Kind]()
 
 func (l *loader) buildKind(d *declaration) {
 	m := l.mapping(d.entry.Value, "a kind", kindKeys...)

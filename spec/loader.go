@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/semver"
 
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
@@ -53,10 +54,7 @@ func newLoader(s *Spec) *loader {
 	}
 }
 
-var topLevelKeys = []string{
-	"envgen", "contract", "version", "doc", "base", "kinds", "types", "targets", "reply", "within", "unknown_fields",
-	"self_report", "retries", "protected", "custom_gates", "test_suites", "release", "migrations", "$schema",
-}
+var topLevelKeys = format.Keys[format.Spec]()
 
 func (l *loader) load() {
 	root := l.spec.document.Root
@@ -188,7 +186,7 @@ func (l *loader) readSelfReport(n *node, inherited *parsedTest) *parsedTest {
 	return l.parseTest(n)
 }
 
-var retryKeys = []string{"envelope", "gates"}
+var retryKeys = format.Keys[format.Retries]()
 
 func (l *loader) readRetries(n *node, inherited shape.Retries) shape.Retries {
 	if n != nil && n.Kind == yamltree.Scalar && !n.IsNull() {

@@ -3,6 +3,8 @@ package spec
 import (
 	"net/url"
 	"path"
+
+	"github.com/envgen/envgen/spec/internal/format"
 )
 
 // Release holds the settings under "release".
@@ -13,7 +15,7 @@ type Release struct {
 	BaseURL string
 }
 
-var releaseKeys = []string{"dir", "base_url"}
+var releaseKeys = format.Keys[format.Release]()
 
 func (l *loader) readRelease(n *node) {
 	m := l.mapping(n, "release", releaseKeys...)

@@ -19,11 +19,12 @@ type resolver struct {
 	*loader
 	site site
 	node *node
-	// self and groups apply where the whole type is one enum.
+	// self applies where the whole type is one enum or tuple, and groups where it is one enum.
 	self   *declaration
 	groups *node
-	enums  int
-	failed bool
+	// declared counts the enums and tuples so far.
+	declared int
+	failed   bool
 }
 
 func (r *resolver) resolve(written *syntax.Type) *shape.Type {
@@ -61,11 +62,13 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 		}
 	case shape.List, shape.Map:
 		if written.Key != nil {
-			t.Key = r.resolve(written.Key)
+			t.Key = r.part(r.site.goName+"Key", written.Key)
 		}
 		t.Elem = r.resolve(written.Elem)
 	case shape.Tuple:
-		r.tuple(t, written)
+		if t = r.tuple(written); r.self != nil {
+			return t
+		}
 	case shape.Either:
 		for _, option := range written.Options {
 			t.Options = append(t.Options, r.resolve(option))
@@ -74,35 +77,50 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 	}
 	t.Nullable = written.Nullable && t.Form != shape.Any && !t.Values.Contains(jsontree.NewNull())
 	r.spec.places[t] = inside(r.node, written.Offset)
-	if t.Form != shape.Tuple {
-		r.bound(t, written)
-	}
+	r.bound(t, written)
 	return t
 }
 
-func (r *resolver) tuple(t *shape.Type, written *syntax.Type) {
+// part resolves a type whose enums and tuples get a Go name of their own.
+func (r *resolver) part(goName string, written *syntax.Type) *shape.Type {
+	inner := &resolver{loader: r.loader, site: site{r.site.owner, goName, r.site.key}, node: r.node}
+	t := inner.resolve(written)
+	r.failed = r.failed || inner.failed
+	return t
+}
+
+// declareNext returns the declaration for the next enum or tuple. All but the first get a number.
+func (r *resolver) declareNext() *declaration {
+	s := r.site
+	if r.declared++; r.declared > 1 {
+		s.goName += strconv.Itoa(r.declared)
+	}
+	return r.declarationFor(s, r.self)
+}
+
+func (r *resolver) tuple(written *syntax.Type) *shape.Type {
+	d := r.declareNext()
+	t := d.t
+	t.Form = shape.Tuple
 	for i, item := range written.Items {
-		if t.Items = append(t.Items, r.resolve(item)); !item.Optional {
+		if t.Items = append(t.Items, r.part(t.GoName+"Item"+strconv.Itoa(i), item)); !item.Optional {
 			t.Min = json.Number(strconv.Itoa(i + 1))
 		}
 	}
 	if written.Elem != nil {
-		t.Elem = r.resolve(written.Elem)
+		t.Elem = r.part(t.GoName+"Rest", written.Elem)
 	} else {
 		t.Max = json.Number(strconv.Itoa(len(t.Items)))
 	}
+	return use(d, r.self)
 }
 
 func (r *resolver) enum(written *syntax.Type) *shape.Type {
-	s := r.site
-	if r.enums++; r.enums > 1 {
-		s.goName += strconv.Itoa(r.enums)
-	}
 	members := make([]enumMember, len(written.Members))
 	for i, word := range written.Members {
 		members[i] = enumMember{&shape.Member{Value: word.Text}, inside(r.node, word.Offset)}
 	}
-	d := r.declarationFor(s, r.self)
+	d := r.declareNext()
 	r.buildEnum(d.t, members, r.groups)
 	return use(d, r.self)
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/format"
 )
 
-var suiteKeys = []string{"argv", "dir", "env", "timeout", "report", "baseline", "files", "link"}
+var suiteKeys = format.Keys[format.Suite]()
 
 func (l *loader) readSuites(n *node) {
 	entries, _ := l.entries(n, "test_suites")

@@ -25,6 +25,8 @@ type checker struct {
 	// newer and older are the first stamps met of another major.
 	newer, older stamp
 	indexes      map[*shape.Type]*keyIndex
+	// chosen has the member of each object that was returned for a union without a tag.
+	chosen map[*Document]*shape.Member
 	// trials remembers which objects are valid as which members of unions.
 	trials map[trial]bool
 	// trying is set in a checker that only finds out whether a member is valid.

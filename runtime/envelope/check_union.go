@@ -19,7 +19,14 @@ func (c *checker) union(t *shape.Type, v *Document) *Document {
 	if member == nil {
 		return v
 	}
-	return c.object(member.Type.Resolve(), v, t)
+	object := c.object(member.Type.Resolve(), v, t)
+	if t.Tag == "" && !c.trying {
+		if c.chosen == nil {
+			c.chosen = map[*Document]*shape.Member{}
+		}
+		c.chosen[object] = member
+	}
+	return object
 }
 
 // tagOf returns the value of the union's tag, or nil. In a reply, the key may be spelled another
@@ -154,16 +161,6 @@ func (c *checker) passes(question trial) bool {
 		c.trials[question] = passed
 	}
 	return passed
-}
-
-// firstValidMember returns the first member of a union as which a document in its normal form is
-// valid, or nil.
-func firstValidMember(t *shape.Type, contract *shape.Contract, v *Document) *shape.Member {
-	c := checker{contract: contract}
-	if valid := c.validMembers(t.Candidates(v), v, false, true); len(valid) > 0 {
-		return valid[0]
-	}
-	return nil
 }
 
 // closestMembers returns the members that declare the most of v's keys, however those are spelled.

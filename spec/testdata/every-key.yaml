@@ -77,6 +77,12 @@ types:
       good: [done]
   Answer:
     enum: [yes, 1.10, true, {maybe: Ask again.}]
+  Outcome:
+    tag: {key: ok, type: bool, default: true}
+    match: first
+    union:
+      true: {further: map(int)}
+      false:
   Stamped:
     fields:
       stamp: version

@@ -11,7 +11,7 @@ import (
 // Form says what sort of type a Type is.
 type Form string
 
-// The forms. Enum, Object and Union are always declared, and are used through a Ref.
+// The forms. Enum, Tuple, Object and Union are always declared, and are used through a Ref.
 const (
 	String    Form = "string"
 	Int       Form = "int"
@@ -49,7 +49,7 @@ type Type struct {
 	Name string `json:"name,omitempty"`
 	Doc  string `json:"doc,omitempty"`
 	Form Form   `json:"form"`
-	// Nullable admits null as well. Enum, Object and Union leave it to the Ref that uses them.
+	// Nullable admits null as well. Enum, Tuple, Object and Union leave it to the Ref that uses them.
 	Nullable bool `json:"nullable,omitempty"`
 
 	// Ref is the Go name of Target, a declared type. A Ref adds nothing but Nullable.

@@ -15,7 +15,7 @@ kinds:
       h: enum(a, b
       i: enum()
       j: const(open)
-      k: map(string, int)
+      k: map(string, int, bool)
       l: map[string]int
       m: list<string>
       n: bool(1..2)
