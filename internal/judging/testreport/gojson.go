@@ -1,0 +1,212 @@
+package testreport
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// event is a line of go test -json.
+type event struct {
+	Action, Package, Test, Output string
+	// ImportPath names the package of a build's output, and FailedBuild refers to it.
+	ImportPath, FailedBuild string
+}
+
+// goPackage is one run of one package's tests.
+type goPackage struct {
+	output excerpt
+	// running has the output of the tests that have begun and not ended.
+	running map[string]*excerpt
+	// failed has the indexes of the tests that failed.
+	failed []int
+	// concluded says that the test program printed its own last line.
+	ranTests, concluded bool
+}
+
+type goReader struct {
+	report   *Report
+	packages map[string]*goPackage
+	builds   map[string]*excerpt
+	// ended finds a test that runs a second time.
+	ended map[string]int
+	// held is the memory taken by what has begun and not ended.
+	held       int
+	seen, torn bool
+}
+
+const (
+	maxHeld = 64 << 20
+	// entrySize is about what an entry of a map of excerpts takes while it is empty.
+	entrySize = 128
+)
+
+func newGoReader(report *Report) *goReader {
+	return &goReader{report: report, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}, ended: map[string]int{}}
+}
+
+func isEvent(line []byte) bool {
+	return len(line) > len(`{"Time"`) && (bytes.Contains(line, []byte(`"Action":`)) || bytes.HasPrefix(line, []byte(`{"Time":"`)))
+}
+
+func (g *goReader) read(line []byte) error {
+	var e event
+	start := max(0, bytes.Index(line, []byte(`{"`)))
+	if g.torn = json.Unmarshal(line[start:], &e) != nil; g.torn {
+		return nil
+	}
+	switch e.Action {
+	case "build-output":
+		g.write(g.open(g.builds, e.ImportPath), e.Output)
+	case "start", "run", "output", "pass", "fail", "skip":
+		g.seen = true
+		if err := g.record(e); err != nil {
+			return err
+		}
+	}
+	if g.held > maxHeld {
+		return fmt.Errorf("%w: the tests that run at one time have over %d MiB of names and output", ErrTooLarge, maxHeld>>20)
+	}
+	return nil
+}
+
+func (g *goReader) open(outputs map[string]*excerpt, name string) *excerpt {
+	if outputs[name] == nil {
+		outputs[name] = &excerpt{}
+		g.held += len(name) + entrySize
+	}
+	return outputs[name]
+}
+
+func (g *goReader) write(to *excerpt, text string) {
+	g.held -= to.size()
+	to.add(text)
+	g.held += to.size()
+}
+
+func (g *goReader) record(e event) error {
+	pkg := g.packages[e.Package]
+	if pkg == nil {
+		pkg = &goPackage{running: map[string]*excerpt{}}
+		g.packages[e.Package] = pkg
+		g.held += len(e.Package) + 2*entrySize
+	}
+	switch {
+	case e.Action == "start":
+	case e.Action == "run":
+		pkg.ranTests = true
+		g.open(pkg.running, e.Test)
+	case e.Action == "output":
+		g.output(pkg, e)
+	case e.Test != "":
+		return g.endTest(e.Package, e.Test, map[string]Outcome{"pass": Passed, "fail": Failed, "skip": Skipped}[e.Action])
+	default:
+		return g.endPackage(e)
+	}
+	return nil
+}
+
+func (g *goReader) output(pkg *goPackage, e event) {
+	text := strings.TrimSpace(e.Output)
+	for _, frame := range []string{"=== ", "--- PASS", "--- FAIL", "--- SKIP"} {
+		if strings.HasPrefix(text, frame) {
+			return
+		}
+	}
+	pkg.concluded = pkg.concluded || text == "PASS" || strings.Contains(text, "[no test")
+	g.write(cmp.Or(pkg.running[e.Test], &pkg.output), strings.TrimPrefix(e.Output, "    "))
+}
+
+func (g *goReader) endTest(scope, name string, outcome Outcome) error {
+	pkg := g.packages[scope]
+	pkg.ranTests = true
+	output := g.open(pkg.running, name)
+	delete(pkg.running, name)
+	g.held -= len(name) + entrySize + output.size()
+
+	test := Test{Name: name, Scope: scope, Path: strings.SplitN(name, "/", maxDepth), Style: Go, Outcome: outcome}
+	if outcome == Failed {
+		test.Message = output.String()
+		g.passPanicDown(pkg, test)
+	}
+	key := cut(scope, maxName) + " " + cut(name, maxName)
+	index, again := g.ended[key]
+	if again = again && len(name) < maxName; !again {
+		index = len(g.report.Tests)
+		if err := g.report.add(test); err != nil {
+			return err
+		}
+		g.ended[key] = index
+	}
+	earlier := &g.report.Tests[index]
+	switch {
+	case outcome == Failed && earlier.Outcome != Failed:
+		earlier.Outcome, earlier.Flaky, earlier.Message = Failed, false, g.report.keep(test.Message)
+	case outcome == Passed:
+		earlier.Outcome, earlier.Flaky = Passed, earlier.Flaky || earlier.Outcome == Failed
+	}
+	if outcome == Failed && (!again || len(pkg.failed) == 0) {
+		pkg.failed = append(pkg.failed, index)
+	}
+	return nil
+}
+
+// passPanicDown gives a panic's message to the subtest that panicked. Go prints it under the top test.
+func (g *goReader) passPanicDown(pkg *goPackage, parent Test) {
+	if !strings.Contains(parent.Message, "panic: ") {
+		return
+	}
+	for _, index := range slices.Backward(pkg.failed) {
+		child := &g.report.Tests[index]
+		if !strings.HasPrefix(child.Name, parent.Name+"/") {
+			return
+		}
+		if child.Message == "" {
+			child.Message = g.report.keep(parent.Message)
+		}
+	}
+}
+
+func (g *goReader) endPackage(e event) error {
+	pkg := g.packages[e.Package]
+	for _, name := range slices.Sorted(maps.Keys(pkg.running)) {
+		if strings.HasPrefix(name, "Benchmark") { // A benchmark that succeeds has no event for its end.
+			continue
+		}
+		g.write(pkg.running[name], "\nThe test program ended before this test did.\n"+pkg.output.String())
+		if err := g.endTest(e.Package, name, Failed); err != nil {
+			return err
+		}
+	}
+	delete(g.packages, e.Package)
+	g.held -= len(e.Package) + 2*entrySize + pkg.output.size()
+
+	whole := Test{Name: cmp.Or(e.Package, "the package"), Scope: e.Package, Path: []string{""}, Style: Go, Whole: true}
+	switch {
+	case e.Action == "fail" && len(pkg.failed) == 0:
+		whole.Outcome, whole.Message = Failed, cmp.Or(g.builds[e.FailedBuild], &pkg.output).String()
+	case e.Action == "pass" && !pkg.ranTests && !pkg.concluded:
+		whole.Outcome, whole.Exited = Skipped, true
+	default:
+		return nil
+	}
+	return g.report.add(whole)
+}
+
+func (g *goReader) finish() error {
+	if len(g.packages) == 0 {
+		if g.seen && g.torn {
+			return fmt.Errorf("%w in the middle of a line", ErrCutOff)
+		}
+		return nil
+	}
+	name := slices.Min(slices.Collect(maps.Keys(g.packages)))
+	if running := slices.Collect(maps.Keys(g.packages[name].running)); len(running) > 0 {
+		return fmt.Errorf("%w while %s of %s was running", ErrCutOff, cut(slices.Max(running), maxName), cut(name, maxName))
+	}
+	return fmt.Errorf("%w before the end of the package %s", ErrCutOff, cut(name, maxName))
+}

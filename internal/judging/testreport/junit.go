@@ -1,0 +1,192 @@
+package testreport
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// junitReader reads one document. It counts cases, because the totals in a suite's attributes are
+// missing or wrong for several runners.
+type junitReader struct {
+	report  *Report
+	scanner xmlScanner
+	// suites are the open testsuite elements.
+	suites []tag
+	// pytestCases finds a test that pytest lists twice.
+	pytestCases map[string]int
+	// statedFailures comes from the comments in which Node sums up.
+	statedFailures int
+	sawFailure     bool
+}
+
+func readJUnit(report *Report, in *bufio.Reader) error {
+	j := junitReader{report: report, scanner: xmlScanner{in}, pytestCases: map[string]int{}}
+	err := j.document()
+	if errors.Is(err, io.EOF) {
+		return fmt.Errorf("%w before the end of its XML", ErrCutOff)
+	}
+	if err == nil && j.statedFailures > 0 && !j.sawFailure {
+		// Node writes a test that has subtests as a suite, and leaves out that it failed by itself.
+		return report.add(Test{Name: "a test with subtests", Path: []string{""}, Whole: true, Outcome: Failed,
+			Message: "The report's summary counts a failure that no case has. Node's TAP reporter names such a test."})
+	}
+	return err
+}
+
+func (j *junitReader) document() error {
+	for depth := 0; ; {
+		t, err := j.scanner.next(nil)
+		switch {
+		case err != nil:
+		case t.name == "testsuites" || t.name == "testsuite":
+			if t.opens {
+				depth++
+			}
+			if t.closes {
+				depth--
+			}
+			if depth <= 0 {
+				return nil
+			}
+			err = j.nest(t, depth)
+		case t.name == "testcase" && t.opens:
+			err = j.testcase(t)
+		case (t.name == "failure" || t.name == "error") && t.opens:
+			err = j.suiteFailure(t)
+		case len(j.suites) == 0:
+			j.summary(t.comment)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (j *junitReader) nest(t tag, depth int) error {
+	switch {
+	case depth > maxDepth:
+		return fmt.Errorf("%w: its suites are nested over %d deep", ErrTooLarge, maxDepth)
+	case t.name != "testsuite" || t.opens == t.closes:
+	case t.opens:
+		j.suites = append(j.suites, t)
+	case len(j.suites) > 0:
+		j.suites = j.suites[:len(j.suites)-1]
+		clear(j.pytestCases)
+	}
+	return nil
+}
+
+func (j *junitReader) summary(comment string) {
+	word, number, _ := strings.Cut(comment, " ")
+	count, err := strconv.ParseUint(number, 10, 24)
+	switch {
+	case err != nil:
+	case word == "pass":
+		j.report.StatedPasses += int(count)
+	case word == "fail" || word == "cancelled":
+		j.statedFailures += int(count)
+	}
+}
+
+func (j *junitReader) suiteFailure(start tag) error {
+	message, err := j.message(start)
+	if err != nil {
+		return err
+	}
+	name := "the suite"
+	if len(j.suites) > 0 {
+		name = cmp.Or(j.suites[len(j.suites)-1].attributes["name"], name)
+	}
+	j.sawFailure = true
+	return j.report.add(Test{Name: name, Scope: name, Path: []string{""}, Whole: true, Outcome: Failed, Message: message})
+}
+
+// message reads an element to its end, and returns its message and its text.
+func (j *junitReader) message(start tag) (string, error) {
+	var body excerpt
+	for closed := start.closes; !closed; {
+		t, err := j.scanner.next(&body)
+		if err != nil {
+			return "", err
+		}
+		if t.name == "testcase" {
+			return "", fmt.Errorf("%w: a %s element has no end", ErrCutOff, start.name)
+		}
+		closed = t.closes && t.name == start.name
+	}
+	summary, text := strings.TrimSpace(start.attributes["message"]), strings.TrimSpace(withoutFrames(body.String()))
+	if first, _, _ := strings.Cut(summary, "\n"); text != "" && strings.Contains(text, first) {
+		return text, nil
+	}
+	return strings.TrimSpace(summary + "\n" + text), nil
+}
+
+func (j *junitReader) testcase(start tag) error {
+	test := nameCase(start.attributes, j.suites)
+	test.Outcome = Passed
+	switch start.attributes["status"] {
+	case "skipped", "disabled", "notrun":
+		test.Outcome = Skipped
+	case "failed", "fail":
+		test.Outcome = Failed
+	}
+	todo := false
+	for closed := start.closes; !closed; {
+		t, err := j.scanner.next(nil)
+		if err != nil {
+			return err
+		}
+		closed = t.closes && t.name == "testcase"
+		if !t.opens {
+			continue
+		}
+		switch t.name {
+		case "testcase":
+			return fmt.Errorf("%w: a testcase element has no end", ErrCutOff)
+		case "skipped":
+			todo = todo || t.attributes["type"] == "todo"
+			if test.Outcome != Failed {
+				test.Outcome = Skipped
+			}
+		case "failure", "error", "flakyFailure", "flakyError", "rerun":
+			message, err := j.message(t)
+			if err != nil {
+				return err
+			}
+			test.Message = cmp.Or(test.Message, message)
+			if t.name == "failure" || t.name == "error" {
+				test.Outcome = Failed
+			} else {
+				test.Flaky = true
+			}
+		}
+	}
+	if todo { // Node marks a failing todo as both skipped and failed, and does not count it as a failure.
+		test.Outcome, test.Message = Skipped, ""
+	}
+	test.Flaky = test.Flaky && test.Outcome == Passed
+	j.sawFailure = j.sawFailure || test.Outcome == Failed
+	return j.add(test)
+}
+
+// add joins the cases that pytest writes for one test: a failure and then an error in its teardown, or
+// an empty case for each attempt that was run again.
+func (j *junitReader) add(test Test) error {
+	if test.Style != Pytest {
+		return j.report.add(test)
+	}
+	index, again := j.pytestCases[test.ID()]
+	if !again {
+		j.pytestCases[test.ID()] = len(j.report.Tests)
+		return j.report.add(test)
+	}
+	if earlier := &j.report.Tests[index]; earlier.Outcome != Failed {
+		earlier.Outcome, earlier.Flaky, earlier.Message = test.Outcome, test.Outcome == Passed, j.report.keep(test.Message)
+	}
+	return nil
+}
