@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/gates/internal/snapshot"
+	"github.com/envgen/envgen/internal/judging/change"
 )
 
 // Boundary says where an agent may write. Globs start at the worktree, and dir/ is all below dir.
@@ -67,6 +68,13 @@ func (r *rules) forbids(path string, isFolder bool) string {
 		return "this phase is read-only"
 	}
 	return "this phase may write only " + strings.Join(r.Writes, ", ")
+}
+
+// Allows reports whether a boundary lets the agent write a file, named by its slash path from the
+// worktree. It looks at no file. A boundary with a bad glob allows nothing.
+func (p *Phase) Allows(boundary Boundary, path string) bool {
+	rules, err := p.rulesFor(boundary)
+	return err == nil && rules.forbids(path, false) == ""
 }
 
 // Enforce checks the boundary alone, for a turn that gave no envelope; Checker.Run does it too.
@@ -164,7 +172,7 @@ func (p *Phase) revert(ctx context.Context, breaches []*breach) error {
 }
 
 func (b *breach) violation() Violation {
-	notes := []string{whatChanged(&b.Change) + ", but " + b.rule}
+	notes := []string{b.Describe() + ", but " + b.rule}
 	switch {
 	case b.undoneByGate:
 		notes = append(notes, "a gate's command has undone that since")
@@ -172,7 +180,7 @@ func (b *breach) violation() Violation {
 		notes = append(notes, "it could not be put back: "+b.outcome.Err.Error())
 	case b.tried && !b.reverted:
 		notes = append(notes, "it still differs after the revert")
-	case b.reverted && b.How == snapshot.Added:
+	case b.reverted && b.How == change.Added:
 		notes = append(notes, "removed")
 	case b.reverted && b.outcome.Inexact:
 		notes = append(notes, "put back as it was, but with LF for its mixed line endings")

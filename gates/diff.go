@@ -40,9 +40,9 @@ func judgeClaim(in input, path string) (ok bool, note string) {
 	change := in.tree.diff.Find(path)
 	switch {
 	case change == nil:
-	case change.IsSpecial():
+	case change.Special:
 		return false, noteSpecial
-	case !change.ByGate:
+	case change.Author != "gate":
 		return true, whatChanged(change)
 	}
 	how, ignored := in.tree.diff.Ignored(path)
@@ -85,18 +85,5 @@ func asPredicate(err error) string {
 
 // whatChanged puts a change into a few words.
 func whatChanged(change *snapshot.Change) string {
-	recorded := ""
-	switch {
-	case change.Committed:
-		recorded = "committed"
-	case change.Staged:
-		recorded = "staged"
-	}
-	switch {
-	case change.How == "":
-		return "a change to it is " + recorded
-	case recorded != "":
-		return string(change.How) + " and " + recorded
-	}
-	return string(change.How)
+	return change.Describe()
 }

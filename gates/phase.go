@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/envgen/envgen/gates/internal/snapshot"
-	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/judging/change"
 )
 
 var (
@@ -20,40 +20,12 @@ var (
 	ErrNoRepository = snapshot.ErrNoRepository
 )
 
-// Backend reads git repositories for snapshots. This package and gates/gogit provide them.
-type Backend = gitrepo.Backend
-
-// CopyAll returns a backend that needs no repository: it copies every file of the worktree and
-// ignores none. It suits small folders, and tests, since it starts no process.
-func CopyAll() Backend { return gitrepo.Untracked{} }
-
-// Options adjust Begin and Resume. The zero value is ready to use.
-type Options struct {
-	// Backend defaults to the git on PATH.
-	Backend Backend
-	// StateDir replaces the folder that the function StateDir returns.
-	StateDir string
-	// Exclude names files or folders that never count as changed, such as a trace that lies in the
-	// worktree. Relative paths start at the worktree. Those given to Begin stay with the snapshot.
-	Exclude []string
-	// Protected has the globs of Boundary.Protected. Begin needs them to copy the protected files
-	// that git ignores; without a copy, a write to one is reported but cannot be put back.
-	Protected []string
-	// Spec, if it has a Source, is pinned by Begin.
-	Spec PinnedSpec
-}
-
-// PinnedSpec is a spec file as it was when the phase began.
-type PinnedSpec struct {
-	Path   string
-	Source []byte
-}
-
 // Phase is a worktree and its snapshot from before the agent's work. It is safe for concurrent use.
 type Phase struct {
 	mutex    sync.Mutex
 	snapshot *snapshot.Snapshot
 	exclude  []string
+	options  Options
 }
 
 // Begin takes a snapshot of the worktree dir, which may be a subfolder of a repository or a plain
@@ -67,15 +39,32 @@ func Begin(ctx context.Context, dir string, options Options) (*Phase, error) {
 	if err != nil {
 		return nil, err
 	}
-	header := snapshot.Header{
-		Dir: dir, Protected: options.Protected, Exclude: options.excludedIn(dir),
-		SpecName: options.Spec.Path, SpecSource: options.Spec.Source,
-	}
-	taken, err := store.Take(ctx, header, options.backend(), protected.match)
+	taken, err := store.Take(ctx, options.header(dir), options.backend(), protected.match)
 	if err != nil {
 		return nil, fmt.Errorf("snapshot %s: %w", dir, err)
 	}
-	return &Phase{snapshot: taken, exclude: header.Exclude}, nil
+	err = taken.Announce(snapshot.Presence{
+		Dir: dir, Confined: options.Writes != nil, Writes: options.Writes, Protected: options.Protected, Lifetime: snapshot.Lifetime(options.Lifetime),
+	})
+	if err != nil {
+		return nil, errors.Join(err, taken.Release())
+	}
+	return &Phase{snapshot: taken, exclude: taken.Exclude, options: options}, nil
+}
+
+// BeginAt returns a phase that began at the merge base of ref and HEAD, as a pull request does. All
+// that differs between that commit and the worktree is the agent's. The phase stores no snapshot,
+// so it cannot be resumed.
+func BeginAt(ctx context.Context, dir, ref string, options Options) (*Phase, error) {
+	dir, store, err := options.locate(dir)
+	if err != nil {
+		return nil, err
+	}
+	base, err := store.AtMergeBase(ctx, options.header(dir), options.backend(), ref)
+	if err != nil {
+		return nil, fmt.Errorf("find the base of %s: %w", dir, err)
+	}
+	return &Phase{snapshot: base, exclude: base.Exclude, options: options}, nil
 }
 
 // Resume returns the phase of an earlier Begin, which may have been in another process.
@@ -96,7 +85,7 @@ func Resume(dir, token string, options Options) (*Phase, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Phase{snapshot: opened, exclude: slices.Concat(opened.Exclude, options.excludedIn(dir))}, nil
+	return &Phase{snapshot: opened, exclude: slices.Concat(opened.Exclude, pathsIn(dir, options.Exclude)), options: options}, nil
 }
 
 // StateDir returns the folder for a worktree's snapshots, and for other state that must stay out of
@@ -140,12 +129,91 @@ func (p *Phase) Changed(ctx context.Context) ([]string, error) {
 	return p.changedIn(diff), nil
 }
 
+// FileBefore returns a file's content as it was when the phase began. The path is absolute or starts
+// at the worktree; after BeginAt it may lie anywhere in the repository. The error is fs.ErrNotExist
+// if there was no such file.
+func (p *Phase) FileBefore(ctx context.Context, path string) ([]byte, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	reader, err := p.snapshot.Reader(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	name := filepath.FromSlash(path)
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(p.Dir(), name)
+	}
+	// A link is followed as it was then, since the agent may have pointed it elsewhere.
+	for range maxLinks {
+		folder, err := resolve(filepath.Dir(name))
+		if err != nil {
+			return nil, err
+		}
+		name = filepath.Join(folder, filepath.Base(name))
+		inside, ok := relativeTo(p.Dir(), name)
+		if !ok {
+			return reader.InBase(ctx, name)
+		}
+		file, mode, err := reader.Before(ctx, inside)
+		if err != nil {
+			return nil, err
+		}
+		content, err := io.ReadAll(file)
+		if err = errors.Join(err, file.Close()); err != nil || mode.IsRegular() {
+			return content, err
+		}
+		if name = filepath.FromSlash(string(content)); !filepath.IsAbs(name) {
+			name = filepath.Join(folder, name)
+		}
+	}
+	return nil, fmt.Errorf("read the earlier %s: too many links", path)
+}
+
+const maxLinks = 16
+
+// Fingerprint returns a text that stays the same for as long as the worktree, the index and HEAD
+// do. For a plain folder the error is ErrNoRepository.
+func (p *Phase) Fingerprint(ctx context.Context) (string, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	rules, err := p.rulesFor(Boundary{})
+	if err != nil {
+		return "", err
+	}
+	diff, err := p.diff(ctx, rules)
+	if err != nil {
+		return "", err
+	}
+	return diff.Fingerprint(ctx, p.excludes), ctx.Err()
+}
+
+// Pin keeps a small record with the snapshot, until Release. A gate may call it.
+func (p *Phase) Pin(name string, data []byte) error { return p.snapshot.Pin(name, data) }
+
+// Pinned returns the record that Pin kept under a name. The error is fs.ErrNotExist if there is none.
+func (p *Phase) Pinned(name string) ([]byte, error) { return p.snapshot.Pinned(name) }
+
+// End tells other phases in the worktree that this one no longer runs. The snapshot stays.
+func (p *Phase) End() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.snapshot.End()
+}
+
+// Reopen undoes End, or takes over a phase whose process was killed.
+func (p *Phase) Reopen() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.snapshot.Reopen(snapshot.Lifetime(p.options.Lifetime))
+}
+
 // Release removes the snapshot. What reverts have set aside stays. A snapshot that is never
 // released expires 30 days after its last use.
 func (p *Phase) Release() error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return p.snapshot.Release()
+	return errors.Join(p.snapshot.End(), p.snapshot.Release())
 }
 
 func (p *Phase) diff(ctx context.Context, rules *rules) (*snapshot.Diff, error) {
@@ -157,58 +225,19 @@ func (p *Phase) diff(ctx context.Context, rules *rules) (*snapshot.Diff, error) 
 }
 
 // blames reports whether a change is the agent's to answer for.
-func (p *Phase) blames(change *snapshot.Change) bool {
-	return !change.ByGate && !slices.ContainsFunc(p.exclude, func(excluded string) bool { return within(change.Path, excluded) })
+func (p *Phase) blames(changed *snapshot.Change) bool {
+	return changed.Author == change.Agent && !p.excludes(changed.Path)
+}
+
+func (p *Phase) excludes(path string) bool {
+	return slices.ContainsFunc(p.exclude, func(excluded string) bool { return within(path, excluded) })
 }
 
 func (p *Phase) changedIn(diff *snapshot.Diff) []string {
 	paths := []string{}
 	for i := range diff.Changes {
-		if change := &diff.Changes[i]; p.blames(change) && !change.Incidental {
-			paths = append(paths, change.Path)
-		}
-	}
-	return paths
-}
-
-func (o Options) backend() Backend {
-	if o.Backend == nil {
-		return gitrepo.Program{}
-	}
-	return o.Backend
-}
-
-func (o Options) locate(dir string) (string, snapshot.Store, error) {
-	dir, err := resolve(dir)
-	if err != nil {
-		return "", "", fmt.Errorf("worktree: %w", err)
-	}
-	if info, err := os.Stat(dir); err != nil {
-		return "", "", fmt.Errorf("worktree: %w", err)
-	} else if !info.IsDir() {
-		return "", "", fmt.Errorf("worktree: %s is not a folder", dir)
-	}
-	store := snapshot.Store(o.StateDir)
-	if store == "" {
-		if store, err = snapshot.StoreFor(dir); err != nil {
-			return "", "", err
-		}
-	}
-	// The snapshot skips a store that lies in the worktree, and knows it by its resolved path.
-	resolved, err := resolve(string(store))
-	return dir, snapshot.Store(resolved), err
-}
-
-func (o Options) excludedIn(dir string) []string {
-	var paths []string
-	for _, name := range o.Exclude {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
-		}
-		if resolved, err := resolve(name); err == nil {
-			if path, inside := relativeTo(dir, resolved); inside && path != "." {
-				paths = append(paths, path)
-			}
+		if changed := &diff.Changes[i]; p.blames(changed) && !changed.Incidental {
+			paths = append(paths, changed.Path)
 		}
 	}
 	return paths

@@ -2,7 +2,7 @@ package snapshot
 
 import (
 	"context"
-	"io/fs"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,37 +10,25 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/envgen/envgen/internal/judging/change"
 )
 
 // coarsestTick is the largest step in which a file system counts time, FAT's.
 const coarsestTick = 2 * time.Second
 
-// How says what became of a file.
-type How string
-
-// What can become of a file.
-const (
-	Added       How = "added"
-	Modified    How = "modified"
-	Deleted     How = "deleted"
-	ModeChanged How = "mode changed"
-)
-
 // Change is one path that is not as it was at the snapshot.
 type Change struct {
-	Path string
-	// How is empty if the file itself is as it was, and only the index or HEAD differs.
-	How How
-	// Staged and Committed say that the index or HEAD has a version from after the snapshot.
-	Staged, Committed bool
-	// Incidental marks git's bookkeeping, such as a submodule's commit or a file that was merely
-	// untracked, and things that git cannot hold, such as a FIFO.
-	Incidental bool
-	// ByGate says that the file is still as a gate's command left it.
-	ByGate bool
+	change.File
 
+	// then is what a revert puts back. It is nil for a file that is new.
 	then *file
 	now  stamp
+}
+
+func newChange(path string, how change.How, then *file, now stamp) Change {
+	special := now.Exists && !now.hasContent() && !now.Mode.IsDir()
+	return Change{File: change.File{Path: path, How: how, Author: change.Agent, Special: special}, then: then, now: now}
 }
 
 // Diff is the outcome of one comparison with the snapshot.
@@ -50,6 +38,9 @@ type Diff struct {
 
 	snapshot *Snapshot
 	found    *listing
+	watched  *fileTable
+	// head is the commit that is checked out.
+	head string
 	// ignoredThen were there at the snapshot, and ignoredNew were not.
 	ignoredThen, ignoredNew pathSet
 }
@@ -61,7 +52,6 @@ type comparison struct {
 	repos     repos
 	ledger    ledger
 	protected func(string) bool
-	watched   *fileTable
 
 	mutex   sync.Mutex
 	changes map[string]*Change
@@ -86,6 +76,7 @@ func (s *Snapshot) Diff(ctx context.Context, protected func(string) bool) (*Diff
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	c.head = c.repos[0].repoInfo.Head
 	for _, step := range []func(context.Context) error{c.compareWatched, c.findNew, c.compareUncopied, c.compareRecorded} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -98,17 +89,19 @@ func (s *Snapshot) Diff(ctx context.Context, protected func(string) bool) (*Diff
 }
 
 // add notes a file that differs from the snapshot, unless a revert left it so.
-func (c *comparison) add(ctx context.Context, change Change) {
-	if entry, ok := c.ledger[change.Path]; ok && entry.describes(ctx, c.snapshot, change) {
+func (c *comparison) add(ctx context.Context, changed Change) {
+	if entry, ok := c.ledger[changed.Path]; ok && entry.describes(ctx, c.snapshot, changed) {
 		if entry.Restored {
 			return
 		}
-		change.ByGate = !c.protected(change.Path)
+		if !c.protected(changed.Path) {
+			changed.Author = change.GateCommand
+		}
 	}
-	change.Incidental = change.Incidental || isGitMarker(change.Path)
+	changed.Incidental = changed.Incidental || isGitMarker(changed.Path)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.changes[change.Path] = &change
+	c.changes[changed.Path] = &changed
 }
 
 func (c *comparison) compareWatched(ctx context.Context) error {
@@ -121,14 +114,15 @@ func (c *comparison) compareWatched(ctx context.Context) error {
 			now = stamp{}
 		}
 		if how := c.compare(ctx, then, now); how != "" {
-			special := !then.Stamp.hasContent() && !now.hasContent()
-			c.add(ctx, Change{Path: then.Path, How: how, Incidental: special && !now.Mode.IsDir(), then: then, now: now})
+			changed := newChange(then.Path, how, then, now)
+			changed.Incidental = !then.Stamp.hasContent() && !now.hasContent() && !now.Mode.IsDir()
+			c.add(ctx, changed)
 		}
 		return nil
 	})
 }
 
-func (c *comparison) compare(ctx context.Context, then *file, now stamp) How {
+func (c *comparison) compare(ctx context.Context, then *file, now stamp) change.How {
 	was := then.Stamp
 	// A file written just before the snapshot can be written again within the same tick of the clock.
 	settled := was.written() < c.m.Began-int64(coarsestTick)
@@ -136,20 +130,22 @@ func (c *comparison) compare(ctx context.Context, then *file, now stamp) How {
 	case was == now && (settled || !was.hasContent() || c.m.idOf(then) == ""):
 		return ""
 	case !now.Exists:
-		return Deleted
+		return change.Deleted
 	case !was.Exists:
 		if c.wasUnreadable(then.Path) || then.InGit && c.isCheckoutOf(ctx, then.Path, then.Index.ID, now) {
 			return ""
 		}
-		return Added
+		return change.Added
+	case was.Size == unknownSize:
+		return c.compareWithGit(ctx, then, now)
 	case was.Mode.Type() != now.Mode.Type():
-		return Modified
+		return change.Modified
 	case !was.hasContent():
 		return ""
 	case was.Size != now.Size || !c.sameContent(ctx, then, now):
-		return Modified
+		return change.Modified
 	case was.gitMode() != now.gitMode():
-		return ModeChanged
+		return change.ModeChanged
 	}
 	return ""
 }
@@ -183,12 +179,14 @@ func (c *comparison) findNew(ctx context.Context) error {
 	}
 	c.ignoredNew = c.found.others
 	fresh = append(fresh, c.ignoredNew.extract(func(path string) bool {
-		return c.protected(path) || c.repos[c.m.owner(path)].tracks(path)
+		return c.m.Base == "" && c.protected(path) || c.repos[c.m.owner(path)].tracks(path)
 	})...)
 	return inParallel(ctx, len(fresh), func(i int) error {
 		now, err := c.snapshot.stamp(c.found, fresh[i])
 		if now.Exists {
-			c.add(ctx, Change{Path: fresh[i], How: Added, Incidental: !now.hasContent() && !now.Mode.IsDir(), now: now})
+			changed := newChange(fresh[i], change.Added, nil, now)
+			changed.Incidental = changed.Special
+			c.add(ctx, changed)
 		}
 		return err
 	})
@@ -209,12 +207,12 @@ func (c *comparison) compareUncopied(ctx context.Context) error {
 	paths := c.m.Ignored.matching(c.protected)
 	return inParallel(ctx, len(paths), func(i int) error {
 		now, err := c.snapshot.stamp(c.found, paths[i])
-		change := Change{Path: paths[i], How: Modified, then: &file{Path: paths[i], Stamp: stamp{Exists: true}}, now: now}
+		changed := newChange(paths[i], change.Modified, &file{Path: paths[i], Stamp: stamp{Exists: true}}, now)
 		if !now.Exists {
-			change.How = Deleted
+			changed.How = change.Deleted
 		}
 		if err == nil && (!now.Exists || now.written() >= c.m.Ended) {
-			c.add(ctx, change)
+			c.add(ctx, changed)
 		}
 		return err
 	})
@@ -230,7 +228,7 @@ func (d *Diff) Find(path string) *Change {
 }
 
 // Ignored reports whether a file is out of sight, and if so what its times say became of it.
-func (d *Diff) Ignored(path string) (how How, ignored bool) {
+func (d *Diff) Ignored(path string) (how change.How, ignored bool) {
 	if !d.ignoredNew.has(path) && !d.ignoredThen.has(path) {
 		return "", false
 	}
@@ -238,19 +236,16 @@ func (d *Diff) Ignored(path string) (how How, ignored bool) {
 	_, inListedFolder := d.found.folders[parent(path)]
 	switch {
 	case d.ignoredThen.has(path) && isGone(err):
-		return Deleted, true
-	case !now.hasContent() || !inListedFolder:
+		return change.Deleted, true
+	case !now.hasContent() || !inListedFolder || d.snapshot.manifest.Base != "":
 		return "", true
 	case d.ignoredNew.has(path):
-		return Added, true
+		return change.Added, true
 	case now.written() >= d.snapshot.manifest.Ended:
-		return Modified, true
+		return change.Modified, true
 	}
 	return "", true
 }
-
-// IsSpecial reports whether the path is now a FIFO, a socket or a device.
-func (c *Change) IsSpecial() bool { return c.now.Mode&fs.ModeIrregular != 0 }
 
 // IsFolder reports whether the path is a folder now: a nested .git, or one that cannot be read.
 func (c *Change) IsFolder() bool { return c.now.Mode.IsDir() }
@@ -259,4 +254,15 @@ func (c *Change) IsFolder() bool { return c.now.Mode.IsDir() }
 func (d *Diff) IsSubmodule(c *Change) bool {
 	_, isFolder := d.found.folders[c.Path]
 	return c.How == "" && c.Incidental && isFolder
+}
+
+// Fingerprint sums up the changes that are not skipped, their content and HEAD.
+func (d *Diff) Fingerprint(ctx context.Context, skip func(path string) bool) string {
+	text := []byte(d.head)
+	for _, changed := range d.Changes {
+		if !skip(changed.Path) {
+			text = fmt.Appendf(text, "\x00%v %v %s", changed.File, changed.now.Mode, d.snapshot.contentID(ctx, changed.Path, changed.now))
+		}
+	}
+	return shortHash(text)
 }

@@ -8,6 +8,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 )
@@ -35,7 +39,7 @@ func (c *comparison) isCheckoutOf(ctx context.Context, path, id string, now stam
 			}
 		}
 	}
-	if c.found.blocksGit(path, ".gitattributes") {
+	if c.found.blocksGit(path, ".gitattributes") || !r.mayConvert(ctx, c.found) {
 		return false
 	}
 	reader, writer := io.Pipe()
@@ -51,63 +55,114 @@ func (c *comparison) isCheckoutOf(ctx context.Context, path, id string, now stam
 	return filtered == raw && errors.Is(err, io.EOF)
 }
 
-// writeOriginal fills an empty file with what then held. It reports whether that is exact, which
-// it cannot be for a clean file whose line endings were mixed.
-func (s *Snapshot) writeOriginal(ctx context.Context, all repos, then *file, out *os.File) (exact bool, err error) {
-	size := then.Stamp.Size
-	if copied, ok := s.manifest.Copies[then.Path]; ok {
-		pack, err := os.Open(s.file(packFile))
-		if err != nil {
-			return false, err
+// convertingAttribute matches the attributes under which a file and its blob can differ.
+var convertingAttribute = regexp.MustCompile(`(?m)^[^#\n]*[ \t](text|eol|crlf|ident|filter|working-tree-encoding)\b`)
+
+// mayConvert reports whether a setting or an attribute may make any file differ from its blob.
+func (r *repo) mayConvert(ctx context.Context, found *listing) bool {
+	r.converts.Do(func() {
+		settings, err := r.Settings(ctx)
+		names := settings.AttributeFiles(r.Location)
+		for folder := r.Prefix; folder != ""; {
+			folder = parent(strings.TrimSuffix(folder, "/"))
+			names = append(names, filepath.Join(r.Top, folder, ".gitattributes"))
 		}
-		defer pack.Close()
-		id, err := gitrepo.BlobID(s.manifest.hashFor(then.Path), size, io.TeeReader(io.NewSectionReader(pack, copied.Offset, size), out))
-		if errors.Is(err, io.EOF) || err == nil && id != copied.ID {
-			err = errors.New("the snapshot's copy of it is damaged")
+		for _, path := range found.attributeFiles {
+			if strings.HasPrefix(path, r.Mount) {
+				names = append(names, filepath.Join(r.Top, r.toRepo(path)))
+			}
 		}
-		return true, err
+		r.converts.answer = err != nil || settings.Enabled("core.autocrlf", false) ||
+			slices.ContainsFunc(names, func(name string) bool { return convertingAttribute.Match(gitrepo.ReadRegular(name, os.Stat)) })
+	})
+	return r.converts.answer
+}
+
+// writeOriginal writes what a file held. It reports whether the bytes are exact, which they cannot
+// be for a clean file whose line endings were mixed and that was too large to be checked for that.
+func (s *Snapshot) writeOriginal(ctx context.Context, all repos, then *file, out io.Writer) (exact bool, err error) {
+	if copied, ok := s.manifest.Copies[then.Path]; ok && !then.InGit {
+		return true, s.writeCopy(then, copied, out)
 	}
-	r := all[s.manifest.owner(then.Path)]
+	r, size := all[s.manifest.owner(then.Path)], then.Stamp.Size
 	switch {
 	case !then.InGit:
 		return false, errors.New("the snapshot has no copy of it")
 	case r == nil:
 		return false, errors.New("the repository that held it is gone")
+	case then.Stamp.Mode&fs.ModeSymlink != 0:
+		return true, r.Blob(ctx, then.Index.ID, out)
+	case size == unknownSize:
+		return true, r.writeCheckout(ctx, then, out)
 	}
-	fill := func(write func() error) (int64, error) {
-		_, err := out.Seek(0, io.SeekStart)
-		if err = errors.Join(err, out.Truncate(0)); err == nil {
-			err = write()
-		}
-		if err != nil {
-			return 0, err
-		}
-		return out.Seek(0, io.SeekEnd)
+	forms := []func(io.Writer) error{
+		func(w io.Writer) error { return r.Blob(ctx, then.Index.ID, w) },
+		func(w io.Writer) error { return r.Checkout(ctx, then.Index.ID, r.toRepo(then.Path), w) },
 	}
-	stored, err := fill(func() error { return r.Blob(ctx, then.Index.ID, out) })
-	if err != nil || stored == size {
-		return true, err
-	}
-	var text []byte
-	if stored < size && size <= maxConverted {
-		if text, err = os.ReadFile(out.Name()); err != nil {
-			return false, err
+	var mixed []byte
+	for i, write := range forms {
+		tried := &measurer{keep: size <= maxConverted, limit: size}
+		if err = write(tried); err != nil {
+			break
 		}
-		if converted := bytes.ReplaceAll(text, lf, crlf); int64(len(converted)) == size {
-			_, err := out.WriteAt(converted, 0)
+		text := tried.content.Bytes()
+		if i == 0 && tried.keep && tried.size < size {
+			withCRLF := tried.size + int64(bytes.Count(text, lf))
+			if withCRLF == size {
+				text, tried.size = bytes.ReplaceAll(text, lf, crlf), size
+			} else if withCRLF > size {
+				mixed = text
+			}
+		}
+		switch {
+		case tried.size != size:
+			err = fmt.Errorf("git's filters give %d bytes where it had %d", tried.size, size)
+		case tried.keep:
+			_, err = out.Write(text)
 			return true, err
+		default:
+			return true, write(out)
 		}
 	}
-	filtered, err := fill(func() error { return r.Checkout(ctx, then.Index.ID, r.toRepo(then.Path), out) })
-	mixed := stored < size && size < stored+int64(bytes.Count(text, lf))
-	switch {
-	case err == nil && filtered == size:
-		return true, nil
-	case mixed:
-		_, err := fill(func() error { _, err := out.Write(text); return err })
-		return false, err
-	case err == nil:
-		err = fmt.Errorf("git's filters give %d bytes where it had %d", filtered, size)
+	if mixed != nil {
+		_, err = out.Write(mixed)
 	}
 	return false, err
+}
+
+// writeCheckout writes a blob through git's filters, or as it is stored where the backend runs none.
+func (r *repo) writeCheckout(ctx context.Context, then *file, out io.Writer) error {
+	err := r.Checkout(ctx, then.Index.ID, r.toRepo(then.Path), out)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return r.Blob(ctx, then.Index.ID, out)
+	}
+	return err
+}
+
+func (s *Snapshot) writeCopy(then *file, copied packed, out io.Writer) error {
+	pack, err := os.Open(s.file(packFile))
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	size := then.Stamp.Size
+	id, err := gitrepo.BlobID(s.manifest.hashFor(then.Path), size, io.TeeReader(io.NewSectionReader(pack, copied.Offset, size), out))
+	if errors.Is(err, io.EOF) || err == nil && id != copied.ID {
+		err = errors.New("the snapshot's copy of it is damaged")
+	}
+	return err
+}
+
+// measurer counts what is written to it. If keep is set, it also keeps the bytes up to a limit.
+type measurer struct {
+	keep        bool
+	limit, size int64
+	content     bytes.Buffer
+}
+
+func (m *measurer) Write(p []byte) (int, error) {
+	if m.size += int64(len(p)); m.keep && m.size <= m.limit {
+		m.content.Write(p)
+	}
+	return len(p), nil
 }

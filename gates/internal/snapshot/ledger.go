@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+
+	"github.com/envgen/envgen/internal/judging/change"
 )
 
 // ledger holds the states of files that envgen, not the agent, brought about.
@@ -38,15 +40,15 @@ func (l ledger) record(ctx context.Context, s *Snapshot, path string, now stamp,
 	l[path] = entry
 }
 
-func (e ledgerEntry) describes(ctx context.Context, s *Snapshot, change Change) bool {
-	was, now := e.Stamp, change.now
+func (e ledgerEntry) describes(ctx context.Context, s *Snapshot, changed Change) bool {
+	was, now := e.Stamp, changed.now
 	switch {
 	case !was.hasContent():
 		return was.Exists == now.Exists && was.Mode.Type() == now.Mode.Type()
 	case e.ID == "":
 		return was == now
 	}
-	return was.Size == now.Size && was.gitMode() == now.gitMode() && s.contentID(ctx, change.Path, now) == e.ID
+	return was.Size == now.Size && was.gitMode() == now.gitMode() && s.contentID(ctx, changed.Path, now) == e.ID
 }
 
 // CreditGates marks what changed between two diffs as the work of the gates that ran between them,
@@ -59,17 +61,17 @@ func (s *Snapshot) CreditGates(ctx context.Context, before, after *Diff, protect
 	}
 	credited := false
 	for i := range after.Changes {
-		change := &after.Changes[i]
-		earlier := before.Find(change.Path)
-		if change.How == "" || change.ByGate || earlier != nil && !earlier.ByGate || protected(change.Path) {
+		changed := &after.Changes[i]
+		earlier := before.Find(changed.Path)
+		if changed.How == "" || changed.Author == change.GateCommand || earlier != nil && earlier.Author != change.GateCommand || protected(changed.Path) {
 			continue
 		}
 		// A gate that changes the ignore rules brings to light files that it did not write.
-		if before.ignoredNew.has(change.Path) {
+		if before.ignoredNew.has(changed.Path) {
 			continue
 		}
-		entries.record(ctx, s, change.Path, change.now, false)
-		change.ByGate, credited = true, true
+		entries.record(ctx, s, changed.Path, changed.now, false)
+		changed.Author, credited = change.GateCommand, true
 	}
 	if !credited {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/judging/change"
 )
 
 // compareRecorded finds work that the index or HEAD holds, whatever the file says now. HEAD is known
@@ -68,15 +69,15 @@ func (c *comparison) compareVersions(ctx context.Context, path string, inIndex, 
 	if !staged && !committed {
 		return
 	}
-	change := c.changes[path]
-	if change == nil || change.ByGate {
+	changed := c.changes[path]
+	if changed == nil || changed.Author == change.GateCommand {
 		hasContent := func(v gitrepo.Version) bool { return v.Mode != 0 && v.Mode != gitrepo.ModeSubmodule }
 		how, ignored := c.Ignored(path)
 		work := (staged && hasContent(inIndex) || committed && hasContent(inHead)) && (!ignored || how != "")
-		change = &Change{Path: path, Incidental: !work}
-		c.changes[path] = change
+		changed = &Change{File: change.File{Path: path, Author: change.Agent, Incidental: !work}}
+		c.changes[path] = changed
 	}
-	change.Staged, change.Committed = staged && inIndex != inHead, committed
+	changed.Staged, changed.Committed = staged && inIndex != inHead, committed
 }
 
 // predates reports whether a version is not the agent's work: HEAD, the index or the worktree had
@@ -112,12 +113,12 @@ func (c *comparison) predates(ctx context.Context, path string, version gitrepo.
 		return false
 	}
 	copied, wasCopied := c.m.Copies[path]
-	switch change := c.changes[path]; {
+	switch changed := c.changes[path]; {
 	case version.ID == c.m.idOf(then):
 		return true
 	case !wasCopied && (then.InGit || !then.Stamp.hasContent()):
 		return false
-	case change == nil:
+	case changed == nil:
 		// The file is as it was, so git may have made this blob from it through a filter.
 		now, err := lstat(c.snapshot.abs(path))
 		return err == nil && (!wasCopied && c.snapshot.contentID(ctx, path, now) == version.ID || c.isCheckoutOf(ctx, path, version.ID, now))

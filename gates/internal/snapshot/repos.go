@@ -2,10 +2,12 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,6 +24,11 @@ type repo struct {
 	indexWritten int64
 	// filtered is read only for a snapshot. It takes the repository's paths.
 	filtered func(string) bool
+	// converts caches the answer of mayConvert.
+	converts struct {
+		sync.Once
+		answer bool
+	}
 }
 
 // repos are in the order of manifest.Repos. One that has been deleted since is nil.
@@ -41,6 +48,9 @@ func (s *Snapshot) openRepo(ctx context.Context, info repoInfo) (*repo, error) {
 		return nil, err
 	}
 	info.Hash, info.Head = opened.Hash(), opened.Head()
+	if info.Branch, err = opened.Branch(ctx); err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
 	return &repo{repoInfo: info, Repository: opened}, nil
 }
 
@@ -94,7 +104,7 @@ func (r *repo) readIndex(ctx context.Context) error {
 }
 
 func (r *repo) readStaged(ctx context.Context) error {
-	staged, err := r.Staged(ctx)
+	staged, err := r.Staged(ctx, r.repoInfo.Head)
 	r.inHead = map[string]gitrepo.Version{}
 	for path, version := range staged {
 		if path, inside := r.fromRepo(path); inside {
@@ -102,6 +112,14 @@ func (r *repo) readStaged(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// vouchesFor reports whether the file is as git saw it when it made the entry.
+func (r *repo) vouchesFor(entry *gitrepo.Entry, st stamp) bool {
+	asIndexed := entry.Size == uint32(st.Size) && entry.MTime == st.MTime &&
+		(st.CTime == 0 || entry.CTime == st.CTime && entry.Inode == uint32(st.Inode))
+	// A file from the index's own second may have been written again after git read it.
+	return asIndexed && st.MTime/1e9 < r.indexWritten && st.Size > 0
 }
 
 func (r *repo) readFilters(ctx context.Context) (err error) {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/envgen/envgen/internal/judging/change"
 )
 
 // Outcome is what became of one change that was to be reverted.
@@ -52,19 +55,19 @@ func (s *Snapshot) Revert(ctx context.Context, changes []Change) ([]Outcome, err
 
 	// New files go first, since they may stand where a folder or a file has to come back.
 	outcomes := make([]Outcome, len(changes))
-	for i, change := range changes {
-		if change.How == Added {
-			outcomes[i] = r.remove(change)
+	for i, changed := range changes {
+		if changed.How == change.Added {
+			outcomes[i] = r.remove(changed)
 		}
 	}
 	inexact := false
-	for i, change := range changes {
-		if change.How == Added {
+	for i, changed := range changes {
+		if changed.How == change.Added {
 			continue
 		}
-		if outcomes[i] = r.restore(ctx, change.then); outcomes[i].Inexact && outcomes[i].Err == nil {
-			now, _ := lstat(s.abs(change.Path))
-			entries.record(ctx, s, change.Path, now, true)
+		if outcomes[i] = r.restore(ctx, changed.then); outcomes[i].Inexact && outcomes[i].Err == nil {
+			now, _ := lstat(s.abs(changed.Path))
+			entries.record(ctx, s, changed.Path, now, true)
 			inexact = true
 		}
 	}
@@ -74,15 +77,15 @@ func (s *Snapshot) Revert(ctx context.Context, changes []Change) ([]Outcome, err
 	return outcomes, nil
 }
 
-func (r *reverter) remove(change Change) (outcome Outcome) {
-	if perm, was := r.manifest.Folders[change.Path]; was && change.IsFolder() {
+func (r *reverter) remove(changed Change) (outcome Outcome) {
+	if perm, was := r.manifest.Folders[changed.Path]; was && changed.IsFolder() {
 		// It has become unreadable, and what it holds is still the user's.
-		return Outcome{Err: r.root.Chmod(change.Path, perm)}
+		return Outcome{Err: r.root.Chmod(changed.Path, perm)}
 	}
-	if outcome.Kept, outcome.Err = r.setAside(change.Path); outcome.Err != nil {
+	if outcome.Kept, outcome.Err = r.setAside(changed.Path); outcome.Err != nil {
 		return outcome
 	}
-	for folder := parent(change.Path); folder != ""; folder = parent(folder) {
+	for folder := parent(changed.Path); folder != ""; folder = parent(folder) {
 		// Remove fails on a folder that still holds something.
 		if _, was := r.manifest.Folders[folder]; was || r.root.Remove(folder) != nil {
 			break
@@ -134,14 +137,14 @@ func (r *reverter) stage(ctx context.Context, then *file, temp string) (exact bo
 }
 
 // nearestFolder returns the longest part of folder that leads through real folders only.
-func (r *reverter) nearestFolder(folder string) string {
+func (s *Snapshot) nearestFolder(folder string) string {
 	if folder == "" {
 		return ""
 	}
-	if above := r.nearestFolder(parent(folder)); above != parent(folder) {
+	if above := s.nearestFolder(parent(folder)); above != parent(folder) {
 		return above
 	}
-	if st, _ := lstat(r.abs(folder)); !st.Mode.IsDir() {
+	if st, _ := lstat(s.abs(folder)); !st.Mode.IsDir() {
 		return parent(folder)
 	}
 	return folder
@@ -160,7 +163,7 @@ func (r *reverter) makeFolders(folder, existing string) (displaced string, err e
 	if err != nil {
 		return displaced, err
 	}
-	perm := r.manifest.Folders[folder] | 0o700
+	perm := cmp.Or(r.manifest.Folders[folder], 0o755) | 0o700
 	if err := r.root.Mkdir(folder, perm); err != nil {
 		return displaced, err
 	}

@@ -12,8 +12,11 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/gofrs/flock"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 )
@@ -31,9 +34,9 @@ type Header struct {
 	// Untracked is set if no repository was read, and every file was copied.
 	Untracked bool
 	// The rest is kept for the caller.
-	Protected, Exclude []string
-	SpecName           string
-	SpecSource         []byte
+	Protected, Exclude, Watched []string
+	SpecName                    string
+	SpecSource                  []byte
 }
 
 // Snapshot is a stored snapshot. Its methods must not be called at the same time.
@@ -44,12 +47,18 @@ type Snapshot struct {
 	store    Store
 	backend  gitrepo.Backend
 	manifest *manifest
+	// inMemory takes the place of the snapshot's folder, for a snapshot of a commit.
+	inMemory *sync.Map
+	// running is the lock that shows other processes that the phase is alive.
+	running *flock.Flock
 }
 
 // manifest is the state of the worktree. Its paths have slashes and start at the worktree.
 type manifest struct {
 	// Began is before any file was looked at, and Ended after the last, by the file system's clock.
 	Began, Ended int64
+	// Base is the commit that stands for the worktree as it was, if no worktree was looked at.
+	Base string
 	// Repos has the worktree's own repository, then the nested ones, outer before inner.
 	Repos []repoInfo
 	// files are the watched paths: those that are tracked, not ignored, or protected. They are stored apart.
@@ -68,8 +77,8 @@ type manifest struct {
 type repoInfo struct {
 	gitrepo.Location
 	Hash crypto.Hash
-	// Head is the commit that was checked out.
-	Head string
+	// Head is the commit that was checked out, and Branch the name of its branch.
+	Head, Branch string
 	// Mount is a nested repository's place in the worktree, and Prefix the worktree's place in its
 	// own repository. Each is empty or ends in a slash.
 	Mount, Prefix string

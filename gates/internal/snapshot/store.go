@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,6 +33,7 @@ const (
 
 	snapshotsFolder = "snapshots"
 	keptFolder      = "kept"
+	phasesFolder    = "phases"
 
 	// The header is written last, so a folder without one is no snapshot.
 	headerFile   = "header"
@@ -92,12 +94,16 @@ func (st Store) Open(dir, token string, backend gitrepo.Backend) (*Snapshot, err
 	return s, nil
 }
 
-// create makes the folder of a new snapshot, which holds copies of secrets such as .env.
-func (st Store) create(header Header, backend gitrepo.Backend) (*Snapshot, error) {
+func (st Store) newSnapshot(header Header, backend gitrepo.Backend) *Snapshot {
 	token := make([]byte, tokenBytes)
 	rand.Read(token)
 	header.Format = format
-	s := &Snapshot{Header: header, Token: hex.EncodeToString(token), store: st, backend: backend}
+	return &Snapshot{Header: header, Token: hex.EncodeToString(token), store: st, backend: backend}
+}
+
+// create makes the folder of a new snapshot, which holds copies of secrets such as .env.
+func (st Store) create(header Header, backend gitrepo.Backend) (*Snapshot, error) {
+	s := st.newSnapshot(header, backend)
 	if err := os.MkdirAll(s.file(""), 0o700); err != nil {
 		return nil, fmt.Errorf("%w; %s moves snapshots to another folder", err, StateVariable)
 	}
@@ -112,7 +118,7 @@ func (st Store) sweep() {
 		return
 	}
 	_ = os.WriteFile(marker, []byte("\n"), 0o600)
-	for _, folder := range []string{snapshotsFolder, keptFolder} {
+	for _, folder := range []string{snapshotsFolder, phasesFolder} {
 		entries, _ := os.ReadDir(filepath.Join(string(st), folder))
 		for _, entry := range entries {
 			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > Retention {
@@ -127,6 +133,9 @@ func (s *Snapshot) Store() Store { return s.store }
 
 // Release removes the snapshot. What reverts set aside stays.
 func (s *Snapshot) Release() error {
+	if s.inMemory != nil {
+		return nil
+	}
 	s.manifest = nil
 	if err := os.Remove(s.file(headerFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -138,17 +147,31 @@ func (s *Snapshot) file(name string) string {
 	return filepath.Join(string(s.store), snapshotsFolder, s.Token, name)
 }
 
-// write uses gob because file names need not be UTF-8, which JSON would lose.
-func (s *Snapshot) write(name string, value any) error {
+// writeGob uses gob because file names need not be UTF-8, which JSON would lose.
+func writeGob(name string, value any) error {
 	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(value); err != nil {
+	if err := errors.Join(gob.NewEncoder(&data).Encode(value), os.MkdirAll(filepath.Dir(name), 0o700)); err != nil {
 		return err
 	}
-	return atomicfile.Write(s.file(name), data.Bytes(), 0o600)
+	return atomicfile.Write(name, data.Bytes(), 0o600)
+}
+
+func (s *Snapshot) write(name string, value any) error {
+	if s.inMemory != nil {
+		var data bytes.Buffer
+		err := gob.NewEncoder(&data).Encode(value)
+		s.inMemory.Store(name, data.Bytes())
+		return err
+	}
+	// A snapshot that another process has released must not come back in part.
+	if _, err := os.Stat(s.file("")); err != nil {
+		return fmt.Errorf("write to snapshot %s: %w", s.Token, err)
+	}
+	return writeGob(s.file(name), value)
 }
 
 func (s *Snapshot) read(name string, value any) error {
-	f, err := os.Open(s.file(name))
+	f, err := s.open(name)
 	if err != nil {
 		return fmt.Errorf("read snapshot %s: %w", s.Token, err)
 	}
@@ -157,4 +180,32 @@ func (s *Snapshot) read(name string, value any) error {
 		return fmt.Errorf("snapshot %s is damaged: %s: %w", s.Token, name, err)
 	}
 	return nil
+}
+
+func (s *Snapshot) open(name string) (io.ReadCloser, error) {
+	if s.inMemory == nil {
+		return os.Open(s.file(name))
+	}
+	data, ok := s.inMemory.Load(name)
+	if !ok {
+		return nil, fs.ErrNotExist
+	}
+	return io.NopCloser(bytes.NewReader(data.([]byte))), nil
+}
+
+// Pin keeps a record of the caller's with the snapshot. It may be called at any time.
+func (s *Snapshot) Pin(name string, data []byte) error { return s.write(pinFile(name), data) }
+
+// Pinned returns what Pin kept under the name. The error is fs.ErrNotExist if it kept nothing.
+func (s *Snapshot) Pinned(name string) (data []byte, err error) {
+	err = s.read(pinFile(name), &data)
+	return data, err
+}
+
+func pinFile(name string) string { return "pin-" + shortHash([]byte(name)) }
+
+// shortHash names content in a way that is fit for a file's name.
+func shortHash(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:16])
 }

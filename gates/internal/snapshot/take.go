@@ -210,10 +210,7 @@ func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry *gitrepo.Entry, st
 	if _, staged := r.inHead[entry.Path]; staged || !st.hasContent() || entry.ID == "" {
 		return false
 	}
-	asIndexed := entry.Size == uint32(st.Size) && entry.MTime == st.MTime &&
-		(st.CTime == 0 || entry.CTime == st.CTime && entry.Inode == uint32(st.Inode))
-	// A file from the index's own second may have been written again after git read it.
-	if asIndexed && st.MTime/1e9 < r.indexWritten && st.Size > 0 && (st.Size > MaxCopy || !r.filtered(r.toRepo(entry.Path))) {
+	if r.vouchesFor(entry, st) && (st.Size > MaxCopy || !r.filtered(r.toRepo(entry.Path))) {
 		return true
 	}
 	return (st.Size <= MaxCopy || entry.Size == uint32(st.Size)) && s.contentID(ctx, entry.Path, st) == entry.ID

@@ -21,6 +21,8 @@ type listing struct {
 	unreadable map[string]bool
 	// special has the FIFOs, sockets and devices.
 	special map[string]bool
+	// attributeFiles are the paths of the files named .gitattributes.
+	attributeFiles []string
 }
 
 type walker struct {
@@ -95,6 +97,7 @@ func (w *walker) read(folder string) (below []string, err error) {
 		}
 	}
 	var others, special []string
+	hasAttributes := false
 	for _, entry := range entries {
 		name := entry.Name()
 		switch {
@@ -104,6 +107,7 @@ func (w *walker) read(folder string) (below []string, err error) {
 		case w.expected.findIn(folder, expected, name) < 0:
 			others = append(others, name)
 		}
+		hasAttributes = hasAttributes || name == ".gitattributes"
 		if !entry.IsDir() && !hasContent(entry.Type()) {
 			special = append(special, name)
 		}
@@ -115,6 +119,9 @@ func (w *walker) read(folder string) (below []string, err error) {
 	w.folders[folder] = self.Mode.Perm()
 	if others != nil {
 		w.others[folder] = others
+	}
+	if hasAttributes {
+		w.attributeFiles = append(w.attributeFiles, join(folder, ".gitattributes"))
 	}
 	for _, name := range special {
 		w.special[join(folder, name)] = true

@@ -1,5 +1,5 @@
-// Package gitrepo says what a worktree snapshot needs to know of a git repository, and asks the git
-// program for it. Nothing here writes to a repository.
+// Package gitrepo says what envgen needs to know of a git repository, and asks the git program for
+// it. It is the only package that runs git. Apart from [Tags.Tag], nothing here writes to a repository.
 package gitrepo
 
 import (
@@ -10,6 +10,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"sort"
 )
 
 // Backend opens repositories.
@@ -26,8 +27,9 @@ type Repository interface {
 	Head() string
 	// Index lists the index, with one entry for each path. The caller must not change the list.
 	Index(ctx context.Context) ([]Entry, error)
-	// Staged returns HEAD's version of each path for which the index has another.
-	Staged(ctx context.Context) (map[string]Version, error)
+	// Staged returns a commit's version of each path for which the index has another. An empty
+	// commit id stands for a commit without files.
+	Staged(ctx context.Context, commit string) (map[string]Version, error)
 	// Ignored returns those of the files and folders that the ignore rules match, tracked or not.
 	Ignored(ctx context.Context, paths []string) (map[string]bool, error)
 	// Filtered returns a test for the tracked paths that may go through a clean filter other than Git
@@ -37,6 +39,9 @@ type Repository interface {
 	Blob(ctx context.Context, id string, w io.Writer) error
 	// Checkout writes a blob as git would check it out at path, through its filters.
 	Checkout(ctx context.Context, id, path string, w io.Writer) error
+	// Settings returns git's settings for the repository.
+	Settings(ctx context.Context) (Settings, error)
+	History
 	Close() error
 }
 
@@ -56,6 +61,9 @@ type Version struct {
 	ID   string
 }
 
+// HasContent reports whether the version is that of a file or a link.
+func (v Version) HasContent() bool { return v.ID != "" && v.Mode != ModeSubmodule }
+
 // Entry is a tracked path. Its Version is zero if it was added with --intent-to-add.
 type Entry struct {
 	Path string
@@ -64,6 +72,15 @@ type Entry struct {
 	Size, Inode  uint32
 	MTime, CTime int64
 	SkipWorktree bool
+}
+
+// FindEntry looks a path up in an index. If the path is not there, the entry is zero.
+func FindEntry(index []Entry, path string) (Entry, bool) {
+	at := sort.Search(len(index), func(i int) bool { return index[i].Path >= path })
+	if at == len(index) || index[at].Path != path {
+		return Entry{}, false
+	}
+	return index[at], true
 }
 
 // None is the answer of Filtered for a repository without filters.

@@ -16,6 +16,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/envgen/envgen/internal/system/environ"
 )
 
 // Program is the backend that runs git.
@@ -28,6 +30,7 @@ func OnPath() bool {
 }
 
 type program struct {
+	at Location
 	// dir is where git runs, and where holds the options that name the repository.
 	dir   string
 	where []string
@@ -36,12 +39,16 @@ type program struct {
 	env   []string
 	hash  crypto.Hash
 	head  string
+	// settings is shared with the copies of a program, and read once.
+	settings *cachedSettings
+	// runsHooks is set for a command that writes, which the repository's hooks may refuse.
+	runsHooks bool
 }
 
 // Open implements Backend.
 func (Program) Open(ctx context.Context, at Location) (Repository, error) {
 	pinned := []string{"--git-dir=" + at.GitDir, "--work-tree=" + at.Top}
-	git := &program{dir: at.Top, index: filepath.Join(at.GitDir, "index"), hash: crypto.SHA1}
+	git := &program{at: at, dir: at.Top, index: filepath.Join(at.GitDir, "index"), hash: crypto.SHA1, settings: new(cachedSettings)}
 	// Git checks who owns a repository only when it finds it by itself, so let it where it can.
 	if found, ok := At(at.Top); !ok || found != at {
 		git.dir, git.where = at.GitDir, pinned
@@ -96,27 +103,46 @@ func (g *program) expandedIndex(ctx context.Context) ([]Entry, error) {
 	return ReadIndex(name, g.hash)
 }
 
-func (g *program) Staged(ctx context.Context) (map[string]Version, error) {
+func (g *program) Staged(ctx context.Context, commit string) (map[string]Version, error) {
+	deltas, err := g.rawDiff(ctx, "diff-index", "--cached", g.orEmptyTree(commit))
+	inCommit := make(map[string]Version, len(deltas))
+	for path, delta := range deltas {
+		inCommit[path] = delta.From
+	}
+	return inCommit, err
+}
+
+func (g *program) orEmptyTree(commit string) string {
 	emptyTree := g.hash.New()
 	emptyTree.Write([]byte("tree 0\x00"))
-	out, err := g.output(ctx, nil, "diff-index", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev",
-		"--ignore-submodules=none", cmp.Or(g.head, hex.EncodeToString(emptyTree.Sum(nil))), "--")
+	return cmp.Or(commit, hex.EncodeToString(emptyTree.Sum(nil)))
+}
+
+// rawDiff runs one of git's diff commands and reads what it prints.
+func (g *program) rawDiff(ctx context.Context, command string, args ...string) (map[string]Delta, error) {
+	options := []string{command, "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"}
+	out, err := g.output(ctx, nil, slices.Concat(options, args, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}
-	inHead := map[string]Version{}
+	deltas := map[string]Delta{}
 	for parts := strings.Split(out, "\x00"); len(parts) > 2; parts = parts[2:] {
-		// :oldmode newmode oldid newid status
+		// Each path follows ":oldmode newmode oldid newid status".
 		fields := strings.Split(strings.TrimPrefix(parts[0], ":"), " ")
-		mode, err := strconv.ParseUint(fields[0], 8, 32)
-		if err != nil || len(fields) != 5 {
-			return nil, fmt.Errorf("git diff-index printed %q", parts[0])
+		if len(fields) != 5 {
+			return nil, fmt.Errorf("git %s printed %q", command, parts[0])
 		}
-		if inHead[parts[1]] = (Version{}); mode != 0 {
-			inHead[parts[1]] = Version{uint32(mode), fields[2]}
-		}
+		deltas[parts[1]] = Delta{printedVersion(fields[0], fields[2]), printedVersion(fields[1], fields[3])}
 	}
-	return inHead, nil
+	return deltas, nil
+}
+
+func printedVersion(octalMode, id string) Version {
+	mode, err := strconv.ParseUint(octalMode, 8, 32)
+	if err != nil || mode == 0 {
+		return Version{}
+	}
+	return Version{uint32(mode), id}
 }
 
 func (g *program) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
@@ -134,14 +160,10 @@ func (g *program) Ignored(ctx context.Context, paths []string) (map[string]bool,
 }
 
 func (g *program) Filtered(ctx context.Context) (func(string) bool, error) {
-	out, err := g.output(ctx, nil, "config", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`)
-	if err != nil && !saidNo(err) {
-		return nil, err
+	if settings, err := g.Settings(ctx); err != nil || !settings.HasFilter() {
+		return None, err
 	}
-	if !slices.ContainsFunc(strings.Fields(out), func(key string) bool { return !strings.HasPrefix(key, "filter.lfs.") }) {
-		return None, nil
-	}
-	out, err = g.output(ctx, nil, "ls-files", "-z", "--full-name", "--", ":/", ":(top,exclude,attr:!filter)", ":(top,exclude,attr:filter=lfs)")
+	out, err := g.output(ctx, nil, "ls-files", "-z", "--full-name", "--", ":/", ":(top,exclude,attr:!filter)", ":(top,exclude,attr:filter=lfs)")
 	filtered := map[string]bool{}
 	for path := range strings.SplitSeq(out, "\x00") {
 		filtered[path] = true
@@ -169,11 +191,14 @@ const patience = 5 * time.Minute
 func (g *program) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	options := append([]string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}, g.where...)
+	options := append([]string{"-c", "core.fsmonitor="}, g.where...)
+	if !g.runsHooks {
+		options = append(options, "-c", "core.hooksPath="+os.DevNull)
+	}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
-	cmd.Env = append(CleanEnv(cmd.Environ()),
+	cmd.Env = append(environ.Clean(cmd.Environ()),
 		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0")
 	cmd.Env = append(cmd.Env, g.env...)
 	cmd.WaitDelay = 10 * time.Second

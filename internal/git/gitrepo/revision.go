@@ -1,6 +1,7 @@
 package gitrepo
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // ErrNoRevision reports a revision that names no commit in the repository.
@@ -31,6 +31,38 @@ func Locate(path string) (Location, string, error) {
 	return at, filepath.ToSlash(relative), err
 }
 
+// Recorded returns the content that HEAD and the index have for a file, which need not exist. It
+// leaves out what cannot be read. A nil backend is the git program.
+func Recorded(ctx context.Context, backend Backend, name string) (contents [][]byte) {
+	if backend == nil {
+		backend = Program{}
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil {
+		name = filepath.Join(folder, filepath.Base(name))
+	}
+	at, found := Find(filepath.Dir(name))
+	path, err := filepath.Rel(at.Top, name)
+	if !found || err != nil {
+		return nil
+	}
+	repository, err := backend.Open(ctx, at)
+	if err != nil {
+		return nil
+	}
+	defer repository.Close()
+	path = filepath.ToSlash(path)
+	inHead, _ := repository.VersionAt(ctx, repository.Head(), path)
+	index, _ := repository.Index(ctx)
+	inIndex, _ := FindEntry(index, path)
+	for _, version := range []Version{inHead, inIndex.Version} {
+		var content bytes.Buffer
+		if version.HasContent() && repository.Blob(ctx, version.ID, &content) == nil {
+			contents = append(contents, content.Bytes())
+		}
+	}
+	return contents
+}
+
 // IsShallow reports whether the repository has only part of its history.
 func (l Location) IsShallow() bool {
 	info, err := os.Stat(filepath.Join(l.CommonDir(), "shallow"))
@@ -45,20 +77,12 @@ func (p Program) FileAt(ctx context.Context, at Location, revision, path string,
 		return err
 	}
 	git := repository.(*program)
-	resolve := func(name string, missing error) (string, error) {
-		id, err := git.output(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
-		if saidNo(err) || err == nil && strings.HasPrefix(id, "^") {
-			return "", missing
-		}
-		return strings.TrimSpace(id), err
-	}
-	// A suffix cannot be put on every revision, such as :/text, so that takes a step of its own.
-	id, err := resolve(revision, ErrNoRevision)
+	id, err := git.object(ctx, revision, ErrNoRevision)
 	if err == nil {
-		id, err = resolve(id+"^{tree}", ErrNoRevision)
+		id, err = git.object(ctx, id+"^{tree}", ErrNoRevision)
 	}
 	if err == nil {
-		id, err = resolve(id+":"+path, fs.ErrNotExist)
+		id, err = git.object(ctx, id+":"+path, fs.ErrNotExist)
 	}
 	if err != nil {
 		return err

@@ -38,12 +38,14 @@ type reader struct {
 	// mutex guards the storage, which is not safe for concurrent use.
 	mutex   sync.Mutex
 	storage *filesystem.Storage
+	// parents remembers the commits that have been read. A commit that is missing has a nil entry.
+	parents map[string][]string
 }
 
 // Open implements gitrepo.Backend.
 func (Backend) Open(_ context.Context, at gitrepo.Location) (gitrepo.Repository, error) {
 	folders := dotgit.NewRepositoryFilesystem(osfs.New(at.GitDir), osfs.New(at.CommonDir()))
-	r := &reader{at: at, storage: filesystem.NewStorageWithOptions(folders, cache.NewObjectLRUDefault(), filesystem.Options{
+	r := &reader{at: at, parents: map[string][]string{}, storage: filesystem.NewStorageWithOptions(folders, cache.NewObjectLRUDefault(), filesystem.Options{
 		KeepDescriptors:      true,
 		LargeObjectThreshold: 1 << 20,
 		AlternatesFS:         osfs.New(filepath.VolumeName(at.GitDir) + string(filepath.Separator)),
@@ -106,5 +108,5 @@ func (r *reader) Blob(_ context.Context, id string, w io.Writer) error {
 }
 
 func (r *reader) Checkout(context.Context, string, string, io.Writer) error {
-	return r.unreadable(errors.New("the file goes through a filter"))
+	return r.unreadable(fmt.Errorf("the file goes through a filter: %w", errors.ErrUnsupported))
 }

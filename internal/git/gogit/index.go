@@ -19,8 +19,8 @@ func (r *reader) readIndex() ([]gitrepo.Entry, error) {
 
 func (r *reader) Index(context.Context) ([]gitrepo.Entry, error) { return r.index() }
 
-func (r *reader) Staged(ctx context.Context) (map[string]gitrepo.Version, error) {
-	inHead, err := r.readHead(ctx)
+func (r *reader) Staged(ctx context.Context, commit string) (map[string]gitrepo.Version, error) {
+	inHead, err := r.readFiles(ctx, commit)
 	if err != nil {
 		return nil, r.unreadable(err)
 	}
@@ -38,15 +38,15 @@ func (r *reader) Staged(ctx context.Context) (map[string]gitrepo.Version, error)
 	return maps.Collect(maps.All(inHead)), nil // The emptied map is still large, and slow to ask.
 }
 
-// readHead returns the files of HEAD by path.
-func (r *reader) readHead(ctx context.Context) (map[string]gitrepo.Version, error) {
+// readFiles returns the files of a commit by path.
+func (r *reader) readFiles(ctx context.Context, commitID string) (map[string]gitrepo.Version, error) {
 	files := map[string]gitrepo.Version{}
-	if r.head == "" {
+	if commitID == "" {
 		return files, nil
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	commit, err := object.GetCommit(r.storage, plumbing.NewHash(r.head))
+	commit, err := object.GetCommit(r.storage, plumbing.NewHash(commitID))
 	if err != nil {
 		return nil, err
 	}

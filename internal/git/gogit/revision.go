@@ -38,10 +38,11 @@ func FileAt(ctx context.Context, at gitrepo.Location, revision, path string, w i
 	return repository.(*reader).fileAt(ctx, revision, path, w)
 }
 
-func (r *reader) fileAt(ctx context.Context, revision, path string, w io.Writer) error {
+// revision returns the commit that a revision names.
+func (r *reader) revision(revision string) (*object.Commit, error) {
 	parts := plainRevision.FindStringSubmatch(revision)
 	if parts == nil {
-		return errors.New("only a ref or a hash, with ~N and ^N, can be read without git")
+		return nil, errors.New("only a ref or a hash, with ~N and ^N, can be read without git")
 	}
 	commit, err := r.namedCommit(parts[1])
 	for _, step := range ancestorStep.FindAllStringSubmatch(parts[2], -1) {
@@ -50,8 +51,14 @@ func (r *reader) fileAt(ctx context.Context, revision, path string, w io.Writer)
 		}
 	}
 	if errors.Is(err, plumbing.ErrReferenceNotFound) || errors.Is(err, plumbing.ErrObjectNotFound) || errors.Is(err, object.ErrParentNotFound) {
-		return gitrepo.ErrNoRevision
-	} else if err != nil {
+		return nil, gitrepo.ErrNoRevision
+	}
+	return commit, err
+}
+
+func (r *reader) fileAt(ctx context.Context, revision, path string, w io.Writer) error {
+	commit, err := r.revision(revision)
+	if err != nil {
 		return err
 	}
 	tree, err := commit.Tree()

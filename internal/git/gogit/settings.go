@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
@@ -14,52 +13,48 @@ import (
 	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
-func home() string {
-	folder, _ := os.UserHomeDir()
-	return folder
-}
+// Settings reads the user's and the repository's config files. It does not follow included files.
+func (r *reader) Settings(context.Context) (gitrepo.Settings, error) { return r.settings(), nil }
 
-func userFolder() string {
-	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home(), ".config")), "git")
-}
-
-// settings returns a section of the user's and the repository's config files, the weakest first.
-// Included files are not followed.
-func (r *reader) settings(section string) []*config.Section {
-	sources := []string{filepath.Join(userFolder(), "config"), filepath.Join(home(), ".gitconfig")}
+func (r *reader) settings() gitrepo.Settings {
+	home, _ := os.UserHomeDir()
+	sources := []string{filepath.Join(gitrepo.UserFolder(), "config"), filepath.Join(home, ".gitconfig")}
 	if global, set := os.LookupEnv("GIT_CONFIG_GLOBAL"); set {
 		sources = []string{global}
 	}
-	var sections []*config.Section
-	for _, source := range append(sources, filepath.Join(r.at.CommonDir(), "config"), filepath.Join(r.at.GitDir, "config.worktree")) {
-		var file config.Config
-		if config.NewDecoder(bytes.NewReader(readRegular(source, os.Stat))).Decode(&file) == nil {
-			sections = append(sections, file.Section(section))
+	settings := gitrepo.Settings{}
+	add := func(prefix string, options config.Options) {
+		for _, option := range options {
+			settings[prefix+"."+strings.ToLower(option.Key)] = cmp.Or(option.Value, "true")
 		}
 	}
-	return sections
-}
-
-func (r *reader) excludesFile() string {
-	name := filepath.Join(userFolder(), "ignore")
-	for _, core := range r.settings("core") {
-		name = cmp.Or(core.Option("excludesFile"), name)
+	for _, source := range append(sources, filepath.Join(r.at.CommonDir(), "config"), filepath.Join(r.at.GitDir, "config.worktree")) {
+		var file config.Config
+		if config.NewDecoder(bytes.NewReader(gitrepo.ReadRegular(source, os.Stat))).Decode(&file) != nil {
+			continue
+		}
+		for _, section := range file.Sections {
+			add(strings.ToLower(section.Name), section.Options)
+			for _, subsection := range section.Subsections {
+				add(strings.ToLower(section.Name)+"."+subsection.Name, subsection.Options)
+			}
+		}
 	}
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(home(), rest)
-	}
-	if !filepath.IsAbs(name) {
-		return filepath.Join(r.at.Top, name)
-	}
-	return name
+	return settings
 }
 
 // Filtered reads no attributes, so where there is a filter it suspects every file.
 func (r *reader) Filtered(context.Context) (func(string) bool, error) {
-	for _, filters := range r.settings("filter") {
-		if slices.ContainsFunc(filters.Subsections, func(filter *config.Subsection) bool { return filter.Name != "lfs" }) {
-			return func(string) bool { return true }, nil
-		}
+	hasFilter := r.settings().HasFilter()
+	return func(string) bool { return hasFilter }, nil
+}
+
+func (r *reader) Ignored(ctx context.Context, paths []string) (map[string]bool, error) {
+	ignorer := gitrepo.NewIgnorer(r.settings().OuterRules(r.at), r.at.ReadIgnoreFile)
+	ignored := map[string]bool{}
+	for _, name := range paths {
+		info, err := os.Lstat(filepath.Join(r.at.Top, name))
+		ignored[name] = ignorer.Ignores(name, err == nil && info.IsDir())
 	}
-	return gitrepo.None, nil
+	return ignored, ctx.Err()
 }

@@ -51,6 +51,24 @@ type File struct {
 	Incidental bool
 }
 
+// Describe puts the change into a few words, such as "modified and staged".
+func (f File) Describe() string {
+	recorded := ""
+	switch {
+	case f.Committed:
+		recorded = "committed"
+	case f.Staged:
+		recorded = "staged"
+	}
+	switch {
+	case f.How == "":
+		return "a change to it is " + recorded
+	case recorded != "":
+		return string(f.How) + " and " + recorded
+	}
+	return string(f.How)
+}
+
 // Line is a line of a text file, without its ending.
 type Line struct {
 	// Number counts from 1.
@@ -63,17 +81,18 @@ type Head struct{ Commit, Branch string }
 
 // Set is the change of one phase, as it was before the first gate ran. Content is read only on request.
 type Set interface {
-	// Files lists the changes of every author, by path.
+	// Files lists the changes of every author, by path. It leaves out the paths that the phase excludes.
 	Files() []File
-	// Find returns the change to one path.
+	// Find returns the change to one path. The change to an excluded path is Incidental.
 	Find(path string) (File, bool)
 	// Before opens any file of the worktree, changed or not, as it was when the phase began. A link's
-	// content is its target. The error is fs.ErrNotExist if there was no such file.
+	// content is its target. The error is fs.ErrNotExist if there was no such file. For a file that
+	// the agent changed after other people's commits did, it is the file as those commits left it.
 	Before(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
 	// After is Before for the file as it is now.
 	After(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
 	// Lines compares the two sides of a file. Added lines are numbered as they are now, and removed
-	// ones as they were. A file that is not text has neither.
+	// ones as they were. A file that is not text has neither, and one over 16 MiB is an error.
 	Lines(ctx context.Context, path string) (added, removed []Line, err error)
 	// Heads returns what was checked out when the phase began, and what is now.
 	Heads(ctx context.Context) (start, now Head, err error)

@@ -40,7 +40,7 @@ func TagRelease(ctx context.Context, s *spec.Spec, dryRun bool) (Tag, error) {
 	if err != nil {
 		return Tag{}, err
 	}
-	var repo repository = gitProgram{at}
+	var repo repository = gitrepo.Tags{At: at}
 	if !gitrepo.OnPath() {
 		tags, err := gogit.OpenTags(ctx, at)
 		if err != nil {

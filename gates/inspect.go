@@ -1,0 +1,88 @@
+package gates
+
+import (
+	"context"
+
+	"github.com/envgen/envgen/gates/internal/snapshot"
+	"github.com/envgen/envgen/internal/judging/change"
+)
+
+// Warning is something that a person should know of, though it fails nothing.
+type Warning struct {
+	Path string `json:"path"`
+	Note string `json:"note"`
+	// Kept is where a copy lies of what is no longer in the worktree.
+	Kept string `json:"kept,omitempty"`
+}
+
+// inspection is what one look at the worktree found, apart from the gates' own results.
+type inspection struct {
+	Violations []Violation
+	Warnings   []Warning
+	// Undone has the agent's changed paths that a gate's command put back as they were before the phase.
+	Undone []string
+}
+
+// Settle is Enforce together with the warnings, for a turn that gave no envelope.
+func (p *Phase) Settle(ctx context.Context, boundary Boundary) ([]Violation, []Warning, error) {
+	found, err := p.inspect(ctx, boundary, false, func(change.Set) {})
+	return found.Violations, found.Warnings, err
+}
+
+// inspect compares the worktree with the snapshot, runs the gates on that change, and enforces the
+// boundary. If mayWrite is set, what changes while the gates run is theirs. For a plain folder the
+// gates get a nil Set.
+func (p *Phase) inspect(ctx context.Context, boundary Boundary, mayWrite bool, runGates func(change.Set)) (inspection, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	found := inspection{Violations: []Violation{}, Warnings: []Warning{}, Undone: []string{}}
+	rules, err := p.rulesFor(boundary)
+	if err != nil {
+		return found, err
+	}
+	p.snapshot.Touch()
+	var before, after *snapshot.Diff
+	if !p.SeesChanges() {
+		runGates(nil)
+	} else if before, after, err = p.watchGates(ctx, rules, mayWrite, runGates); err != nil {
+		return found, err
+	}
+	if ctx.Err() != nil {
+		return found, ctx.Err()
+	}
+	found.Undone = p.undone(before, after)
+	found.Violations, err = p.enforce(ctx, rules, before, after)
+	return found, err
+}
+
+// watchGates runs the gates, and returns the comparisons from before and after them.
+func (p *Phase) watchGates(ctx context.Context, rules *rules, mayWrite bool, runGates func(change.Set)) (before, after *snapshot.Diff, err error) {
+	if before, err = p.diff(ctx, rules); err != nil {
+		return nil, nil, err
+	}
+	reader := before.Reader()
+	defer reader.Close()
+	if runGates(changeSet{reader, p, before}); !mayWrite {
+		return before, before, nil
+	}
+	// Even an interrupted command's files must not be blamed on the agent later.
+	ctx = context.WithoutCancel(ctx)
+	if after, err = p.diff(ctx, rules); err != nil {
+		return nil, nil, err
+	}
+	return before, after, p.snapshot.CreditGates(ctx, before, after, rules.protected.match)
+}
+
+func (p *Phase) undone(before, after *snapshot.Diff) []string {
+	paths := []string{}
+	if before == after {
+		return paths
+	}
+	for i := range before.Changes {
+		changed := &before.Changes[i]
+		if now := after.Find(changed.Path); p.blames(changed) && !changed.Incidental && changed.How != "" && (now == nil || now.How == "") {
+			paths = append(paths, changed.Path)
+		}
+	}
+	return paths
+}
