@@ -1,15 +1,16 @@
 package gates
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/gates/internal/snapshot"
+	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -17,7 +18,8 @@ import (
 // Gate is one entry of a list of gates: a name, and the options that a spec can give it.
 type Gate = shape.Gate
 
-// The names of the built-in gates.
+// The names of the gates that no gate of a consumer's may take. The other built-in gates go by
+// their names in the spec.
 const (
 	ArtifactsExist    = shape.ArtifactsExist
 	FilesNonEmpty     = shape.FilesNonEmpty
@@ -27,31 +29,17 @@ const (
 	CommandPasses     = shape.CommandPasses
 )
 
-// ErrUnknownGate reports a name that is neither built in nor the consumer's own.
-var ErrUnknownGate = errors.New("unknown gate")
+var (
+	// ErrUnknownGate reports a name that is neither built in nor the consumer's own.
+	ErrUnknownGate = errors.New("unknown gate")
+	// ErrCannotRun marks a gate that could not do its job, for a cause that is not the agent's. A
+	// [Func] wraps it to say so. The loop then ends as not_checked, and spends no correction.
+	ErrCannotRun = gate.ErrCannotRun
+)
 
 // Func is a consumer's own gate. It returns one check for each thing that it looked at. If it
 // returns an error or panics, the gate fails. It must not call the methods of the Phase.
 type Func[T any] func(ctx context.Context, tree *Worktree, envelope *T) ([]Check, error)
-
-// Worktree is what a gate looks at. It is valid until the gate returns.
-type Worktree struct {
-	Dir string
-	// Root opens the agent's paths without leaving Dir.
-	Root *os.Root
-
-	phase *Phase
-	// diff is from before any gate ran. It is nil for a plain folder.
-	diff *snapshot.Diff
-}
-
-// Changed is Phase.Changed, as it was before the first gate ran.
-func (w *Worktree) Changed() ([]string, error) {
-	if w.diff == nil {
-		return nil, ErrNoRepository
-	}
-	return w.phase.changedIn(w.diff), nil
-}
 
 // Checker judges envelopes of one kind. Change its fields to depart from the spec.
 type Checker[T any] struct {
@@ -60,6 +48,10 @@ type Checker[T any] struct {
 	// Custom has the consumer's own gates by name. One runs only if Gates names it.
 	Custom   map[string]Func[T]
 	Boundary Boundary
+	// Env, if not nil, is the environment of the gates' commands, in place of this process's.
+	Env []string
+	// OnGate, if set, is called with each gate's name before the gate runs.
+	OnGate func(name string)
 }
 
 // For returns a checker with the gates and the boundary that the spec gives a kind.
@@ -83,36 +75,91 @@ func (c *Checker[T]) Add(name string, gate Func[T]) *Checker[T] {
 	return c
 }
 
+// configs returns the checker's gates, each with its definition.
+func (c *Checker[T]) configs() []gate.Config {
+	kind := c.Kind.Shape()
+	own := slices.AppendSeq(slices.Clone(kind.Contract.CustomGates), maps.Keys(c.Custom))
+	configs := make([]gate.Config, len(c.Gates))
+	for i, entry := range c.Gates {
+		configs[i] = gate.Config{Gate: entry, Definition: builtin.Find(entry.Name, own), Kind: kind}
+	}
+	return configs
+}
+
+// Prompt is the kind's prompt, saying what this checker's gates will check.
+func (c *Checker[T]) Prompt() string {
+	kind := *c.Kind.Shape()
+	kind.Checks = builtin.PromptLines(c.configs())
+	return envelope.FromShape(&kind, "").Prompt()
+}
+
 // Validate finds, before anything runs, all that would fail whatever the agent did: an unknown
 // name, a missing argv, a field that the kind lacks, a bad glob.
 func (c *Checker[T]) Validate() error {
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(c.Custom)) {
-		if builtins[name] != nil {
+		if builtin.IsReserved(name) {
 			problems = append(problems, fmt.Errorf("%s is a built-in gate, so a gate of your own needs another name", name))
 		}
 	}
-	for _, gate := range c.Gates {
-		problems = append(problems, c.validateGate(gate))
+	for _, config := range c.configs() {
+		problems = append(problems, c.validateGate(config))
 	}
 	_, err := c.Boundary.compile(nil)
 	return errors.Join(append(problems, err)...)
 }
 
-func (c *Checker[T]) validateGate(gate Gate) error {
-	kind := c.Kind.Shape()
+func (c *Checker[T]) validateGate(config gate.Config) error {
+	name, isBuiltIn := config.Gate.Name, config.Definition != builtin.Custom
 	switch {
-	case builtins[gate.Name] != nil && c.Custom[gate.Name] != nil:
-		return fmt.Errorf("%s is both built in and one of your own", gate.Name)
-	case builtins[gate.Name] != nil:
-		return gate.Check(kind.Type)
-	case c.Custom[gate.Name] != nil:
+	case isBuiltIn && c.Custom[name] != nil:
+		return fmt.Errorf("%s is both built in and one of your own", name)
+	case isBuiltIn:
+		return config.Validate()
+	case c.Custom[name] != nil:
 		return nil
-	case slices.Contains(kind.Contract.CustomGates, gate.Name):
-		return fmt.Errorf("%w %q: the spec declares it, but this program has no function for it", ErrUnknownGate, gate.Name)
+	case slices.Contains(config.Kind.Contract.CustomGates, name):
+		return fmt.Errorf("%w %q: the spec declares it, but this program has no function for it", ErrUnknownGate, name)
 	}
-	known := append(shape.BuiltinGates(), slices.Sorted(maps.Keys(c.Custom))...)
-	return fmt.Errorf("%w %q: the gates are %s", ErrUnknownGate, gate.Name, strings.Join(known, ", "))
+	known := append(builtin.Names(), slices.Sorted(maps.Keys(c.Custom))...)
+	return fmt.Errorf("%w %q: the gates are %s", ErrUnknownGate, name, strings.Join(known, ", "))
+}
+
+// Preflight reports what could not be checked in this phase, so that no turn is spent on it: a
+// program that is not on PATH, a gate with no function, a change that cannot be seen. The error
+// wraps [ErrCannotRun]. A gate with when or warn is left out, since the phase may pass without it.
+func (c *Checker[T]) Preflight(phase *Phase) error {
+	var problems []error
+	if restricts := c.Boundary.Writes != nil || len(c.Boundary.Protected) > 0; restricts && !phase.SeesChanges() {
+		problems = append(problems, fmt.Errorf("the write boundary: %w: %w", ErrCannotRun, ErrNoRepository))
+	}
+	for _, config := range c.configs() {
+		if config.Gate.When != nil || config.Gate.Warn {
+			continue
+		}
+		err := c.obstacle(config, phase.SeesChanges())
+		for _, command := range config.Commands() {
+			if err == nil {
+				_, err = command.Prepare(phase.Dir(), c.environ())
+			}
+		}
+		if errors.Is(err, ErrCannotRun) {
+			problems = append(problems, fmt.Errorf("%s: %w", config.Label(), err))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// obstacle returns why a gate cannot even start.
+func (c *Checker[T]) obstacle(config gate.Config, seesChanges bool) error {
+	err := c.validateGate(config)
+	if config.Definition.NeedsChange && !seesChanges {
+		err = cmp.Or(err, ErrNoRepository)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrCannotRun, err)
+	}
+	return nil
 }
 
 // Run runs every gate on a valid envelope, then enforces the boundary. It does not look at
@@ -131,69 +178,4 @@ func (c *Checker[T]) Run(ctx context.Context, phase *Phase, value *T) (*Report, 
 // RunReading is Run on the result of Kind.Read, whose custom fields the built-in gates can read too.
 func (c *Checker[T]) RunReading(ctx context.Context, phase *Phase, reading *envelope.Reading[T]) (*Report, error) {
 	return c.run(ctx, phase, reading.Value, reading.Document())
-}
-
-func (c *Checker[T]) run(ctx context.Context, phase *Phase, value *T, document *envelope.Document) (*Report, error) {
-	phase.mutex.Lock()
-	defer phase.mutex.Unlock()
-	report := unfinished()
-	rules, err := phase.rulesFor(c.Boundary)
-	if err != nil {
-		return report, err
-	}
-	tree := &Worktree{Dir: phase.Dir(), phase: phase}
-	if tree.Root, err = os.OpenRoot(tree.Dir); err != nil {
-		return report, err
-	}
-	defer tree.Root.Close()
-	mayWrite := slices.ContainsFunc(c.Gates, func(g Gate) bool { return g.Name == CommandPasses || c.Custom[g.Name] != nil })
-	compares := slices.ContainsFunc(c.Gates, func(g Gate) bool { return g.Name == DiffMatchesClaims })
-	if phase.SeesChanges() && (mayWrite || compares || rules.restrict()) {
-		if tree.diff, err = phase.diff(ctx, rules); err != nil {
-			return report, err
-		}
-	}
-
-	for _, gate := range c.Gates {
-		if ctx.Err() == nil {
-			report.Gates = append(report.Gates, c.runGate(ctx, gate, tree, value, document))
-		}
-	}
-
-	after := tree.diff
-	if after != nil && mayWrite {
-		// Even an interrupted command's files must not be blamed on the agent later.
-		ctx := context.WithoutCancel(ctx)
-		if after, err = phase.diff(ctx, rules); err == nil {
-			err = phase.snapshot.CreditGates(ctx, tree.diff, after, rules.protected.match)
-		}
-		if err != nil {
-			return report, err
-		}
-	}
-	if ctx.Err() != nil {
-		return report, ctx.Err()
-	}
-	report.Boundary, err = phase.enforce(ctx, rules, tree.diff, after)
-	report.unfinished = err != nil
-	return report, err
-}
-
-func (c *Checker[T]) runGate(ctx context.Context, gate Gate, tree *Worktree, value *T, document *envelope.Document) (result Result) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			result = resultOf(gate.Name, []Check{{Item: gate.Name, Note: fmt.Sprintf("the gate panicked: %v", cause)}})
-		}
-	}()
-	if err := c.validateGate(gate); err != nil {
-		return resultOf(gate.Name, []Check{{Item: gate.Name, Note: "nothing verified it: " + err.Error()}})
-	}
-	if builtin := builtins[gate.Name]; builtin != nil {
-		return resultOf(gate.Name, builtin(ctx, input{Gate: gate, tree: tree, root: c.Kind.Shape().Type, document: document}))
-	}
-	checks, err := c.Custom[gate.Name](ctx, tree, value)
-	if err != nil {
-		checks = append(slices.Clip(checks), Check{Item: gate.Name, Note: "the gate could not finish: " + err.Error()})
-	}
-	return resultOf(gate.Name, checks)
 }

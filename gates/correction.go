@@ -1,6 +1,8 @@
 package gates
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,56 +14,77 @@ import (
 	"github.com/envgen/envgen/templates"
 )
 
-// A correction lists at most maxListed checks of each gate, and as many violations.
-const (
-	maxListed = 100
-	maxItem   = 500
-	maxNote   = 2 * tailBytes
-)
-
 var correctionTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("correction").Parse(templates.GateCorrection))
 })
 
+// detail says how many checks of each gate a correction lists, and how much of each item and note.
+type detail struct{ lines, item, note int }
+
+// details go from the most to the least. A correction takes the first that fits its limit.
+var details = []detail{{100, 500, 8000}, {50, 500, 4000}, {30, 300, 2000}, {20, 200, 1000}, {10, 200, 600}, {5, 200, 400}, {2, 120, 200}, {1, 80, 80}}
+
+// listed is one gate's part of a correction, or the boundary's.
 type listed struct {
-	Gate  string
-	Lines []string
-	More  int
+	Gate, Advice string
+	Lines        []string
+	More         int
 }
 
-func (l *listed) add(item, note string) {
-	if len(l.Lines) == maxListed {
+func (l *listed) add(item, note string, most detail) {
+	if len(l.Lines) == most.lines {
 		l.More++
 		return
 	}
 	// A file's name or a command's output must not pass for a line of the correction.
-	if item = jsontree.Clip(item, maxItem); item == "" || strings.ContainsFunc(item, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if item = jsontree.Clip(item, most.item); item == "" || strings.ContainsFunc(item, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		item = strconv.Quote(item)
 	}
-	note = strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ", "\r", "\n    ", "\x00", `\x00`).Replace(jsontree.Clip(note, maxNote))
+	note = strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ", "\r", "\n    ", "\x00", `\x00`).Replace(shorten(note, most.note))
 	l.Lines = append(l.Lines, strings.ToValidUTF8(item+": "+note, "\uFFFD"))
 }
 
-// Correction words the failed checks and the violations for the agent. It is empty if there are none.
-func (r *Report) Correction() string {
+// shorten cuts out the middle, since a test's message comes first and a command's cause comes last.
+func shorten(note string, most int) string {
+	if len(note) <= most {
+		return note
+	}
+	return strings.ToValidUTF8(note[:most/2]+" ... "+note[len(note)-most/2:], "")
+}
+
+// Correction words the violations and the failed checks for the agent. It is empty if there are none.
+func (r *Report) Correction() string { return r.CorrectionWithin(math.MaxInt) }
+
+// CorrectionWithin is Correction for a host that cuts long messages. To come within limit bytes it
+// lists fewer checks and less of each, but it names every failed gate and always says what to do.
+func (r *Report) CorrectionWithin(limit int) (text string) {
+	for _, most := range details {
+		if text = r.correction(most); len(text) <= limit {
+			break
+		}
+	}
+	return text
+}
+
+func (r *Report) correction(most detail) string {
 	var view struct {
 		Gates                         []listed
 		Boundary                      listed
 		Reverted, Remaining, Recorded bool
 	}
 	for _, result := range r.Gates {
-		failed := listed{Gate: result.Gate}
+		failed := listed{Gate: result.Gate, Advice: cmp.Or(r.advice[result.Gate], "For each one, do the work or correct the claim.")}
 		for _, check := range result.Checks {
 			if !check.OK {
-				failed.add(check.Item, check.Note)
+				failed.add(check.Item, check.Note, most)
 			}
 		}
-		if failed.Lines != nil {
+		if failed.Lines != nil && !result.NotChecked {
 			view.Gates = append(view.Gates, failed)
 		}
 	}
 	for _, violation := range r.Boundary {
-		view.Boundary.add(violation.Path, violation.Note)
+		view.Boundary.add(violation.Path, violation.Note, most)
 	}
 	if view.Gates == nil && view.Boundary.Lines == nil {
 		return ""

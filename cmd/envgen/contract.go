@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/cmd/envgen/internal/contract"
+	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/spec"
 )
@@ -31,7 +32,7 @@ func (f *contractFlags) addKind(cmd *cobra.Command) {
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return kindNames(s), cobra.ShellCompDirectiveNoFileComp
+		return contract.KindNames(s), cobra.ShellCompDirectiveNoFileComp
 	})
 }
 
@@ -53,19 +54,26 @@ func (f *contractFlags) loadKind() (*envelope.AnyKind, error) {
 
 // kindOf is loadKind for a spec that is loaded already.
 func (f *contractFlags) kindOf(s *spec.Spec) (*envelope.AnyKind, error) {
-	described := s.Kind(f.kind)
-	switch names := strings.Join(kindNames(s), ", "); {
-	case f.kind == "" && len(s.Kinds) == 1:
-		described = s.Kinds[0]
-	case f.kind == "":
-		return nil, fmt.Errorf("choose a kind with --kind: %s", names)
-	case described == nil:
-		return nil, fmt.Errorf("there is no kind %q; the kinds are %s", f.kind, names)
-	}
-	kind, err := generator.Kind(described)
+	kind, err := contract.Choice{Kind: f.kind}.KindOf(s)
 	if err != nil || f.fields == nil {
 		return kind, err
 	}
+	custom, err := f.customFields()
+	if err != nil {
+		return nil, err
+	}
+	return kind.WithFields(custom...)
+}
+
+// choice is what the flags ask for, before a snapshot or a base has its say.
+func (f *contractFlags) choice(cmd *cobra.Command) contract.Choice {
+	return contract.Choice{
+		Spec: f.spec, Named: cmd.Flags().Changed("spec"), Kind: f.kind,
+		Notify: func(sentence string) { cmd.PrintErrln("envgen:", terminal.Line(sentence)) },
+	}
+}
+
+func (f *contractFlags) customFields() ([]envelope.CustomField, error) {
 	var custom []envelope.CustomField
 	for _, flag := range f.fields {
 		declaration, description, _ := strings.Cut(flag, " -- ")
@@ -81,13 +89,5 @@ func (f *contractFlags) kindOf(s *spec.Spec) (*envelope.AnyKind, error) {
 			Name: name, Type: envelope.CustomType(fieldType), Required: !optional, Description: strings.TrimSpace(description),
 		})
 	}
-	return kind.WithFields(custom...)
-}
-
-func kindNames(s *spec.Spec) []string {
-	names := make([]string, len(s.Kinds))
-	for i, kind := range s.Kinds {
-		names[i] = kind.Name
-	}
-	return names
+	return custom, nil
 }

@@ -110,6 +110,7 @@ func newRootCommand() *cobra.Command {
 
 		// Running phases.
 		newRunCommand(),
+		newPhaseCommand(),
 		newHookCommand(),
 		newReportCommand(),
 

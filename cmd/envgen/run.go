@@ -1,42 +1,33 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/report"
 	"github.com/envgen/envgen/gates"
+	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"
 )
 
-type runResult struct {
-	checkResult
-	Reason   loop.Reason `json:"reason"`
-	Message  string      `json:"message"`
-	Turns    int         `json:"turns"`
-	Usage    agent.Usage `json:"usage"`
-	Phase    string      `json:"phase"`
-	Snapshot string      `json:"snapshot,omitempty"`
-	Session  string      `json:"session,omitempty"`
-	// AgentError is set if that is the reason.
-	AgentError *agentErrorResult `json:"agent_error,omitempty"`
-}
-
-type agentErrorResult struct {
-	Cause     agent.Cause `json:"cause"`
-	Retryable bool        `json:"retryable"`
-	RetryAt   time.Time   `json:"retry_at,omitzero"`
+type runFlags struct {
+	phaseFlags
+	agent, resume     string
+	agentOptions      agent.Options
+	structured, quiet bool
 }
 
 func newRunCommand() *cobra.Command {
-	var flags runFlags
+	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run --agent NAME --request TEXT [-- ARGV]",
 		Short: "Run one whole phase: prompt, parse, check and correct",
@@ -54,32 +45,108 @@ ARGV is the command of an exec or acp agent, and extra arguments for the others.
 			}
 			return nil
 		},
-		RunE: flags.run,
+		RunE: f.run,
 	}
-	flags.add(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.agent, "agent", "", "the adapter's `name`: "+strings.Join(agent.Names(), ", "))
+	flags.StringVar(&f.agentOptions.Program, "program", "", "the agent's executable `file`, if it is not the usual one on PATH")
+	flags.StringSliceVar(&f.agentOptions.Allow, "allow", nil, "the `kinds` of tool that an acp agent may use beyond editing the worktree, such as execute")
+	flags.StringSliceVar(&f.agentOptions.PassEnv, "agent-env", nil, "give the agent only the variables with these `names`, such as PATH,HOME,LC_*")
+	flags.BoolVar(&f.structured, "structured", false, "pass the kind's schema to claude or codex; the reply is validated all the same")
+	flags.DurationVar(&f.phase.TurnTimeout, "timeout", 0, "the longest that one turn may take, such as 20m (default: no limit)")
+	f.add(cmd)
+	flags.StringVar(&f.resume, "resume", "", "go on with the interrupted phase that has this `id`, from its last step and with its budgets")
+	flags.StringVar(&f.agentOptions.SessionID, "session", "", "resume the agent's session with this `id`")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress")
+	cmd.MarkFlagsMutuallyExclusive("structured", "envelope-file")
+	cmd.MarkFlagsMutuallyExclusive("resume", "since")
+	completeWith(cmd, "agent", agent.Names())
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
-	if f.agent == "" {
-		return errors.New("choose an agent with --agent: " + strings.Join(agent.Names(), ", "))
-	}
 	if f.agentOptions.Args = args; !f.quiet {
 		progress := report.NewProgress(cmd.ErrOrStderr(), terminal.PaletteFor(cmd.ErrOrStderr()))
 		f.agentOptions.Stderr, f.phase.Observer = progress, progress.Row
 	}
+	f.agentOptions.SealEnv = cmd.Flags().Changed("agent-env")
+	if f.resume != "" {
+		return f.goOn(cmd)
+	}
+	kind, err := f.complete(cmd)
+	var session *agent.Adapter
+	if err == nil {
+		session, err = f.newSession(kind, f.interrupted())
+	}
+	if err != nil {
+		return f.couldNotBegin(cmd, err)
+	}
+	defer session.Close()
+	result, err := loop.Run(cmd.Context(), kind, f.phase)
+	return f.print(cmd, result, err)
+}
+
+// interrupted returns the phase that --since goes on with, if it was killed before its verdict.
+func (f *runFlags) interrupted() *phase.State {
+	if worktree, err := gates.Resume(f.phase.Dir, f.phase.Since, f.phase.Snapshots); err == nil {
+		if earlier := phase.Newest(worktree); earlier != nil && !earlier.Done() {
+			return earlier
+		}
+	}
+	return nil
+}
+
+// newSession resumes the session of an earlier try, unless --session names another.
+func (f *runFlags) newSession(kind *envelope.AnyKind, earlier *phase.State) (*agent.Adapter, error) {
+	if f.agent == "" {
+		return nil, errors.New("choose an agent with --agent: " + strings.Join(agent.Names(), ", "))
+	}
+	if earlier != nil && cmp.Or(earlier.Settings.Agent, f.agent) == f.agent {
+		f.agentOptions.SessionID = cmp.Or(f.agentOptions.SessionID, earlier.Session)
+	}
 	session, err := agent.New(f.agent, f.agentOptions)
+	if f.phase.Session = session; err != nil || !f.structured {
+		return session, err
+	}
+	dialect := agent.Dialect(session)
+	if dialect == "" {
+		return nil, fmt.Errorf("--structured needs %s or %s; %s takes no schema", agent.Claude, agent.Codex, f.agent)
+	}
+	if kind, err = kind.WithFields(f.phase.Fields...); err != nil {
+		return nil, err
+	}
+	schema, err := generator.Schema(kind.Shape(), dialect, "")
+	f.phase.Schema = string(schema)
+	return session, err
+}
+
+func (f *runFlags) goOn(cmd *cobra.Command) (err error) {
+	f.phase.Snapshots, f.phase.SecretEnv = snapshotOptions(), f.secrets
+	state, kind, err := openPhase(cmd, f.phase.Dir, f.resume)
+	if err != nil {
+		return err
+	}
+	f.structured = f.structured || state.Settings.Structured
+	session, err := f.newSession(kind, state)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	f.phase.Session = session
-	kind, err := f.complete(cmd)
+	steps, err := loop.Resume(cmd.Context(), kind, f.resume, f.phase)
 	if err != nil {
 		return err
 	}
+	defer steps.Close()
+	if state.Done() {
+		if err := steps.Retry(cmd.Context()); err != nil {
+			return err
+		}
+	}
+	result, err := steps.Run(cmd.Context(), session)
+	return f.print(cmd, result, err)
+}
 
-	result, err := loop.Run(cmd.Context(), kind, f.phase)
+func (f *runFlags) print(cmd *cobra.Command, result *loop.Result[envelope.Document], err error) error {
 	failure, _ := errors.AsType[*agent.Error](err)
 	notStarted := failure != nil && failure.Cause == agent.NotStarted
 	if result.Snapshot != "" && (result.Reason == loop.Canceled || result.Reason == loop.AgentFailed && !notStarted) {
@@ -88,38 +155,38 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 			hint += " --session " + terminal.Line(result.SessionID)
 		}
 		cmd.PrintErrln("envgen: to go on with this phase, run it again with", hint)
+		cmd.PrintErrln("envgen: to keep its budgets as they stand, use --resume", terminal.Line(result.ID), "in place of those")
 	}
-	if result.Reason == loop.NotChecked || result.Reason == loop.Canceled || notStarted {
+	printed, unprintable := printable(result)
+	if unprintable != nil {
+		return unprintable
+	}
+	switch couldNotCheck := result.Reason == loop.NotChecked || result.Reason == loop.Canceled || notStarted; {
+	case f.asJSON && errors.Is(err, gates.ErrCannotRun):
+		return cmp.Or(printJSON(cmd, printed), errors.New(result.Message))
+	case couldNotCheck:
 		return errors.Unwrap(err)
-	}
-	switch {
 	case f.asJSON:
-		return errors.Join(printJSON(cmd, newRunResult(result, failure)), verdict(result.OK))
+		return errors.Join(printJSON(cmd, printed), verdict(result.OK))
 	case f.quiet && !result.OK:
 		cmd.PrintErrln("envgen:", terminal.Block(err.Error()))
 	}
+	if f.quiet {
+		printWarnings(cmd.ErrOrStderr(), &printed.Verdict)
+	}
 	// A claim that the gates did not confirm stays out of a pipe.
 	if result.OK || result.Reason == loop.ReportedFailure {
-		return errors.Join(printJSON(cmd, result.Envelope), verdict(result.OK))
+		return errors.Join(printJSON(cmd, printed.Envelope), verdict(result.OK))
 	}
 	return errDoesNotHold
 }
 
-func newRunResult(r *loop.Result[envelope.Document], failure *agent.Error) runResult {
-	result := runResult{
-		Reason: r.Reason, Message: r.Message, Turns: r.Turns, Usage: r.Usage, Phase: r.ID, Snapshot: r.Snapshot, Session: r.SessionID,
+// printable returns a result as it may be printed, with its secrets masked.
+func printable(result *loop.Result[envelope.Document]) (*phase.Result, error) {
+	text, err := result.JSON()
+	if err != nil {
+		return nil, err
 	}
-	result.parseResult = parseResult{
-		OK: r.OK, Envelope: r.Envelope, Correction: r.Correction,
-		Repairs: []envelope.Repair{}, Problems: append([]envelope.Problem{}, r.Problems...),
-	}
-	result.Gates, result.Boundary = append([]gates.Result{}, r.Gates...), append([]gates.Violation{}, r.Boundary...)
-	if r.Reading != nil {
-		result.Repairs = append(result.Repairs, r.Reading.Repairs...)
-		result.ClaimsSuccess = r.Reason != loop.ReportedFailure
-	}
-	if failure != nil {
-		result.AgentError = &agentErrorResult{failure.Cause, failure.Retryable(), failure.RetryAt}
-	}
-	return result
+	printed := new(phase.Result)
+	return printed, json.Unmarshal(text, printed)
 }

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/gates/gogit"
+	"github.com/envgen/envgen/internal/judging/phase"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 type snapshotFlags struct {
@@ -27,6 +27,7 @@ func newSnapshotCommand() *cobra.Command {
 		Short: "Record a worktree before an agent works in it",
 		Long: `Record a worktree before an agent works in it, and print the token that check takes.
 The snapshot pins the spec, so that editing it during the phase changes nothing.
+It also runs each test suite that has a baseline.
 A snapshot that is not released expires 30 days after its last use.`,
 		Example: `  token=$(envgen snapshot --dir .)
   envgen check --dir . --since "$token" reply.txt
@@ -34,7 +35,8 @@ A snapshot that is not released expires 30 days after its last use.`,
 		Args: cobra.NoArgs,
 		RunE: flags.run,
 	}
-	flags.addSpec(cmd)
+	flags.addKind(cmd)
+	cmd.Flags().Lookup("kind").Usage = "pin the kind with this `name` too"
 	addDirFlag(cmd, &flags.dir)
 	cmd.Flags().StringVar(&flags.release, "release", "", "remove the snapshot with this `token`, and take none")
 	cmd.Flags().StringArrayVar(&flags.exclude, "exclude", nil, "a `path` in the worktree that never counts as changed, such as a log")
@@ -50,41 +52,60 @@ func addDirFlag(cmd *cobra.Command, dir *string) {
 }
 
 func (f *snapshotFlags) run(cmd *cobra.Command, _ []string) error {
-	options := gates.Options{Backend: gogit.Fallback(), Exclude: f.exclude}
+	options := snapshotOptions(f.exclude...)
 	if cmd.Flags().Changed("release") {
-		phase, err := gates.Resume(f.dir, f.release, options)
+		worktree, err := gates.Resume(f.dir, f.release, options)
 		if err != nil {
 			return err
 		}
-		return phase.Release()
+		return worktree.Release()
 	}
-
-	if _, err := os.Stat(f.spec); errors.Is(err, fs.ErrNotExist) && !cmd.Flags().Changed("spec") {
-		cmd.PrintErrf("envgen: there is no %s here, so the snapshot pins no spec; --spec names one\n", f.spec)
-	} else {
-		s, err := f.load()
-		if err != nil {
-			return err
-		}
-		options.Protected, options.Spec.Source = s.Protected, s.Source
-		if options.Spec.Path, err = filepath.Abs(f.spec); err != nil {
-			return err
-		}
-	}
-	phase, err := gates.Begin(cmd.Context(), f.dir, options)
+	kinds, err := f.pinSpec(cmd, &options)
 	if err != nil {
 		return err
 	}
-	if !phase.SeesChanges() {
+	worktree, err := gates.Begin(cmd.Context(), f.dir, options)
+	if err != nil {
+		return err
+	}
+	if !worktree.SeesChanges() {
 		cmd.PrintErrf("envgen: %v; diff_matches_claims, writes and protected will fail\n", gates.ErrNoRepository)
 	}
-	if f.asJSON {
-		err = printJSON(cmd, map[string]string{"token": phase.Token()})
-	} else {
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), phase.Token())
+	if f.kind != "" {
+		err = phase.Pin(worktree, phase.Terms{Kind: f.kind})
+	}
+	for _, kind := range kinds {
+		err = errors.Join(err, gates.For(envelope.FromShape(kind, "")).Prepare(cmd.Context(), worktree))
+	}
+	switch {
+	case err != nil:
+	case f.asJSON:
+		err = printJSON(cmd, map[string]string{"token": worktree.Token()})
+	default:
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), worktree.Token())
 	}
 	if err != nil {
-		return errors.Join(err, phase.Release()) // Nobody has the token.
+		return errors.Join(err, worktree.Release()) // Nobody has the token.
 	}
 	return nil
+}
+
+// pinSpec returns the kinds that the snapshot may be checked by. There are none without a spec.
+func (f *snapshotFlags) pinSpec(cmd *cobra.Command, options *gates.Options) ([]*shape.Kind, error) {
+	choice := f.choice(cmd)
+	s, err := choice.Load(options)
+	if errors.Is(err, fs.ErrNotExist) && !choice.Named && f.kind == "" {
+		cmd.PrintErrf("envgen: there is no %s here, so the snapshot pins no spec; --spec names one\n", f.spec)
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if options.Protected = s.Protected; f.kind == "" {
+		return s.Kinds, nil
+	}
+	kind, err := choice.KindOf(s)
+	if err != nil {
+		return nil, err
+	}
+	return []*shape.Kind{kind.Shape()}, nil
 }

@@ -12,6 +12,14 @@ func logRow(ctx context.Context, logger *slog.Logger, row trace.Row) {
 	level := slog.LevelDebug
 	attrs := []any{"phase", row.Phase, "turn", row.Turn}
 	switch row.Type {
+	case trace.Text:
+		return
+	case trace.ToolCall, trace.PermissionRefused:
+		attrs = append(attrs, "tool", row.Tool)
+	case trace.GateStart:
+		attrs = append(attrs, "gate", row.Gate)
+	case trace.Warnings:
+		level, attrs = slog.LevelWarn, append(attrs, "paths", len(row.Warnings))
 	case trace.PhaseStart:
 		level, attrs = slog.LevelInfo, append(attrs, "name", row.Name, "kind", row.Kind, "dir", row.Dir)
 	case trace.GateResult:

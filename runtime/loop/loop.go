@@ -1,5 +1,6 @@
-// Package loop runs one phase of an agent's work on one live session: prompt, parse or correct,
-// gates or correct, the write boundary, and only then success.
+// Package loop runs one phase of an agent's work: prompt, parse or correct, gates or correct, the
+// write boundary, and only then success. [Run] drives a live session through it. [Begin] and [Resume]
+// give the same loop a step at a time, for a caller that drives the agent itself.
 //
 // It never reports a success that the agent did not claim and the gates did not confirm. Which
 // phase comes next is left to the caller.
@@ -9,162 +10,129 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
-	"github.com/envgen/envgen/runtime/trace"
 )
+
+var errNoSession = errors.New("the phase has no session")
 
 // Run runs a phase to its end. The result is never nil. The error is nil only if the phase passed,
 // and is otherwise an [*Error]. However the phase ends, the boundary has been enforced.
 //
 // Many phases can run at once, each with its own session and worktree.
 func Run[T any](ctx context.Context, kind *envelope.Kind[T], p Phase, custom ...CustomGate[T]) (*Result[T], error) {
-	r := &runner[T]{Phase: p}
-	prompt, err := r.prepare(ctx, kind, custom)
-	if err != nil {
-		out := &phase.Outcome[T]{Reason: phase.NotChecked, Message: err.Error(), Err: err}
-		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-			out.Reason = phase.Canceled
-		}
-		result, err := resultOf(out, phase.State{ID: p.ID})
-		result.Snapshot = p.Since
-		return result, err
+	if p.Session == nil {
+		return notBegun[T](ctx, &p, phase.CouldNotBegin(ctx, optionsOf(ctx, kind, &p, custom, gates.WithProcess), errNoSession))
 	}
-	result, err := resultOf(r.converse(ctx, prompt), r.judge.State)
-	if (result.OK || result.Turns == 0) && p.Since == "" {
-		_ = r.judge.Worktree.Release() // One that stays expires by itself, and the verdict holds.
-	} else {
-		result.Snapshot = r.judge.Worktree.Token()
+	steps, err := begin(ctx, kind, p, custom, gates.WithProcess)
+	if err != nil {
+		return notBegun[T](ctx, &p, err)
+	}
+	defer steps.Close()
+	result, err := steps.Run(ctx, p.Session)
+	if result.Turns == 0 && p.Since == "" {
+		_ = steps.judge.Worktree.Release() // There is no work to go on with.
+		result.Snapshot, result.printed.Snapshot = "", ""
 	}
 	return result, err
 }
 
-type runner[T any] struct {
-	Phase
-	judge phase.Judge[T]
-	file  *envelopeFile
-}
-
-// prepare does all that can fail before the phase begins, and returns the first prompt.
-func (r *runner[T]) prepare(ctx context.Context, kind *envelope.Kind[T], custom []CustomGate[T]) (string, error) {
-	if err := errors.Join(r.validate(), ctx.Err()); err != nil {
-		return "", err
+// Run drives a session through the rest of the phase, and returns what the function [Run] does. If the
+// phase has its verdict already, it returns that.
+func (s *Steps[T]) Run(ctx context.Context, session agent.Session) (*Result[T], error) {
+	if s.Done() {
+		return s.Result()
 	}
-	checker, err := newChecker(kind, &r.Phase, custom)
-	if err != nil {
-		return "", err
-	}
-	if r.Dir, err = filepath.Abs(r.Dir); err != nil {
-		return "", err
-	}
-	r.judge = phase.Judge[T]{
-		State: phase.State{ID: r.ID}, Checker: checker, Retries: r.retries(kind.Shape().Retries),
-		Record: func(rows ...trace.Row) error { return r.record(ctx, rows) },
-	}
-	options := r.Snapshots
-	options.Protected, options.Exclude = checker.Boundary.Protected, slices.Clone(options.Exclude)
-	if r.Trace != nil {
-		options.Exclude = append(options.Exclude, r.Trace.Path())
-	}
-	if r.EnvelopeFile != "" {
-		if r.file, err = newEnvelopeFile(ctx, r.Dir, r.EnvelopeFile, r.Trace); err != nil {
-			return "", err
-		}
-		options.Exclude = append(options.Exclude, r.file.path, r.file.previous())
-		r.judge.Postscript = r.file.instruction()
-	}
-	prompt, err := r.prompt(checker.Kind.Prompt(), checker.Boundary, r.judge.Postscript)
-	if err != nil {
-		return "", err
-	}
-	if r.Since != "" {
-		r.judge.Worktree, err = gates.Resume(r.Dir, r.Since, options)
-	} else {
-		r.judge.Worktree, err = gates.Begin(ctx, r.Dir, options)
-	}
-	return prompt, err
-}
-
-func (r *runner[T]) converse(ctx context.Context, prompt string) (out *phase.Outcome[T]) {
+	finished := false
 	defer func() {
-		if out == nil {
+		if !finished {
 			// The caller's own code has panicked. The panic goes on once the boundary is enforced.
-			r.Observer, r.Logger = nil, nil
-			r.judge.Abort(ctx, errors.New("the phase was ended by a panic"))
+			s.judge.Mute()
+			s.judge.Abort(ctx, phase.NotChecked, errors.New("the phase was ended by a panic"))
 		}
 	}()
-	if err := r.judge.Start(r.Name, r.Request, prompt); err != nil {
-		return r.judge.Abort(ctx, err)
+	for !s.Done() {
+		s.last = s.playTurn(ctx, session)
 	}
-	for {
-		turn := r.turn(ctx, prompt)
-		if turn.Reason != "" {
-			return turn
-		}
-		prompt = turn.Correction
-	}
+	finished = true
+	return s.Result()
 }
 
-func (r *runner[T]) turn(ctx context.Context, prompt string) *phase.Outcome[T] {
-	err := ctx.Err()
-	if err == nil && r.file != nil {
-		err = r.file.clear(r.judge.State.Turns == 0)
+func (s *Steps[T]) playTurn(ctx context.Context, session agent.Session) *phase.Outcome[T] {
+	judge := s.judge
+	switch {
+	case ctx.Err() != nil:
+		return judge.Abort(ctx, phase.Canceled, ctx.Err())
+	case judge.State.Pending != nil:
+		return judge.JudgePending(ctx)
+	case session == nil:
+		return judge.Abort(ctx, phase.NotChecked, errNoSession)
 	}
-	if err != nil {
-		return r.judge.Abort(ctx, err)
+	if err := judge.Overspent(); err != nil {
+		return judge.Abort(ctx, phase.OverBudget, err)
 	}
-	reply, err := r.send(ctx, agent.Turn{
-		Prompt: prompt, System: r.judge.Checker.Kind.SystemPrompt(), Dir: r.Dir, Number: r.judge.State.Turns + 1, Schema: r.Schema,
-	})
-	if err != nil {
-		return r.judge.AgentError(ctx, reply, err)
+	if err := judge.Sending(); err != nil {
+		return judge.Abort(ctx, phase.NotChecked, err)
 	}
-	answer := phase.Answer{Reply: reply, Structured: r.Schema != ""}
-	if r.file != nil {
-		answer.File = new(phase.File)
-		answer.File.Text, answer.File.Err = r.file.read()
+	reply, failure, unrecorded := s.send(ctx, session)
+	switch {
+	case unrecorded != nil:
+		return judge.Abort(ctx, phase.NotChecked, unrecorded)
+	case failure != nil:
+		return judge.AgentError(ctx, reply, failure)
 	}
-	return r.judge.Turn(ctx, answer)
+	return judge.Turn(ctx, reply)
 }
 
 // send waits for the session even past the timeout, since the boundary cannot be enforced on an
-// agent that is still writing. A reply that comes too late does not count.
-func (r *runner[T]) send(ctx context.Context, turn agent.Turn) (agent.Reply, error) {
-	turnCtx := ctx
-	if r.TurnTimeout > 0 {
+// agent that is still writing. A reply that comes after the timeout does not count. One that comes
+// after a budget ran out has been paid for, and does.
+func (s *Steps[T]) send(ctx context.Context, session agent.Session) (reply agent.Reply, failure, unrecorded error) {
+	judge, timed := s.judge, ctx
+	if s.phase.TurnTimeout > 0 {
 		var cancel context.CancelFunc
-		turnCtx, cancel = context.WithTimeout(ctx, r.TurnTimeout)
+		timed, cancel = context.WithTimeout(ctx, s.phase.TurnTimeout)
 		defer cancel()
 	}
-	reply, err := r.Session.Send(turnCtx, turn)
-	switch {
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case turnCtx.Err() != nil:
-		err = &agent.Error{Cause: agent.TimedOut, Message: fmt.Sprintf("the turn took more than %s", r.TurnTimeout), Err: turnCtx.Err()}
+	turnCtx, stop := context.WithCancel(timed)
+	defer stop()
+	if deadline := judge.Deadline(); !deadline.IsZero() {
+		var cancel context.CancelFunc
+		turnCtx, cancel = context.WithDeadline(turnCtx, deadline)
+		defer cancel()
 	}
-	return reply, err
-}
 
-// record tells the observers nothing that the trace does not have.
-func (r *runner[T]) record(ctx context.Context, rows []trace.Row) error {
-	if r.Trace != nil {
-		if err := r.Trace.Append(rows...); err != nil {
-			return err
+	var panicked any
+	turn := s.Next()
+	turn.Control.OnEvent = func(event agent.Event) {
+		// This may be the adapter's goroutine, on which an observer's panic would end the program.
+		defer func() {
+			if cause := recover(); cause != nil {
+				panicked = cause
+				judge.Mute()
+				stop()
+			}
+		}()
+		if unrecorded == nil {
+			unrecorded = judge.Heard(event)
+		}
+		if unrecorded != nil || event.Type == agent.EventUsage && judge.Overspent() != nil {
+			stop()
 		}
 	}
-	for _, row := range rows {
-		if r.Logger != nil {
-			logRow(ctx, r.Logger, row)
-		}
-		if r.Observer != nil {
-			r.Observer(row)
-		}
+	reply, failure = session.Send(judge.Track(turnCtx), turn)
+	switch {
+	case panicked != nil:
+		panic(panicked)
+	case ctx.Err() != nil:
+		failure = ctx.Err()
+	case timed.Err() != nil:
+		failure = &agent.Error{Cause: agent.TimedOut, Message: fmt.Sprintf("the turn took more than %s", s.phase.TurnTimeout), Err: timed.Err()}
+	case failure != nil && turnCtx.Err() != nil && judge.Overspent() != nil:
+		failure = judge.Overspent()
 	}
-	return nil
+	return reply, failure, unrecorded
 }

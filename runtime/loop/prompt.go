@@ -10,7 +10,6 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -46,11 +45,8 @@ var defaultTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("phase").Parse(templates.PhasePrompt))
 })
 
-func (p *Phase) prompt(howToEnd string, boundary gates.Boundary, postscript string) (string, error) {
-	data := PromptData{
-		Request: p.Request, Resumed: p.Since != "", Boundary: phase.DescribeBoundary(boundary),
-		Envelope: strings.TrimSpace(howToEnd + "\n" + postscript),
-	}
+func (p *Phase) prompt(told phase.Instructions) (string, error) {
+	data := PromptData{Request: p.Request, Resumed: p.Since != "", Boundary: told.Boundary, Envelope: told.Envelope}
 	for i, prior := range p.Prior {
 		name := cmp.Or(strings.Join(strings.Fields(prior.Name), " "), strconv.Itoa(i+1))
 		document, err := documentOf(prior.Envelope)

@@ -5,38 +5,44 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/runtime/agent"
+	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
-// Answer is what an agent left at the end of a turn.
-type Answer struct {
-	agent.Reply
-	// Structured says that the text was held to a schema, and so cannot have a fence around it.
-	Structured bool
-	// File, if set, is read in place of the text.
-	File *File
+// answer is what an agent left at the end of a turn.
+type answer struct {
+	Text string `json:"text"`
+	// FileText is the content of the envelope file, and FileProblem says why there is none.
+	FileText    string `json:"file_text,omitempty"`
+	FileProblem string `json:"file_problem,omitempty"`
+	// Violations are those that were found before any was reverted.
+	Violations []gates.Violation `json:"violations,omitempty"`
+	// Unprompted marks the reply of an earlier try, whose session may not be this one's.
+	Unprompted bool `json:"unprompted,omitempty"`
 }
 
-// File is the content of an envelope file, or the reason that there is none.
-type File struct {
-	Text string
-	Err  error
+func (a *answer) readFile(file *envelopeFile) {
+	var err error
+	if a.FileText, err = file.read(); err != nil {
+		a.FileProblem = err.Error()
+	}
 }
 
-func (j *Judge[T]) read(answer Answer) (*envelope.Reading[T], *envelope.Error) {
-	kind, text := j.Checker.Kind, answer.Text
+func fenced(document string) string { return "```json\n" + document + "\n```" }
+
+func (j *Judge[T]) read(a *answer) (*envelope.Reading[T], *envelope.Error) {
+	kind, text := j.Checker.Kind, a.Text
 	refusal := func(class error, code, message string) *envelope.Error {
 		return &envelope.Error{Kind: kind.Name(), Class: class, Problems: []envelope.Problem{{Code: code, Message: message}}}
 	}
-	if file := answer.File; file != nil {
-		if text = file.Text; file.Err != nil {
-			return nil, refusal(envelope.ErrNoJSON, "no_file", file.Err.Error())
+	if j.file != nil {
+		if text = a.FileText; a.FileProblem != "" {
+			return nil, refusal(envelope.ErrNoJSON, "no_file", a.FileProblem)
 		}
 	}
-	if (answer.Structured || answer.File != nil) && kind.Shape().Contract.LastJSONFence && strings.HasPrefix(strings.TrimSpace(text), "{") {
-		text = "```json\n" + text + "\n```"
+	if (j.State.Settings.Structured || j.file != nil) && kind.Shape().Contract.LastJSONFence && strings.HasPrefix(strings.TrimSpace(text), "{") {
+		text = fenced(text)
 	}
 	reading, err := kind.Read(text)
 	if refused, ok := errors.AsType[*envelope.Error](err); ok && len(refused.Problems) > 0 {
@@ -54,7 +60,7 @@ func (j *Judge[T]) read(answer Answer) (*envelope.Reading[T], *envelope.Error) {
 // answer after it.
 func (j *Judge[T]) isEcho(text string, document *envelope.Document) bool {
 	kind := j.Checker.Kind
-	passages, rest := quoted(text, append(slices.Clip(j.State.Sent), kind.Prompt()))
+	passages, rest := quoted(text, append(slices.Clip(j.State.Sent), j.Checker.Prompt()))
 	if passages == "" {
 		return false
 	}

@@ -1,20 +1,19 @@
-// Package phase judges the turns of one phase: parse or correct, gates or correct, the boundary,
-// self_report and both budgets. It sends nothing to an agent. runtime/loop calls it in a loop, and
-// a stop hook calls it once a process, with the State kept on disk in between.
 package phase
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/envgen/envgen/gates"
+	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/runtime/agent"
-	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/runtime/trace"
 )
@@ -26,244 +25,185 @@ const (
 	NoEnvelope       = "no_envelope"
 	GatesFailed      = "gates_failed"
 	BoundaryViolated = "boundary_violated"
+	OverBudget       = "over_budget"
 	AgentFailed      = "agent_error"
 	Canceled         = "canceled"
 	NotChecked       = "not_checked"
+	// Idle is neither a pass nor a failure. Only a phase with Settings.MayIdle ends so.
+	Idle = "idle"
 )
 
-// State is all that a phase carries from one turn to the next. It survives encoding/json.
-type State struct {
-	// ID is the phase's in the trace. Start makes one up if it is empty.
-	ID string `json:"id"`
-	// Turns counts those that have ended.
-	Turns         int `json:"turns"`
-	EnvelopeSpent int `json:"envelope_spent"`
-	GatesSpent    int `json:"gates_spent"`
-	// Sent has what the agent was told, so that an echo of it is not taken for an answer.
-	Sent    []string    `json:"sent"`
-	Session string      `json:"session"`
-	Usage   trace.Usage `json:"usage"`
-}
-
-// Judge judges one phase. All of its fields but State and Postscript must be set.
+// Judge is an open phase. Its fields are for reading. It is not safe for concurrent use.
 type Judge[T any] struct {
-	State    State
-	Checker  *gates.Checker[T]
+	State   *State
+	Checker *gates.Checker[T]
+	// Worktree is nil for a phase that has passed and released its snapshot.
 	Worktree *gates.Phase
-	Retries  shape.Retries
-	// Record takes the trace's rows, as trace.Writer.Append does. Its error ends the phase.
-	Record func(rows ...trace.Row) error
-	// Postscript ends every correction.
-	Postscript string
+
+	kind    *shape.Kind
+	dir     string
+	file    *envelopeFile
+	mask    mask
+	trace   *trace.Writer
+	observe func(trace.Row)
+	// store is empty for a check, which saves nothing.
+	store store
+	lock  *flock.Flock
 }
 
-// Outcome is what came of a turn.
-type Outcome[T any] struct {
-	// Reason is why the phase has ended, and Message says it in a sentence. If Reason is empty the
-	// phase goes on, and Correction is to be sent.
-	Reason, Message string
-	// Correction is also set if the budget for it had run out.
-	Correction string
-	// Reading is the turn's valid envelope, and Refusal says why it had none.
-	Reading *envelope.Reading[T]
-	Refusal *envelope.Error
-	// Gates and Boundary are the turn's evidence.
-	Gates    []gates.Result
-	Boundary []gates.Violation
-	// Err is what ended the phase with AgentFailed, Canceled or NotChecked.
-	Err error
+func newJudge[T any](o *Options[T], state *State) *Judge[T] {
+	j := &Judge[T]{State: state, dir: o.Dir, trace: o.Trace, observe: o.Observe}
+	j.mask = newMask(o.Secrets, environ.Seal(os.Environ(), slices.Concat(state.Settings.SecretEnv, o.Settings.SecretEnv)))
+	if o.Kind != nil {
+		j.kind = o.Kind.Shape()
+		state.Kind = cmp.Or(state.Kind, j.kind.Name)
+	}
+	if o.Trace != nil {
+		state.Trace = o.Trace.Path()
+	}
+	return j
 }
 
-// NewID makes up a phase's id.
-func NewID() string { return strings.ToLower(rand.Text()[:16]) }
-
-// Start records the beginning of the phase and its first prompt. The name defaults to the kind's.
-func (j *Judge[T]) Start(name, request, prompt string) error {
-	kind := j.Checker.Kind.Shape()
-	if j.State.ID == "" {
-		j.State.ID = NewID()
+// Close gives up the phase, which stays as it is for a later Resume.
+func (j *Judge[T]) Close() {
+	if j.lock != nil {
+		_ = j.lock.Close() // The lock goes with the process at the latest.
 	}
-	if name == "" {
-		name = kind.Name
-	}
-	j.State.Sent = append(j.State.Sent, prompt)
-	return j.record(trace.Row{
-		Type: trace.PhaseStart, Name: name, Contract: kind.Contract.Name, ContractVersion: kind.Contract.Version,
-		Kind: kind.Name, Dir: j.Worktree.Dir(), Snapshot: j.Worktree.Token(), Request: request,
-	}, trace.Row{Type: trace.Prompt, Text: prompt})
 }
 
-// Turn judges a turn that the agent finished.
-func (j *Judge[T]) Turn(ctx context.Context, answer Answer) *Outcome[T] {
-	out := new(Outcome[T])
-	usage := j.count(answer.Reply)
-	err := j.record(trace.Row{Type: trace.Reply, Text: answer.Text, Session: answer.SessionID, Usage: usage})
-	if err == nil {
-		if out.Reading, out.Refusal = j.read(answer); out.Refusal != nil {
-			err = j.refuse(ctx, out, answer)
-		} else {
-			err = j.check(ctx, out)
-		}
+// Mute stops the calls of Options.Observe, for a caller whose observer has panicked.
+func (j *Judge[T]) Mute() { j.observe = nil }
+
+// Next returns what the agent is to be sent now: the first prompt, or the newest correction.
+func (j *Judge[T]) Next() string {
+	if len(j.State.Sent) == 0 {
+		return ""
 	}
-	if err != nil {
-		return j.abort(ctx, out, NotChecked, err)
+	return j.State.Sent[len(j.State.Sent)-1]
+}
+
+// Turn judges a turn that the agent finished. The phase must not be done.
+func (j *Judge[T]) Turn(ctx context.Context, reply agent.Reply) *Outcome[T] {
+	usage := j.count(reply)
+	j.State.Pending = &answer{Text: reply.Text}
+	if j.file != nil {
+		j.State.Pending.readFile(j.file)
 	}
-	if out.Reason != "" {
-		j.end(out)
+	if err := j.commit(trace.Row{Type: trace.Reply, Turn: j.State.Turns, Text: reply.Text, Session: reply.SessionID, Usage: usage}); err != nil {
+		return j.Abort(ctx, NotChecked, err)
 	}
-	return out
+	return j.JudgePending(ctx)
 }
 
 // AgentError ends the phase for a turn that the agent did not finish. It spends no correction.
 func (j *Judge[T]) AgentError(ctx context.Context, reply agent.Reply, err error) *Outcome[T] {
+	reason := AgentFailed
+	reply.Usage.Unknown = true
+	if heard := j.State.InFlight; heard != nil && reply.Usage == (agent.Usage{Unknown: true}) {
+		reply.Usage = reply.Usage.Add(agent.Usage(*heard))
+	}
 	row := trace.Row{Type: trace.AgentError, Message: err.Error(), Session: reply.SessionID, Usage: j.count(reply)}
 	if failure, ok := errors.AsType[*agent.Error](err); ok {
 		row.Reason = string(failure.Cause)
+	} else if errors.Is(err, ErrOverBudget) {
+		row.Reason, reason = OverBudget, OverBudget
 	} else if ctx.Err() != nil {
 		row.Reason, row.Message = Canceled, context.Cause(ctx).Error()
 	}
-	if unrecorded := j.record(row); unrecorded != nil {
-		return j.Abort(ctx, errors.Join(err, unrecorded))
+	if row.Turn = j.State.Turns; j.store != "" {
+		if unrecorded := j.commit(row); unrecorded != nil {
+			reason, err = NotChecked, errors.Join(err, unrecorded)
+		}
 	}
-	return j.abort(ctx, new(Outcome[T]), AgentFailed, err)
-}
-
-// Abort ends the phase for a cause that is not the agent's.
-func (j *Judge[T]) Abort(ctx context.Context, err error) *Outcome[T] {
-	return j.abort(ctx, new(Outcome[T]), NotChecked, err)
+	return j.Abort(ctx, reason, err)
 }
 
 func (j *Judge[T]) count(reply agent.Reply) trace.Usage {
 	j.State.Turns++
-	if reply.SessionID != "" {
-		j.State.Session = reply.SessionID
-	}
-	j.State.Usage = j.State.Usage.Add(trace.Usage(reply.Usage))
+	j.State.Session = cmp.Or(reply.SessionID, j.State.Session)
+	j.State.Usage, j.State.InFlight = j.State.Usage.Add(trace.Usage(reply.Usage)), nil
 	return trace.Usage(reply.Usage)
 }
 
-func (j *Judge[T]) refuse(ctx context.Context, out *Outcome[T], answer Answer) error {
-	if err := j.record(refusalRow(out.Refusal, answer)); err != nil {
-		return err
-	}
-	out.Correction = j.Checker.Kind.Correction(out.Refusal)
-	cause := "no valid envelope: " + out.Refusal.Problems[0].String()
-	if j.State.EnvelopeSpent >= j.Retries.Envelope {
-		out.Reason, out.Message = NoEnvelope, cause
-		return j.enforce(ctx, out)
-	}
-	j.State.EnvelopeSpent++
-	return j.correct(out, trace.Row{Budget: "envelope", Spent: j.State.EnvelopeSpent, Limit: j.Retries.Envelope, Reason: NoEnvelope, Message: cause})
-}
-
-func (j *Judge[T]) check(ctx context.Context, out *Outcome[T]) error {
-	document := out.Reading.Document()
-	if err := j.record(envelopeRows(document, out.Reading.Repairs)...); err != nil {
-		return err
-	}
-	// This is settled first, since a consumer's own gate could change the value that it is handed.
-	kind := j.Checker.Kind.Shape()
-	claimed := kind.SelfReport == nil || kind.SelfReport.Holds(kind.Type, document)
-
-	checker := *j.Checker
-	checker.Boundary.Revert = true
-	report, err := checker.RunReading(ctx, j.Worktree, out.Reading)
-	out.Gates, out.Boundary = report.Gates, report.Boundary
-	if err = errors.Join(err, j.record(append(gateRows(report.Gates), violationRows(report.Boundary)...)...)); err != nil {
-		return err
-	}
-	switch {
-	case !claimed:
-		out.Reason, out.Message = ReportedFailure, "the agent did not claim success: "+kind.SelfReport.String()+" does not hold"
-		return nil
-	case report.Passed():
-		out.Reason, out.Message = Passed, confirmation(len(report.Gates))
-		return nil
-	}
-
-	// A turn with a violation never passes, so the gates always run again on what the revert left.
-	reason, cause := GatesFailed, strings.Join(failedGates(report.Gates), ", ")+" did not pass"
-	if len(report.Boundary) > 0 {
-		reason, cause = BoundaryViolated, "the write boundary did not hold at "+pathList(report.Boundary)
-	}
-	out.Correction = report.Correction()
-	if j.State.GatesSpent >= j.Retries.Gates {
-		out.Reason, out.Message = reason, cause
-		return nil
-	}
-	j.State.GatesSpent++
-	j.State.EnvelopeSpent = 0
-	return j.correct(out, trace.Row{Budget: "gates", Spent: j.State.GatesSpent, Limit: j.Retries.Gates, Reason: reason, Message: cause})
-}
-
-func (j *Judge[T]) correct(out *Outcome[T], row trace.Row) error {
-	if j.Postscript != "" {
-		out.Correction += "\n" + j.Postscript
-	}
-	j.State.Sent = append(j.State.Sent, out.Correction)
-	row.Type, row.Text = trace.Correction, out.Correction
-	return j.record(row)
-}
-
-// enforce is for a phase that ends without the gates having run to the end.
-func (j *Judge[T]) enforce(ctx context.Context, out *Outcome[T]) error {
-	boundary := j.Checker.Boundary
-	boundary.Revert = true
-	found, err := j.Worktree.Enforce(context.WithoutCancel(ctx), boundary)
-	if err != nil {
-		err = fmt.Errorf("the write boundary may not hold: %w", err)
-	}
-	found = slices.DeleteFunc(found, func(v gates.Violation) bool {
-		return slices.ContainsFunc(out.Boundary, func(known gates.Violation) bool { return known.Path == v.Path })
-	})
-	out.Boundary = append(out.Boundary, found...)
-	return errors.Join(err, j.record(violationRows(found)...))
+// Abort ends the phase without a turn to judge, and enforces the boundary.
+func (j *Judge[T]) Abort(ctx context.Context, reason string, cause error) *Outcome[T] {
+	return j.abort(ctx, new(Outcome[T]), reason, cause)
 }
 
 func (j *Judge[T]) abort(ctx context.Context, out *Outcome[T], reason string, err error) *Outcome[T] {
 	if ctx.Err() != nil {
-		if reason = Canceled; !errors.Is(err, ctx.Err()) {
-			err = errors.Join(ctx.Err(), err)
-		}
+		reason, err = Canceled, withCause(ctx, err)
 	}
 	out.Correction = ""
-	if out.fail(reason, err); reason == Canceled {
-		out.Message = strings.ReplaceAll(out.Message, ctx.Err().Error(), context.Cause(ctx).Error())
-	}
-	if err := j.enforce(ctx, out); err != nil {
+	out.fail(reason, err)
+	if err := j.settle(ctx, out); err != nil {
 		out.fail(NotChecked, err)
 	}
-	j.end(out)
-	return out
+	if len(out.Boundary) > 0 {
+		// The reply was about work that has now been reverted, so it cannot be judged later.
+		j.State.Pending = nil
+	}
+	return j.conclude(out)
 }
 
-// end records the verdict. A success that cannot be recorded is none.
-func (j *Judge[T]) end(out *Outcome[T]) {
-	if err := j.record(trace.Row{
-		Type: trace.PhaseEnd, OK: out.Reason == Passed, Reason: out.Reason, Message: out.Message,
-		Session: j.State.Session, Usage: j.State.Usage,
-	}); err != nil {
-		out.fail(NotChecked, err)
-	}
+// Interrupt ends the phase as canceled and reverts nothing, since a person may have worked since.
+func (j *Judge[T]) Interrupt(why string) *Outcome[T] {
+	out := new(Outcome[T])
+	out.fail(Canceled, errors.New(why))
+	j.State.Pending = nil
+	return j.conclude(out)
 }
 
-// fail adds a cause, unless it has been given: a full disk fails every row in the same words.
-func (o *Outcome[T]) fail(reason string, err error) {
-	switch {
-	case o.Err == nil:
-		o.Err = err
-	case !strings.Contains(o.Err.Error(), err.Error()):
-		o.Err = errors.Join(o.Err, err)
+// Reopen takes back the verdict, for a phase whose agent goes on working or is to be tried again.
+// The snapshot, the budgets and the count of turns stay.
+func (j *Judge[T]) Reopen() error {
+	if j.Worktree == nil {
+		return ErrEnded
 	}
-	o.Reason, o.Message = reason, o.Err.Error()
+	if newest := Newest(j.Worktree); newest != nil && newest.ID != j.State.ID {
+		return fmt.Errorf("%w: the phase %s took over", ErrEnded, newest.ID)
+	}
+	j.State.Last = nil
+	return errors.Join(j.Worktree.Reopen(), j.commit())
 }
 
-func (j *Judge[T]) record(rows ...trace.Row) error {
-	if len(rows) == 0 {
-		return nil
+// ErrOverBudget is the cause of a phase that ended as OverBudget.
+var ErrOverBudget = errors.New("over budget")
+
+// Deadline is when the phase's time runs out. It is zero if the budget sets no time.
+func (j *Judge[T]) Deadline() time.Time {
+	if limit := j.State.Settings.Budget.Time; limit > 0 {
+		return j.State.Began.Add(limit)
 	}
-	for i := range rows {
-		rows[i].Version, rows[i].Time, rows[i].Phase, rows[i].Turn = trace.Version, time.Now().UTC(), j.State.ID, j.State.Turns
-	}
-	return j.Record(rows...)
+	return time.Time{}
 }
+
+// Overspent returns an error that wraps ErrOverBudget once any budget is used up.
+func (j *Judge[T]) Overspent() error {
+	budget, usage := j.State.Settings.Budget, j.State.Usage
+	if j.State.InFlight != nil {
+		usage = usage.Add(*j.State.InFlight)
+	}
+	switch tokens := usage.InputTokens + usage.OutputTokens; {
+	case budget.Tokens > 0 && tokens >= budget.Tokens:
+		return fmt.Errorf("%w: the phase used %d tokens, and may use %d", ErrOverBudget, tokens, budget.Tokens)
+	case budget.CostUSD > 0 && usage.CostUSD >= budget.CostUSD:
+		return fmt.Errorf("%w: the phase cost $%.4g, and may cost $%.4g", ErrOverBudget, usage.CostUSD, budget.CostUSD)
+	case budget.Time > 0 && !time.Now().Before(j.Deadline()):
+		return fmt.Errorf("%w: the phase has had its %s", ErrOverBudget, budget.Time)
+	}
+	return nil
+}
+
+// withCause returns an error in which errors.Is finds the context's error and its cause, as well as err.
+func withCause(ctx context.Context, err error) error {
+	return &canceledError{context.Cause(ctx).Error(), []error{ctx.Err(), context.Cause(ctx), err}}
+}
+
+type canceledError struct {
+	message string
+	causes  []error
+}
+
+func (e *canceledError) Error() string   { return e.message }
+func (e *canceledError) Unwrap() []error { return e.causes }

@@ -10,7 +10,7 @@ import (
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-func refusalRow(refusal *envelope.Error, answer Answer) trace.Row {
+func refusalRow(refusal *envelope.Error, a *answer) trace.Row {
 	row := trace.Row{Type: trace.Refusal, Reason: "wrong_shape"}
 	for class, reason := range map[error]string{
 		envelope.ErrNoJSON: "no_json", envelope.ErrCutOff: "cut_off", envelope.ErrSyntax: "bad_syntax",
@@ -23,9 +23,7 @@ func refusalRow(refusal *envelope.Error, answer Answer) trace.Row {
 	for _, problem := range refusal.Problems {
 		row.Problems = append(row.Problems, trace.Note(problem))
 	}
-	if answer.File != nil {
-		row.Text = answer.File.Text
-	}
+	row.Text = a.FileText
 	return row
 }
 
@@ -44,9 +42,9 @@ func envelopeRows(document *envelope.Document, repairs []envelope.Repair) []trac
 func gateRows(results []gates.Result) []trace.Row {
 	var rows []trace.Row
 	for _, result := range results {
-		row := trace.Row{Type: trace.GateResult, Gate: result.Gate, Passed: result.Passed}
+		row := trace.Row{Type: trace.GateResult, Gate: result.Gate, Passed: result.Passed, Suites: result.Suites}
 		for _, check := range result.Checks {
-			row.Checks = append(row.Checks, trace.Check{Item: check.Item, OK: check.OK, Note: check.Note})
+			row.Checks = append(row.Checks, trace.Check(check))
 		}
 		rows = append(rows, row)
 	}
@@ -63,6 +61,17 @@ func violationRows(violations []gates.Violation) []trace.Row {
 	row := trace.Row{Type: trace.BoundaryViolation}
 	for _, v := range violations {
 		row.Violations = append(row.Violations, trace.Violation{Path: v.Path, Reverted: v.Reverted, Note: v.Note, Kept: v.Kept})
+	}
+	return []trace.Row{row}
+}
+
+func warningRows(warnings []gates.Warning) []trace.Row {
+	if len(warnings) == 0 {
+		return nil
+	}
+	row := trace.Row{Type: trace.Warnings}
+	for _, warning := range warnings {
+		row.Warnings = append(row.Warnings, trace.Warning(warning))
 	}
 	return []trace.Row{row}
 }

@@ -13,41 +13,49 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/gates/gogit"
-	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/textfile"
-	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/loop"
 	"github.com/envgen/envgen/runtime/trace"
-	"github.com/envgen/envgen/spec"
 )
 
-type runFlags struct {
-	contractFlags
-	phase        loop.Phase
-	agent        string
-	agentOptions agent.Options
+// sealFlags keep the caller's environment from the gates' commands, and its secrets from all output.
+type sealFlags struct{ gateEnv, secrets []string }
 
-	requestFile, template, trace        string
-	prior, expect, gates                []string
-	envelopeRetries, gateRetries        int
-	readOnly, structured, asJSON, quiet bool
+func (f *sealFlags) addSeal(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.gateEnv, "gate-env", nil, "give the gates' commands only the variables with these `names`, such as PATH,HOME,LC_*")
+	cmd.Flags().StringSliceVar(&f.secrets, "secret", nil, "mask the values of the variables with these `names` in corrections, traces and results")
 }
 
-func (f *runFlags) add(cmd *cobra.Command) {
+// sealedGateEnv is nil unless the flag was given, and empty if it names nothing.
+func (f *sealFlags) sealedGateEnv(cmd *cobra.Command) []string {
+	if !cmd.Flags().Changed("gate-env") {
+		return nil
+	}
+	return append([]string{}, f.gateEnv...)
+}
+
+// phaseFlags describe a phase, for run and for phase begin.
+type phaseFlags struct {
+	contractFlags
+	sealFlags
+	phase loop.Phase
+
+	requestFile, template, trace  string
+	prior, expect, gates, exclude []string
+	envelopeRetries, gateRetries  int
+	readOnly, asJSON              bool
+}
+
+func (f *phaseFlags) add(cmd *cobra.Command) {
 	f.addKind(cmd)
 	f.addFields(cmd)
 	addDirFlag(cmd, &f.phase.Dir)
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.agent, "agent", "", "the adapter's `name`: "+strings.Join(agent.Names(), ", "))
-	flags.StringVar(&f.agentOptions.Program, "program", "", "the agent's executable `file`, if it is not the usual one on PATH")
-	flags.StringSliceVar(&f.agentOptions.Allow, "allow", nil, "the `kinds` of tool that an acp agent may use beyond editing the worktree, such as execute")
-	flags.BoolVar(&f.structured, "structured", false, "pass the kind's schema to claude or codex; the reply is validated all the same")
-	flags.DurationVar(&f.phase.TurnTimeout, "timeout", 0, "the longest that one turn may take, such as 20m (default: no limit)")
-
 	flags.StringVar(&f.phase.Request, "request", "", "the `text` of what the agent is to do")
 	flags.StringVar(&f.requestFile, "request-file", "", "read the request from a `file`, or from stdin for -")
 	flags.StringArrayVar(&f.prior, "prior", nil, "show the earlier envelope in this `file` in the prompt; may be repeated")
@@ -57,32 +65,32 @@ func (f *runFlags) add(cmd *cobra.Command) {
 
 	flags.IntVar(&f.envelopeRetries, "envelope-retries", 0, "correct a refused reply up to `n` times in a row (default: the spec's)")
 	flags.IntVar(&f.gateRetries, "gate-retries", 0, "correct failed gates and violations up to `n` times (default: the spec's)")
+	flags.Int64Var(&f.phase.Budget.Tokens, "max-tokens", 0, "end the phase once it has used `n` tokens (default: no limit)")
+	flags.Float64Var(&f.phase.Budget.CostUSD, "max-cost", 0, "end the phase once it has cost this many US `dollars` (default: no limit)")
+	flags.DurationVar(&f.phase.Budget.Time, "max-time", 0, "the longest that the whole phase may take, such as 1h (default: no limit)")
 	flags.StringSliceVar(&f.gates, "gates", nil, "run the gates with these `names`, or none, in place of the kind's")
 	flags.StringArrayVar(&f.phase.Writes, "writes", nil, "a `glob` that the agent may write, in place of the kind's; may be repeated")
 	flags.BoolVar(&f.readOnly, "read-only", false, "let the agent write nothing")
-	flags.StringArrayVar(&f.phase.Snapshots.Exclude, "exclude", nil, "a `path` in the worktree that never counts as changed, such as a log")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "a `path` in the worktree that never counts as changed, such as a log")
+	f.addSeal(cmd)
 
 	flags.StringVar(&f.phase.Since, "since", "", "judge against the snapshot with this `token`, to go on with an interrupted phase")
-	flags.StringVar(&f.agentOptions.SessionID, "session", "", "resume the agent's session with this `id`")
 	flags.StringVar(&f.trace, "trace", "", "append the phase's events to this `file`, for envgen report")
 	flags.StringVar(&f.phase.Name, "name", "", "the phase's `label` in the trace (default: the kind's name)")
 	flags.BoolVar(&f.asJSON, "json", false, "print the result as one JSON object")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress")
 
 	cmd.MarkFlagsMutuallyExclusive("request", "request-file")
 	cmd.MarkFlagsMutuallyExclusive("writes", "read-only")
-	cmd.MarkFlagsMutuallyExclusive("structured", "envelope-file")
-	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(agent.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // complete fills in the parts of the phase that no flag holds as it is, and returns its kind.
-func (f *runFlags) complete(cmd *cobra.Command) (*envelope.AnyKind, error) {
-	s, err := f.loadSpec(cmd)
+func (f *phaseFlags) complete(cmd *cobra.Command) (*envelope.AnyKind, error) {
+	f.phase.Snapshots, f.phase.GateEnv, f.phase.SecretEnv = snapshotOptions(f.exclude...), f.sealedGateEnv(cmd), f.secrets
+	kind, err := f.chooseKind(cmd)
 	if err != nil {
 		return nil, err
 	}
-	kind, err := f.kindOf(s)
-	if err != nil {
+	if f.phase.Fields, err = f.customFields(); err != nil {
 		return nil, err
 	}
 	if cmd.Flags().Changed("envelope-retries") {
@@ -94,33 +102,52 @@ func (f *runFlags) complete(cmd *cobra.Command) (*envelope.AnyKind, error) {
 	if f.readOnly {
 		f.phase.Writes = []string{}
 	}
-	if err := errors.Join(f.readPrompt(cmd), f.readPrior(), f.setExpected(kind), f.setGates(cmd, kind), f.setSchema(kind)); err != nil {
+	if err := errors.Join(f.readPrompt(cmd), f.readPrior(), f.setExpected(kind), f.setGates(cmd, kind)); err != nil {
 		return nil, err
 	}
 	return kind, f.openTrace(kind)
 }
 
-// loadSpec pins the spec to a new snapshot, or takes the one that an earlier snapshot pinned.
-func (f *runFlags) loadSpec(cmd *cobra.Command) (*spec.Spec, error) {
-	options := &f.phase.Snapshots
-	options.Backend = gogit.Fallback()
-	if cmd.Flags().Changed("since") {
-		earlier, err := gates.Resume(f.phase.Dir, f.phase.Since, *options)
+// chooseKind pins the spec to a new snapshot, or goes by what an earlier snapshot pinned.
+func (f *phaseFlags) chooseKind(cmd *cobra.Command) (*envelope.AnyKind, error) {
+	choice := f.choice(cmd)
+	if !cmd.Flags().Changed("since") {
+		s, err := choice.Load(&f.phase.Snapshots)
 		if err != nil {
 			return nil, err
 		}
-		return f.loadPinned(cmd, earlier)
+		return choice.KindOf(s)
 	}
-	s, err := f.load()
+	earlier, err := gates.Resume(f.phase.Dir, f.phase.Since, f.phase.Snapshots)
 	if err != nil {
 		return nil, err
 	}
-	options.Spec.Source = s.Source
-	options.Spec.Path, err = filepath.Abs(f.spec)
-	return s, err
+	if f.kind == "" {
+		return choice.PinnedKind(earlier)
+	}
+	// Another kind than the pinned one is a new phase on the same snapshot, with terms of its own.
+	s, err := choice.PinnedSpec(earlier)
+	if err != nil {
+		return nil, err
+	}
+	return choice.KindOf(s)
 }
 
-func (f *runFlags) readPrompt(cmd *cobra.Command) (err error) {
+// couldNotBegin records a mistake in the flags or the spec as a failed phase, if there is a trace.
+func (f *phaseFlags) couldNotBegin(cmd *cobra.Command, cause error) error {
+	if f.trace == "" {
+		return cause
+	}
+	journal, err := trace.Open(f.trace)
+	if err != nil {
+		return cause
+	}
+	return phase.CouldNotBegin(cmd.Context(), phase.Options[envelope.Document]{
+		Dir: f.phase.Dir, Trace: journal, Settings: phase.Settings{Name: cmp.Or(f.phase.Name, f.kind, cmd.Name()), Request: f.phase.Request, SecretEnv: f.secrets},
+	}, cause)
+}
+
+func (f *phaseFlags) readPrompt(cmd *cobra.Command) (err error) {
 	switch {
 	case f.requestFile != "":
 		if f.phase.Request, err = readInput(cmd, []string{f.requestFile}, envelope.DefaultMaxBytes); err != nil {
@@ -143,7 +170,7 @@ func (f *runFlags) readPrompt(cmd *cobra.Command) (err error) {
 	return err
 }
 
-func (f *runFlags) readPrior() error {
+func (f *phaseFlags) readPrior() error {
 	for _, name := range f.prior {
 		text, err := textfile.ReadFile(name, envelope.DefaultMaxBytes)
 		if err != nil {
@@ -162,7 +189,11 @@ func (f *runFlags) readPrior() error {
 	return nil
 }
 
-func (f *runFlags) setExpected(kind *envelope.AnyKind) error {
+func (f *phaseFlags) setExpected(kind *envelope.AnyKind) error {
+	kind, err := kind.WithFields(f.phase.Fields...)
+	if err != nil {
+		return err
+	}
 	f.phase.Expect = map[string]any{}
 	for _, flag := range f.expect {
 		path, text, ok := strings.Cut(flag, "=")
@@ -182,7 +213,7 @@ func (f *runFlags) setExpected(kind *envelope.AnyKind) error {
 }
 
 // setGates keeps the options that the spec gives a gate.
-func (f *runFlags) setGates(cmd *cobra.Command, kind *envelope.AnyKind) error {
+func (f *phaseFlags) setGates(cmd *cobra.Command, kind *envelope.AnyKind) error {
 	switch {
 	case !cmd.Flags().Changed("gates"):
 		return nil
@@ -194,7 +225,12 @@ func (f *runFlags) setGates(cmd *cobra.Command, kind *envelope.AnyKind) error {
 	}
 	for _, name := range f.gates {
 		name = strings.TrimSpace(name)
-		listed := slices.DeleteFunc(slices.Clone(kind.Shape().Gates), func(gate gates.Gate) bool { return gate.Name != name })
+		var listed []gates.Gate
+		for _, config := range builtin.Configs(kind.Shape()) {
+			if config.Gate.Name == name || config.Label() == name {
+				listed = append(listed, config.Gate)
+			}
+		}
 		if len(listed) == 0 {
 			listed = []gates.Gate{{Name: name}}
 		}
@@ -203,21 +239,8 @@ func (f *runFlags) setGates(cmd *cobra.Command, kind *envelope.AnyKind) error {
 	return nil
 }
 
-func (f *runFlags) setSchema(kind *envelope.AnyKind) error {
-	if !f.structured {
-		return nil
-	}
-	dialect := agent.Dialect(f.phase.Session)
-	if dialect == "" {
-		return fmt.Errorf("--structured needs %s or %s; %s takes no schema", agent.Claude, agent.Codex, f.agent)
-	}
-	schema, err := generator.Schema(kind.Shape(), dialect, "")
-	f.phase.Schema = string(schema)
-	return err
-}
-
 // openTrace also finds the phase that --since goes on with, if the trace has it.
-func (f *runFlags) openTrace(kind *envelope.AnyKind) (err error) {
+func (f *phaseFlags) openTrace(kind *envelope.AnyKind) (err error) {
 	if f.trace == "" {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package loop
+package phase
 
 import (
 	"bytes"
@@ -8,11 +8,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -24,11 +24,13 @@ import (
 // touched, and a fresh one written within a tick of the last.
 type envelopeFile struct {
 	path string
+	// previous is a free name under which to keep a file from before the phase.
+	previous string
 	// inGit has the versions that a checkout or a reset would bring back.
 	inGit []string
 }
 
-func newEnvelopeFile(ctx context.Context, dir, name string, journal *trace.Writer) (*envelopeFile, error) {
+func newEnvelopeFile(ctx context.Context, backend gates.Backend, dir, name string, journal *trace.Writer) (*envelopeFile, error) {
 	f := &envelopeFile{path: filepath.Join(dir, name)}
 	if filepath.IsAbs(name) {
 		f.path = filepath.Clean(name)
@@ -44,35 +46,39 @@ func newEnvelopeFile(ctx context.Context, dir, name string, journal *trace.Write
 			}
 		}
 	}
-	if inside, err := filepath.Rel(dir, f.path); err == nil {
-		for _, revision := range []string{"HEAD", ""} {
-			git := exec.CommandContext(ctx, "git", "cat-file", "blob", revision+":./"+filepath.ToSlash(inside))
-			git.Dir, git.Env = dir, gitrepo.CleanEnv(os.Environ())
-			if blob, err := git.Output(); err == nil {
-				text, _ := io.ReadAll(textfile.NewReader(bytes.NewReader(blob))) // What is not text matches no envelope.
-				f.inGit = append(f.inGit, withoutCR(text))
-			}
-		}
+	for _, blob := range gitrepo.Recorded(ctx, backend, f.path) {
+		text, _ := io.ReadAll(textfile.NewReader(bytes.NewReader(blob))) // What is not text matches no envelope.
+		f.inGit = append(f.inGit, withoutCR(text))
+	}
+	f.previous = f.path + ".previous"
+	for n := 2; exists(f.previous); n++ {
+		f.previous = fmt.Sprintf("%s.previous.%d", f.path, n)
 	}
 	return f, nil
 }
 
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
+}
+
 func withoutCR(text []byte) string { return strings.ReplaceAll(string(text), "\r", "") }
 
-// previous is where a file from before the phase is kept.
-func (f *envelopeFile) previous() string { return f.path + ".previous" }
+// setAside makes way for the first turn. A file that is there then may be anybody's, so it is kept.
+func (f *envelopeFile) setAside() error {
+	if exists(f.path) {
+		if err := os.Rename(f.path, f.previous); err != nil {
+			return fmt.Errorf("make way for the envelope file: %w", err)
+		}
+	}
+	return f.clear()
+}
 
-// clear makes way for a turn. Only before the first can the file be somebody else's.
-func (f *envelopeFile) clear(first bool) error {
-	_, err := os.Lstat(f.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+// clear makes way for the next turn.
+func (f *envelopeFile) clear() error {
+	err := os.Remove(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(filepath.Dir(f.path), 0o777)
-	case err != nil:
-	case !first:
-		err = os.Remove(f.path)
-	default:
-		err = os.Rename(f.path, f.previous())
 	}
 	if err != nil {
 		return fmt.Errorf("make way for the envelope file: %w", err)

@@ -1,0 +1,138 @@
+// Package contract chooses the spec and the kind that a command judges by. What a snapshot pinned, or
+// a pull request's base had, wins over what is in the worktree, which the agent could have edited.
+package contract
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/envgen/envgen/gates"
+	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/judging/phase"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/spec"
+)
+
+// Choice is what the caller asked for.
+type Choice struct {
+	// Spec is the spec's file. Named is false if that is only the default.
+	Spec  string
+	Named bool
+	// Kind may be empty if the spec has one kind, or a snapshot pinned one.
+	Kind string
+	// Notify, if set, is told when something that was pinned overrules the choice.
+	Notify func(sentence string)
+}
+
+// Load reads today's spec, and makes a snapshot with these options pin it.
+func (c Choice) Load(options *gates.Options) (*spec.Spec, error) {
+	s, err := spec.Load(c.Spec)
+	if err != nil {
+		return nil, err
+	}
+	options.Spec.Source = s.Source
+	options.Spec.Path, err = filepath.Abs(s.Path)
+	return s, err
+}
+
+// PinnedSpec returns the spec as it was when the snapshot was taken, or today's if none was pinned.
+func (c Choice) PinnedSpec(worktree *gates.Phase) (*spec.Spec, error) {
+	pinned, ok := worktree.Spec()
+	if !ok {
+		return spec.Load(c.Spec)
+	}
+	name := pinned.Path
+	if c.Named {
+		name = c.Spec
+	}
+	if now, err := spec.Load(name); err == nil && bytes.Equal(now.Source, pinned.Source) {
+		return now, nil
+	}
+	c.notify("%s is not the spec that the snapshot pinned; the pinned one decides", name)
+	return spec.Parse(pinned.Path, pinned.Source)
+}
+
+// PinnedKind returns the kind that a snapshot is judged by.
+func (c Choice) PinnedKind(worktree *gates.Phase) (*envelope.AnyKind, error) {
+	s, err := c.PinnedSpec(worktree)
+	if err != nil {
+		return nil, err
+	}
+	terms, err := phase.PinnedTerms(worktree)
+	if err != nil {
+		return nil, err
+	}
+	if terms != nil {
+		if c.Kind != "" && c.Kind != terms.Kind {
+			c.notify("the snapshot pinned the kind %s, which decides", terms.Kind)
+		}
+		c.Kind = terms.Kind
+	}
+	return c.KindOf(s)
+}
+
+// BaseKind returns the kind as the base of a pull request had it. A spec that the base lacks is read
+// as it is today.
+func (c Choice) BaseKind(ctx context.Context, worktree *gates.Phase) (*envelope.AnyKind, error) {
+	names := []string{c.Spec}
+	if stem, isDefault := strings.CutSuffix(c.Spec, ".yaml"); isDefault && filepath.Base(c.Spec) == spec.DefaultName {
+		names = append(names, stem+".yml", stem+".json")
+	}
+	for _, name := range names {
+		path, err := filepath.Abs(name)
+		if err != nil {
+			return nil, err
+		}
+		source, err := worktree.FileBefore(ctx, path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		s, err := spec.Parse(name, source)
+		if err != nil {
+			return nil, fmt.Errorf("the spec at the base: %w", err)
+		}
+		return c.KindOf(s)
+	}
+	s, err := spec.Load(c.Spec)
+	if err != nil {
+		return nil, err
+	}
+	c.notify("the base has no %s, so the spec decides as it is now", c.Spec)
+	return c.KindOf(s)
+}
+
+// KindOf returns the chosen kind of a spec.
+func (c Choice) KindOf(s *spec.Spec) (*envelope.AnyKind, error) {
+	described := s.Kind(c.Kind)
+	switch names := strings.Join(KindNames(s), ", "); {
+	case c.Kind == "" && len(s.Kinds) == 1:
+		described = s.Kinds[0]
+	case c.Kind == "":
+		return nil, fmt.Errorf("choose a kind with --kind: %s", names)
+	case described == nil:
+		return nil, fmt.Errorf("there is no kind %q; the kinds are %s", c.Kind, names)
+	}
+	return generator.Kind(described)
+}
+
+// KindNames lists the kinds of a spec.
+func KindNames(s *spec.Spec) []string {
+	names := make([]string, len(s.Kinds))
+	for i, kind := range s.Kinds {
+		names[i] = kind.Name
+	}
+	return names
+}
+
+func (c Choice) notify(format string, args ...any) {
+	if c.Notify != nil {
+		c.Notify(fmt.Sprintf(format, args...))
+	}
+}
