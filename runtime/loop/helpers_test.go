@@ -13,7 +13,7 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/generator"
-	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"
@@ -139,7 +139,7 @@ func wantText(t testing.TB, text string, parts ...string) {
 func git(t testing.TB, dir string, args ...string) {
 	t.Helper()
 	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(gitrepo.CleanEnv(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	cmd.Dir, cmd.Env = dir, append(environ.Clean(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("git %s: %v: %s", args, err, out)
 	}

@@ -121,7 +121,7 @@ func checkNamedFiles(ctx context.Context, in *gate.Input, command gate.Command) 
 		writtenAs, _ := in.Change.Ignored(path)
 		switch {
 		case changed && file.Author != change.Agent && file.Author != change.GateCommand:
-			checks = append(checks, gate.Warn(path, "the gate's command names this file, which was "+whatChanged(file)+byAuthor[file.Author]))
+			checks = append(checks, gate.Warn(path, "the gate's command names this file, which was "+file.Describe()+byAuthor[file.Author]))
 			continue
 		case changed && file.Author == change.Agent, !changed && writtenAs == change.Modified:
 		default:

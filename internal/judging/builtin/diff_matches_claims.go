@@ -60,7 +60,7 @@ func compareClaims(_ context.Context, in *gate.Input) ([]gate.Check, error) {
 	}
 	for _, file := range in.AgentsWork() {
 		if didWork = true; !claimed[file.Path] {
-			checks = append(checks, gate.Fail(file.Path, fmt.Sprintf("%s, but not in %s", whatChanged(file), field)))
+			checks = append(checks, gate.Fail(file.Path, fmt.Sprintf("%s, but not in %s", file.Describe(), field)))
 		}
 	}
 	switch {
@@ -86,7 +86,7 @@ func judgeClaim(in *gate.Input, path string) gate.Check {
 	case file.Special:
 		return gate.Fail(path, gate.ErrSpecial.Error())
 	case file.Author != change.GateCommand:
-		return gate.Pass(path, whatChanged(file)+byAuthor[file.Author])
+		return gate.Pass(path, file.Describe()+byAuthor[file.Author])
 	}
 	how, ignored := in.Change.Ignored(path)
 	if how != "" && !changed {
@@ -124,22 +124,4 @@ func asPredicate(err error) string {
 		return err.Error()
 	}
 	return "is " + err.Error()
-}
-
-// whatChanged puts a change into a few words.
-func whatChanged(file change.File) string {
-	recorded := ""
-	switch {
-	case file.Committed:
-		recorded = "committed"
-	case file.Staged:
-		recorded = "staged"
-	}
-	switch {
-	case file.How == "":
-		return "a change to it is " + recorded
-	case recorded != "":
-		return string(file.How) + " and " + recorded
-	}
-	return string(file.How)
 }

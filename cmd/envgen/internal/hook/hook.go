@@ -9,9 +9,9 @@ package hook
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/contract"
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
@@ -69,15 +69,6 @@ func (s *session) prompted(ctx context.Context, event Event) (Response, error) {
 	if s.Status == working && s.Correction != "" && strings.Contains(event.Prompt, s.Correction) {
 		return Response{}, nil // Gemini CLI submits a correction as a prompt.
 	}
-	// A new snapshot would excuse what an interrupted turn had done.
-	if s.Status == working {
-		if judge, err := s.resume(); err == nil {
-			judge.State = phase.State{ID: s.Phase.ID}
-			response, err := s.start(judge, event)
-			response.Notice = "envgen: the last phase came to no verdict, so this prompt goes on with it, from the same snapshot"
-			return response, err
-		}
-	}
 	if err := s.forget(); err != nil {
 		return Response{}, s.unchecked(event, err)
 	}
@@ -85,32 +76,20 @@ func (s *session) prompted(ctx context.Context, event Event) (Response, error) {
 		s.Status = skipped
 		return Response{}, s.save()
 	}
-	judge, err := s.begin(ctx)
+	judge, err := s.begin(ctx, event)
 	if err != nil {
-		return Response{}, s.unchecked(event, err)
+		return Response{}, err
 	}
 	return s.start(judge, event)
 }
 
-// start opens the phase in the trace, and tells the agent how to end its turn.
+// start tells the agent how to end its turn.
 func (s *session) start(judge *judge, event Event) (Response, error) {
-	kind := judge.Checker.Kind
-	var paragraphs []string
-	for _, text := range []string{kind.SystemPrompt(), phase.DescribeBoundary(judge.Checker.Boundary), kind.Prompt()} {
-		if text != "" {
-			paragraphs = append(paragraphs, strings.TrimSpace(text))
-		}
-	}
-	instructions := strings.Join(paragraphs, "\n\n")
-	if err := judge.Start("", event.Prompt, event.Prompt+"\n\n"+instructions); err != nil {
-		return Response{}, err
-	}
-	s.state = state{Status: working, Snapshot: judge.Worktree.Token(), Phase: judge.State}
-	response := Response{Addition: &Addition{Event: event.Name, Text: instructions}}
-	if !judge.Worktree.SeesChanges() {
-		response.Notice = fmt.Sprintf("envgen: %v; diff_matches_claims, writes and protected will fail", gates.ErrNoRepository)
-	}
-	return response, s.save()
+	defer judge.Close()
+	told := judge.Instructions()
+	instructions := strings.TrimSpace(judge.Checker.Kind.SystemPrompt() + "\n" + strings.TrimSpace(told.Boundary+"\n\n"+told.Envelope))
+	s.state = state{Status: working, Snapshot: judge.Worktree.Token(), Phase: judge.State.ID}
+	return Response{Addition: &Addition{Event: event.Name, Text: instructions}}, s.save()
 }
 
 func (s *session) stopped(ctx context.Context, event Event) (Response, error) {
@@ -122,17 +101,18 @@ func (s *session) stopped(ctx context.Context, event Event) (Response, error) {
 	default:
 		return Response{}, s.unchecked(event, errors.New("no snapshot was taken for this turn: the hook did not run, or failed, when the prompt was submitted"))
 	}
-	judge, err := s.resume()
+	judge, err := s.resume(ctx)
 	if err != nil {
 		return Response{}, s.unchecked(event, err)
 	}
+	defer judge.Close()
 	text := s.newText(event)
 	if len(event.BackgroundTasks) > 0 && s.Status == working {
 		if _, err := judge.Checker.Kind.Read(text); errors.Is(err, envelope.ErrNoJSON) {
 			return Response{Notice: "envgen: no verdict yet; the agent is waiting for its background tasks"}, nil
 		}
 	}
-	return s.conclude(judge, judge.Turn(ctx, phase.Answer{Reply: agent.Reply{Text: text, SessionID: event.Session}}))
+	return s.conclude(judge, judge.Turn(ctx, agent.Reply{Text: text, SessionID: event.Session}))
 }
 
 // failed records an API's error, after which the agent cannot be held back.
@@ -140,17 +120,18 @@ func (s *session) failed(ctx context.Context, event Event) (Response, error) {
 	if s.Status != working {
 		return Response{}, nil
 	}
-	judge, err := s.resume()
+	judge, err := s.resume(ctx)
 	if err != nil {
 		return Response{}, s.unchecked(event, err)
 	}
+	defer judge.Close()
 	ctx = context.WithoutCancel(ctx) // Claude Code ends this hook when it exits, which is not the cause.
 	return s.conclude(judge, judge.AgentError(ctx, agent.Reply{SessionID: event.Session}, event.failure()))
 }
 
 // conclude saves the counters before it blocks, so that no correction is free.
 func (s *session) conclude(judge *judge, out *phase.Outcome[envelope.Document]) (Response, error) {
-	s.Phase, s.Status, s.Correction = judge.State, ended, ""
+	s.Phase, s.Status, s.Correction = judge.State.ID, ended, ""
 	switch out.Reason {
 	case "":
 		s.Status, s.Correction = working, strings.TrimSpace(out.Correction)
@@ -182,47 +163,42 @@ func (s *session) unchecked(event Event, cause error) error {
 
 type judge = phase.Judge[envelope.Document]
 
+func (s *session) options() phase.Options[envelope.Document] {
+	return phase.Options[envelope.Document]{Dir: s.config.Dir, Snapshots: s.config.Snapshots, Trace: s.trace}
+}
+
 // begin takes a snapshot that pins today's spec.
-func (s *session) begin(ctx context.Context) (*judge, error) {
-	loaded, err := spec.Load(s.config.Spec)
-	if err != nil {
-		return nil, err
+func (s *session) begin(ctx context.Context, event Event) (*judge, error) {
+	options := s.options()
+	options.Settings = phase.Settings{Request: event.Prompt, KeepSnapshot: true}
+	loaded, err := contract.Choice{Spec: s.config.Spec}.Load(&options.Snapshots)
+	if err == nil {
+		options.Kind, err = s.config.Kind(loaded)
 	}
-	judge, err := s.judgeBy(loaded)
 	if err != nil {
-		return nil, err
+		return nil, phase.CouldNotBegin(ctx, options, err)
 	}
-	options := s.config.Snapshots
-	options.Protected = loaded.Protected
-	options.Exclude = append([]string{s.trace.Path()}, options.Exclude...)
-	options.Spec = gates.PinnedSpec{Path: s.config.Spec, Source: loaded.Source}
-	judge.Worktree, err = gates.Begin(ctx, s.config.Dir, options)
-	return judge, err
+	return phase.Begin(ctx, options)
 }
 
 // resume judges by the pinned spec, whatever has become of the file.
-func (s *session) resume() (*judge, error) {
+func (s *session) resume(ctx context.Context) (*judge, error) {
+	options := s.options()
 	worktree, err := gates.Resume(s.config.Dir, s.Snapshot, s.config.Snapshots)
 	if err != nil {
 		return nil, err
 	}
-	pinned, _ := worktree.Spec()
-	loaded, err := spec.Parse(pinned.Path, pinned.Source)
+	loaded, err := contract.Choice{Spec: s.config.Spec}.PinnedSpec(worktree)
 	if err != nil {
 		return nil, err
 	}
-	judge, err := s.judgeBy(loaded)
-	if err != nil {
+	options.ID = s.Phase
+	if options.Kind, err = s.config.Kind(loaded); err != nil {
 		return nil, err
 	}
-	judge.Worktree = worktree
-	return judge, nil
-}
-
-func (s *session) judgeBy(loaded *spec.Spec) (*judge, error) {
-	kind, err := s.config.Kind(loaded)
-	if err != nil {
-		return nil, err
+	judge, err := phase.Resume(ctx, options)
+	if err == nil && judge.State.Done() {
+		err = judge.Reopen()
 	}
-	return &judge{State: s.Phase, Checker: gates.For(kind), Retries: kind.Shape().Retries, Record: s.trace.Append}, nil
+	return judge, err
 }

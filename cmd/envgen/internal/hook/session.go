@@ -16,7 +16,6 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/git/gitrepo"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/runtime/trace"
 )
@@ -37,9 +36,9 @@ const (
 
 // state is what one event leaves for the next.
 type state struct {
-	Status   status      `json:"status"`
-	Snapshot string      `json:"snapshot"`
-	Phase    phase.State `json:"phase"`
+	Status   status `json:"status"`
+	Snapshot string `json:"snapshot"`
+	Phase    string `json:"phase"`
 	// Correction is the one that the agent is working on.
 	Correction string `json:"correction"`
 	// Judged is the Replies of the last stop.
