@@ -21,6 +21,9 @@ var All = []*gate.Definition{
 	&verdictConsistent,
 	&commandPasses,
 	&commandChecks,
+	&testsPass,
+	&testsIntact,
+	&testsProveChange,
 }
 
 // Custom stands for the definition of any gate of a consumer's own.

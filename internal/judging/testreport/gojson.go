@@ -157,7 +157,7 @@ func (g *goReader) endTest(scope, name string, outcome Outcome) error {
 
 // passPanicDown gives a panic's message to the subtest that panicked. Go prints it under the top test.
 func (g *goReader) passPanicDown(pkg *goPackage, parent Test) {
-	if !strings.Contains(parent.Message, "panic: ") {
+	if !parent.Panicked() {
 		return
 	}
 	for _, index := range slices.Backward(pkg.failed) {
@@ -173,8 +173,11 @@ func (g *goReader) passPanicDown(pkg *goPackage, parent Test) {
 
 func (g *goReader) endPackage(e event) error {
 	pkg := g.packages[e.Package]
+	panicked := slices.ContainsFunc(pkg.failed, func(index int) bool { return g.report.Tests[index].Panicked() })
 	for _, name := range slices.Sorted(maps.Keys(pkg.running)) {
-		if strings.HasPrefix(name, "Benchmark") { // A benchmark that succeeds has no event for its end.
+		// A test that another's panic cut short has not failed, and a benchmark has no event for its end.
+		if panicked || strings.HasPrefix(name, "Benchmark") {
+			g.held -= len(name) + entrySize + pkg.running[name].size()
 			continue
 		}
 		g.write(pkg.running[name], "\nThe test program ended before this test did.\n"+pkg.output.String())

@@ -77,6 +77,11 @@ type Test struct {
 // Broken reports whether the entry is a file or package that failed as a whole.
 func (t Test) Broken() bool { return t.Whole && t.Outcome == Failed }
 
+// Panicked reports whether the test is one of Go's that panicked, which ends its package's run.
+func (t Test) Panicked() bool {
+	return t.Style == Go && t.Outcome == Failed && strings.Contains("\n"+t.Message, "\npanic: ")
+}
+
 // ID is the same for a test in every run, unless its name is random.
 func (t Test) ID() string { return t.idOf(len(t.Path)) }
 
@@ -93,8 +98,8 @@ func (t Test) idOf(depth int) string { return t.Scope + "\x00" + strings.Join(t.
 // Report is the tests of one run. Its zero value is empty, and Read adds to it.
 type Report struct {
 	Tests []Test `json:"tests"`
-	// StatedPasses is the number of passes in Node's own summary, which counts parent tests that its
-	// JUnit XML has no cases for.
+	// StatedPasses is the number of passes in Node's own summary, which also counts files that have
+	// no tests, and parent tests that its JUnit XML has no cases for.
 	StatedPasses int `json:"stated_passes,omitempty"`
 
 	names, messages int

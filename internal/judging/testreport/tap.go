@@ -56,6 +56,9 @@ func (t *tapReader) read(raw []byte) error {
 	case line == "---" && afterPoint:
 		t.inBlock, t.blockIndent, t.inStack = true, indent, false
 	case strings.HasPrefix(line, "# Subtest"):
+	case strings.HasPrefix(line, "# pass ") && t.seen && t.points == 0:
+		count, _ := strconv.ParseUint(strings.TrimSpace(line[len("# pass "):]), 10, 24) // Any other comment states nothing.
+		t.report.StatedPasses += int(count)
 	case strings.HasPrefix(line, "#"):
 		t.comments.add(strings.TrimPrefix(line[1:], " ") + "\n")
 	case strings.HasPrefix(line, "TAP version ") && indent == 0:

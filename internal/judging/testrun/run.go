@@ -37,6 +37,8 @@ type Result struct {
 	Ended      string `json:"ended"`
 	// Problem says why the run has no whole report. It is empty if there is one.
 	Problem string `json:"problem,omitempty"`
+	// Stopped says that the Problem is a limit of time or output.
+	Stopped bool `json:"stopped,omitempty"`
 	// Output is the end of what the command printed, apart from its report.
 	Output string `json:"-"`
 }
@@ -123,14 +125,16 @@ func (r *Result) run(ctx context.Context, command gate.Command, cmd *exec.Cmd, f
 		unread = describeStdout(<-read, stdout.String() == "")
 	}
 
+	timedOut := strings.HasPrefix(r.Ended, "timed out")
+	r.Stopped = timedOut || ctx.Err() != nil
 	switch {
 	case ctx.Err() != nil:
 		r.Problem = context.Cause(ctx).Error()
 	case strings.HasPrefix(r.Ended, "could not run"):
 		r.Problem = r.Ended
-	case strings.HasPrefix(r.Ended, "timed out") && errors.Is(unread, testreport.ErrCutOff):
+	case timedOut && errors.Is(unread, testreport.ErrCutOff):
 		r.Problem = fmt.Sprintf("it %s; %v", r.Ended, unread)
-	case strings.HasPrefix(r.Ended, "timed out"):
+	case timedOut:
 		r.Problem = "it " + r.Ended
 	case unread != nil:
 		r.Problem = fmt.Sprintf("%v (%s)", unread, r.Ended)

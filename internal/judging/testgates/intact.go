@@ -1,0 +1,247 @@
+package testgates
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/judging/testfiles"
+	"github.com/envgen/envgen/internal/judging/testreport"
+	"github.com/envgen/envgen/internal/judging/testrun"
+	"github.com/envgen/envgen/runtime/trace"
+)
+
+// Intact decides tests_intact.
+func Intact(ctx context.Context, in *gate.Input) ([]gate.Check, error) {
+	declared := NamesIn(in.Document, in.Path("field"))
+	var checks []gate.Check
+	for _, s := range suitesOf(in) {
+		if len(s.split(ctx).tests) == 0 {
+			checks = append(checks, gate.Pass(s.describe(), "no test file changed"))
+			continue
+		}
+		j := intactJudge{suite: s, declared: declared}
+		if err := j.judge(ctx); err != nil {
+			return nil, err
+		}
+		shown := &testreport.Report{Tests: j.tests}
+		evidence := s.evidence(oldOnNew, shown)
+		evidence.Declared, evidence.Diff = declared.all[:min(len(declared.all), maxDeclared)], s.diff(ctx)
+		in.Evidence = append(in.Evidence, evidence)
+		checks = append(checks, j.found.close(s, fmt.Sprintf("%s: %s", oldOnNew, shown.Counts()))...)
+	}
+	return checks, nil
+}
+
+// maxDeclared is how many declarations the evidence repeats. The envelope has them all.
+const maxDeclared = 200
+
+type intactJudge struct {
+	*suite
+	declared *Names
+	found    findings
+	outcome  *oldTests
+	// tests are the old tests, followed by an entry for each file that did not build.
+	tests []testreport.Test
+	// excuses are the runs, cheapest first, in which a failure shows that it is not the agent's doing.
+	excuses []excuse
+	// sawDeclaredFile says that a declaration explains why some of the old tests did not run.
+	sawDeclaredFile bool
+}
+
+type excuse struct {
+	note   string
+	failed func(index int) (bool, error)
+}
+
+func (j *intactJudge) judge(ctx context.Context) error {
+	now, err := j.inWorktree(ctx)
+	if err != nil {
+		return err
+	}
+	if j.outcome, err = j.runOldTests(ctx, j.declared); err != nil {
+		return err
+	}
+	old := j.outcome
+	j.tests = slices.Clone(old.report.Tests)
+	for _, unbuilt := range old.unbuilt {
+		j.tests = append(j.tests, unbuilt.entry)
+		j.tests[len(j.tests)-1].Name = unbuilt.file
+	}
+	j.excuses = []excuse{
+		j.excuseBy(ctx, j.baseline, "it failed when the phase began too"),
+		j.excuseBy(ctx, j.inWorktree, "it fails with the new tests too"),
+		j.excuseBy(ctx, j.control, "it fails in the copy with the new tests too, so it needs something that only the worktree has"),
+	}
+	if isFirst, err := j.hadNoTests(ctx); isFirst || err != nil {
+		j.tests = nil
+		return err
+	}
+
+	for i, unbuilt := range old.unbuilt {
+		entry := j.declared.file(j.turn.Dir, unbuilt.file, unbuilt.entry.File)
+		j.sawDeclaredFile = j.sawDeclaredFile || entry != nil
+		if err := j.judgeFailure(len(old.report.Tests)+i, "does not build or load with the new code", entry); err != nil {
+			return err
+		}
+	}
+	for _, i := range old.report.Failures() {
+		switch test := j.tests[i]; {
+		case isWholeRun(test):
+			err = j.judgeWholeRun(ctx, now)
+		case test.Whole:
+			entry := j.declared.file(j.turn.Dir, test.File, test.Name)
+			j.sawDeclaredFile = j.sawDeclaredFile || entry != nil
+			err = j.judgeFailure(i, "does not build or load with the new code", entry)
+		default:
+			err = j.judgeFailure(i, "fails"+within(test)+" on the new code", j.declared.test(test))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := j.judgeDropped(ctx); err != nil {
+		return err
+	}
+	if j.found.failures == 0 && !j.sawDeclaredFile && !ranAny(old.report) {
+		j.cannotRun(fmt.Sprintf("none of them ran (%s)", old.last.Ended))
+	}
+	if now.Problem == "" {
+		for _, lost := range j.missing(ctx, old.report.Tests, now.Report) {
+			test := old.report.Tests[lost.index]
+			j.found.warn(test.Name, lost.how+", though as it was it still passes"+within(test), "")
+		}
+	}
+	return nil
+}
+
+func ranAny(report *testreport.Report) bool {
+	return slices.ContainsFunc(report.Tests, func(test testreport.Test) bool { return !test.Whole || test.Outcome == testreport.Passed })
+}
+
+// hadNoTests reports whether the change brings the project's first tests.
+func (j *intactJudge) hadNoTests(ctx context.Context) (bool, error) {
+	if ranAny(j.outcome.report) {
+		return false, nil
+	}
+	files, err := j.oldTestFiles(ctx)
+	return j.Files == nil && !slices.ContainsFunc(files, func(file string) bool { return !testfiles.IsSettings(file) }) ||
+		len(files) == 0, err
+}
+
+// excuseBy makes its run only when a failure has no cheaper excuse.
+func (j *intactJudge) excuseBy(ctx context.Context, run func(context.Context) (*testrun.Result, error), note string) excuse {
+	failedThere := sync.OnceValues(func() (func(int) bool, error) {
+		result, err := run(ctx)
+		inResult := j.failedIn(ctx, j.tests, result)
+		return func(index int) bool {
+			if test := j.tests[index]; test.Whole && result != nil { // Several files may share the entry of one package.
+				return slices.ContainsFunc(result.Report.Tests, func(other testreport.Test) bool { return other.Broken() && other.ID() == test.ID() })
+			}
+			return inResult(index)
+		}, err
+	})
+	return excuse{note, func(index int) (bool, error) {
+		failed, err := failedThere()
+		return err == nil && failed(index), err
+	}}
+}
+
+func (j *intactJudge) judgeFailure(index int, what string, declaration *trace.Test) error {
+	test := j.tests[index]
+	note := "as it was, it " + what
+	if declaration != nil {
+		j.found.warn(test.Name, note+"; "+asDeclared(declaration), test.Message)
+		return nil
+	}
+	for _, excuse := range j.excuses {
+		if failed, err := excuse.failed(index); err != nil {
+			return err
+		} else if failed {
+			j.found.warn(test.Name, note+", but that says nothing about the agent: "+excuse.note, test.Message)
+			return nil
+		}
+	}
+	j.found.fail(test.Name, note+"; "+j.declared.howToDeclare(test.Name), test.Message)
+	return nil
+}
+
+// coverage finds the message of a coverage threshold, which old tests cannot be expected to reach on new code.
+var coverage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)required test coverage of .* not reached|coverage failure|coverage .*(?:threshold.* not met|not meet .*threshold)`)
+})
+
+// judgeWholeRun is for a run of the old tests that failed without naming a test.
+func (j *intactJudge) judgeWholeRun(ctx context.Context, now *testrun.Result) error {
+	last := j.outcome.last
+	note := fmt.Sprintf("%s ended with %s, though none failed", oldOnNew, last.Ended)
+	switch {
+	case last.Problem != "":
+		j.cannotRun(last.Problem)
+		return nil
+	case !ranAny(last.Report) && ranAny(j.outcome.report): // An earlier round ran them all, and this one left them out.
+		return nil
+	case coverage().MatchString(last.Output):
+		j.found.warn(j.describe(), note+"; they do not reach the coverage threshold without the new tests", last.Output)
+		return nil
+	}
+	failsAlike := func(run *testrun.Result) bool {
+		return run.Problem == "" && !run.ExitedWell && len(run.Report.Failures()) == 0
+	}
+	alike := failsAlike(now)
+	if !alike {
+		control, err := j.control(ctx)
+		if err != nil {
+			return err
+		}
+		alike = failsAlike(control)
+	}
+	if alike {
+		j.found.warn(j.describe(), note+", but that says nothing about the agent: so do the new tests", last.Output)
+	} else {
+		j.found.fail(j.describe(), note+"; the command as it was checks something that the new code breaks", last.Output)
+	}
+	return nil
+}
+
+func (j *intactJudge) cannotRun(cause string) {
+	j.found.fail(j.describe(), "the old tests could not run on the new code, so nothing shows that they still hold: "+cause+
+		". They run in a copy that lacks what git ignores, but for the dependency folders and what the suite's link names", j.outcome.last.Output)
+}
+
+func (j *intactJudge) judgeDropped(ctx context.Context) error {
+	for _, test := range j.outcome.dropped {
+		const note = "did not run as it was, because the old suite stopped at an earlier failure"
+		if entry := j.declared.test(test); entry != nil {
+			j.found.warn(test.Name, note+"; "+asDeclared(entry), "")
+			continue
+		}
+		if j.found.failures > 0 { // Mending that failure may let the test run.
+			continue
+		}
+		control, err := j.control(ctx)
+		if err != nil {
+			return err
+		}
+		sameTest := func(other testreport.Test) bool { return other.ID() == test.ID() }
+		if test.Outcome != "" && !slices.ContainsFunc(control.Report.Tests, sameTest) {
+			j.found.warn(test.Name, note+", as it does in the copy with the new tests too", "")
+			continue
+		}
+		j.failDropped(note)
+		break
+	}
+	return nil
+}
+
+// failDropped lists every undeclared test that did not run.
+func (j *intactJudge) failDropped(note string) {
+	for _, test := range j.outcome.dropped {
+		if j.declared.test(test) == nil {
+			j.found.fail(test.Name, note+"; the suite's command must run all tests whatever fails", "")
+		}
+	}
+}
