@@ -11,6 +11,9 @@ import (
 
 const acpVersion = 1
 
+// maxRefusals bounds how often in a turn an agent that stopped at a refusal is told to go on.
+const maxRefusals = 8
+
 type object = map[string]any
 
 // acpDriver keeps one agent process for the whole session.
@@ -35,28 +38,34 @@ func (d *acpDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 	if err := d.conn.process.Adopt(ctx); err != nil {
 		return Reply{}, &Error{Cause: NotStarted, Err: err}
 	}
-	progress := d.client.beginTurn(ctx, turn.control(), d.spent)
-	var result acpResult
-	err := d.conn.call(ctx, "session/prompt", object{
-		"sessionId": d.SessionID,
-		"prompt":    []object{{"type": "text", "text": turn.withSystem()}},
-	}, &result)
-	d.client.endTurn()
-	reply := Reply{Usage: result.usage(d.client.agent)}
-	if progress.cost > 0 {
-		reply.Usage = reply.Usage.Add(d.spent.advance(Usage{CostUSD: progress.cost}, Usage{}))
-	}
-	if err != nil {
-		if ctx.Err() != nil {
-			d.cancel()
+	var used Usage
+	for text, refusals := turn.withSystem(), 0; ; refusals++ {
+		progress := d.client.beginTurn(ctx, turn.control(), d.spent, used)
+		result, err := d.prompt(ctx, text)
+		used = used.Add(result.usage(d.client.agent))
+		if progress.cost > 0 {
+			used = used.Add(d.spent.advance(Usage{CostUSD: progress.cost}, Usage{}))
 		}
-		return reply, err
+		// The Codex bridge's only way to refuse an edit also stops the model, to be told what to do instead.
+		if err == nil && result.StopReason == "cancelled" && progress.refused != "" && refusals < maxRefusals {
+			text = fmt.Sprintf("Permission was refused for %q. Go on without it, or say that the task cannot be done.", progress.refused)
+			continue
+		}
+		if err := cmp.Or(err, result.failure()); err != nil {
+			return Reply{Usage: used}, err
+		}
+		text, err = progress.finalMessage()
+		return Reply{Text: text, Usage: used}, err
 	}
-	if err := result.failure(); err != nil {
-		return reply, err
+}
+
+func (d *acpDriver) prompt(ctx context.Context, text string) (result acpResult, err error) {
+	err = d.conn.call(ctx, "session/prompt", object{"sessionId": d.SessionID, "prompt": []object{{"type": "text", "text": text}}}, &result)
+	d.client.endTurn()
+	if err != nil && ctx.Err() != nil {
+		d.cancel()
 	}
-	reply.Text, err = progress.finalMessage()
-	return reply, err
+	return result, err
 }
 
 // acpResult is the answer to a prompt.

@@ -20,11 +20,11 @@ type acpClient struct {
 	turn *acpTurn
 }
 
-func (c *acpClient) beginTurn(ctx context.Context, control Control, spent meter) *acpTurn {
+func (c *acpClient) beginTurn(ctx context.Context, control Control, spent meter, used Usage) *acpTurn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.turn = &acpTurn{
-		session: c.SessionID, events: c.events, spent: spent, isCodex: strings.Contains(c.agent, "codex"),
+		session: c.SessionID, events: c.events, spent: spent, used: used, isCodex: strings.Contains(c.agent, "codex"),
 		message: replyBuffer{limit: c.MaxBytes, events: c.events},
 		policy:  acpPolicy{state: c.state, ctx: ctx, dir: c.dir, control: control, calls: map[string]*toolCall{}},
 	}
@@ -91,6 +91,7 @@ choose:
 		}
 	}
 	if !granted {
+		c.turn.refused = brief(cmp.Or(call.describe(), call.Kind), 200)
 		c.logDenial(brief(cmp.Or(call.Title, call.Kind), 200))
 		c.turn.events.tool(EventDenied, call.Kind, call.describe())
 	}

@@ -34,9 +34,14 @@ type acpTurn struct {
 	// retries counts the streams that have broken since the last one that finished.
 	retries int
 
-	// cost is the session's running total, and spent the meter as it stood before the turn.
+	// refused describes the last call that was refused permission.
+	refused string
+
+	// cost is the session's running total. The meter spent and the turn's usage are as they stood
+	// before this prompt.
 	cost  float64
 	spent meter
+	used  Usage
 }
 
 // acpMeta holds the extensions by which agents say that an answer is not one.
@@ -148,7 +153,7 @@ func (t *acpTurn) addCost(update []byte) {
 	t.cost = usage.Cost.Amount
 	before := t.spent
 	if soFar := before.advance(Usage{CostUSD: t.cost}, Usage{}); soFar.CostUSD > 0 {
-		t.events.usage(soFar)
+		t.events.usage(t.used.Add(soFar))
 	}
 }
 

@@ -26,7 +26,7 @@ var causesByText = []struct {
 	{RateLimited, regexp.MustCompile(`(?i)rate[ _-]?limit|usage limit|hit your (\w+ )?limit|too many requests|resource[ _]exhausted|` + status(`429`))},
 	{Unauthorized, regexp.MustCompile(`(?i)unauthori[sz]ed|authentication (failed|required)|not logged in|invalid[ _]api[ _]key|` + status(`40[123]`))},
 	{Unavailable, regexp.MustCompile(`(?i)overloaded|high demand|at capacity|service unavailable|bad gateway|internal server error|` +
-		`stream disconnected|connection (error|refused|reset)|unable to connect|` + status(`5\d\d`))},
+		`stream (disconnected|ended without)|connection (error|refused|reset)|unable to connect|` + status(`5\d\d`))},
 }
 
 func status(code string) string { return `\b(status|error|code|http)\W{1,3}` + code + `\b` }

@@ -26,6 +26,15 @@ func (d *claudeDriver) send(ctx context.Context, turn Turn) (Reply, error) {
 		mode = "plan"
 	}
 	args := d.arguments([]string{"--permission-mode", mode}, "--permission-mode", "--dangerously-skip-permissions")
+	if len(args) > len(d.Args) && mode == "plan" && !d.hasFlag("--settings") {
+		// By default, plan mode lets a second model approve commands, and those may write.
+		file, err := tempFile("envgen-settings-*.json", `{"useAutoModeDuringPlan": false}`)
+		if err != nil {
+			return Reply{}, err
+		}
+		defer os.Remove(file)
+		args = append(args, "--settings", file)
+	}
 	args = append(args, "--print", "--output-format", "stream-json", "--verbose")
 	if d.SessionID != "" {
 		args = append(args, "--resume", d.SessionID)
