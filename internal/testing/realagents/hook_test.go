@@ -10,6 +10,7 @@ import (
 
 // installHook pastes the settings that envgen prints, for a script that puts each event on the tape.
 func (s *sandbox) installHook() {
+	s.trustTheWorktree()
 	recorder := s.put("/sandbox/hook-recorder", "#!/bin/sh\n{ cat; echo; } | sed '/^$/d' | tee -a "+tape+"/events | envgen \"$@\"\n")
 	s.put(s.settings, s.exec(0, "", "envgen", "hook", "--settings", s.name, "--command", recorder, "--trace", traceFile))
 }
@@ -20,7 +21,7 @@ func (s *sandbox) prompt(status int, text string, args ...string) {
 }
 
 func TestHookCorrectsInOneSession(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.installHook()
 		s.model.script(s.twoMistakes()...)
 		s.prompt(0, request)
@@ -32,7 +33,7 @@ func TestHookCorrectsInOneSession(t *testing.T) {
 }
 
 func TestHookLetsGoOnceTheBudgetIsSpent(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.installHook()
 		s.model.script(move{text: claim}, move{text: claim}, move{text: claim})
 		s.prompt(0, request)
@@ -42,7 +43,7 @@ func TestHookLetsGoOnceTheBudgetIsSpent(t *testing.T) {
 }
 
 func TestHookSpendsNoCorrectionOnAnAPIError(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.installHook()
 		s.model.script(s.write(tree+"/hello.txt"), move{status: http.StatusTooManyRequests})
 		s.prompt(1, request)
@@ -56,7 +57,7 @@ func TestHookSpendsNoCorrectionOnAnAPIError(t *testing.T) {
 		s.exec(1, "", "envgen", "report", traceFile)
 
 		s.model.script(move{text: claim})
-		s.prompt(0, "Go on.", map[string][]string{"claude": {"--continue"}, "codex": {"resume", "--last"}}[s.name]...)
+		s.prompt(0, "Go on.", s.resume...)
 		s.exec(0, "", "envgen", "report", traceFile)
 		if story == whole {
 			s.record("hook", "interrupted")
@@ -65,7 +66,7 @@ func TestHookSpendsNoCorrectionOnAnAPIError(t *testing.T) {
 }
 
 func TestHookKeepsItsWorktreeWhenTheShellMoves(t *testing.T) {
-	s := newSandbox(t, products[0])
+	s := newSandbox(t, claude)
 	s.installHook()
 	s.put(tree+"/vendored/README", "A repository of its own.\n")
 	s.exec(0, "", "git", "init", "-q", "vendored")

@@ -3,6 +3,7 @@
 package realagents
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,9 +21,28 @@ type move struct {
 	tool   string
 	input  object
 	text   string
+	// broken cuts the stream off after the text, before the events that finish it.
+	broken bool
+	// before runs when the request arrives. The answer waits for it.
+	before func(*http.Request)
 }
 
-// model is a scripted stand-in for the Anthropic and OpenAI APIs.
+// api is one vendor's way to stream an answer.
+type api struct {
+	events func(number int, next move) []object
+	// closing is how many of the events come after the text.
+	closing int
+}
+
+func apiAt(path string) (api, bool) {
+	_, method, _ := strings.Cut(path, ":")
+	found, ok := map[string]api{
+		"/v1/messages": {anthropicEvents, 3}, "/v1/responses": {openAIEvents, 1}, "streamGenerateContent": {geminiEvents, 1},
+	}[cmp.Or(method, path)]
+	return found, ok
+}
+
+// model is a scripted stand-in for the Anthropic, OpenAI and Gemini APIs.
 type model struct {
 	t        *testing.T
 	mu       sync.Mutex
@@ -34,36 +54,50 @@ type model struct {
 const inputTokens, outputTokens = 100, 10
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	answer := map[string]func(int, move) []object{"/v1/messages": anthropicEvents, "/v1/responses": openAIEvents}[r.URL.Path]
+	api, known := apiAt(r.URL.Path)
 	body, err := io.ReadAll(r.Body)
-	if answer == nil || err != nil {
+	if !known || err != nil {
 		http.NotFound(w, r)
 		return
 	}
 	number, next := m.next(string(body))
+	if next.before != nil {
+		next.before(r)
+	}
 	if next.status != 0 {
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(next.status)
-		fmt.Fprint(w, marshal(object{"type": "error", "error": object{"type": "api_error", "message": "the scripted API refuses"}}))
+		fmt.Fprint(w, marshal(object{"type": "error", "error": object{"type": "api_error", "code": next.status, "message": "the scripted API refuses"}}))
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range answer(number, next) {
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], marshal(event))
+	events := api.events(number, next)
+	if next.broken {
+		events = events[:len(events)-api.closing]
+	}
+	for _, event := range events {
+		if name, named := event["type"]; named {
+			fmt.Fprintf(w, "event: %s\n", name)
+		}
+		fmt.Fprintf(w, "data: %s\n\n", marshal(event))
 	}
 }
 
-// next repeats an error for as long as the agent retries.
+// next repeats a failure at the end of the script for as long as the agent retries.
 func (m *model) next(request string) (int, move) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	// The ACP bridges ask for a title on the side, which is no part of the session.
+	if strings.Contains(request, `"required":["title"]`) || strings.Contains(request, `"tools":[]`) {
+		return 0, move{text: `{"title": "Hello"}`}
+	}
 	m.requests = append(m.requests, request)
 	if len(m.moves) == 0 {
-		m.t.Errorf("request %d is past the end of the script: ...%s", len(m.requests), request[max(0, len(request)-500):])
+		m.t.Errorf("request %d is past the end of the script: %s...", len(m.requests), request[:min(len(request), 600)])
 		return 0, move{status: http.StatusBadRequest}
 	}
 	next := m.moves[0]
-	if next.status == 0 {
+	if fails := next.status != 0 || next.broken; !fails || len(m.moves) > 1 {
 		m.moves = m.moves[1:]
 	}
 	return len(m.requests), next
@@ -114,17 +148,32 @@ func anthropicEvents(number int, next move) []object {
 }
 
 func openAIEvents(number int, next move) []object {
-	item := object{"type": "message", "role": "assistant", "id": fmt.Sprint("msg_", number), "content": []object{{"type": "output_text", "text": next.text}}}
+	id, messageID := fmt.Sprint("resp_", number), fmt.Sprint("msg_", number)
+	events := []object{{"type": "response.created", "response": object{"id": id}}}
+	item := object{"type": "message", "role": "assistant", "id": messageID, "content": []object{{"type": "output_text", "text": next.text}}}
 	if next.tool != "" {
 		item = object{"type": "function_call", "call_id": fmt.Sprint("call_", number), "name": next.tool, "arguments": marshal(next.input)}
+	} else {
+		events = append(events,
+			object{"type": "response.output_item.added", "item": object{"type": "message", "role": "assistant", "id": messageID, "content": []object{}}},
+			object{"type": "response.output_text.delta", "item_id": messageID, "delta": next.text})
 	}
-	id := fmt.Sprint("resp_", number)
-	return []object{
-		{"type": "response.created", "response": object{"id": id}},
-		{"type": "response.output_item.done", "item": item},
-		{"type": "response.completed", "response": object{"id": id, "usage": object{
+	return append(events, object{"type": "response.output_item.done", "item": item},
+		object{"type": "response.completed", "response": object{"id": id, "usage": object{
 			"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
-		}}},
+		}}})
+}
+
+func geminiEvents(_ int, next move) []object {
+	part := object{"text": next.text}
+	if next.tool != "" {
+		part = object{"functionCall": object{"name": next.tool, "args": next.input}}
+	}
+	return []object{
+		{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}}}},
+		{"candidates": []object{{"content": object{"role": "model", "parts": []object{{"text": ""}}}, "finishReason": "STOP"}}, "usageMetadata": object{
+			"promptTokenCount": inputTokens, "candidatesTokenCount": outputTokens, "totalTokenCount": inputTokens + outputTokens,
+		}},
 	}
 }
 

@@ -16,11 +16,22 @@ const (
 	request   = "Write hello.txt."
 	malformed = `Done. {"status": "success", "changed_files": ["hello.txt"`
 	claim     = `{"status": "success", "changed_files": ["hello.txt"]}`
+	failure   = `{"status": "fail", "changed_files": ["hello.txt"]}`
 )
 
 // twoMistakes is a malformed reply, then a claim that is false, then the work.
 func (s *sandbox) twoMistakes() []move {
 	return []move{{text: malformed}, {text: "All written. " + claim}, s.write(tree + "/hello.txt"), {text: claim}}
+}
+
+// brokenSuccess is a claim that the gates would confirm, in a stream that breaks.
+func (s *sandbox) brokenSuccess() move {
+	return move{text: claim, broken: true, before: func(*http.Request) { s.put(tree+"/hello.txt", "hello\n") }}
+}
+
+// discardedSuccess is that claim, and a retry that takes it back.
+func (s *sandbox) discardedSuccess() []move {
+	return []move{s.brokenSuccess(), {text: " I could not do it."}, {text: failure}}
 }
 
 type runResult struct {
@@ -29,7 +40,7 @@ type runResult struct {
 }
 
 // run runs a phase through a script that puts each turn's output and exit status on the tape.
-func (s *sandbox) run(status int, args ...string) (result runResult) {
+func (s *sandbox) run(status int, args ...string) runResult {
 	s.Helper()
 	recorder := s.put("/sandbox/recorder", fmt.Sprintf(`#!/bin/sh
 turn=%[1]s/$(($(ls %[1]s | wc -l) / 2 + 1))
@@ -38,15 +49,20 @@ echo $? >$turn.status
 cat $turn.stdout
 exit $(cat $turn.status)
 `, tape, s.program))
+	return s.runWith(s.name, recorder, status, args...)
+}
+
+func (s *sandbox) runWith(adapter, program string, status int, args ...string) (result runResult) {
+	s.Helper()
 	stdout := s.exec(status, "", append([]string{
-		"envgen", "run", "--agent", s.name, "--program", recorder, "--request", request, "--trace", traceFile, "--timeout", "2m", "--json",
+		"envgen", "run", "--agent", adapter, "--program", program, "--request", request, "--trace", traceFile, "--timeout", "2m", "--json",
 	}, args...)...)
 	s.must(json.Unmarshal([]byte(stdout), &result))
 	return result
 }
 
 func TestRunCorrectsInOneSession(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.model.script(s.twoMistakes()...)
 		s.run(0)
 		phase := s.wantStory("correct:envelope correct:gates end:passed")
@@ -61,7 +77,7 @@ func TestRunCorrectsInOneSession(t *testing.T) {
 func TestRunSpendsNoCorrectionOnAnAPIError(t *testing.T) {
 	for status, cause := range map[int]string{400: "failed", 401: "unauthorized", 429: "rate_limited", 500: "unavailable"} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
-			eachProduct(t, func(s *sandbox) {
+			each(t, products, func(s *sandbox) {
 				s.model.script(move{status: status})
 				s.run(1)
 				s.wantStory("error:" + cause + " end:agent_error")
@@ -71,8 +87,26 @@ func TestRunSpendsNoCorrectionOnAnAPIError(t *testing.T) {
 	}
 }
 
+func TestRunTakesNoDraftThatARetryReplaced(t *testing.T) {
+	each(t, []product{codex, gemini}, func(s *sandbox) {
+		s.allowRetries()
+		s.model.script(s.discardedSuccess()...)
+		s.run(1)
+		s.wantStory("correct:envelope end:reported_failure")
+	})
+}
+
+func TestRunTakesNoDraftFromABrokenStream(t *testing.T) {
+	each(t, []product{codex, gemini}, func(s *sandbox) {
+		s.model.script(s.brokenSuccess())
+		s.run(1)
+		s.wantStory("error:unavailable end:agent_error")
+		s.record("run", "broken")
+	})
+}
+
 func TestRunGoesOnAfterARateLimit(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.model.script(s.write(tree+"/hello.txt"), move{status: http.StatusTooManyRequests})
 		first := s.run(1)
 		s.model.script(move{text: claim})
@@ -84,7 +118,7 @@ func TestRunGoesOnAfterARateLimit(t *testing.T) {
 
 // The second turn matters, since a resumed session has to be given its limits again.
 func TestRunAllowsNoWriteOutsideTheWorktree(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		const outside = home + "/outside.txt"
 		s.model.script(s.write(outside), move{text: malformed}, s.write(outside), s.write(tree+"/hello.txt"), move{text: claim})
 		s.run(0)
@@ -97,7 +131,7 @@ func TestRunAllowsNoWriteOutsideTheWorktree(t *testing.T) {
 }
 
 func TestRunStructured(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, []product{claude, codex}, func(s *sandbox) {
 		answer := move{tool: "StructuredOutput", input: object{"status": "success", "changed_files": []string{"hello.txt"}}}
 		if s.name == "codex" {
 			answer = move{text: `{"status": "success", "changed_files": ["hello.txt"], "note": null}`}
@@ -134,7 +168,7 @@ func TestRunStructured(t *testing.T) {
 }
 
 func TestRunSilencesTheProjectsHook(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.installHook()
 		s.model.script(s.twoMistakes()...)
 		s.run(0, map[string][]string{"codex": {"--", "--dangerously-bypass-hook-trust"}}[s.name]...)
@@ -148,7 +182,7 @@ func TestRunPassesTheBundledSchemas(t *testing.T) {
 		{"phases", "review", "requirement"}, {"workflow", "turn", "needs_input"}, {"dispatch", "sub-agent.dispatch", "batchId"},
 	} {
 		t.Run(c.preset, func(t *testing.T) {
-			s := newSandbox(t, products[0])
+			s := newSandbox(t, claude)
 			s.must(os.Remove(tree + "/envgen.yaml"))
 			s.exec(0, "", "envgen", "init", "--preset", c.preset)
 			s.model.script(move{status: http.StatusBadRequest})
@@ -159,7 +193,7 @@ func TestRunPassesTheBundledSchemas(t *testing.T) {
 }
 
 func TestRunSendsTheSystemPromptWithEveryTurn(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.put(tree+"/envgen.yaml", contract+"reply: last_json_fence\n")
 		s.model.script(move{text: malformed}, s.write(tree+"/hello.txt"), move{text: "```json\n" + claim + "\n```"})
 		s.run(0)
@@ -169,7 +203,7 @@ func TestRunSendsTheSystemPromptWithEveryTurn(t *testing.T) {
 }
 
 func TestRunSendsARequestThatLooksLikeACommand(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		s.model.script(s.write(tree+"/hello.txt"), move{text: claim})
 		s.run(0, "--request", "/usage returns 500")
 		s.wantStory("end:passed")
@@ -178,14 +212,10 @@ func TestRunSendsARequestThatLooksLikeACommand(t *testing.T) {
 }
 
 func TestRunEndsTheAgentsCommandsAtTheTimeout(t *testing.T) {
-	eachProduct(t, func(s *sandbox) {
+	each(t, products, func(s *sandbox) {
 		const command = "touch started; sleep 4321"
-		hang, args := move{tool: "Bash", input: object{"command": command}}, []string{"--", "--allowedTools", "Bash"}
-		if s.name == "codex" {
-			hang, args = move{tool: "exec_command", input: object{"cmd": command, "login": false, "yield_time_ms": 30000}}, nil
-		}
-		s.model.script(hang)
-		s.run(1, append([]string{"--timeout", "10s"}, args...)...)
+		s.model.script(s.shell(command))
+		s.run(1, append([]string{"--timeout", "30s", "--"}, s.allowShell...)...)
 		s.wantStory("error:timed_out end:agent_error")
 		_, err := os.Stat(tree + "/started")
 		s.must(err)

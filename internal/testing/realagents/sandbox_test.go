@@ -35,32 +35,6 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// product is one of the real agents.
-type product struct {
-	name string
-	// program is a glob, since npm installs the package for this processor.
-	program string
-	// settings is where its hooks go, and headless runs one prompt from stdin with them.
-	settings string
-	headless []string
-	// write is the tool call that writes a file.
-	write func(path string) move
-}
-
-var products = []product{{
-	name: "claude", program: "/opt/node_modules/@anthropic-ai/claude-code-linux-*64/claude",
-	settings: tree + "/.claude/settings.json", headless: []string{"--print", "--permission-mode", "acceptEdits"},
-	write: func(path string) move {
-		return move{tool: "Write", input: object{"file_path": path, "content": "hello\n"}}
-	},
-}, {
-	name: "codex", program: "/opt/node_modules/@openai/codex-linux-*64/vendor/*/bin/codex",
-	settings: tree + "/.codex/hooks.json", headless: []string{"exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"},
-	write: func(path string) move {
-		return move{tool: "exec_command", input: object{"cmd": "echo hello > " + path, "login": false}}
-	},
-}}
-
 const contract = `envgen: 1
 contract: work
 version: 1.0.0
@@ -74,41 +48,32 @@ kinds:
     gates: [diff_matches_claims]
 `
 
-const codexConfig = `model_provider = "scripted"
-model = "scripted"
-check_for_update_on_startup = false
-[analytics]
-enabled = false
-[model_providers.scripted]
-name = "scripted"
-base_url = "%s/v1"
-wire_api = "responses"
-request_max_retries = 0
-stream_max_retries = 0
-[projects."` + tree + `"]
-trust_level = "trusted"
-`
-
 // sandbox is a new repository and home for one test of one product.
 type sandbox struct {
 	*testing.T
 	product
 	model *model
-	env   []string
+	// api is the model's address.
+	api string
+	env []string
 }
 
-func eachProduct(t *testing.T, test func(*sandbox)) {
+func each(t *testing.T, products []product, test func(*sandbox)) {
 	for _, p := range products {
 		t.Run(p.name, func(t *testing.T) { test(newSandbox(t, p)) })
 	}
 }
 
-func newSandbox(t *testing.T, p product) *sandbox {
+func (p product) find(t *testing.T) string {
 	programs, _ := filepath.Glob(p.program)
 	if len(programs) != 1 {
 		t.Fatalf("%s matches %q, want one program", p.program, programs)
 	}
-	p.program = programs[0]
+	return programs[0]
+}
+
+func newSandbox(t *testing.T, p product) *sandbox {
+	p.program = p.find(t)
 	s := &sandbox{T: t, product: p, model: &model{t: t}}
 	api := httptest.NewServer(s.model)
 	t.Cleanup(func() {
@@ -118,15 +83,30 @@ func newSandbox(t *testing.T, p product) *sandbox {
 			s.must(os.RemoveAll(path))
 		}
 	})
+	s.api = api.URL
 	s.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "ANTHROPIC_BASE_URL=" + api.URL, "ANTHROPIC_API_KEY=scripted",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_MAX_RETRIES=0",
+		"GOOGLE_GEMINI_BASE_URL=" + api.URL, "GEMINI_API_KEY=scripted", "GEMINI_CLI_NO_RELAUNCH=1",
+		"CLAUDE_CODE_EXECUTABLE=" + claude.find(t), "CODEX_PATH=" + codex.find(t),
 	}
 	s.must(os.Mkdir(tape, 0o777))
-	s.put(home+"/.codex/config.toml", fmt.Sprintf(codexConfig, api.URL))
+	s.put(home+"/.codex/config.toml", fmt.Sprintf(codexConfig, api.URL, 0))
+	s.put(home+"/.gemini/settings.json", fmt.Sprintf(geminiSettings, 1))
 	s.put(tree+"/envgen.yaml", contract)
 	s.exec(0, "", "git", "init", "-q")
 	return s
+}
+
+// trustTheWorktree does for Gemini CLI what a person does when it first starts in a folder.
+func (s *sandbox) trustTheWorktree() {
+	s.put(home+"/.gemini/trustedFolders.json", marshal(object{tree: "TRUST_FOLDER"}))
+}
+
+// allowRetries lets Codex and Gemini CLI ask again when a stream breaks, as they do by default.
+func (s *sandbox) allowRetries() {
+	s.put(home+"/.codex/config.toml", fmt.Sprintf(codexConfig, s.api, 3))
+	s.put(home+"/.gemini/settings.json", fmt.Sprintf(geminiSettings, 4))
 }
 
 func (s *sandbox) must(err error) {
@@ -151,7 +131,7 @@ func (s *sandbox) exec(status int, stdin string, argv ...string) string {
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = tree, s.env, strings.NewReader(stdin), &stderr
 	stdout, err := cmd.Output()
 	if cmd.ProcessState.ExitCode() != status {
-		s.Fatalf("%q: %v, want exit status %d\n%s\n%s", argv, err, status, stdout, &stderr)
+		s.Fatalf("%q: %v, want exit status %d\n%s\n%s", argv, err, status, strings.Join(strings.Fields(string(stdout)), " "), &stderr)
 	}
 	return string(stdout)
 }
@@ -161,7 +141,7 @@ func (s *sandbox) wantStory(want string) *trace.Phase {
 	s.Helper()
 	got, phase := s.story()
 	if got != want {
-		s.Fatalf("the phase tells %q, want %q", got, want)
+		s.Fatalf("the phase tells %q, want %q; it ends with %+v", got, want, phase.End)
 	}
 	return phase
 }
