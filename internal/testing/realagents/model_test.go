@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -83,17 +84,19 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// sideRequest matches what the ACP bridges ask beside the session: a title, and a next prompt to suggest.
+var sideRequest = regexp.MustCompile(`"required":\["title"\]|"tools":\[\]|\[SUGGESTION MODE`)
+
 // next repeats a failure at the end of the script for as long as the agent retries.
 func (m *model) next(request string) (int, move) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// The ACP bridges ask for a title on the side, which is no part of the session.
-	if strings.Contains(request, `"required":["title"]`) || strings.Contains(request, `"tools":[]`) {
+	if sideRequest.MatchString(request) {
 		return 0, move{text: `{"title": "Hello"}`}
 	}
 	m.requests = append(m.requests, request)
 	if len(m.moves) == 0 {
-		m.t.Errorf("request %d is past the end of the script: %s...", len(m.requests), request[:min(len(request), 600)])
+		m.t.Errorf("request %d is past the end of the script: ...%.600s", len(m.requests), request[max(0, strings.LastIndex(request, `"role":"user"`)):])
 		return 0, move{status: http.StatusBadRequest}
 	}
 	next := m.moves[0]
