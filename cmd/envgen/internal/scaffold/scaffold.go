@@ -42,7 +42,7 @@ func Write(specPath, preset string) ([]string, error) {
 		}
 		spec, _ = gen.Specs.ReadFile(preset + "/envgen.yaml")
 	}
-	line := "//go:generate " + command(dir) + " generate"
+	line := "//go:generate " + Command(dir) + " generate"
 	if name := filepath.Base(specPath); name != "envgen.yaml" {
 		line += fmt.Sprintf(" --spec %q", name)
 	}
@@ -73,12 +73,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// command returns how go generate can start envgen in dir: as the module's tool if it is one.
-func command(dir string) string {
+// Command returns how envgen can be started in dir: as the module's tool if it is one.
+func Command(dir string) string {
 	dir, _ = filepath.Abs(dir)
 	data, err := os.ReadFile(filepath.Join(dir, "go.mod"))
 	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(dir) != dir {
-		return command(filepath.Dir(dir))
+		return Command(filepath.Dir(dir))
 	}
 	module, err := modfile.Parse("go.mod", data, nil)
 	if err == nil && slices.ContainsFunc(module.Tool, func(tool *modfile.Tool) bool { return tool.Path == commandPath }) {
