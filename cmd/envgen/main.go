@@ -94,6 +94,8 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newSetupCommand(),
+
 		// Writing a contract.
 		newInitCommand(),
 		newGenerateCommand(),

@@ -155,6 +155,7 @@ func (p *Phase) Tally(row Row) {
 	case Envelope:
 		p.End, p.Envelope = nil, row.Envelope
 	case PhaseEnd:
-		p.End = &row
+		end := row // Taking the address of row would put every row on the heap.
+		p.End = &end
 	}
 }

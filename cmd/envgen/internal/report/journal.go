@@ -3,12 +3,10 @@ package report
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"unicode/utf8"
 
@@ -28,35 +26,21 @@ type Journal struct {
 	// spooled says that file is a temporary copy, which Close removes.
 	spooled bool
 	// phases are in the order in which they first began.
-	phases        []*entry
+	phases        []entry
+	runs          runLog
 	torn, damaged lineSet
-}
-
-// entry is all that is remembered of a phase. A large trace has a million of them.
-type entry struct {
-	// runs locates the phase's runs of neighbouring rows, all but the last. Each is two varints: the
-	// distance from the end of the run before, and the length.
-	runs []byte
-	// covered is the end of the last of those runs. The phase's last run is from start to end.
-	covered, start, end int64
-	// begun and ended are the offsets of the latest PhaseStart and the latest PhaseEnd.
-	begun, ended int64
-	// size is the length of all the rows, up to the largest number that fits.
-	size        uint32
-	state       state
-	hasEnvelope bool
 }
 
 // lineSet counts lines that are not rows.
 type lineSet struct {
 	numbers []int
 	count   int
-	// last is the offset of the last such line.
-	last int64
+	// last is the number of the last such line.
+	last int
 }
 
 func (s *lineSet) add(line trace.Line) {
-	s.count, s.last = s.count+1, line.Start
+	s.count, s.last = s.count+1, line.Number
 	if len(s.numbers) < maxListedLines {
 		s.numbers = append(s.numbers, line.Number)
 	}
@@ -121,64 +105,14 @@ func (j *Journal) Close() {
 	}
 }
 
-func (j *Journal) index(ctx context.Context, text io.Reader) error {
-	byID := make(map[string]*entry)
-	for line, err := range trace.Lines(text) {
-		switch {
-		case err != nil, ctx.Err() != nil:
-			return cmp.Or(err, ctx.Err())
-		case line.Torn:
-			j.torn.add(line)
-		case line.Damaged:
-			j.damaged.add(line)
-		default:
-			e := byID[line.Row.Phase]
-			if e == nil {
-				e = &entry{start: line.Start, end: line.Start, begun: line.Start}
-				byID[line.Row.Phase], j.phases = e, append(j.phases, e)
-			}
-			e.add(line)
-		}
-	}
-	return nil
-}
-
-func (e *entry) add(line trace.Line) {
-	if line.Start != e.end {
-		e.runs = binary.AppendUvarint(binary.AppendUvarint(e.runs, uint64(e.start-e.covered)), uint64(e.end-e.start))
-		e.covered, e.start = e.end, line.Start
-	}
-	e.end, e.size = line.End, uint32(min(int64(e.size)+line.End-line.Start, math.MaxUint32))
-
-	// The trace package decides what a row does to a verdict. A phase that stands for the entry asks it.
-	untouched := new(trace.Row)
-	phase := trace.Phase{End: untouched}
-	if phase.Tally(line.Row); phase.End != untouched {
-		e.state = stateOf(&phase)
-	}
-	switch line.Row.Type {
-	case trace.PhaseStart:
-		e.begun, e.hasEnvelope = line.Start, false
-	case trace.Envelope:
-		e.hasEnvelope = line.Row.Envelope != nil
-	case trace.PhaseEnd:
-		e.ended = line.Start
-	}
-}
-
 // read calls visit with each of a phase's rows.
-func (j *Journal) read(ctx context.Context, e *entry, visit func(trace.Row)) error {
-	var at int64
-	for runs := e.runs; len(runs) > 0; {
-		distance, n := binary.Uvarint(runs)
-		length, m := binary.Uvarint(runs[n:])
-		start := at + int64(distance)
-		runs, at = runs[n+m:], start+int64(length)
-		if err := j.readRun(ctx, start, at, visit); err != nil {
+func (j *Journal) read(ctx context.Context, e entry, visit func(trace.Row)) error {
+	for start, end := range j.runs.of(e) {
+		if err := j.readRun(ctx, start, end, visit); err != nil {
 			return err
 		}
 	}
-	return j.readRun(ctx, e.start, e.end, visit)
+	return nil
 }
 
 func (j *Journal) readRun(ctx context.Context, start, end int64, visit func(trace.Row)) error {
@@ -205,18 +139,18 @@ var errRewritten = errors.New("it was rewritten while it was being read")
 // phase is dropped too, because it cannot hide a later verdict.
 func (j *Journal) KeepLast() {
 	var last *entry
-	for _, e := range j.phases {
+	for i, e := range j.phases {
 		if e.state != stateIdle && (last == nil || e.begun > last.begun) {
-			last = e
+			last = &j.phases[i]
 		}
 	}
 	if last == nil {
 		j.phases = j.phases[max(len(j.phases)-1, 0):]
 		return
 	}
-	j.phases = []*entry{last}
+	j.phases = []entry{*last}
 	for _, lines := range []*lineSet{&j.torn, &j.damaged} {
-		if lines.last < last.begun {
+		if lines.last < int(last.begun) {
 			*lines = lineSet{}
 		}
 	}
@@ -230,9 +164,9 @@ func (j *Journal) OK() bool {
 
 // lastGood returns the phase that passed last with an envelope, or nil.
 func (j *Journal) lastGood() (last *entry) {
-	for _, e := range j.phases {
+	for i, e := range j.phases {
 		if e.state == statePassed && e.hasEnvelope && (last == nil || e.ended > last.ended) {
-			last = e
+			last = &j.phases[i]
 		}
 	}
 	return last

@@ -36,7 +36,7 @@ func (j *Journal) JSON(ctx context.Context, w io.Writer) error {
 		if e.state == stateIdle {
 			continue
 		}
-		if err := j.writePhase(ctx, out, separator, "    ", e); err != nil {
+		if err := j.writePhase(ctx, out, separator, "    ", &e); err != nil {
 			return err
 		}
 		separator, closing = ",\n    ", "\n  ]"
@@ -66,7 +66,7 @@ func (j *Journal) writePhase(ctx context.Context, w io.Writer, lead, margin stri
 	if e == nil {
 		return writeValue(w, lead, margin, nil)
 	}
-	p, err := j.view(ctx, e)
+	p, err := j.view(ctx, *e)
 	if err != nil {
 		return err
 	}

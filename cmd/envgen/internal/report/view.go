@@ -38,7 +38,7 @@ func stateIf(passed bool) state {
 	return stateFailed
 }
 
-func countStates(phases []*entry) (counts [stateIdle + 1]int) {
+func countStates(phases []entry) (counts [stateIdle + 1]int) {
 	for _, e := range phases {
 		counts[e.state]++
 	}
@@ -128,10 +128,14 @@ func overtakes(row trace.Row) staleness {
 	return current
 }
 
-func (j *Journal) view(ctx context.Context, e *entry) (*phaseView, error) {
+func (j *Journal) view(ctx context.Context, e entry) (*phaseView, error) {
 	v := &phaseView{rows: func(visit func(trace.Row)) error { return j.read(ctx, e, visit) }}
 	var held []trace.Row
-	hold := e.size <= maxHeldBytes
+	var size int64
+	for start, end := range j.runs.of(e) {
+		size += end - start
+	}
+	hold := size <= maxHeldBytes
 	err := v.rows(func(row trace.Row) {
 		if v.add(row); hold {
 			held = append(held, row)

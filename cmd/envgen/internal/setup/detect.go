@@ -158,7 +158,7 @@ func findMaven(dir string) *found {
 		program = "./mvnw"
 	}
 	return &found{
-		Suite: shape.Suite{Name: "maven", Argv: []string{program, "-B", "-q", "test"}, Report: "**/target/surefire-reports/TEST-*.xml"},
+		Suite: shape.Suite{Name: "maven", Argv: []string{program, "-B", "-q", "test", "-Dmaven.test.failure.ignore"}, Report: "**/target/surefire-reports/TEST-*.xml"},
 		needs: "Maven on PATH, and tests that Surefire runs",
 	}
 }
