@@ -52,7 +52,7 @@ func findNode(dir string) *found {
 		}
 	case m.runs("jest"), m.dependsOn("jest"):
 		return &found{
-			Suite: shape.Suite{Name: "jest", Argv: m.command("jest", "--ci", "--reporters=default", "--reporters=jest-junit"), Env: map[string]string{"JEST_JUNIT_OUTPUT_FILE": "{report}"}},
+			Suite:   shape.Suite{Name: "jest", Argv: m.command("jest", "--ci", "--reporters=default", "--reporters=jest-junit"), Env: map[string]string{"JEST_JUNIT_OUTPUT_FILE": "{report}"}},
 			needs:   "the project's dependencies in node_modules, with jest-junit (npm install --save-dev jest-junit)",
 			lacking: !m.dependsOn("jest-junit") && !exists(dir, "node_modules/jest-junit"),
 		}

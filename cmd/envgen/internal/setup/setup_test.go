@@ -1,0 +1,184 @@
+package setup
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tailscale/hujson"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/envgen/envgen/cmd/envgen/internal/hook"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// project makes a folder of executable files. Each is a name, or a name, a space and the content.
+func project(t *testing.T, files ...string) string {
+	t.Helper()
+	top, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	for _, file := range files {
+		name, content, _ := strings.Cut(file, " ")
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(top, name)), 0o777))
+		must(t, os.WriteFile(filepath.Join(top, name), []byte(content), 0o777))
+	}
+	return top
+}
+
+func TestFindSuites(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in programs are not executable")
+	}
+	t.Setenv("PATH", project(t, "uv"))
+	script := func(text string) string { return `package.json {"scripts": {"test": "` + text + `"}}` }
+	for want, files := range map[string][]string{
+		"go test -json ./...":                               {"go.mod", "a/a_test.go", "scripts/test_it.py"},
+		"pytest -q --junitxml={report}":                     {"tests/test_a.py", "go.mod", "requirements.txt", ".venv/bin/envgen"},
+		".venv/bin/python -m pytest -q --junitxml={report}": {"pyproject.toml", "uv.lock", "test_a.py", ".venv/bin/pytest"},
+		"uv run --frozen pytest -q --junitxml={report}":     {"pyproject.toml [tool.pytest]", "uv.lock"},
+		"npm test": {script("node --test --test-reporter=junit test/")},
+		"npm test NODE_OPTIONS=--test-reporter=tap": {script("tsc && node --test dist/")},
+		"npm test NODE_OPTIONS=--test-reporter=tap --test-reporter-destination={report} --test-reporter-destination=stdout": {script("node --test --test-reporter spec")},
+		"node --test --test-reporter=tap":                                                                                  {"package.json \uFEFF{}", "a.test.js"},
+		"npm test -- --run --reporter=junit --outputFile={report}":                                                         {script("vitest -c my.ts")},
+		"node_modules/.bin/vitest --run --reporter=junit --outputFile={report}":                                            {script("vitest run && yarn flow")},
+		"node_modules/.bin/jest --ci --reporters=default --reporters=jest-junit JEST_JUNIT_OUTPUT_FILE={report} (lacking)": {`package.json {"devDependencies": {"jest": "29"}}`},
+		"cargo nextest run --no-fail-fast":                                                                                 {"Cargo.toml"},
+		"./mvnw -B -q test -Dmaven.test.failure.ignore":                                                                    {"pom.xml", "mvnw"},
+		"api: go test -json ./...; web: npm test NODE_OPTIONS=--test-reporter=tap":                                         {"api/go.mod", "api/a_test.go", "web/" + script("node --test"), "examples/Cargo.toml"},
+		"": {script("mocha"), "a.test.js", "go.mod", "vendor/a_test.go"},
+	} {
+		var got []string
+		for _, suite := range findSuites(project(t, files...)) {
+			text := strings.TrimPrefix(suite.Dir+": "+strings.Join(suite.Argv, " "), ": ")
+			for name, value := range suite.Env {
+				text += " " + name + "=" + value
+			}
+			if suite.lacking {
+				text += " (lacking)"
+			}
+			got = append(got, text)
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%q gave %q, want %q", files, got, want)
+		}
+	}
+}
+
+func TestProgramFor(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in programs are not executable")
+	}
+	root := project(t, "top/.venv/bin/envgen", "top/node_modules/.bin/envgen", "bin/envgen", "env/bin/envgen", "env/pyvenv.cfg",
+		"top/go.mod module m\ntool github.com/envgen/envgen/cmd/envgen")
+	for _, c := range []struct{ top, executable, path, want string }{
+		{"top", "top/.venv/bin/envgen", "top/.venv/bin", "./.venv/bin/envgen"},
+		{"top", "top/node_modules/envgen-linux-x64/envgen", "top/node_modules/.bin", "node_modules/.bin/envgen"},
+		{"top", "cache/5e/5e1f-d/envgen", "bin", "go tool envgen"},
+		{"top", "bin/envgen", "bin", "envgen"},
+		{"plain", "lib/node_modules/envgen-linux-x64/envgen", "bin", "envgen"},
+		{"top", "env/bin/envgen", "env/bin", `PATH=ROOT/env/bin:"$PATH" envgen`},
+		{"top", "my tools/envgen", "bin", "'ROOT/my tools/envgen'"},
+	} {
+		t.Setenv("PATH", filepath.Join(root, c.path))
+		got, portable := programFor(filepath.Join(root, c.top), filepath.Join(root, c.executable))
+		if got = strings.ReplaceAll(got, root, "ROOT"); got != c.want || portable == strings.Contains(c.want, "ROOT") {
+			t.Errorf("%+v gave %s, portable: %v", c, got, portable)
+		}
+	}
+}
+
+func TestYAMLWordsReadBack(t *testing.T) {
+	words := []string{"./...", "-q", "--a={report}", "1e3", "0x1F", "true", "No", "~", "-", "", "a: b", "#", "é\n", ".inf", "**/*.xml", "2026-01-01"}
+	var got []any
+	must(t, yaml.Unmarshal([]byte(yamlList(words)), &got))
+	for i, word := range words {
+		if got[i] != word {
+			t.Errorf("%q was read as %#v", word, got[i])
+		}
+	}
+}
+
+func mergeFor(t *testing.T, agent, text string, gates ...shape.Gate) (string, error) {
+	t.Helper()
+	host, err := hook.HostNamed(agent)
+	must(t, err)
+	merged, err := merge([]byte(text), host, host.Settings("envgen", []string{"hook"}, &shape.Kind{Contract: new(shape.Contract), Gates: gates}))
+	return string(merged), err
+}
+
+// FuzzMerge holds that a merge keeps every character but spacing, in order, and that a second one changes nothing.
+func FuzzMerge(f *testing.F) {
+	for _, text := range []string{
+		"", "{}", `{"big": 12345678901234567890, "hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "echo <bell>"}]}]}}`,
+		"\uFEFF{\r\n\t\"z\": 1, // mine\r\n\t\"hooks\": { // none\r\n\t}\r\n}", "{\"a\": 1 // last\n}",
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		merged, err := mergeFor(t, "gemini", text)
+		if err != nil {
+			return
+		}
+		if again, err := mergeFor(t, "gemini", merged); err != nil || again != merged {
+			t.Fatalf("a second merge gave %v and\n%s", err, cmp.Diff(merged, again))
+		}
+		standard, err := hujson.Standardize([]byte(strings.TrimPrefix(merged, "\uFEFF")))
+		if err != nil || !json.Valid(standard) || !strings.Contains(merged, "BeforeAgent") {
+			t.Fatalf("%q gave %s", text, merged)
+		}
+		rest := merged
+		for word := range strings.FieldsSeq(text) {
+			for i := range len(word) {
+				var found bool
+				if _, rest, found = strings.Cut(rest, word[i:i+1]); !found {
+					t.Fatalf("%q is lost from %s", word, merged)
+				}
+			}
+		}
+	})
+}
+
+func TestMergeKeepsTheLayout(t *testing.T) {
+	merged, err := mergeFor(t, "gemini", "{\r\n\t\"z\": 1 // mine\r\n}\r\n")
+	must(t, err)
+	if !strings.HasPrefix(merged, "{\r\n\t\"z\": 1, // mine\r\n\t\"hooks\": {\r\n\t\t\"AfterAgent\": [\r\n") || strings.Count(merged, "\n") != strings.Count(merged, "\r\n") {
+		t.Errorf("got %q", merged)
+	}
+}
+
+func TestMergeRaisesATimeout(t *testing.T) {
+	slow := shape.Gate{Name: shape.CommandPasses, Argv: []string{"make"}, Timeout: time.Hour}
+	short, err := mergeFor(t, "claude", "")
+	must(t, err)
+	want, err := mergeFor(t, "claude", "", slow)
+	must(t, err)
+	if got, err := mergeFor(t, "claude", short, slow); err != nil || got != want || got == short {
+		t.Errorf("got %v and %s", err, got)
+	}
+}
+
+func TestMergeRefusesWhatItCannotRead(t *testing.T) {
+	for _, text := range []string{"{", "[]", `{"a": 1,}`, `{"hooks": []}`, `{"hooks": {"AfterAgent": {}, "Stop": {}}}`, `{"hooks": {}, "hooks": {}}`, "\xff\xfe{\x00}\x00"} {
+		for _, agent := range hook.Agents() {
+			if merged, err := mergeFor(t, agent, text); err == nil {
+				t.Errorf("%s: %q gave %s", agent, text, merged)
+			}
+		}
+	}
+	if _, err := mergeFor(t, "claude", "{} // mine\n"); err == nil {
+		t.Error("Claude Code does not read comments")
+	}
+}
