@@ -18,6 +18,10 @@ func (g *generator) declareCodecs(f *jen.File, types []*shape.Type) {
 			declareJSONMethods(f, t)
 			g.declareUnionDecoder(f, t)
 			declareUnionEncoder(f, t)
+		case shape.Tuple:
+			declareJSONMethods(f, t)
+			g.declareTupleDecoder(f, t)
+			g.declareTupleEncoder(f, t)
 		}
 	}
 }

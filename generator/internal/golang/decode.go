@@ -13,6 +13,8 @@ import (
 
 func readerName(t *shape.Type) string { return "read" + t.GoName + "JSON" }
 
+func layoutOf(t *shape.Type) *jen.Statement { return jen.Id("layoutOf" + t.GoName) }
+
 func decoderParam() *jen.Statement { return jen.Id("d").Op("*").Add(wire("Decoder")) }
 
 func decoder(method string, args ...jen.Code) *jen.Statement {
@@ -30,6 +32,10 @@ var unknownPolicies = map[shape.UnknownFields]string{
 
 func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 	layout := []jen.Code{wire(unknownPolicies[t.Unknown])}
+	if t.Further != nil {
+		// The interpreter drops or refuses a key that does not fit, as t.Unknown says.
+		layout[0] = wire("ReadFurther")
+	}
 	var presets, cases, afterwards []jen.Code
 	for _, field := range t.Fields {
 		presence := "Omissible"
@@ -38,19 +44,13 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 		}
 		layout = append(layout, wire(presence).Call(text(field.Key)))
 
-		read, target := g.read(field.Type), jen.Id("v").Dot(field.GoName)
-		if heldType(field) != field.Type {
-			read = jen.New(read)
-		}
-		if field.Optional {
-			read = envelope("Some").Call(read)
-		}
+		read, target := g.readField(field), jen.Id("v").Dot(field.GoName)
 		if !isTag(t, field) {
 			read = target.Clone().Op("=").Add(read)
 		}
 		cases = append(cases, jen.Case(text(field.Key)).Block(read))
 		switch value := g.value(field.Type, field.Default); {
-		case value == nil:
+		case value == nil || isTag(t, field):
 		case isFree(field.Type, field.Default):
 			presets = append(presets, target.Clone().Op("=").Add(value))
 		default:
@@ -60,28 +60,39 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 	if t.Unknown == shape.Keep {
 		afterwards = append(afterwards, jen.Id("v").Dot("Extra").Op("=").Id("o").Dot("Extra"))
 	}
-	loop := jen.For(jen.Id("o").Dot("Next").Call()).Block(jen.Switch(jen.Id("o").Dot("Key").Call()).Block(cases...))
-	if cases == nil {
-		loop = jen.Id("o").Dot("Next").Call()
+	var step []jen.Code
+	if t.Further != nil {
+		entry := through("Entry", jen.Op("&").Id("v").Dot("Extra"), g.keyReader(t.Further), g.reader(t.Further.Elem))
+		step = append(step, jen.If(jen.Id("o").Dot("AtFurther").Call()).Block(entry, jen.Continue()))
+	}
+	if cases != nil {
+		step = append(step, jen.Switch(jen.Id("o").Dot("Key").Call()).Block(cases...))
+	}
+	loop := jen.Id("o").Dot("Next").Call()
+	if step != nil {
+		loop = jen.For(loop).Block(step...)
 	}
 	f.Line()
-	f.Var().Id("layoutOf"+t.GoName).Op("=").Add(wire("NewLayout"), onLines("(", ")", layout...))
-	g.declareReader(f, t, slices.Concat(presets, []jen.Code{jen.Id("o").Op(":=").Add(decoder("Object", jen.Id("layoutOf"+t.GoName))), loop}, afterwards))
+	f.Var().Add(layoutOf(t)).Op("=").Add(wire("NewLayout"), onLines("(", ")", layout...))
+	g.declareReader(f, t, slices.Concat(presets, []jen.Code{jen.Id("o").Op(":=").Add(decoder("Object", layoutOf(t))), loop}, afterwards))
+}
+
+// readField returns the expression that reads a field's value as its struct holds it.
+func (g *generator) readField(field *shape.Field) *jen.Statement {
+	read := g.read(field.Type)
+	if heldType(field) != field.Type {
+		read = jen.New(read)
+	}
+	if field.Optional {
+		read = envelope("Some").Call(read)
+	}
+	return read
 }
 
 // isFree reports whether Go makes a default without allocating. A decoder sets such a default before
 // it reads the object, which costs less than asking afterwards whether the key was there.
 func isFree(t *shape.Type, v *jsontree.Value) bool {
 	return heldAs(t) == shape.List && isEmpty(v) || literal(t, v) != nil && !isPointer(t)
-}
-
-func (g *generator) declareUnionDecoder(f *jen.File, t *shape.Type) {
-	var cases []jen.Code
-	for _, m := range t.Members {
-		cases = append(cases, jen.Case(text(m.Value)).Block(jen.Id("v").Dot(m.GoName).Op("=").New(g.read(m.Type))))
-	}
-	cases = append(cases, jen.Default().Block(decoder("GiveUp")))
-	g.declareReader(f, t, []jen.Code{jen.Switch(decoder("Tag", text(t.Tag))).Block(cases...)})
 }
 
 // declareReader writes a struct's reading function: the body, and then its rules.
@@ -121,6 +132,15 @@ func (g *generator) reader(t *shape.Type) *jen.Statement {
 		return g.valueReader(t.Resolve())
 	}
 	return jen.Func().Params(decoderParam()).Add(goType(t)).Block(jen.Return(g.read(t)))
+}
+
+// keyReader returns the function that reads one of a map's keys.
+func (g *generator) keyReader(t *shape.Type) *jen.Statement {
+	key := keyType(t).Resolve()
+	if key.Form != shape.Int {
+		return g.reader(key)
+	}
+	return jen.Func().Params(decoderParam()).Int64().Block(jen.Return(bounded(key, decoder("IntKey"))))
 }
 
 // valueReader is reader for the values other than null.
@@ -172,6 +192,8 @@ func plainMethod(t *shape.Type) string {
 func (g *generator) readInPlace(t *shape.Type) *jen.Statement {
 	x := decoder(decoderMethods[heldAs(t)])
 	switch {
+	case t.Form == shape.Map && t.Key != nil:
+		return through("KeyedMap", g.keyReader(t), g.reader(t.Elem))
 	case t.Form == shape.Map:
 		return through("Map", g.reader(t.Elem))
 	case t.Form == shape.List && plainMethod(t.Elem.Resolve()) == "String" && !t.Elem.AdmitsNull():

@@ -20,17 +20,14 @@ func (g *generator) declareObjectEncoder(f *jen.File, t *shape.Type) {
 	body := []jen.Code{jen.If(jen.Op("!").Add(encoder("Begin"))).Block(jen.Return())}
 	value := "_"
 	for _, field := range t.Fields {
-		key, x := encoder("Key", text(field.Key)), jen.Id("v").Dot(field.GoName)
-		switch {
-		case isTag(t, field):
-			body = append(body, g.write(field.Type, key, text(field.Type.Values[0].Text)))
-			continue
-		case field.Optional:
-			body = append(body, jen.If(x.Clone().Dot("Present")).Block(g.write(heldType(field), key, x.Clone().Dot("Value"))))
-		default:
-			body = append(body, g.write(field.Type, key, x))
+		if key := encoder("Key", text(field.Key)); isTag(t, field) {
+			body = append(body, g.write(field.Type, key, literal(field.Type, field.Type.Values[0])))
+		} else {
+			body, value = append(body, g.writeField(field, key)), "v"
 		}
-		value = "v"
+	}
+	if t.Further != nil {
+		body, value = append(body, wire("PutEntries").Call(jen.Id("e"), jen.Id("v").Dot("Extra"), g.writer(t.Further.Elem))), "v"
 	}
 	if t.Unknown == shape.Keep {
 		body, value = append(body, encoder("Extra", jen.Id("v").Dot("Extra"))), "v"
@@ -40,19 +37,13 @@ func (g *generator) declareObjectEncoder(f *jen.File, t *shape.Type) {
 		Block(append(body, encoder("End"))...)
 }
 
-func declareUnionEncoder(f *jen.File, t *shape.Type) {
-	var set, cases []jen.Code
-	for _, m := range t.Members {
-		member := jen.Id("v").Dot(m.GoName)
-		set = append(set, member.Clone().Op("!=").Nil())
-		cases = append(cases, jen.Case(member.Clone().Op("!=").Nil()).
-			Block(jen.Id(writerName(m.Type.Resolve())).Call(jen.Id("e"), jen.Op("*").Add(member))))
+// writeField returns the statement that writes a field of v to the encoder e, unless it is absent.
+func (g *generator) writeField(field *shape.Field, e *jen.Statement) *jen.Statement {
+	x := jen.Id("v").Dot(field.GoName)
+	if field.Optional {
+		return jen.If(x.Clone().Dot("Present")).Block(g.write(heldType(field), e, x.Clone().Dot("Value")))
 	}
-	f.Line()
-	f.Func().Id(writerName(t)).Add(writerParams(jen.Id(t.GoName))).Block(
-		jen.If(jen.Op("!").Add(jen.Id("e").Dot("OneMember").Add(onLines("(", ")", set...)))).Block(jen.Return()),
-		jen.Switch().Block(cases...),
-	)
+	return g.write(field.Type, e, x)
 }
 
 // write returns the statement that writes x, a t, to the encoder e.
@@ -100,6 +91,8 @@ func (g *generator) valueWriter(t *shape.Type) *jen.Statement {
 func (g *generator) writeInPlace(t *shape.Type, e, x *jen.Statement) *jen.Statement {
 	put := wire(putFunctions[heldAs(t)])
 	switch {
+	case t.Key != nil:
+		return wire("PutKeyedMap").Call(e, x, g.writer(t.Elem))
 	case isCollection(t):
 		return put.Call(e, x, g.writer(t.Elem))
 	case t.Form == shape.Version:

@@ -1,6 +1,8 @@
 package golang
 
 import (
+	"cmp"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -48,7 +50,10 @@ func formOf(v *jsontree.Value) shape.Form {
 
 func isCollection(t *shape.Type) bool { return heldAs(t) == shape.List || heldAs(t) == shape.Map }
 
-func isStruct(t *shape.Type) bool { return heldAs(t) == shape.Object || heldAs(t) == shape.Union }
+func isStruct(t *shape.Type) bool {
+	form := heldAs(t)
+	return form == shape.Object || form == shape.Union || form == shape.Tuple
+}
 
 // isPointer reports whether null is held as a nil pointer. Lists, maps and raw JSON have a nil of their own.
 func isPointer(t *shape.Type) bool {
@@ -84,7 +89,7 @@ func withoutAliases(t *shape.Type) *jen.Statement {
 	case t.Form == shape.List:
 		return jen.Index().Add(withoutAliases(t.Elem))
 	case t.Form == shape.Map:
-		return jen.Map(jen.String()).Add(withoutAliases(t.Elem))
+		return jen.Map(goType(keyType(t))).Add(withoutAliases(t.Elem))
 	}
 	return goType(t)
 }
@@ -130,10 +135,13 @@ func literalType(t *shape.Type) *jen.Statement {
 	case shape.List:
 		return jen.Index().Add(goType(t.Elem))
 	case shape.Map:
-		return jen.Map(jen.String()).Add(goType(t.Elem))
+		return jen.Map(goType(keyType(t))).Add(goType(t.Elem))
 	}
 	return jen.Qual("encoding/json", "RawMessage")
 }
+
+// keyType returns the type of a map's keys.
+func keyType(t *shape.Type) *shape.Type { return cmp.Or(t.Key, &shape.Type{Form: shape.String}) }
 
 // literal returns v as a constant of t's Go type, or nil if there is no such constant.
 func literal(t *shape.Type, v *jsontree.Value) *jen.Statement {

@@ -114,6 +114,8 @@ func (l leaf) operation(t *shape.Type, x *jen.Statement, want bool) condition {
 		return constant(want)
 	case form == shape.Any:
 		return call(l.rawTest().Call(x), want)
+	case form == shape.Tuple:
+		return call(l.rawTest().Call(wire("Encoded").Call(x, l.valueWriter(t))), want)
 	case l.Length && isText:
 		return l.comparison(&shape.Type{Form: shape.Int}, wire("Length").Call(x), want)
 	case l.Length && form == shape.List:

@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
@@ -20,6 +19,9 @@ func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*sh
 		if t.Form == shape.Union {
 			doc += " Exactly one of its fields is set."
 		}
+		if t.Form == shape.Tuple {
+			doc += " In JSON it is a list of its fields."
+		}
 		f.Line()
 		declaration := comment(t.GoName + " is " + roles[t] + ". " + doc).Type().Id(t.GoName)
 		switch {
@@ -32,6 +34,8 @@ func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*sh
 		case t.Form == shape.Union:
 			f.Add(declaration.Struct(spaced(unionFields(t))...))
 			declareTag(f, t)
+		case t.Form == shape.Tuple:
+			f.Add(declaration.Struct(spaced(tupleFields(t))...))
 		case hasOwnFunctions(t):
 			f.Add(declaration.Add(goType(t)))
 		default:
@@ -76,7 +80,7 @@ func (g *generator) roles() map[*shape.Type]string {
 		}
 		for _, m := range t.Members {
 			if m.Type != nil {
-				inPlace(m.Type, fmt.Sprintf("the %s whose %s is %q", t.GoName, jsontree.PathKey(t.Tag), m.Value))
+				inPlace(m.Type, memberRole(t, m))
 			}
 		}
 	}
@@ -88,10 +92,7 @@ func (g *generator) roles() map[*shape.Type]string {
 
 func structFields(t *shape.Type) []jen.Code {
 	var fields []jen.Code
-	for _, f := range t.Fields {
-		if isTag(t, f) {
-			continue
-		}
+	for _, f := range t.OwnFields() {
 		doc, deprecated, options := f.Doc, "", ""
 		if resolved := f.Type.Resolve(); resolved.Form == shape.Const {
 			doc += " Allowed: " + jsontree.Clip(resolved.Values.String(), 200) + "."
@@ -116,6 +117,10 @@ func structFields(t *shape.Type) []jen.Code {
 		fields = append(fields, comment("Extra holds the keys that the contract does not declare.").
 			Id("Extra").Map(jen.String()).Qual("encoding/json", "RawMessage").Tag(map[string]string{"json": "-"}))
 	}
+	if t.Further != nil {
+		fields = append(fields, comment("Extra holds the further keys, which the contract does not name.").
+			Id("Extra").Add(goType(t.Further)).Tag(map[string]string{"json": "-"}))
+	}
 	return fields
 }
 
@@ -126,9 +131,9 @@ func (g *generator) declareConstructor(f *jen.File, t *shape.Type) {
 		return
 	}
 	body := []jen.Code{jen.Id("v").Op(":=").New(jen.Id(t.GoName))}
-	for _, field := range t.Fields {
+	for _, field := range t.OwnFields() {
 		preset := field.Default
-		if allowed := field.Type.Resolve().Values; field.Required() && len(allowed) == 1 && !isTag(t, field) {
+		if allowed := field.Type.Resolve().Values; field.Required() && len(allowed) == 1 {
 			preset = allowed[0]
 		}
 		if value := g.value(field.Type, preset); value != nil {
@@ -153,29 +158,10 @@ func (g *generator) value(t *shape.Type, v *jsontree.Value) *jen.Statement {
 	case isCollection(t) && isEmpty(v):
 		return goType(t).Values()
 	case constant == nil || isPointer(t):
-		return wire("Default").Call(text(v.String()), g.reader(t))
+		return wire("Default").Call(text(g.trustedText(t, v)), g.reader(t))
 	case heldAs(t) != shape.Enum && (v.Text == "" || v.Type != jsontree.String && (v.Text == "0" || v.Text == "false")):
 		return nil
 	default:
 		return constant
 	}
-}
-
-func unionFields(t *shape.Type) []jen.Code {
-	var fields []jen.Code
-	for _, m := range t.Members {
-		fields = append(fields, comment(m.Doc).Id(m.GoName).Op("*").Id(m.Type.Ref))
-	}
-	return fields
-}
-
-func declareTag(f *jen.File, t *shape.Type) {
-	var cases []jen.Code
-	for _, m := range t.Members {
-		cases = append(cases, jen.Case(jen.Id("v").Dot(m.GoName).Op("!=").Nil()).Block(jen.Return(text(m.Value))))
-	}
-	f.Line()
-	f.Add(comment("Tag returns the "+strconv.Quote(t.Tag)+` of the member that is set, or "".`)).
-		Func().Params(jen.Id("v").Op("*").Id(t.GoName)).Id("Tag").Params().String().
-		Block(jen.Switch().Block(cases...), jen.Return(jen.Lit("")))
 }

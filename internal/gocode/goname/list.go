@@ -2,6 +2,7 @@ package goname
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -40,10 +41,16 @@ func isFixed(name string) bool {
 // HasConstructor reports whether a declared type T comes with NewT: it is an object with a const
 // field or a default.
 func HasConstructor(t *shape.Type) bool {
-	return slices.ContainsFunc(t.Fields, func(f *shape.Field) bool {
-		return f.Default != nil || f.Type.Resolve().Form == shape.Const && (t.Tag == "" || f.Key != t.Tag)
+	return slices.ContainsFunc(t.OwnFields(), func(f *shape.Field) bool {
+		return f.Default != nil || f.Type.Resolve().Form == shape.Const
 	})
 }
+
+// TupleRest is the field of a tuple's struct that holds the items after the listed ones.
+const TupleRest = "Rest"
+
+// TupleItem returns the field of a tuple's struct that holds the item at an index.
+func TupleItem(index int) string { return "Item" + strconv.Itoa(index) }
 
 // List returns every exported name that the contract's Go package declares or reserves. A name that
 // comes twice is a clash.
@@ -86,13 +93,19 @@ func List(c *shape.Contract) []Name {
 			if HasConstructor(t) {
 				add("", "func", t, "New"+t.GoName)
 			}
-			if t.Unknown == shape.Keep {
+			if t.Unknown == shape.Keep || t.Further != nil {
 				add(t.GoName, "field", t, "Extra")
 			}
-			for i, f := range t.Fields {
-				if isTag := i == 0 && t.Tag != ""; !isTag { // The union's struct stands for it.
-					add(t.GoName, "field", f, f.GoName)
-				}
+			for _, f := range t.OwnFields() {
+				add(t.GoName, "field", f, f.GoName)
+			}
+		case shape.Tuple:
+			add(t.GoName, "method", t, objectMethods...)
+			for i := range t.Items {
+				add(t.GoName, "field", t, TupleItem(i))
+			}
+			if t.Elem != nil {
+				add(t.GoName, "field", t, TupleRest)
 			}
 		}
 		for _, p := range t.Predicates {

@@ -3,6 +3,8 @@ package wire
 import (
 	"encoding/json"
 	"slices"
+
+	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // List reads a list. An empty one is not nil.
@@ -32,6 +34,37 @@ func Map[T any](d *Decoder, value func(*Decoder) T) map[string]T {
 		d.GiveUp()
 	}
 	return entries
+}
+
+// KeyedMap is Map for keys that have a type.
+func KeyedMap[K comparable, T any](d *Decoder, key func(*Decoder) K, value func(*Decoder) T) map[K]T {
+	entries := map[K]T{}
+	for more := d.first('{', '}'); more; more = d.more('}') {
+		Entry(d, &entries, key, value)
+	}
+	return entries
+}
+
+// Entry reads a key and its value into a map, which it makes if need be.
+func Entry[K comparable, T any](d *Decoder, entries *map[K]T, key func(*Decoder) K, value func(*Decoder) T) {
+	k := key(d)
+	if _, twice := (*entries)[k]; twice {
+		d.GiveUp()
+	}
+	if *entries == nil {
+		*entries = map[K]T{}
+	}
+	d.colon()
+	(*entries)[k] = value(d)
+}
+
+// IntKey reads a key that holds a whole number.
+func (d *Decoder) IntKey() int64 {
+	n, ok := shape.IntKey(d.String())
+	if !ok {
+		d.GiveUp()
+	}
+	return n
 }
 
 // Nullable reads null as a nil pointer.
@@ -93,24 +126,4 @@ func (d *Decoder) popDistinctKeys(base int) {
 	if len(slices.Compact(keys)) != len(keys) {
 		d.GiveUp()
 	}
-}
-
-// Tag returns the string that the next object has under key, and stays before that object.
-func (d *Decoder) Tag(key string) string {
-	start, depth := d.pos, d.depth
-	for more := d.first('{', '}'); more; more = d.more('}') {
-		if d.key() != key {
-			d.skip()
-			continue
-		}
-		tag := d.String()
-		// Unions in unions with their tags last would be read once for each level.
-		d.lookahead += d.pos - start
-		if d.Require(d.lookahead <= 8*d.pos); !d.unsure {
-			d.pos, d.depth = start, depth
-		}
-		return tag
-	}
-	d.GiveUp()
-	return ""
 }

@@ -32,7 +32,8 @@ type Mode struct {
 	// Placeholders is set for an agent's reply. There, an unknown key may need a repair and one of
 	// these strings may be an echo of the prompt, so both make the Decoder unsure.
 	Placeholders map[string]bool
-	// Trusted skips the checks, for a text that the interpreter has accepted and written out.
+	// Trusted skips the checks, for a text that the interpreter has accepted and WithMembers
+	// has written out.
 	Trusted bool
 }
 

@@ -3,6 +3,7 @@ package wire
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -74,7 +75,7 @@ func (e *Encoder) Key(key string) *Encoder {
 }
 
 // Extra writes the unknown keys that an object kept.
-func (e *Encoder) Extra(extra map[string]json.RawMessage) { putEntries(e, extra, PutRaw) }
+func (e *Encoder) Extra(extra map[string]json.RawMessage) { PutEntries(e, extra, PutRaw) }
 
 // OneMember reports whether exactly one of a union's members is set.
 func (e *Encoder) OneMember(set ...bool) bool {
@@ -125,25 +126,46 @@ func PutList[T any](e *Encoder, list []T, item func(*Encoder, T)) {
 	if !e.open('[') {
 		return
 	}
-	for _, value := range list {
-		e.comma()
-		item(e, value)
-	}
+	PutItems(e, list, item)
 	e.close(']')
+}
+
+// PutItems adds items to the list or tuple that is being written.
+func PutItems[T any](e *Encoder, items []T, item func(*Encoder, T)) {
+	for _, value := range items {
+		item(e.Item(), value)
+	}
 }
 
 // PutMap writes a map in the order of its keys, and nil as an empty one.
 func PutMap[T any](e *Encoder, entries map[string]T, value func(*Encoder, T)) {
+	PutKeyedMap(e, entries, value)
+}
+
+// MapKey is the Go type of a map's keys: a string, an enum or a whole number.
+type MapKey interface{ ~string | int64 }
+
+// PutKeyedMap is PutMap for keys that have a type.
+func PutKeyedMap[K MapKey, T any](e *Encoder, entries map[K]T, value func(*Encoder, T)) {
 	if e.Begin() {
-		putEntries(e, entries, value)
+		PutEntries(e, entries, value)
 		e.End()
 	}
 }
 
-func putEntries[T any](e *Encoder, entries map[string]T, value func(*Encoder, T)) {
+// PutEntries adds a map's entries to the object that is being written.
+func PutEntries[K MapKey, T any](e *Encoder, entries map[K]T, value func(*Encoder, T)) {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		value(e.Key(key), entries[key])
+		value(e.Key(keyText(key)), entries[key])
 	}
+}
+
+// keyText does not use package fmt, which would call a String method that a user has given an enum.
+func keyText[K MapKey](key K) string {
+	if n, whole := any(key).(int64); whole {
+		return strconv.FormatInt(n, 10)
+	}
+	return reflect.ValueOf(key).String()
 }
 
 // PutNullable writes a nil pointer as null.

@@ -31,6 +31,8 @@ const (
 	IgnoreUnknown Unknown = iota
 	KeepUnknown
 	RejectUnknown
+	// ReadFurther has the caller read them, as entries of a typed map.
+	ReadFurther
 )
 
 // Layout is an object's keys in spec order, which is the order that they mostly come in.
@@ -39,7 +41,8 @@ type Layout struct {
 	index   map[string]int
 	unknown Unknown
 	// required has a bit for each of the first 64 keys.
-	required uint64
+	required      uint64
+	requiredCount int
 }
 
 // NewLayout prepares the keys for matching.
@@ -50,6 +53,7 @@ func NewLayout(unknown Unknown, keys ...Key) *Layout {
 		layout.index[key.name] = i
 		if key.required {
 			layout.required |= 1 << i
+			layout.requiredCount++
 		}
 		key.written = string(jsontree.AppendString(nil, key.name)) + ":"
 		padded := key.written + strings.Repeat("\x00", 16)
@@ -115,6 +119,7 @@ func (o *Object) Next() bool {
 func (o *Object) lookUp() bool {
 	d := o.d
 	for more := true; more; more = d.more('}') {
+		start := d.pos
 		key := d.key()
 		field, known := o.layout.index[key]
 		switch {
@@ -123,6 +128,11 @@ func (o *Object) lookUp() bool {
 		case known:
 			o.mark(field)
 			return true
+		case o.layout.unknown == ReadFurther:
+			if d.Require(d.mode.Placeholders == nil); !d.unsure {
+				d.pos, o.Field = start, len(o.layout.keys)
+				return true
+			}
 		case o.layout.unknown == KeepUnknown:
 			if o.Extra == nil {
 				o.Extra = map[string]json.RawMessage{}
@@ -149,6 +159,10 @@ func (o *Object) mark(field int) {
 
 // Key returns the key that Next has moved to.
 func (o *Object) Key() string { return o.layout.keys[o.Field].name }
+
+// AtFurther reports whether Next has stopped before a key that the Layout does not have. The caller
+// then reads that key and its value with Entry.
+func (o *Object) AtFurther() bool { return o.Field == len(o.layout.keys) }
 
 // Lacks reports whether the object came without one of its Layout's keys.
 func (o *Object) Lacks(key string) bool { return !o.Has(o.layout.index[key]) }

@@ -116,12 +116,16 @@ func (d *Decoder) restOfString(length int) string {
 // key reads an object's key and its colon.
 func (d *Decoder) key() string {
 	key := d.String()
-	if d.peek() != ':' {
-		d.GiveUp()
-		return ""
-	}
-	d.pos++
+	d.colon()
 	return key
+}
+
+func (d *Decoder) colon() {
+	if d.peek() == ':' {
+		d.pos++
+	} else {
+		d.GiveUp()
+	}
 }
 
 // NullableString reads a string or null.
