@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"go/format"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/envgen/envgen/generator"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -43,6 +46,7 @@ func runGenerated(t *testing.T, specs []*spec.Spec, trials []trial) []outcome {
 		name := fmt.Sprint("p", i)
 		output, err := generator.Generate(s, generator.Options{Out: filepath.Join(dir, name), Targets: []string{"go"}})
 		must(t, err)
+		holdToGofmt(t, output)
 		_, err = output.Write(t.Context())
 		must(t, err)
 		fmt.Fprintf(&imports, "\t%s \"driver/%[1]s\"\n", name)
@@ -75,6 +79,19 @@ func runGenerated(t *testing.T, specs []*spec.Spec, trials []trial) []outcome {
 		t.Fatalf("%d outcomes for %d trials", len(outcomes), len(trials))
 	}
 	return outcomes
+}
+
+// holdToGofmt matters because the generator lays out its Go without running gofmt.
+func holdToGofmt(t *testing.T, output *generator.Output) {
+	t.Helper()
+	for name, source := range output.Files {
+		if filepath.Ext(name) != ".go" {
+			continue
+		}
+		if formatted, err := format.Source(source); err != nil || !bytes.Equal(formatted, source) {
+			t.Fatalf("%s is not as gofmt writes it: %v\n%s", name, err, diff.Diff("ours", source, "gofmt", formatted))
+		}
+	}
 }
 
 func must(t testing.TB, err error) {

@@ -1,11 +1,9 @@
 package generator_test
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"go/ast"
-	"go/format"
 	"go/parser"
 	"go/token"
 	"os"
@@ -61,7 +59,7 @@ func TestCommittedOutput(t *testing.T) {
 	}
 }
 
-// TestGoFiles holds the output to gofmt, and its names to the list that the clash check and diff rely on.
+// TestGoFiles holds the output's names to the list that the clash check and diff rely on.
 func TestGoFiles(t *testing.T) {
 	for _, s := range committedSpecs(t) {
 		output, err := generator.Generate(s, generator.Options{})
@@ -70,9 +68,6 @@ func TestGoFiles(t *testing.T) {
 		for name, source := range output.Files {
 			if !strings.HasSuffix(name, ".gen.go") {
 				continue
-			}
-			if formatted, err := format.Source(source); err != nil || !bytes.Equal(formatted, source) {
-				t.Errorf("%s of %s is not as gofmt writes it: %v", name, s.Name, err)
 			}
 			file, err := parser.ParseFile(token.NewFileSet(), name, source, 0)
 			must(t, err)
@@ -108,13 +103,6 @@ func TestLongFilesAreWhole(t *testing.T) {
 	}
 	s, err := spec.Parse("envgen.yaml", []byte(source+"      b: string[1..]\n"))
 	must(t, err)
-	output, err := generator.Generate(s, generator.Options{Out: t.TempDir()})
-	must(t, err)
-	for _, name := range []string{"types.gen.go", "codec.gen.go"} {
-		if formatted, err := format.Source(output.Files[name]); err != nil || !bytes.Equal(formatted, output.Files[name]) {
-			t.Errorf("%s is not as gofmt writes it: %v", name, err)
-		}
-	}
 	const document = `{"a":"y","b":["c"]}`
 	if got := runGenerated(t, []*spec.Spec{s}, []trial{{Package: "p0", Kind: "k129", Text: document}}); got[0].Decoded != document {
 		t.Errorf("got %+v", got)

@@ -33,17 +33,17 @@ func declareJSONMethods(f *jen.File, t *shape.Type) {
 	f.Line()
 	f.Add(comment("Validate reports every way in which v breaks the contract, as an *envelope.Error.")).
 		Func().Params(pointer).Id("Validate").Params().Error().
-		Values(jen.Return(codecOf(t).Dot("Validate").Call(jen.Id("v"))))
+		Block(jen.Return(codecOf(t).Dot("Validate").Call(jen.Id("v"))))
 	f.Line()
 	f.Add(comment("MarshalJSON writes v if it is valid.")).
 		Func().Params(value).Id("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()).
-		Values(jen.Return(codecOf(t).Dot("Marshal").Call(jen.Op("&").Id("v"))))
+		Block(jen.Return(codecOf(t).Dot("Marshal").Call(jen.Op("&").Id("v"))))
 	f.Line()
 	f.Add(comment("UnmarshalJSON replaces v if data is valid.")).
 		Func().Params(pointer).Id("UnmarshalJSON").Params(jen.Id("data").Index().Byte()).Error().
-		Values(jen.Return(codecOf(t).Dot("Unmarshal").Call(jen.Id("data"), jen.Id("v"))))
+		Block(jen.Return(codecOf(t).Dot("Unmarshal").Call(jen.Id("data"), jen.Id("v"))))
 	f.Line()
-	f.Var().Add(codecOf(t)).Op("=").Add(envelope("Codec")).Types(jen.Id(t.GoName)).Add(onLines("{", "}",
+	f.Var().Add(codecOf(t)).Op("=").Add(composite(envelope("Codec").Types(jen.Id(t.GoName)),
 		jen.List(
 			jen.Id("Contract").Op(":").Id("contractDescription"),
 			jen.Id("GoName").Op(":").Lit(t.GoName),

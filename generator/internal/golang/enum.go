@@ -44,7 +44,7 @@ func enumMethod(t *shape.Type, name, doc string) *jen.Statement {
 func declareList(f *jen.File, t *shape.Type, name, what string, members []jen.Code) {
 	f.Line()
 	f.Add(comment(name + " lists " + what + ".")).Func().Id(name).Params().Index().Id(t.GoName).
-		Block(jen.Return(jen.Index().Id(t.GoName).Add(onLines("{", "}", members...))))
+		Block(jen.Return(composite(jen.Index().Id(t.GoName), members...)))
 }
 
 func declareMembership(f *jen.File, t *shape.Type, name, what string, members []jen.Code) {
@@ -64,7 +64,7 @@ func declareLookup(f *jen.File, t *shape.Type, name, what string, textOf func(*s
 	}
 	method := enumMethod(t, name, "returns "+what+`, or "" if the spec does not say`).String()
 	if cases == nil {
-		f.Add(method.Values(jen.Return(jen.Lit(""))))
+		f.Add(method.Block(jen.Return(jen.Lit(""))))
 		return
 	}
 	f.Add(method.Block(jen.Switch(jen.Id("v")).Block(cases...), jen.Return(jen.Lit(""))))

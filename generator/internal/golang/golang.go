@@ -2,11 +2,12 @@
 package golang
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/dave/jennifer/jen"
 
@@ -35,63 +36,58 @@ type Package struct {
 
 // Generate returns the package's files by name.
 func Generate(pkg Package) (map[string][]byte, error) {
-	g := &generator{Package: pkg, kinds: map[*shape.Type]*shape.Kind{}, helpers: map[string]jen.Code{}}
+	g := &generator{Package: pkg, kinds: map[*shape.Type]*shape.Kind{}}
 	for _, kind := range pkg.Contract.Kinds {
 		g.kinds[kind.Type.Resolve()] = kind
 	}
-	out := &output{parts: map[string][]*bytes.Buffer{}}
-	out.add("description.gen.go", g.newFile(), g.declareDescription)
-	add := func(name string, declare func(*jen.File)) {
-		part := g.newFile()
-		declare(part)
-		out.add(name, part, nil)
-	}
-	add("kinds.gen.go", g.declareKinds)
-	add("migrate.gen.go", g.declareMigrations)
+	out := &output{newFile: g.newFile, parts: map[string][]*[]byte{}}
+	out.group.SetLimit(runtime.GOMAXPROCS(0))
+	out.addFallible("description.gen.go", g.declareDescription)
+	out.add("kinds.gen.go", g.declareKinds)
+	out.add("migrate.gen.go", g.declareMigrations)
 	if len(pkg.Past.Fixtures) > 0 {
-		add("migrate.gen_test.go", func(f *jen.File) { declareFixtureTest(f, pkg.Past.Fixtures) })
+		out.add("migrate.gen_test.go", func(f *jen.File) { declareFixtureTest(f, pkg.Past.Fixtures) })
 	}
 	roles := g.roles()
 	for types := range slices.Chunk(pkg.Contract.Types, typesPerPart) {
-		add("types.gen.go", func(f *jen.File) { g.declareTypes(f, types, roles) })
+		out.add("types.gen.go", func(f *jen.File) { g.declareTypes(f, types, roles) })
+		out.add("codec.gen.go", func(f *jen.File) { g.declareCodecs(f, types) })
 	}
-	for types := range slices.Chunk(pkg.Contract.Types, typesPerPart) {
-		add("codec.gen.go", func(f *jen.File) { g.declareCodecs(f, types) })
+	// The helpers are known only once all the other parts are.
+	if err := out.group.Wait(); err != nil {
+		return nil, err
 	}
-	for helpers := range slices.Chunk(g.declaredHelpers(), typesPerPart) {
-		add("codec.gen.go", func(f *jen.File) {
-			for _, helper := range helpers {
-				f.Line()
-				f.Add(helper)
-			}
-		})
-	}
+	out.add("codec.gen.go", g.declareHelpers)
 	return out.files()
 }
 
 type generator struct {
 	Package
 	kinds map[*shape.Type]*shape.Kind
-	// helpers holds the private variables and functions that expressions turned out to need, by name.
-	helpers map[string]jen.Code
+	// helpers holds the private variables and functions that expressions turned out to need, as a
+	// jen.Code for each name.
+	helpers sync.Map
 }
 
 // helper returns the name of a helper, and declares it the first time.
 func (g *generator) helper(name string, declare func(name string) jen.Code) *jen.Statement {
-	if _, known := g.helpers[name]; !known {
-		g.helpers[name] = nil // The helper of a recursive type asks for itself.
-		g.helpers[name] = declare(name)
+	// The name is taken first, because the helper of a recursive type asks for itself.
+	if _, taken := g.helpers.LoadOrStore(name, nil); !taken {
+		g.helpers.Store(name, declare(name))
 	}
 	return jen.Id(name)
 }
 
-// declaredHelpers sorts the helpers by name, so that none moves when another field starts to use it.
-func (g *generator) declaredHelpers() []jen.Code {
-	var declared []jen.Code
-	for _, name := range slices.Sorted(maps.Keys(g.helpers)) {
-		declared = append(declared, g.helpers[name])
+// declareHelpers sorts the helpers by name, so that none moves when another field starts to use it.
+func (g *generator) declareHelpers(f *jen.File) {
+	declared := map[string]jen.Code{}
+	for name, code := range g.helpers.Range {
+		declared[name.(string)] = code.(jen.Code)
 	}
-	return declared
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		f.Line()
+		f.Add(declared[name])
+	}
 }
 
 // nameFor names a helper after its content. A counter would rename the later helpers whenever the
@@ -116,6 +112,12 @@ func envelope(name string) *jen.Statement { return jen.Qual(envelopePath, name) 
 // onLines lays out a list with one item a line.
 func onLines(opener, closer string, items ...jen.Code) *jen.Statement {
 	return jen.Custom(jen.Options{Open: opener, Close: closer, Separator: ",", Multi: len(items) > 0}, items...)
+}
+
+// composite returns a literal of the type with one item a line. Its brace touches the type, which
+// tells it from a block.
+func composite(of jen.Code, items ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{}, of, onLines("{", "}", items...))
 }
 
 // spaced puts an empty line between declarations. gofmt aligns the columns of neighbouring lines, so

@@ -28,7 +28,7 @@ func (g *generator) declareKinds(f *jen.File) {
 	f.Line()
 	f.Add(comment("The contract that this package was generated from.")).Const().Defs(
 		jen.Id("ContractName").Op("=").Add(text(c.Name)),
-		jen.Id("ContractVersion").Op("=").Add(text(c.Version)),
+		jen.Line().Id("ContractVersion").Op("=").Add(text(c.Version)),
 	)
 	var all, cases []jen.Code
 	for _, kind := range c.Kinds {
@@ -40,11 +40,11 @@ func (g *generator) declareKinds(f *jen.File) {
 		f.Line()
 		f.Add(comment("Parse" + name + " finds the envelope in an agent's reply, repairs harmless slips and validates it.")).
 			Func().Id("Parse" + name).Params(jen.Id("reply").String()).Add(result).
-			Values(jen.Return(value.Clone().Dot("Parse").Call(jen.Id("reply"))))
+			Block(jen.Return(value.Clone().Dot("Parse").Call(jen.Id("reply"))))
 		f.Line()
 		f.Add(comment("Decode" + name + " reads one JSON document exactly as the schema says.")).
 			Func().Id("Decode" + name).Params(jen.Id("data").Index().Byte()).Add(result).
-			Values(jen.Return(value.Clone().Dot("Decode").Call(jen.Id("data"))))
+			Block(jen.Return(value.Clone().Dot("Decode").Call(jen.Id("data"))))
 		untyped := value.Clone().Dot("Untyped").Call()
 		all = append(all, untyped)
 		cases = append(cases, jen.Case(text(kind.Name)).Block(jen.Return(untyped, jen.True())))
@@ -52,7 +52,7 @@ func (g *generator) declareKinds(f *jen.File) {
 	anyKind := jen.Op("*").Add(envelope("AnyKind"))
 	f.Line()
 	f.Add(comment("Kinds lists the contract's kinds in spec order.")).
-		Func().Id("Kinds").Params().Index().Add(anyKind).Block(jen.Return(jen.Index().Add(anyKind, onLines("{", "}", all...))))
+		Func().Id("Kinds").Params().Index().Add(anyKind).Block(jen.Return(composite(jen.Index().Add(anyKind), all...)))
 	f.Line()
 	f.Add(comment("KindByName finds a kind by its name in the spec.")).
 		Func().Id("KindByName").Params(jen.Id("name").String()).Params(anyKind, jen.Bool()).

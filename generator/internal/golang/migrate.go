@@ -12,7 +12,7 @@ import (
 // declareMigrations writes the MigrateK functions.
 func (g *generator) declareMigrations(f *jen.File) {
 	fields := []jen.Code{jen.Id("Current").Op(":").Func().Params().Op("*").Qual(shapePath, "Contract").
-		Values(jen.Return(jen.Id("contractDescription").Dot("Contract").Call()))}
+		Block(jen.Return(jen.Id("contractDescription").Dot("Contract").Call()))}
 	earlier := ""
 	if g.Past.History != nil {
 		earlier = g.Past.History.Earlier
@@ -21,7 +21,7 @@ func (g *generator) declareMigrations(f *jen.File) {
 		fields = append(fields, jen.Id("Earlier").Op(":").Id("earlierVersions"))
 	}
 	f.Add(comment("ContractHistory migrates stored envelopes of any kind. Its Stream method takes JSON Lines.")).
-		Var().Id("ContractHistory").Op("=").Op("&").Qual(migratePath, "History").Add(onLines("{", "}", fields...))
+		Var().Id("ContractHistory").Op("=").Op("&").Add(composite(jen.Qual(migratePath, "History"), fields...))
 	for _, kind := range g.Contract.Kinds {
 		name := kind.Type.Ref
 		f.Line()
@@ -29,7 +29,7 @@ func (g *generator) declareMigrations(f *jen.File) {
 			Func().Id("Migrate"+name).
 			Params(jen.Id("data").Index().Byte(), jen.Id("opts").Op("...").Qual(migratePath, "Option")).
 			Params(jen.Op("*").Id(name), jen.Error()).
-			Block(jen.Return(jen.Qual(migratePath, "Typed").Call(jen.Id("ContractHistory"), jen.Id(name+"Kind"), jen.Id("data"), jen.Id("opts").Op("..."))))
+			Block(jen.Return(jen.Qual(migratePath, "Typed").Call(jen.Id("ContractHistory"), jen.Id(name+"Kind"), jen.Id("data"), jen.Id("opts..."))))
 	}
 	if earlier != "" {
 		f.Line()
@@ -46,6 +46,7 @@ func declareFixtureTest(f *jen.File, fixtures []release.Fixture) {
 	for _, fixture := range fixtures {
 		cases = append(cases, onLines("{", "}", text(fixture.Name), stored(fixture.Old), stored(fixture.New)))
 	}
+	fixture := jen.Struct(jen.Id("name").String(), jen.Line().List(jen.Id("old"), jen.Id("migrated")).Id("stored"))
 	t := jen.Id("t").Op("*").Qual("testing", "T")
 	fatalIfErr := jen.If(jen.Err().Op("!=").Nil()).Block(jen.Id("t").Dot("Fatal").Call(jen.Err()))
 	current := func(field string) jen.Code { return jen.Id("current").Call(jen.Id("t"), jen.Id("fixture").Dot(field)) }
@@ -60,7 +61,7 @@ func declareFixtureTest(f *jen.File, fixtures []release.Fixture) {
 			fatalIfErr,
 			jen.Return(jen.Id("document")),
 		),
-		jen.Id("fixtures").Op(":=").Index().Struct(jen.Id("name").String(), jen.List(jen.Id("old"), jen.Id("migrated")).Id("stored")).Add(onLines("{", "}", cases...)),
+		jen.Id("fixtures").Op(":=").Add(composite(jen.Index().Add(fixture), cases...)),
 		jen.For(jen.List(jen.Id("_"), jen.Id("fixture")).Op(":=").Range().Id("fixtures")).Block(
 			jen.Id("t").Dot("Run").Call(jen.Id("fixture").Dot("name"), jen.Func().Params(t).Block(
 				jen.List(jen.Id("got"), jen.Id("want")).Op(":=").List(current("old"), current("migrated")),

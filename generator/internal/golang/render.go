@@ -2,7 +2,6 @@ package golang
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,27 +12,34 @@ import (
 // typesPerPart sizes the parts of a long file.
 const typesPerPart = 64
 
-// output formats files in parts, each as soon as it is declared and beside the others, since gofmt
-// is most of the generator's time.
+// output makes files in parts, which are declared and rendered side by side.
 type output struct {
-	group errgroup.Group
-	parts map[string][]*bytes.Buffer
+	newFile func() *jen.File
+	group   errgroup.Group
+	parts   map[string][]*[]byte
 }
 
-// add appends a part to a file. The part is rendered once finish has returned; finish may be nil.
-func (o *output) add(name string, part *jen.File, finish func(*jen.File) error) {
-	source := new(bytes.Buffer)
+// add appends a part to a file.
+func (o *output) add(name string, declare func(*jen.File)) {
+	o.addFallible(name, func(f *jen.File) error {
+		declare(f)
+		return nil
+	})
+}
+
+func (o *output) addFallible(name string, declare func(*jen.File) error) {
+	source := new([]byte)
 	o.parts[name] = append(o.parts[name], source)
 	o.group.Go(func() error {
-		if finish != nil {
-			if err := finish(part); err != nil {
-				return err
-			}
+		part := o.newFile()
+		if err := declare(part); err != nil {
+			return err
 		}
-		if err := part.Render(source); err != nil {
-			return fmt.Errorf("a bug in envgen made %s invalid: %w", name, err)
-		}
-		return nil
+		var rendered bytes.Buffer
+		part.NoFormat = true
+		err := part.Render(&rendered)
+		*source = tidy(rendered.Bytes())
+		return err
 	})
 }
 
@@ -49,11 +55,11 @@ func (o *output) files() (map[string][]byte, error) {
 }
 
 // joinParts puts the declarations of all parts under the first one's header and the imports of all.
-func joinParts(parts []*bytes.Buffer) []byte {
+func joinParts(parts []*[]byte) []byte {
 	var imports []string
 	pieces := [][]byte{nil, nil}
 	for i, part := range parts {
-		header, paths, declarations := splitPart(part.Bytes())
+		header, paths, declarations := splitPart(*part)
 		if i == 0 {
 			pieces[0] = header
 		}

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,6 +37,9 @@ func comment(paragraphs ...string) *jen.Statement {
 // meaning to lines that start with +build, a bullet or a #.
 func wrap(text string) []string {
 	var lines []string
+	if strings.Contains(text, "``") || strings.Contains(text, "''") {
+		text = doubledQuotes.ReplaceAllStringFunc(text, asGofmtQuotes)
+	}
 	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
 		first, _ := utf8.DecodeRuneInString(word)
 		mayStart := unicode.IsLetter(first) || first == '"'
@@ -49,6 +53,19 @@ func wrap(text string) []string {
 		}
 	}
 	return lines
+}
+
+var doubledQuotes = regexp.MustCompile("``+|''")
+
+// asGofmtQuotes writes a run of quotes as gofmt does in a doc comment.
+func asGofmtQuotes(run string) string {
+	switch run {
+	case "``":
+		return "“"
+	case "''":
+		return "”"
+	}
+	return "```"
 }
 
 // text returns a string literal, a raw one where that reads better and means the same.
