@@ -95,6 +95,28 @@ func exportedNames(file *ast.File) (names []string) {
 	return slices.DeleteFunc(names, func(name string) bool { return !token.IsExported(name) })
 }
 
+// gofmt rewrites some text in a doc comment, and a package with releases has a test file of its own.
+func TestRareOutputIsFormatted(t *testing.T) {
+	released, err := spec.Load("../internal/testing/project/testdata/frozen/v1/envgen.yaml")
+	must(t, err)
+	specs := []*spec.Spec{released}
+	for _, doc := range []string{
+		"``quoted'' and ''' and ```json and `````", "# Title", "- a\n- b", "1. first\n\n\tcode", "[a]: https://example.com",
+		"+build linux", "go:generate x", "A Heading\n\nText", "*/ /* // ` \" \\", "a" + strings.Repeat(" [b]: https://example.com/''", 30),
+	} {
+		s, err := spec.Parse("envgen.yaml", fmt.Appendf(nil, `{envgen: 1, contract: c, version: 1.0.0, doc: %[1]q,
+			kinds: {k: {doc: %[1]q, fields: {a: {type: E, doc: %[1]q, deprecated: %[1]q}, e: {fields: {}}}}},
+			types: {E: {doc: %[1]q, enum: {x: %[1]q}}}}`, doc))
+		must(t, err)
+		specs = append(specs, s)
+	}
+	for _, s := range specs {
+		output, err := generator.Generate(s, generator.Options{Out: t.TempDir()})
+		must(t, err)
+		holdToGofmt(t, output)
+	}
+}
+
 // A long file is made in parts, and here only the last one needs the package math.
 func TestLongFilesAreWhole(t *testing.T) {
 	source := "envgen: 1\ncontract: long\nversion: 1.0.0\nkinds:\n"

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -29,10 +30,31 @@ func TestRandomSpecs(t *testing.T) {
 	holdInAgreement(t, specs)
 }
 
-// holdInAgreement compiles the specs' Go, and tries their examples and mutated documents on it, on
-// the interpreter, and on an independent validator of the emitted schema.
-func holdInAgreement(t *testing.T, specs []*spec.Spec) {
+// Formatting is cheaper than compiling, so it is tried on ten times the specs.
+func TestRandomSpecsAreFormatted(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*specCount*10; seed++ {
+		output, err := generator.Generate(spectest.Spec(t, seed), generator.Options{Out: t.TempDir()})
+		must(t, err)
+		holdToGofmt(t, output)
+	}
+}
+
+func TestCasesOfTuplesTypedKeysAndUnions(t *testing.T) {
+	s, err := spec.Load("../testdata/types/envgen.yaml")
+	must(t, err)
+	cases, err := os.ReadFile("../testdata/types/cases.jsonl")
+	must(t, err)
 	var trials []trial
+	for line := range strings.Lines(string(cases)) {
+		c := tree(t, line)
+		trials = append(trials, trial{"p0", c.Get("kind").Text, c.Get("document").String(), s.Kind(c.Get("kind").Text)})
+	}
+	holdInAgreement(t, []*spec.Spec{s}, trials...)
+}
+
+// holdInAgreement compiles the specs' Go, and tries their examples and mutated documents on it, on
+// the interpreter, and on an independent validator of the emitted schema. It tries the given trials too.
+func holdInAgreement(t *testing.T, specs []*spec.Spec, trials ...trial) {
 	untyped, validators := map[*shape.Kind]*envelope.AnyKind{}, map[*shape.Kind]func(string) error{}
 	for i, s := range specs {
 		for _, kind := range s.Kinds {

@@ -20,28 +20,42 @@ const (
 
 // Description is for generated code: a contract, read from its JSON when it is first needed.
 type Description struct {
-	load func() (*shape.Contract, map[string]*shape.Type)
+	load func() described
+}
+
+type described struct {
+	contract *shape.Contract
+	// types holds the declared types by their Go names.
+	types map[string]*shape.Type
+	// untagged is set if one of them is a union without a tag.
+	untagged bool
 }
 
 // Describe is for generated code.
 func Describe(text string) *Description {
-	return &Description{sync.OnceValues(func() (*shape.Contract, map[string]*shape.Type) {
+	return &Description{sync.OnceValue(func() described {
 		contract, err := shape.Unmarshal([]byte(text))
 		if err != nil {
 			panic("envgen: generated code was edited: " + err.Error())
 		}
-		types := make(map[string]*shape.Type, len(contract.Types))
+		d := described{contract: contract, types: make(map[string]*shape.Type, len(contract.Types))}
 		for _, t := range contract.Types {
-			types[t.GoName] = t
+			d.types[t.GoName] = t
+			d.untagged = d.untagged || t.Form == shape.Union && t.Tag == ""
 		}
-		return contract, types
+		return d
 	})}
 }
 
 // Contract returns the contract, which must not be changed.
-func (d *Description) Contract() *shape.Contract {
-	contract, _ := d.load()
-	return contract
+func (d *Description) Contract() *shape.Contract { return d.load().contract }
+
+// trustedText writes a document that the interpreter accepted for the generated decoder of a type.
+func (d *Description) trustedText(goName string, document *Document) string {
+	if known := d.load(); known.untagged {
+		return wire.WithMembers(known.types[goName], document)
+	}
+	return document.String()
 }
 
 // Codec is for generated code: it ties a Go type to its description and its fast path.
@@ -106,8 +120,8 @@ func (c Codec[T]) decode(name string, data []byte, s settings) (*T, error) {
 	if sure && (end == len(data) || len(bytes.TrimLeft(data[end:], " \t\r\n")) == 0) {
 		return value, nil
 	}
-	contract, types := c.Contract.load()
-	document, err := checkText(name, types[c.GoName], contract, string(data), s)
+	known := c.Contract.load()
+	document, err := checkText(name, known.types[c.GoName], known.contract, string(data), s)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +133,7 @@ func (c Codec[T]) fromDocument(document *Document) (*T, error) {
 	if c.Decode == nil {
 		return any(document).(*T), nil
 	}
-	value, _, sure := wire.Decode(document.String(), 0, wire.Mode{Trusted: true}, c.Decode)
+	value, _, sure := wire.Decode(c.Contract.trustedText(c.GoName, document), 0, wire.Mode{Trusted: true}, c.Decode)
 	if !sure {
 		return nil, fmt.Errorf("envgen: the generated decoder of %s does not match its description; run go generate", c.GoName)
 	}

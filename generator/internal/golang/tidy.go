@@ -6,7 +6,8 @@ import "bytes"
 // Running gofmt itself would take about as long as all the rest of the generator.
 //
 // jennifer breaks the lines, but it indents nothing and puts a space between most tokens, so tidy has
-// only to indent and to remove spaces. That is enough because this package writes a plain subset of Go:
+// little more to do than to indent and to remove spaces. That is enough because this package writes a
+// plain subset of Go:
 //   - no two lines have columns to align, which is what spaced is for;
 //   - a block is never on one line, and a literal of several lines is made by composite;
 //   - there is no index expression and no arithmetic, so *, & and - are always prefixes.
@@ -53,6 +54,9 @@ func (t *tidier) line(source []byte) []byte {
 			}
 			continue
 		case '(', '{':
+			if source[i+1] == '\n' && string(lastWord(t.out)) == "struct" {
+				t.out = append(t.out, ' ')
+			}
 			t.open = append(t.open, indent)
 		case ')', '}':
 			t.open = t.open[:len(t.open)-1]
@@ -83,7 +87,7 @@ func (t *tidier) indentation(line []byte) int {
 func verbatimLength(source []byte) int {
 	switch source[0] {
 	case '/':
-		return bytes.IndexByte(source, '\n')
+		return len(bytes.TrimRight(source[:bytes.IndexByte(source, '\n')], " "))
 	case '`':
 		return bytes.IndexByte(source[1:], '`') + len("``")
 	}
@@ -128,17 +132,21 @@ func needsSpace(before, after []byte) bool {
 
 // isCallee reports whether the start of a line ends in a name that takes arguments or parameters.
 func isCallee(before []byte) bool {
-	start := len(before)
-	for start > 0 && isWordByte(before[start-1]) {
-		start--
-	}
-	switch string(before[start:]) {
+	switch word := lastWord(before); string(word) {
 	case "", "case", "const", "if", "import", "return":
 		return false
 	case "func":
-		return start > 0 // At the start of a line, a method's receiver follows.
+		return len(word) < len(before) // At the start of a line, a method's receiver follows.
 	}
 	return true
+}
+
+func lastWord(text []byte) []byte {
+	start := len(text)
+	for start > 0 && isWordByte(text[start-1]) {
+		start--
+	}
+	return text[start:]
 }
 
 func isWordByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' || c >= 0x80 }

@@ -8,6 +8,7 @@ import (
 	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	fastpath "github.com/envgen/envgen/runtime/envelope/wire"
 )
 
 func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*shape.Type]string) {
@@ -158,7 +159,7 @@ func (g *generator) value(t *shape.Type, v *jsontree.Value) *jen.Statement {
 	case isCollection(t) && isEmpty(v):
 		return goType(t).Values()
 	case constant == nil || isPointer(t):
-		return wire("Default").Call(text(g.trustedText(t, v)), g.reader(t))
+		return wire("Default").Call(text(fastpath.WithMembers(t, v)), g.reader(t))
 	case heldAs(t) != shape.Enum && (v.Text == "" || v.Type != jsontree.String && (v.Text == "0" || v.Text == "false")):
 		return nil
 	default:

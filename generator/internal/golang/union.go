@@ -7,10 +7,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	interpreter "github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
-	fastpath "github.com/envgen/envgen/runtime/envelope/wire"
 )
 
 // A union is a struct with a pointer for each member.
@@ -82,17 +80,4 @@ func declareUnionEncoder(f *jen.File, t *shape.Type) {
 		jen.If(jen.Op("!").Id("e").Dot("OneMember").Add(onLines("(", ")", set...))).Block(jen.Return()),
 		jen.Switch().Block(cases...),
 	)
-}
-
-// trustedText returns a default as wire.Default reads it. Each union without a tag in it is the first
-// member as which it is valid.
-func (g *generator) trustedText(t *shape.Type, v *jsontree.Value) string {
-	return fastpath.WithMembers(t, v, func(union *shape.Type, object *jsontree.Value) string {
-		for _, m := range union.Members {
-			if _, problems := interpreter.CheckValue(m.Type, object, g.Contract); problems == nil {
-				return m.Value
-			}
-		}
-		return union.MemberOf(object).Value
-	})
 }

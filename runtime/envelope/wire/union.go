@@ -97,43 +97,38 @@ func (l *Layout) isMetBy(keys []string) bool {
 }
 
 // WithMembers returns the Trusted text of a valid value of type t. It is the value's JSON, but that
-// each object of a union without a tag comes after the name of its member, which choose gives.
-func WithMembers(t *shape.Type, v *jsontree.Value, choose func(union *shape.Type, v *jsontree.Value) string) string {
-	var text []byte
-	var write func(t *shape.Type, v *jsontree.Value)
-	write = func(t *shape.Type, v *jsontree.Value) {
-		form := shape.Any // A key that is merely kept has no type.
-		if t != nil {
-			t = t.Resolve()
-			form = t.Form
-		}
-		switch {
-		case v.Type == jsontree.Object && form == shape.Union && t.Tag != "":
-			write(t.Tagged(t.TagIn(v)).Type, v)
-		case v.Type == jsontree.Object && form == shape.Union:
-			name := choose(t, v)
-			text = jsontree.AppendString(text, name)
-			write(t.Member(name).Type, v)
-		case v.Type == jsontree.Object && (form == shape.Object || form == shape.Map):
-			text = append(text, '{')
-			for i, m := range v.Members {
-				text = append(jsontree.AppendString(commaBefore(text, i), m.Key), ':')
-				write(t.ValueType(m.Key), m.Value)
-			}
-			text = append(text, '}')
-		case v.Type == jsontree.Array && (form == shape.List || form == shape.Tuple):
-			text = append(text, '[')
-			for i, item := range v.Items {
-				text = commaBefore(text, i)
-				write(t.ItemType(i), item)
-			}
-			text = append(text, ']')
-		default:
-			text = append(text, v.String()...)
-		}
+// each object of a union without a tag comes after the name of its member.
+func WithMembers(t *shape.Type, v *jsontree.Value) string { return string(appendTrusted(nil, t, v)) }
+
+// appendTrusted takes a nil t for the value of a key that is merely kept.
+func appendTrusted(text []byte, t *shape.Type, v *jsontree.Value) []byte {
+	form := shape.Any
+	if t != nil {
+		t = t.Resolve()
+		form = t.Form
 	}
-	write(t, v)
-	return string(text)
+	switch {
+	case v.Type == jsontree.Object && form == shape.Union:
+		member := t.MemberOf(v)
+		if t.Tag == "" {
+			text = jsontree.AppendString(text, member.Value)
+		}
+		return appendTrusted(text, member.Type, v)
+	case v.Type == jsontree.Object && (form == shape.Object || form == shape.Map):
+		text = append(text, '{')
+		for i, m := range v.Members {
+			text = append(jsontree.AppendString(commaBefore(text, i), m.Key), ':')
+			text = appendTrusted(text, t.ValueType(m.Key), m.Value)
+		}
+		return append(text, '}')
+	case v.Type == jsontree.Array && (form == shape.List || form == shape.Tuple):
+		text = append(text, '[')
+		for i, item := range v.Items {
+			text = appendTrusted(commaBefore(text, i), t.ItemType(i), item)
+		}
+		return append(text, ']')
+	}
+	return append(text, v.String()...)
 }
 
 func commaBefore(text []byte, index int) []byte {
