@@ -11,13 +11,19 @@ import (
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Dispatch) Validate() error { return codecOfDispatch.Validate(v) }
+func (v *Dispatch) Validate() error {
+	return codecOfDispatch.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Dispatch) MarshalJSON() ([]byte, error) { return codecOfDispatch.Marshal(&v) }
+func (v Dispatch) MarshalJSON() ([]byte, error) {
+	return codecOfDispatch.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Dispatch) UnmarshalJSON(data []byte) error { return codecOfDispatch.Unmarshal(data, v) }
+func (v *Dispatch) UnmarshalJSON(data []byte) error {
+	return codecOfDispatch.Unmarshal(data, v)
+}
 
 var codecOfDispatch = envelope.Codec[Dispatch]{
 	Contract: contractDescription, GoName: "Dispatch", Decode: readDispatchJSON, Encode: writeDispatchJSON,
@@ -94,7 +100,9 @@ func writeDispatchJSON(e *wire.Encoder, v Dispatch) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *DispatchContextImpact) Validate() error { return codecOfDispatchContextImpact.Validate(v) }
+func (v *DispatchContextImpact) Validate() error {
+	return codecOfDispatchContextImpact.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
 func (v DispatchContextImpact) MarshalJSON() ([]byte, error) {
@@ -143,13 +151,19 @@ func writeDispatchContextImpactJSON(e *wire.Encoder, v DispatchContextImpact) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *DAGDispatch) Validate() error { return codecOfDAGDispatch.Validate(v) }
+func (v *DAGDispatch) Validate() error {
+	return codecOfDAGDispatch.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v DAGDispatch) MarshalJSON() ([]byte, error) { return codecOfDAGDispatch.Marshal(&v) }
+func (v DAGDispatch) MarshalJSON() ([]byte, error) {
+	return codecOfDAGDispatch.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *DAGDispatch) UnmarshalJSON(data []byte) error { return codecOfDAGDispatch.Unmarshal(data, v) }
+func (v *DAGDispatch) UnmarshalJSON(data []byte) error {
+	return codecOfDAGDispatch.Unmarshal(data, v)
+}
 
 var codecOfDAGDispatch = envelope.Codec[DAGDispatch]{
 	Contract: contractDescription, GoName: "DAGDispatch", Decode: readDAGDispatchJSON, Encode: writeDAGDispatchJSON,
@@ -250,13 +264,19 @@ func writeDAGDispatchJSON(e *wire.Encoder, v DAGDispatch) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Heartbeat) Validate() error { return codecOfHeartbeat.Validate(v) }
+func (v *Heartbeat) Validate() error {
+	return codecOfHeartbeat.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Heartbeat) MarshalJSON() ([]byte, error) { return codecOfHeartbeat.Marshal(&v) }
+func (v Heartbeat) MarshalJSON() ([]byte, error) {
+	return codecOfHeartbeat.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Heartbeat) UnmarshalJSON(data []byte) error { return codecOfHeartbeat.Unmarshal(data, v) }
+func (v *Heartbeat) UnmarshalJSON(data []byte) error {
+	return codecOfHeartbeat.Unmarshal(data, v)
+}
 
 var codecOfHeartbeat = envelope.Codec[Heartbeat]{
 	Contract: contractDescription, GoName: "Heartbeat", Decode: readHeartbeatJSON, Encode: writeHeartbeatJSON,
@@ -309,13 +329,19 @@ func writeHeartbeatJSON(e *wire.Encoder, v Heartbeat) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Share) Validate() error { return codecOfShare.Validate(v) }
+func (v *Share) Validate() error {
+	return codecOfShare.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Share) MarshalJSON() ([]byte, error) { return codecOfShare.Marshal(&v) }
+func (v Share) MarshalJSON() ([]byte, error) {
+	return codecOfShare.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Share) UnmarshalJSON(data []byte) error { return codecOfShare.Unmarshal(data, v) }
+func (v *Share) UnmarshalJSON(data []byte) error {
+	return codecOfShare.Unmarshal(data, v)
+}
 
 var codecOfShare = envelope.Codec[Share]{
 	Contract: contractDescription, GoName: "Share", Decode: readShareJSON, Encode: writeShareJSON,
@@ -374,13 +400,19 @@ func writeShareJSON(e *wire.Encoder, v Share) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *SharedRead) Validate() error { return codecOfSharedRead.Validate(v) }
+func (v *SharedRead) Validate() error {
+	return codecOfSharedRead.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v SharedRead) MarshalJSON() ([]byte, error) { return codecOfSharedRead.Marshal(&v) }
+func (v SharedRead) MarshalJSON() ([]byte, error) {
+	return codecOfSharedRead.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *SharedRead) UnmarshalJSON(data []byte) error { return codecOfSharedRead.Unmarshal(data, v) }
+func (v *SharedRead) UnmarshalJSON(data []byte) error {
+	return codecOfSharedRead.Unmarshal(data, v)
+}
 
 var codecOfSharedRead = envelope.Codec[SharedRead]{
 	Contract: contractDescription, GoName: "SharedRead", Decode: readSharedReadJSON, Encode: writeSharedReadJSON,
@@ -435,13 +467,19 @@ func writeSharedReadJSON(e *wire.Encoder, v SharedRead) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Await) Validate() error { return codecOfAwait.Validate(v) }
+func (v *Await) Validate() error {
+	return codecOfAwait.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Await) MarshalJSON() ([]byte, error) { return codecOfAwait.Marshal(&v) }
+func (v Await) MarshalJSON() ([]byte, error) {
+	return codecOfAwait.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Await) UnmarshalJSON(data []byte) error { return codecOfAwait.Unmarshal(data, v) }
+func (v *Await) UnmarshalJSON(data []byte) error {
+	return codecOfAwait.Unmarshal(data, v)
+}
 
 var codecOfAwait = envelope.Codec[Await]{
 	Contract: contractDescription, GoName: "Await", Decode: readAwaitJSON, Encode: writeAwaitJSON,
@@ -488,10 +526,14 @@ func writeAwaitJSON(e *wire.Encoder, v Await) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *AwaitSummary) Validate() error { return codecOfAwaitSummary.Validate(v) }
+func (v *AwaitSummary) Validate() error {
+	return codecOfAwaitSummary.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v AwaitSummary) MarshalJSON() ([]byte, error) { return codecOfAwaitSummary.Marshal(&v) }
+func (v AwaitSummary) MarshalJSON() ([]byte, error) {
+	return codecOfAwaitSummary.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
 func (v *AwaitSummary) UnmarshalJSON(data []byte) error {
@@ -543,13 +585,19 @@ func writeAwaitSummaryJSON(e *wire.Encoder, v AwaitSummary) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *ToolCall) Validate() error { return codecOfToolCall.Validate(v) }
+func (v *ToolCall) Validate() error {
+	return codecOfToolCall.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v ToolCall) MarshalJSON() ([]byte, error) { return codecOfToolCall.Marshal(&v) }
+func (v ToolCall) MarshalJSON() ([]byte, error) {
+	return codecOfToolCall.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *ToolCall) UnmarshalJSON(data []byte) error { return codecOfToolCall.Unmarshal(data, v) }
+func (v *ToolCall) UnmarshalJSON(data []byte) error {
+	return codecOfToolCall.Unmarshal(data, v)
+}
 
 var codecOfToolCall = envelope.Codec[ToolCall]{
 	Contract: contractDescription, GoName: "ToolCall", Decode: readToolCallJSON, Encode: writeToolCallJSON,
@@ -590,10 +638,14 @@ func writeToolCallJSON(e *wire.Encoder, v ToolCall) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *ArtifactMeta) Validate() error { return codecOfArtifactMeta.Validate(v) }
+func (v *ArtifactMeta) Validate() error {
+	return codecOfArtifactMeta.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v ArtifactMeta) MarshalJSON() ([]byte, error) { return codecOfArtifactMeta.Marshal(&v) }
+func (v ArtifactMeta) MarshalJSON() ([]byte, error) {
+	return codecOfArtifactMeta.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
 func (v *ArtifactMeta) UnmarshalJSON(data []byte) error {
@@ -665,10 +717,14 @@ func writeArtifactMetaJSON(e *wire.Encoder, v ArtifactMeta) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *ChannelEntry) Validate() error { return codecOfChannelEntry.Validate(v) }
+func (v *ChannelEntry) Validate() error {
+	return codecOfChannelEntry.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v ChannelEntry) MarshalJSON() ([]byte, error) { return codecOfChannelEntry.Marshal(&v) }
+func (v ChannelEntry) MarshalJSON() ([]byte, error) {
+	return codecOfChannelEntry.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
 func (v *ChannelEntry) UnmarshalJSON(data []byte) error {
@@ -724,13 +780,19 @@ func writeChannelEntryJSON(e *wire.Encoder, v ChannelEntry) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *BatchResult) Validate() error { return codecOfBatchResult.Validate(v) }
+func (v *BatchResult) Validate() error {
+	return codecOfBatchResult.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v BatchResult) MarshalJSON() ([]byte, error) { return codecOfBatchResult.Marshal(&v) }
+func (v BatchResult) MarshalJSON() ([]byte, error) {
+	return codecOfBatchResult.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *BatchResult) UnmarshalJSON(data []byte) error { return codecOfBatchResult.Unmarshal(data, v) }
+func (v *BatchResult) UnmarshalJSON(data []byte) error {
+	return codecOfBatchResult.Unmarshal(data, v)
+}
 
 var codecOfBatchResult = envelope.Codec[BatchResult]{
 	Contract: contractDescription, GoName: "BatchResult", Decode: readBatchResultJSON, Encode: writeBatchResultJSON,

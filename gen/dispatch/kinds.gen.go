@@ -10,7 +10,8 @@ const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (
-	ContractName    = "dispatch"
+	ContractName = "dispatch"
+
 	ContractVersion = "2.1.0"
 )
 
@@ -18,10 +19,14 @@ const (
 var DispatchKind = envelope.NewKind("sub-agent.dispatch", codecOfDispatch, schemaOfDispatch)
 
 // ParseDispatch finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseDispatch(reply string) (*Dispatch, error) { return DispatchKind.Parse(reply) }
+func ParseDispatch(reply string) (*Dispatch, error) {
+	return DispatchKind.Parse(reply)
+}
 
 // DecodeDispatch reads one JSON document exactly as the schema says.
-func DecodeDispatch(data []byte) (*Dispatch, error) { return DispatchKind.Decode(data) }
+func DecodeDispatch(data []byte) (*Dispatch, error) {
+	return DispatchKind.Decode(data)
+}
 
 // DAGDispatchKind is the kind "sub-agent.dispatch-from-dag", with its schema, prompt, gates and
 // corrections.
@@ -29,47 +34,67 @@ var DAGDispatchKind = envelope.NewKind("sub-agent.dispatch-from-dag", codecOfDAG
 
 // ParseDAGDispatch finds the envelope in an agent's reply, repairs harmless slips and validates
 // it.
-func ParseDAGDispatch(reply string) (*DAGDispatch, error) { return DAGDispatchKind.Parse(reply) }
+func ParseDAGDispatch(reply string) (*DAGDispatch, error) {
+	return DAGDispatchKind.Parse(reply)
+}
 
 // DecodeDAGDispatch reads one JSON document exactly as the schema says.
-func DecodeDAGDispatch(data []byte) (*DAGDispatch, error) { return DAGDispatchKind.Decode(data) }
+func DecodeDAGDispatch(data []byte) (*DAGDispatch, error) {
+	return DAGDispatchKind.Decode(data)
+}
 
 // HeartbeatKind is the kind "sub-agent.heartbeat", with its schema, prompt, gates and corrections.
 var HeartbeatKind = envelope.NewKind("sub-agent.heartbeat", codecOfHeartbeat, schemaOfHeartbeat)
 
 // ParseHeartbeat finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseHeartbeat(reply string) (*Heartbeat, error) { return HeartbeatKind.Parse(reply) }
+func ParseHeartbeat(reply string) (*Heartbeat, error) {
+	return HeartbeatKind.Parse(reply)
+}
 
 // DecodeHeartbeat reads one JSON document exactly as the schema says.
-func DecodeHeartbeat(data []byte) (*Heartbeat, error) { return HeartbeatKind.Decode(data) }
+func DecodeHeartbeat(data []byte) (*Heartbeat, error) {
+	return HeartbeatKind.Decode(data)
+}
 
 // ShareKind is the kind "sub-agent.share", with its schema, prompt, gates and corrections.
 var ShareKind = envelope.NewKind("sub-agent.share", codecOfShare, schemaOfShare)
 
 // ParseShare finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseShare(reply string) (*Share, error) { return ShareKind.Parse(reply) }
+func ParseShare(reply string) (*Share, error) {
+	return ShareKind.Parse(reply)
+}
 
 // DecodeShare reads one JSON document exactly as the schema says.
-func DecodeShare(data []byte) (*Share, error) { return ShareKind.Decode(data) }
+func DecodeShare(data []byte) (*Share, error) {
+	return ShareKind.Decode(data)
+}
 
 // SharedReadKind is the kind "sub-agent.shared-read", with its schema, prompt, gates and
 // corrections.
 var SharedReadKind = envelope.NewKind("sub-agent.shared-read", codecOfSharedRead, schemaOfSharedRead)
 
 // ParseSharedRead finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseSharedRead(reply string) (*SharedRead, error) { return SharedReadKind.Parse(reply) }
+func ParseSharedRead(reply string) (*SharedRead, error) {
+	return SharedReadKind.Parse(reply)
+}
 
 // DecodeSharedRead reads one JSON document exactly as the schema says.
-func DecodeSharedRead(data []byte) (*SharedRead, error) { return SharedReadKind.Decode(data) }
+func DecodeSharedRead(data []byte) (*SharedRead, error) {
+	return SharedReadKind.Decode(data)
+}
 
 // AwaitKind is the kind "sub-agent.await", with its schema, prompt, gates and corrections.
 var AwaitKind = envelope.NewKind("sub-agent.await", codecOfAwait, schemaOfAwait)
 
 // ParseAwait finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseAwait(reply string) (*Await, error) { return AwaitKind.Parse(reply) }
+func ParseAwait(reply string) (*Await, error) {
+	return AwaitKind.Parse(reply)
+}
 
 // DecodeAwait reads one JSON document exactly as the schema says.
-func DecodeAwait(data []byte) (*Await, error) { return AwaitKind.Decode(data) }
+func DecodeAwait(data []byte) (*Await, error) {
+	return AwaitKind.Decode(data)
+}
 
 // Kinds lists the contract's kinds in spec order.
 func Kinds() []*envelope.AnyKind {

@@ -9,7 +9,9 @@ import (
 
 // ContractHistory migrates stored envelopes of any kind. Its Stream method takes JSON Lines.
 var ContractHistory = &migrate.History{
-	Current: func() *shape.Contract { return contractDescription.Contract() },
+	Current: func() *shape.Contract {
+		return contractDescription.Contract()
+	},
 }
 
 // MigrateDispatch reads one JSON document that this version or a released one wrote. One without a

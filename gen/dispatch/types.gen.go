@@ -176,10 +176,14 @@ func (v HeartbeatStatus) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v HeartbeatStatus) Doc() string { return "" }
+func (v HeartbeatStatus) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v HeartbeatStatus) Action() string { return "" }
+func (v HeartbeatStatus) Action() string {
+	return ""
+}
 
 // Share is the envelope of the kind "sub-agent.share".
 type Share struct {
@@ -351,10 +355,14 @@ func (v ArtifactMetaStatus) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v ArtifactMetaStatus) Doc() string { return "" }
+func (v ArtifactMetaStatus) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v ArtifactMetaStatus) Action() string { return "" }
+func (v ArtifactMetaStatus) Action() string {
+	return ""
+}
 
 // ChannelEntry is a type of the contract.
 type ChannelEntry struct {
@@ -429,7 +437,11 @@ func (v BatchResultStatus) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v BatchResultStatus) Doc() string { return "" }
+func (v BatchResultStatus) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v BatchResultStatus) Action() string { return "" }
+func (v BatchResultStatus) Action() string {
+	return ""
+}

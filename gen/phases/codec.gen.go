@@ -8,13 +8,19 @@ import (
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Generic) Validate() error { return codecOfGeneric.Validate(v) }
+func (v *Generic) Validate() error {
+	return codecOfGeneric.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Generic) MarshalJSON() ([]byte, error) { return codecOfGeneric.Marshal(&v) }
+func (v Generic) MarshalJSON() ([]byte, error) {
+	return codecOfGeneric.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Generic) UnmarshalJSON(data []byte) error { return codecOfGeneric.Unmarshal(data, v) }
+func (v *Generic) UnmarshalJSON(data []byte) error {
+	return codecOfGeneric.Unmarshal(data, v)
+}
 
 var codecOfGeneric = envelope.Codec[Generic]{
 	Contract: contractDescription, GoName: "Generic", Decode: readGenericJSON, Encode: writeGenericJSON,
@@ -58,13 +64,19 @@ func writeGenericJSON(e *wire.Encoder, v Generic) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Plan) Validate() error { return codecOfPlan.Validate(v) }
+func (v *Plan) Validate() error {
+	return codecOfPlan.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Plan) MarshalJSON() ([]byte, error) { return codecOfPlan.Marshal(&v) }
+func (v Plan) MarshalJSON() ([]byte, error) {
+	return codecOfPlan.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Plan) UnmarshalJSON(data []byte) error { return codecOfPlan.Unmarshal(data, v) }
+func (v *Plan) UnmarshalJSON(data []byte) error {
+	return codecOfPlan.Unmarshal(data, v)
+}
 
 var codecOfPlan = envelope.Codec[Plan]{
 	Contract: contractDescription, GoName: "Plan", Decode: readPlanJSON, Encode: writePlanJSON,
@@ -112,13 +124,19 @@ func writePlanJSON(e *wire.Encoder, v Plan) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Build) Validate() error { return codecOfBuild.Validate(v) }
+func (v *Build) Validate() error {
+	return codecOfBuild.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Build) MarshalJSON() ([]byte, error) { return codecOfBuild.Marshal(&v) }
+func (v Build) MarshalJSON() ([]byte, error) {
+	return codecOfBuild.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Build) UnmarshalJSON(data []byte) error { return codecOfBuild.Unmarshal(data, v) }
+func (v *Build) UnmarshalJSON(data []byte) error {
+	return codecOfBuild.Unmarshal(data, v)
+}
 
 var codecOfBuild = envelope.Codec[Build]{
 	Contract: contractDescription, GoName: "Build", Decode: readBuildJSON, Encode: writeBuildJSON,
@@ -171,13 +189,19 @@ func writeBuildJSON(e *wire.Encoder, v Build) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Scout) Validate() error { return codecOfScout.Validate(v) }
+func (v *Scout) Validate() error {
+	return codecOfScout.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Scout) MarshalJSON() ([]byte, error) { return codecOfScout.Marshal(&v) }
+func (v Scout) MarshalJSON() ([]byte, error) {
+	return codecOfScout.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Scout) UnmarshalJSON(data []byte) error { return codecOfScout.Unmarshal(data, v) }
+func (v *Scout) UnmarshalJSON(data []byte) error {
+	return codecOfScout.Unmarshal(data, v)
+}
 
 var codecOfScout = envelope.Codec[Scout]{
 	Contract: contractDescription, GoName: "Scout", Decode: readScoutJSON, Encode: writeScoutJSON,
@@ -226,13 +250,19 @@ func writeScoutJSON(e *wire.Encoder, v Scout) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Review) Validate() error { return codecOfReview.Validate(v) }
+func (v *Review) Validate() error {
+	return codecOfReview.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Review) MarshalJSON() ([]byte, error) { return codecOfReview.Marshal(&v) }
+func (v Review) MarshalJSON() ([]byte, error) {
+	return codecOfReview.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Review) UnmarshalJSON(data []byte) error { return codecOfReview.Unmarshal(data, v) }
+func (v *Review) UnmarshalJSON(data []byte) error {
+	return codecOfReview.Unmarshal(data, v)
+}
 
 var codecOfReview = envelope.Codec[Review]{
 	Contract: contractDescription, GoName: "Review", Decode: readReviewJSON, Encode: writeReviewJSON,
@@ -290,13 +320,19 @@ func writeReviewJSON(e *wire.Encoder, v Review) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Document) Validate() error { return codecOfDocument.Validate(v) }
+func (v *Document) Validate() error {
+	return codecOfDocument.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Document) MarshalJSON() ([]byte, error) { return codecOfDocument.Marshal(&v) }
+func (v Document) MarshalJSON() ([]byte, error) {
+	return codecOfDocument.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Document) UnmarshalJSON(data []byte) error { return codecOfDocument.Unmarshal(data, v) }
+func (v *Document) UnmarshalJSON(data []byte) error {
+	return codecOfDocument.Unmarshal(data, v)
+}
 
 var codecOfDocument = envelope.Codec[Document]{
 	Contract: contractDescription, GoName: "Document", Decode: readDocumentJSON, Encode: writeDocumentJSON,
@@ -349,13 +385,19 @@ func writeDocumentJSON(e *wire.Encoder, v Document) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Finding) Validate() error { return codecOfFinding.Validate(v) }
+func (v *Finding) Validate() error {
+	return codecOfFinding.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Finding) MarshalJSON() ([]byte, error) { return codecOfFinding.Marshal(&v) }
+func (v Finding) MarshalJSON() ([]byte, error) {
+	return codecOfFinding.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Finding) UnmarshalJSON(data []byte) error { return codecOfFinding.Unmarshal(data, v) }
+func (v *Finding) UnmarshalJSON(data []byte) error {
+	return codecOfFinding.Unmarshal(data, v)
+}
 
 var codecOfFinding = envelope.Codec[Finding]{
 	Contract: contractDescription, GoName: "Finding", Decode: readFindingJSON, Encode: writeFindingJSON,

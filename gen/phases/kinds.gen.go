@@ -10,7 +10,8 @@ const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (
-	ContractName    = "phases"
+	ContractName = "phases"
+
 	ContractVersion = "1.0.0"
 )
 
@@ -18,55 +19,79 @@ const (
 var GenericKind = envelope.NewKind("generic", codecOfGeneric, schemaOfGeneric)
 
 // ParseGeneric finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseGeneric(reply string) (*Generic, error) { return GenericKind.Parse(reply) }
+func ParseGeneric(reply string) (*Generic, error) {
+	return GenericKind.Parse(reply)
+}
 
 // DecodeGeneric reads one JSON document exactly as the schema says.
-func DecodeGeneric(data []byte) (*Generic, error) { return GenericKind.Decode(data) }
+func DecodeGeneric(data []byte) (*Generic, error) {
+	return GenericKind.Decode(data)
+}
 
 // PlanKind is the kind "plan", with its schema, prompt, gates and corrections.
 var PlanKind = envelope.NewKind("plan", codecOfPlan, schemaOfPlan)
 
 // ParsePlan finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParsePlan(reply string) (*Plan, error) { return PlanKind.Parse(reply) }
+func ParsePlan(reply string) (*Plan, error) {
+	return PlanKind.Parse(reply)
+}
 
 // DecodePlan reads one JSON document exactly as the schema says.
-func DecodePlan(data []byte) (*Plan, error) { return PlanKind.Decode(data) }
+func DecodePlan(data []byte) (*Plan, error) {
+	return PlanKind.Decode(data)
+}
 
 // BuildKind is the kind "build", with its schema, prompt, gates and corrections.
 var BuildKind = envelope.NewKind("build", codecOfBuild, schemaOfBuild)
 
 // ParseBuild finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseBuild(reply string) (*Build, error) { return BuildKind.Parse(reply) }
+func ParseBuild(reply string) (*Build, error) {
+	return BuildKind.Parse(reply)
+}
 
 // DecodeBuild reads one JSON document exactly as the schema says.
-func DecodeBuild(data []byte) (*Build, error) { return BuildKind.Decode(data) }
+func DecodeBuild(data []byte) (*Build, error) {
+	return BuildKind.Decode(data)
+}
 
 // ScoutKind is the kind "scout", with its schema, prompt, gates and corrections.
 var ScoutKind = envelope.NewKind("scout", codecOfScout, schemaOfScout)
 
 // ParseScout finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseScout(reply string) (*Scout, error) { return ScoutKind.Parse(reply) }
+func ParseScout(reply string) (*Scout, error) {
+	return ScoutKind.Parse(reply)
+}
 
 // DecodeScout reads one JSON document exactly as the schema says.
-func DecodeScout(data []byte) (*Scout, error) { return ScoutKind.Decode(data) }
+func DecodeScout(data []byte) (*Scout, error) {
+	return ScoutKind.Decode(data)
+}
 
 // ReviewKind is the kind "review", with its schema, prompt, gates and corrections.
 var ReviewKind = envelope.NewKind("review", codecOfReview, schemaOfReview)
 
 // ParseReview finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseReview(reply string) (*Review, error) { return ReviewKind.Parse(reply) }
+func ParseReview(reply string) (*Review, error) {
+	return ReviewKind.Parse(reply)
+}
 
 // DecodeReview reads one JSON document exactly as the schema says.
-func DecodeReview(data []byte) (*Review, error) { return ReviewKind.Decode(data) }
+func DecodeReview(data []byte) (*Review, error) {
+	return ReviewKind.Decode(data)
+}
 
 // DocumentKind is the kind "document", with its schema, prompt, gates and corrections.
 var DocumentKind = envelope.NewKind("document", codecOfDocument, schemaOfDocument)
 
 // ParseDocument finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseDocument(reply string) (*Document, error) { return DocumentKind.Parse(reply) }
+func ParseDocument(reply string) (*Document, error) {
+	return DocumentKind.Parse(reply)
+}
 
 // DecodeDocument reads one JSON document exactly as the schema says.
-func DecodeDocument(data []byte) (*Document, error) { return DocumentKind.Decode(data) }
+func DecodeDocument(data []byte) (*Document, error) {
+	return DocumentKind.Decode(data)
+}
 
 // Kinds lists the contract's kinds in spec order.
 func Kinds() []*envelope.AnyKind {

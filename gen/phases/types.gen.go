@@ -31,10 +31,14 @@ func (v Status) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v Status) Doc() string { return "" }
+func (v Status) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v Status) Action() string { return "" }
+func (v Status) Action() string {
+	return ""
+}
 
 // Generic is the envelope of the kind "generic". A one-off turn.
 type Generic struct {

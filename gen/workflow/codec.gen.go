@@ -10,13 +10,19 @@ import (
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Turn) Validate() error { return codecOfTurn.Validate(v) }
+func (v *Turn) Validate() error {
+	return codecOfTurn.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Turn) MarshalJSON() ([]byte, error) { return codecOfTurn.Marshal(&v) }
+func (v Turn) MarshalJSON() ([]byte, error) {
+	return codecOfTurn.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Turn) UnmarshalJSON(data []byte) error { return codecOfTurn.Unmarshal(data, v) }
+func (v *Turn) UnmarshalJSON(data []byte) error {
+	return codecOfTurn.Unmarshal(data, v)
+}
 
 var codecOfTurn = envelope.Codec[Turn]{
 	Contract: contractDescription, GoName: "Turn", Decode: readTurnJSON, Encode: writeTurnJSON,
@@ -105,13 +111,19 @@ func writeTurnJSON(e *wire.Encoder, v Turn) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnUnit) Validate() error { return codecOfTurnUnit.Validate(v) }
+func (v *TurnUnit) Validate() error {
+	return codecOfTurnUnit.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v TurnUnit) MarshalJSON() ([]byte, error) { return codecOfTurnUnit.Marshal(&v) }
+func (v TurnUnit) MarshalJSON() ([]byte, error) {
+	return codecOfTurnUnit.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *TurnUnit) UnmarshalJSON(data []byte) error { return codecOfTurnUnit.Unmarshal(data, v) }
+func (v *TurnUnit) UnmarshalJSON(data []byte) error {
+	return codecOfTurnUnit.Unmarshal(data, v)
+}
 
 var codecOfTurnUnit = envelope.Codec[TurnUnit]{
 	Contract: contractDescription, GoName: "TurnUnit", Decode: readTurnUnitJSON, Encode: writeTurnUnitJSON,
@@ -154,13 +166,19 @@ func writeTurnUnitJSON(e *wire.Encoder, v TurnUnit) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnPhase) Validate() error { return codecOfTurnPhase.Validate(v) }
+func (v *TurnPhase) Validate() error {
+	return codecOfTurnPhase.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v TurnPhase) MarshalJSON() ([]byte, error) { return codecOfTurnPhase.Marshal(&v) }
+func (v TurnPhase) MarshalJSON() ([]byte, error) {
+	return codecOfTurnPhase.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *TurnPhase) UnmarshalJSON(data []byte) error { return codecOfTurnPhase.Unmarshal(data, v) }
+func (v *TurnPhase) UnmarshalJSON(data []byte) error {
+	return codecOfTurnPhase.Unmarshal(data, v)
+}
 
 var codecOfTurnPhase = envelope.Codec[TurnPhase]{
 	Contract: contractDescription, GoName: "TurnPhase", Decode: readTurnPhaseJSON, Encode: writeTurnPhaseJSON,
@@ -199,13 +217,19 @@ func writeTurnPhaseJSON(e *wire.Encoder, v TurnPhase) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnPR) Validate() error { return codecOfTurnPR.Validate(v) }
+func (v *TurnPR) Validate() error {
+	return codecOfTurnPR.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v TurnPR) MarshalJSON() ([]byte, error) { return codecOfTurnPR.Marshal(&v) }
+func (v TurnPR) MarshalJSON() ([]byte, error) {
+	return codecOfTurnPR.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *TurnPR) UnmarshalJSON(data []byte) error { return codecOfTurnPR.Unmarshal(data, v) }
+func (v *TurnPR) UnmarshalJSON(data []byte) error {
+	return codecOfTurnPR.Unmarshal(data, v)
+}
 
 var codecOfTurnPR = envelope.Codec[TurnPR]{
 	Contract: contractDescription, GoName: "TurnPR", Decode: readTurnPRJSON, Encode: writeTurnPRJSON,
@@ -256,13 +280,19 @@ func writeTurnPRJSON(e *wire.Encoder, v TurnPR) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnGates) Validate() error { return codecOfTurnGates.Validate(v) }
+func (v *TurnGates) Validate() error {
+	return codecOfTurnGates.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v TurnGates) MarshalJSON() ([]byte, error) { return codecOfTurnGates.Marshal(&v) }
+func (v TurnGates) MarshalJSON() ([]byte, error) {
+	return codecOfTurnGates.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *TurnGates) UnmarshalJSON(data []byte) error { return codecOfTurnGates.Unmarshal(data, v) }
+func (v *TurnGates) UnmarshalJSON(data []byte) error {
+	return codecOfTurnGates.Unmarshal(data, v)
+}
 
 var codecOfTurnGates = envelope.Codec[TurnGates]{
 	Contract: contractDescription, GoName: "TurnGates", Decode: readTurnGatesJSON, Encode: writeTurnGatesJSON,
@@ -301,10 +331,14 @@ func writeTurnGatesJSON(e *wire.Encoder, v TurnGates) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnFindings) Validate() error { return codecOfTurnFindings.Validate(v) }
+func (v *TurnFindings) Validate() error {
+	return codecOfTurnFindings.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v TurnFindings) MarshalJSON() ([]byte, error) { return codecOfTurnFindings.Marshal(&v) }
+func (v TurnFindings) MarshalJSON() ([]byte, error) {
+	return codecOfTurnFindings.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
 func (v *TurnFindings) UnmarshalJSON(data []byte) error {
@@ -352,10 +386,14 @@ func writeTurnFindingsJSON(e *wire.Encoder, v TurnFindings) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnDependencies) Validate() error { return codecOfTurnDependencies.Validate(v) }
+func (v *TurnDependencies) Validate() error {
+	return codecOfTurnDependencies.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v TurnDependencies) MarshalJSON() ([]byte, error) { return codecOfTurnDependencies.Marshal(&v) }
+func (v TurnDependencies) MarshalJSON() ([]byte, error) {
+	return codecOfTurnDependencies.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
 func (v *TurnDependencies) UnmarshalJSON(data []byte) error {
@@ -395,7 +433,9 @@ func writeTurnDependenciesJSON(e *wire.Encoder, v TurnDependencies) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnRecommendations) Validate() error { return codecOfTurnRecommendations.Validate(v) }
+func (v *TurnRecommendations) Validate() error {
+	return codecOfTurnRecommendations.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
 func (v TurnRecommendations) MarshalJSON() ([]byte, error) {
@@ -440,13 +480,19 @@ func writeTurnRecommendationsJSON(e *wire.Encoder, v TurnRecommendations) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *TurnNext) Validate() error { return codecOfTurnNext.Validate(v) }
+func (v *TurnNext) Validate() error {
+	return codecOfTurnNext.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v TurnNext) MarshalJSON() ([]byte, error) { return codecOfTurnNext.Marshal(&v) }
+func (v TurnNext) MarshalJSON() ([]byte, error) {
+	return codecOfTurnNext.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *TurnNext) UnmarshalJSON(data []byte) error { return codecOfTurnNext.Unmarshal(data, v) }
+func (v *TurnNext) UnmarshalJSON(data []byte) error {
+	return codecOfTurnNext.Unmarshal(data, v)
+}
 
 var codecOfTurnNext = envelope.Codec[TurnNext]{
 	Contract: contractDescription, GoName: "TurnNext", Decode: readTurnNextJSON, Encode: writeTurnNextJSON,
@@ -485,13 +531,19 @@ func writeTurnNextJSON(e *wire.Encoder, v TurnNext) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Finding) Validate() error { return codecOfFinding.Validate(v) }
+func (v *Finding) Validate() error {
+	return codecOfFinding.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Finding) MarshalJSON() ([]byte, error) { return codecOfFinding.Marshal(&v) }
+func (v Finding) MarshalJSON() ([]byte, error) {
+	return codecOfFinding.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Finding) UnmarshalJSON(data []byte) error { return codecOfFinding.Unmarshal(data, v) }
+func (v *Finding) UnmarshalJSON(data []byte) error {
+	return codecOfFinding.Unmarshal(data, v)
+}
 
 var codecOfFinding = envelope.Codec[Finding]{
 	Contract: contractDescription, GoName: "Finding", Decode: readFindingJSON, Encode: writeFindingJSON,
@@ -530,13 +582,19 @@ func writeFindingJSON(e *wire.Encoder, v Finding) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Blocker) Validate() error { return codecOfBlocker.Validate(v) }
+func (v *Blocker) Validate() error {
+	return codecOfBlocker.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Blocker) MarshalJSON() ([]byte, error) { return codecOfBlocker.Marshal(&v) }
+func (v Blocker) MarshalJSON() ([]byte, error) {
+	return codecOfBlocker.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Blocker) UnmarshalJSON(data []byte) error { return codecOfBlocker.Unmarshal(data, v) }
+func (v *Blocker) UnmarshalJSON(data []byte) error {
+	return codecOfBlocker.Unmarshal(data, v)
+}
 
 var codecOfBlocker = envelope.Codec[Blocker]{
 	Contract: contractDescription, GoName: "Blocker", Decode: readBlockerJSON, Encode: writeBlockerJSON,
@@ -579,13 +637,19 @@ func writeBlockerJSON(e *wire.Encoder, v Blocker) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Question) Validate() error { return codecOfQuestion.Validate(v) }
+func (v *Question) Validate() error {
+	return codecOfQuestion.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Question) MarshalJSON() ([]byte, error) { return codecOfQuestion.Marshal(&v) }
+func (v Question) MarshalJSON() ([]byte, error) {
+	return codecOfQuestion.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Question) UnmarshalJSON(data []byte) error { return codecOfQuestion.Unmarshal(data, v) }
+func (v *Question) UnmarshalJSON(data []byte) error {
+	return codecOfQuestion.Unmarshal(data, v)
+}
 
 var codecOfQuestion = envelope.Codec[Question]{
 	Contract: contractDescription, GoName: "Question", Decode: readQuestionJSON, Encode: writeQuestionJSON,

@@ -10,7 +10,8 @@ const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (
-	ContractName    = "workflow"
+	ContractName = "workflow"
+
 	ContractVersion = "1.0.0"
 )
 
@@ -18,10 +19,14 @@ const (
 var TurnKind = envelope.NewKind("turn", codecOfTurn, schemaOfTurn)
 
 // ParseTurn finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseTurn(reply string) (*Turn, error) { return TurnKind.Parse(reply) }
+func ParseTurn(reply string) (*Turn, error) {
+	return TurnKind.Parse(reply)
+}
 
 // DecodeTurn reads one JSON document exactly as the schema says.
-func DecodeTurn(data []byte) (*Turn, error) { return TurnKind.Decode(data) }
+func DecodeTurn(data []byte) (*Turn, error) {
+	return TurnKind.Decode(data)
+}
 
 // Kinds lists the contract's kinds in spec order.
 func Kinds() []*envelope.AnyKind {

@@ -108,10 +108,14 @@ func (v TurnUnitType) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v TurnUnitType) Doc() string { return "" }
+func (v TurnUnitType) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v TurnUnitType) Action() string { return "" }
+func (v TurnUnitType) Action() string {
+	return ""
+}
 
 // TurnPhase is used by the field "phase".
 type TurnPhase struct {
@@ -174,10 +178,14 @@ func (v TurnPRState) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v TurnPRState) Doc() string { return "" }
+func (v TurnPRState) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v TurnPRState) Action() string { return "" }
+func (v TurnPRState) Action() string {
+	return ""
+}
 
 // TurnPRCI is used by the field "ci".
 type TurnPRCI string
@@ -216,10 +224,14 @@ func (v TurnPRCI) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v TurnPRCI) Doc() string { return "" }
+func (v TurnPRCI) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v TurnPRCI) Action() string { return "" }
+func (v TurnPRCI) Action() string {
+	return ""
+}
 
 // TurnGates is used by the field "gates".
 type TurnGates struct {
@@ -266,10 +278,14 @@ func (v TurnGatesVerification) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v TurnGatesVerification) Doc() string { return "" }
+func (v TurnGatesVerification) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v TurnGatesVerification) Action() string { return "" }
+func (v TurnGatesVerification) Action() string {
+	return ""
+}
 
 // TurnFindings is used by the field "findings".
 type TurnFindings struct {
@@ -345,10 +361,14 @@ func (v TurnNextTier) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v TurnNextTier) Doc() string { return "" }
+func (v TurnNextTier) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v TurnNextTier) Action() string { return "" }
+func (v TurnNextTier) Action() string {
+	return ""
+}
 
 // State is a type of the contract.
 type State string
@@ -601,10 +621,14 @@ func (v BlockerKind) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v BlockerKind) Doc() string { return "" }
+func (v BlockerKind) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v BlockerKind) Action() string { return "" }
+func (v BlockerKind) Action() string {
+	return ""
+}
 
 // BlockerScope is used by the field "scope".
 type BlockerScope string
@@ -635,10 +659,14 @@ func (v BlockerScope) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v BlockerScope) Doc() string { return "" }
+func (v BlockerScope) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v BlockerScope) Action() string { return "" }
+func (v BlockerScope) Action() string {
+	return ""
+}
 
 // Question is a type of the contract.
 type Question struct {

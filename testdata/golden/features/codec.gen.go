@@ -11,13 +11,19 @@ import (
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Scalars) Validate() error { return codecOfScalars.Validate(v) }
+func (v *Scalars) Validate() error {
+	return codecOfScalars.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Scalars) MarshalJSON() ([]byte, error) { return codecOfScalars.Marshal(&v) }
+func (v Scalars) MarshalJSON() ([]byte, error) {
+	return codecOfScalars.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Scalars) UnmarshalJSON(data []byte) error { return codecOfScalars.Unmarshal(data, v) }
+func (v *Scalars) UnmarshalJSON(data []byte) error {
+	return codecOfScalars.Unmarshal(data, v)
+}
 
 var codecOfScalars = envelope.Codec[Scalars]{
 	Contract: contractDescription, GoName: "Scalars", Decode: readScalarsJSON, Encode: writeScalarsJSON,
@@ -96,13 +102,19 @@ func writeScalarsJSON(e *wire.Encoder, v Scalars) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Collections) Validate() error { return codecOfCollections.Validate(v) }
+func (v *Collections) Validate() error {
+	return codecOfCollections.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Collections) MarshalJSON() ([]byte, error) { return codecOfCollections.Marshal(&v) }
+func (v Collections) MarshalJSON() ([]byte, error) {
+	return codecOfCollections.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Collections) UnmarshalJSON(data []byte) error { return codecOfCollections.Unmarshal(data, v) }
+func (v *Collections) UnmarshalJSON(data []byte) error {
+	return codecOfCollections.Unmarshal(data, v)
+}
 
 var codecOfCollections = envelope.Codec[Collections]{
 	Contract: contractDescription, GoName: "Collections", Decode: readCollectionsJSON, Encode: writeCollectionsJSON,
@@ -197,10 +209,14 @@ func writeCollectionsJSON(e *wire.Encoder, v Collections) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *CollectionsOpen) Validate() error { return codecOfCollectionsOpen.Validate(v) }
+func (v *CollectionsOpen) Validate() error {
+	return codecOfCollectionsOpen.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v CollectionsOpen) MarshalJSON() ([]byte, error) { return codecOfCollectionsOpen.Marshal(&v) }
+func (v CollectionsOpen) MarshalJSON() ([]byte, error) {
+	return codecOfCollectionsOpen.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
 func (v *CollectionsOpen) UnmarshalJSON(data []byte) error {
@@ -239,13 +255,19 @@ func writeCollectionsOpenJSON(e *wire.Encoder, v CollectionsOpen) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Outcome) Validate() error { return codecOfOutcome.Validate(v) }
+func (v *Outcome) Validate() error {
+	return codecOfOutcome.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Outcome) MarshalJSON() ([]byte, error) { return codecOfOutcome.Marshal(&v) }
+func (v Outcome) MarshalJSON() ([]byte, error) {
+	return codecOfOutcome.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Outcome) UnmarshalJSON(data []byte) error { return codecOfOutcome.Unmarshal(data, v) }
+func (v *Outcome) UnmarshalJSON(data []byte) error {
+	return codecOfOutcome.Unmarshal(data, v)
+}
 
 var codecOfOutcome = envelope.Codec[Outcome]{
 	Contract: contractDescription, GoName: "Outcome", Decode: readOutcomeJSON, Encode: writeOutcomeJSON,
@@ -283,13 +305,19 @@ func writeOutcomeJSON(e *wire.Encoder, v Outcome) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *OutcomeDone) Validate() error { return codecOfOutcomeDone.Validate(v) }
+func (v *OutcomeDone) Validate() error {
+	return codecOfOutcomeDone.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v OutcomeDone) MarshalJSON() ([]byte, error) { return codecOfOutcomeDone.Marshal(&v) }
+func (v OutcomeDone) MarshalJSON() ([]byte, error) {
+	return codecOfOutcomeDone.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *OutcomeDone) UnmarshalJSON(data []byte) error { return codecOfOutcomeDone.Unmarshal(data, v) }
+func (v *OutcomeDone) UnmarshalJSON(data []byte) error {
+	return codecOfOutcomeDone.Unmarshal(data, v)
+}
 
 var codecOfOutcomeDone = envelope.Codec[OutcomeDone]{
 	Contract: contractDescription, GoName: "OutcomeDone", Decode: readOutcomeDoneJSON, Encode: writeOutcomeDoneJSON,
@@ -328,10 +356,14 @@ func writeOutcomeDoneJSON(e *wire.Encoder, v OutcomeDone) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *OutcomeStuck) Validate() error { return codecOfOutcomeStuck.Validate(v) }
+func (v *OutcomeStuck) Validate() error {
+	return codecOfOutcomeStuck.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v OutcomeStuck) MarshalJSON() ([]byte, error) { return codecOfOutcomeStuck.Marshal(&v) }
+func (v OutcomeStuck) MarshalJSON() ([]byte, error) {
+	return codecOfOutcomeStuck.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
 func (v *OutcomeStuck) UnmarshalJSON(data []byte) error {
@@ -381,13 +413,19 @@ func writeOutcomeStuckJSON(e *wire.Encoder, v OutcomeStuck) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Point) Validate() error { return codecOfPoint.Validate(v) }
+func (v *Point) Validate() error {
+	return codecOfPoint.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Point) MarshalJSON() ([]byte, error) { return codecOfPoint.Marshal(&v) }
+func (v Point) MarshalJSON() ([]byte, error) {
+	return codecOfPoint.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Point) UnmarshalJSON(data []byte) error { return codecOfPoint.Unmarshal(data, v) }
+func (v *Point) UnmarshalJSON(data []byte) error {
+	return codecOfPoint.Unmarshal(data, v)
+}
 
 var codecOfPoint = envelope.Codec[Point]{
 	Contract: contractDescription, GoName: "Point", Decode: readPointJSON, Encode: writePointJSON,

@@ -11,7 +11,8 @@ const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (
-	ContractName    = "features"
+	ContractName = "features"
+
 	ContractVersion = "2.3.0"
 )
 
@@ -19,29 +20,41 @@ const (
 var ScalarsKind = envelope.NewKind("scalars", codecOfScalars, schemaOfScalars)
 
 // ParseScalars finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseScalars(reply string) (*Scalars, error) { return ScalarsKind.Parse(reply) }
+func ParseScalars(reply string) (*Scalars, error) {
+	return ScalarsKind.Parse(reply)
+}
 
 // DecodeScalars reads one JSON document exactly as the schema says.
-func DecodeScalars(data []byte) (*Scalars, error) { return ScalarsKind.Decode(data) }
+func DecodeScalars(data []byte) (*Scalars, error) {
+	return ScalarsKind.Decode(data)
+}
 
 // CollectionsKind is the kind "collections", with its schema, prompt, gates and corrections.
 var CollectionsKind = envelope.NewKind("collections", codecOfCollections, schemaOfCollections)
 
 // ParseCollections finds the envelope in an agent's reply, repairs harmless slips and validates
 // it.
-func ParseCollections(reply string) (*Collections, error) { return CollectionsKind.Parse(reply) }
+func ParseCollections(reply string) (*Collections, error) {
+	return CollectionsKind.Parse(reply)
+}
 
 // DecodeCollections reads one JSON document exactly as the schema says.
-func DecodeCollections(data []byte) (*Collections, error) { return CollectionsKind.Decode(data) }
+func DecodeCollections(data []byte) (*Collections, error) {
+	return CollectionsKind.Decode(data)
+}
 
 // OutcomeKind is the kind "outcome", with its schema, prompt, gates and corrections.
 var OutcomeKind = envelope.NewKind("outcome", codecOfOutcome, schemaOfOutcome)
 
 // ParseOutcome finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseOutcome(reply string) (*Outcome, error) { return OutcomeKind.Parse(reply) }
+func ParseOutcome(reply string) (*Outcome, error) {
+	return OutcomeKind.Parse(reply)
+}
 
 // DecodeOutcome reads one JSON document exactly as the schema says.
-func DecodeOutcome(data []byte) (*Outcome, error) { return OutcomeKind.Decode(data) }
+func DecodeOutcome(data []byte) (*Outcome, error) {
+	return OutcomeKind.Decode(data)
+}
 
 // Kinds lists the contract's kinds in spec order.
 func Kinds() []*envelope.AnyKind {

@@ -90,10 +90,14 @@ func (v ScalarsOp) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v ScalarsOp) Doc() string { return "" }
+func (v ScalarsOp) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v ScalarsOp) Action() string { return "" }
+func (v ScalarsOp) Action() string {
+	return ""
+}
 
 // Collections is the envelope of the kind "collections".
 type Collections struct {

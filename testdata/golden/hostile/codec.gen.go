@@ -8,13 +8,19 @@ import (
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Report) Validate() error { return codecOfReport.Validate(v) }
+func (v *Report) Validate() error {
+	return codecOfReport.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Report) MarshalJSON() ([]byte, error) { return codecOfReport.Marshal(&v) }
+func (v Report) MarshalJSON() ([]byte, error) {
+	return codecOfReport.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Report) UnmarshalJSON(data []byte) error { return codecOfReport.Unmarshal(data, v) }
+func (v *Report) UnmarshalJSON(data []byte) error {
+	return codecOfReport.Unmarshal(data, v)
+}
 
 var codecOfReport = envelope.Codec[Report]{
 	Contract: contractDescription, GoName: "Report", Decode: readReportJSON, Encode: writeReportJSON,

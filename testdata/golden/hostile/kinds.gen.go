@@ -12,7 +12,8 @@ const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (
-	ContractName    = "hostile"
+	ContractName = "hostile"
+
 	ContractVersion = "1.0.0"
 )
 
@@ -20,10 +21,14 @@ const (
 var ReportKind = envelope.NewKind("report", codecOfReport, schemaOfReport)
 
 // ParseReport finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseReport(reply string) (*Report, error) { return ReportKind.Parse(reply) }
+func ParseReport(reply string) (*Report, error) {
+	return ReportKind.Parse(reply)
+}
 
 // DecodeReport reads one JSON document exactly as the schema says.
-func DecodeReport(data []byte) (*Report, error) { return ReportKind.Decode(data) }
+func DecodeReport(data []byte) (*Report, error) {
+	return ReportKind.Decode(data)
+}
 
 // Kinds lists the contract's kinds in spec order.
 func Kinds() []*envelope.AnyKind {

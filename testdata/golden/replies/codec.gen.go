@@ -8,13 +8,19 @@ import (
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Build) Validate() error { return codecOfBuild.Validate(v) }
+func (v *Build) Validate() error {
+	return codecOfBuild.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Build) MarshalJSON() ([]byte, error) { return codecOfBuild.Marshal(&v) }
+func (v Build) MarshalJSON() ([]byte, error) {
+	return codecOfBuild.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Build) UnmarshalJSON(data []byte) error { return codecOfBuild.Unmarshal(data, v) }
+func (v *Build) UnmarshalJSON(data []byte) error {
+	return codecOfBuild.Unmarshal(data, v)
+}
 
 var codecOfBuild = envelope.Codec[Build]{
 	Contract: contractDescription, GoName: "Build", Decode: readBuildJSON, Encode: writeBuildJSON,

@@ -11,7 +11,8 @@ const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (
-	ContractName    = "replies"
+	ContractName = "replies"
+
 	ContractVersion = "1.0.0"
 )
 
@@ -19,10 +20,14 @@ const (
 var BuildKind = envelope.NewKind("build", codecOfBuild, schemaOfBuild)
 
 // ParseBuild finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseBuild(reply string) (*Build, error) { return BuildKind.Parse(reply) }
+func ParseBuild(reply string) (*Build, error) {
+	return BuildKind.Parse(reply)
+}
 
 // DecodeBuild reads one JSON document exactly as the schema says.
-func DecodeBuild(data []byte) (*Build, error) { return BuildKind.Decode(data) }
+func DecodeBuild(data []byte) (*Build, error) {
+	return BuildKind.Decode(data)
+}
 
 // Kinds lists the contract's kinds in spec order.
 func Kinds() []*envelope.AnyKind {

@@ -62,7 +62,11 @@ func (v BuildStatus) IsValid() bool {
 }
 
 // Doc returns what the member means, or "" if the spec does not say.
-func (v BuildStatus) Doc() string { return "" }
+func (v BuildStatus) Doc() string {
+	return ""
+}
 
 // Action returns what to do about the member, or "" if the spec does not say.
-func (v BuildStatus) Action() string { return "" }
+func (v BuildStatus) Action() string {
+	return ""
+}

@@ -10,13 +10,19 @@ import (
 )
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Build) Validate() error { return codecOfBuild.Validate(v) }
+func (v *Build) Validate() error {
+	return codecOfBuild.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Build) MarshalJSON() ([]byte, error) { return codecOfBuild.Marshal(&v) }
+func (v Build) MarshalJSON() ([]byte, error) {
+	return codecOfBuild.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Build) UnmarshalJSON(data []byte) error { return codecOfBuild.Unmarshal(data, v) }
+func (v *Build) UnmarshalJSON(data []byte) error {
+	return codecOfBuild.Unmarshal(data, v)
+}
 
 var codecOfBuild = envelope.Codec[Build]{
 	Contract: contractDescription, GoName: "Build", Decode: readBuildJSON, Encode: writeBuildJSON,
@@ -55,13 +61,19 @@ func writeBuildJSON(e *wire.Encoder, v Build) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Migration) Validate() error { return codecOfMigration.Validate(v) }
+func (v *Migration) Validate() error {
+	return codecOfMigration.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Migration) MarshalJSON() ([]byte, error) { return codecOfMigration.Marshal(&v) }
+func (v Migration) MarshalJSON() ([]byte, error) {
+	return codecOfMigration.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Migration) UnmarshalJSON(data []byte) error { return codecOfMigration.Unmarshal(data, v) }
+func (v *Migration) UnmarshalJSON(data []byte) error {
+	return codecOfMigration.Unmarshal(data, v)
+}
 
 var codecOfMigration = envelope.Codec[Migration]{
 	Contract: contractDescription, GoName: "Migration", Decode: readMigrationJSON, Encode: writeMigrationJSON,
@@ -135,13 +147,19 @@ func writeMigrationJSON(e *wire.Encoder, v Migration) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Step) Validate() error { return codecOfStep.Validate(v) }
+func (v *Step) Validate() error {
+	return codecOfStep.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Step) MarshalJSON() ([]byte, error) { return codecOfStep.Marshal(&v) }
+func (v Step) MarshalJSON() ([]byte, error) {
+	return codecOfStep.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Step) UnmarshalJSON(data []byte) error { return codecOfStep.Unmarshal(data, v) }
+func (v *Step) UnmarshalJSON(data []byte) error {
+	return codecOfStep.Unmarshal(data, v)
+}
 
 var codecOfStep = envelope.Codec[Step]{
 	Contract: contractDescription, GoName: "Step", Decode: readStepJSON, Encode: writeStepJSON,
@@ -175,13 +193,19 @@ func writeStepJSON(e *wire.Encoder, v Step) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *StepRun) Validate() error { return codecOfStepRun.Validate(v) }
+func (v *StepRun) Validate() error {
+	return codecOfStepRun.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v StepRun) MarshalJSON() ([]byte, error) { return codecOfStepRun.Marshal(&v) }
+func (v StepRun) MarshalJSON() ([]byte, error) {
+	return codecOfStepRun.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *StepRun) UnmarshalJSON(data []byte) error { return codecOfStepRun.Unmarshal(data, v) }
+func (v *StepRun) UnmarshalJSON(data []byte) error {
+	return codecOfStepRun.Unmarshal(data, v)
+}
 
 var codecOfStepRun = envelope.Codec[StepRun]{
 	Contract: contractDescription, GoName: "StepRun", Decode: readStepRunJSON, Encode: writeStepRunJSON,
@@ -216,13 +240,19 @@ func writeStepRunJSON(e *wire.Encoder, v StepRun) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *StepEdit) Validate() error { return codecOfStepEdit.Validate(v) }
+func (v *StepEdit) Validate() error {
+	return codecOfStepEdit.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v StepEdit) MarshalJSON() ([]byte, error) { return codecOfStepEdit.Marshal(&v) }
+func (v StepEdit) MarshalJSON() ([]byte, error) {
+	return codecOfStepEdit.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *StepEdit) UnmarshalJSON(data []byte) error { return codecOfStepEdit.Unmarshal(data, v) }
+func (v *StepEdit) UnmarshalJSON(data []byte) error {
+	return codecOfStepEdit.Unmarshal(data, v)
+}
 
 var codecOfStepEdit = envelope.Codec[StepEdit]{
 	Contract: contractDescription, GoName: "StepEdit", Decode: readStepEditJSON, Encode: writeStepEditJSON,
@@ -257,13 +287,19 @@ func writeStepEditJSON(e *wire.Encoder, v StepEdit) {
 }
 
 // Validate reports every way in which v breaks the contract, as an *envelope.Error.
-func (v *Task) Validate() error { return codecOfTask.Validate(v) }
+func (v *Task) Validate() error {
+	return codecOfTask.Validate(v)
+}
 
 // MarshalJSON writes v if it is valid.
-func (v Task) MarshalJSON() ([]byte, error) { return codecOfTask.Marshal(&v) }
+func (v Task) MarshalJSON() ([]byte, error) {
+	return codecOfTask.Marshal(&v)
+}
 
 // UnmarshalJSON replaces v if data is valid.
-func (v *Task) UnmarshalJSON(data []byte) error { return codecOfTask.Unmarshal(data, v) }
+func (v *Task) UnmarshalJSON(data []byte) error {
+	return codecOfTask.Unmarshal(data, v)
+}
 
 var codecOfTask = envelope.Codec[Task]{
 	Contract: contractDescription, GoName: "Task", Decode: readTaskJSON, Encode: writeTaskJSON,

@@ -11,7 +11,8 @@ const _ = envelope.SupportsGeneratedCodeV2
 
 // The contract that this package was generated from.
 const (
-	ContractName    = "tour"
+	ContractName = "tour"
+
 	ContractVersion = "0.3.0"
 )
 
@@ -19,19 +20,27 @@ const (
 var BuildKind = envelope.NewKind("build", codecOfBuild, schemaOfBuild)
 
 // ParseBuild finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseBuild(reply string) (*Build, error) { return BuildKind.Parse(reply) }
+func ParseBuild(reply string) (*Build, error) {
+	return BuildKind.Parse(reply)
+}
 
 // DecodeBuild reads one JSON document exactly as the schema says.
-func DecodeBuild(data []byte) (*Build, error) { return BuildKind.Decode(data) }
+func DecodeBuild(data []byte) (*Build, error) {
+	return BuildKind.Decode(data)
+}
 
 // MigrationKind is the kind "migration", with its schema, prompt, gates and corrections.
 var MigrationKind = envelope.NewKind("migration", codecOfMigration, schemaOfMigration)
 
 // ParseMigration finds the envelope in an agent's reply, repairs harmless slips and validates it.
-func ParseMigration(reply string) (*Migration, error) { return MigrationKind.Parse(reply) }
+func ParseMigration(reply string) (*Migration, error) {
+	return MigrationKind.Parse(reply)
+}
 
 // DecodeMigration reads one JSON document exactly as the schema says.
-func DecodeMigration(data []byte) (*Migration, error) { return MigrationKind.Decode(data) }
+func DecodeMigration(data []byte) (*Migration, error) {
+	return MigrationKind.Decode(data)
+}
 
 // Kinds lists the contract's kinds in spec order.
 func Kinds() []*envelope.AnyKind {
