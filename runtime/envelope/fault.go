@@ -37,7 +37,13 @@ func faultRefusal(name string, fault *extract.Fault) *Error {
 	case extract.NotInFence:
 		return at(ErrNoJSON, "not_in_fence", "the last object must be all that the last json code fence holds")
 	case extract.UnclosedThink:
-		return at(ErrCutOff, "cut_off", "a think tag opens reasoning that is never closed; if you only meant to name the tag, leave it out")
+		return at(ErrCutOff, "cut_off", "a reasoning tag is opened and never closed; if you only meant to name the tag, put it in backticks")
+	case extract.NotAnObject:
+		return at(ErrSyntax, "syntax", "the last json fence does not start with a JSON object")
+	case extract.OnlySample:
+		return at(ErrNoJSON, "no_json", "the only object is in a code sample, a quote or a comment; the envelope stands alone, in a json code fence")
+	case extract.InDoubt:
+		return at(ErrNoJSON, "in_doubt", "this is not a readable envelope, and it may take back the one before it; end the reply with the envelope")
 	case extract.Tangled:
 		return at(ErrLimit, "too_tangled", "the reply has too many unfinished objects, strings or comments to tell which is the last")
 	}

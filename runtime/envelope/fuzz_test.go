@@ -16,6 +16,9 @@ func FuzzParse(f *testing.F) {
 	for _, c := range readCases[replyCase](f, "replies.jsonl") {
 		f.Add(c.Reply)
 	}
+	for _, c := range readCases[markdownCase](f, "markdown.jsonl") {
+		f.Add(c.Reply)
+	}
 	f.Add("```json\n" + validTurn() + "\n```")
 	for _, kind := range features.Kinds() {
 		f.Add(kind.Example())

@@ -34,7 +34,8 @@ func (r *Reading[T]) Document() *Document {
 }
 
 // Parse returns the envelope of an agent's reply: its last top-level JSON object, repaired and
-// validated. If that object is broken, cut off or invalid, the reply is refused with an *Error.
+// validated. An object in a code sample or in reasoning does not count. If the last one is broken,
+// cut off or invalid, or if later text puts it in doubt, the reply is refused with an *Error.
 func (k *Kind[T]) Parse(reply string, options ...Option) (*T, error) {
 	reading, err := k.Read(reply, options...)
 	if err != nil {
@@ -47,7 +48,7 @@ func (k *Kind[T]) Parse(reply string, options ...Option) (*T, error) {
 func (k *Kind[T]) Read(reply string, options ...Option) (*Reading[T], error) {
 	s, kind := apply(options), k.load()
 	reading := &Reading[T]{kind: kind}
-	search := extract.Options{FenceOnly: kind.Contract.LastJSONFence}
+	search := extract.Options{FenceOnly: kind.Contract.LastJSONFence, Retracts: retracts(kind.Kind)}
 	if k.hasFastPath() {
 		search.Fast = func(text string, start int) (end int, sure bool) {
 			mode := wire.Mode{MaxDepth: s.maxDepth, Placeholders: kind.placeholders}

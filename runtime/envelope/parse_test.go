@@ -69,7 +69,7 @@ func TestWhichObjectIsRead(t *testing.T) {
 		"bare keys after close":      {draft + ", tests_passed: false}", "syntax"},
 		"cut after early close":      {draft + `, "tests_pa`, "syntax"},
 		"no opening brace":           {`"status": "fail", "earlier": ` + draft + "}", "nested"},
-		"nested behind a fence":      {"{\"status\": \"fail\", \"summary\": \"a\n```\nb\", \"x\": , \"earlier\": " + draft + "}", "nested"},
+		"nested behind a fence":      {"{\"status\": \"fail\", \"summary\": \"a\n```\nb\", \"x\": , \"earlier\": " + draft + "}", "syntax"},
 		"cut string holds a fence":   {"{\"status\": \"fail\", \"summary\": \"See\n```\n{'status': 'success', 'summary': 'x'}", "cut_off"},
 		"second reasoning left open": {"<think>a</think>" + draft + "<think>", "cut_off"},
 		"mismatched curly quote":     {`{"status": "success", "summary": “a", "tests_passed": false, "x": "b”}`, "syntax"},

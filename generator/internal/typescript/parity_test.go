@@ -225,6 +225,7 @@ func TestSameAsGoOnDocuments(t *testing.T) {
 var fragments = []string{
 	"{", "}", "[", "]", ",", ":", `"`, "'", `\`, "“", "”", "‘", "’", "\n", "\t", " ", "\u00a0", "\ufeff", "\u200b", "\x00", "\x1b[0m", "\x1b]0;t\a", "\x1b(B",
 	"```", "\n```\n", "\n```json\n", "```JSON5 ", "\n~~~json title=x\n", "<think>", "</think>", "\n</think>\n", "// c\n", "/* c */", "/*", "# c\n", "#1",
+	"`", "``", "\n```py\n", "\n```yaml\n", "\n````md\n", "\n\n", "\n    ", "\n> ", "<!--", "-->", "<code>", "<Thinking>", "</thinking>", "'{'", "\nstatus: fail", "=",
 	"{}", "{id}", "${A:-b}", "{a: 1}", `{"a": [1, {"b": 2}]}`, `, "more": 1`, ", more: 1", `"k":`, "True", "None", "nul", "-", "1e", "0.5", "é", "😀",
 	`\u`, `\ud83d`, `\ud83d\ude00`, `\'`, `\x`, `\b`, "K", "ſ", "İ",
 }
@@ -253,9 +254,13 @@ func TestSameAsGoOnReplies(t *testing.T) {
 	kind := load(t, path).Kinds[0]
 	fenced := load(t, path).Kinds[0]
 	fenced.Contract.LastJSONFence = true
+	reporting, err := spec.Parse(path, append(readFile(t, path), "\nself_report: status == success\n"...))
+	if err != nil {
+		t.Fatal(err)
+	}
 	r := rand.New(rand.NewPCG(1, 2))
 	var calls []call
-	for line := range bytes.Lines(readFile(t, root+"testdata/cases/replies.jsonl")) {
+	for line := range bytes.Lines(slices.Concat(readFile(t, root+"testdata/cases/replies.jsonl"), readFile(t, root+"testdata/cases/markdown.jsonl"))) {
 		var c struct{ Reply string }
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
@@ -265,7 +270,7 @@ func TestSameAsGoOnReplies(t *testing.T) {
 		}
 		calls = append(calls, call{kind: fenced, Method: "parse", Text: c.Reply}, call{kind: kind, Method: "decode", Text: c.Reply})
 		for i := range *seeds {
-			calls = append(calls, call{kind: []*shape.Kind{kind, kind, fenced}[i%3], Method: "parse", Text: garble(r, c.Reply)})
+			calls = append(calls, call{kind: []*shape.Kind{kind, reporting.Kinds[0], fenced}[i%3], Method: "parse", Text: garble(r, c.Reply)})
 		}
 	}
 	const valid = `{"status": "success", "summary": "s"`

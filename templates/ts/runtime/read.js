@@ -3,6 +3,7 @@
 import { checkDocument, checkReply } from "./check/document.js";
 import { Findings } from "./check/findings.js";
 import { lastObject } from "./extract/last.js";
+import { retracts } from "./extract/retraction.js";
 import { skipBlank } from "./json/filler.js";
 import { fromPlain, TooDeep } from "./json/plain.js";
 import { Reader } from "./json/read.js";
@@ -11,7 +12,7 @@ import { write } from "./json/value.js";
 import { faultRefusal, refusal, syntaxRefusal } from "./refusal.js";
 
 /** @import { Options, Refused } from "./api.js" */
-/** @import { Block } from "./extract/scanner.js" */
+/** @import { Block, Search } from "./extract/scanner.js" */
 /** @import { Contract, Type } from "./shape/model.js" */
 
 /**
@@ -21,7 +22,7 @@ import { faultRefusal, refusal, syntaxRefusal } from "./refusal.js";
  * @param {Options} [options]
  */
 export function parse(contract, t, reply, options = {}) {
-  const block = lastBlock(reply, Boolean(contract.lastJSONFence), options);
+  const block = lastBlock(reply, { fenceOnly: contract.lastJSONFence, retracts: retracts(contract, t) }, options);
   if ("ok" in block) return block;
   return checkReply(contract, { repair: options.repair ?? true, maxDepth: depthLimit(options), repairs: block.repairs }, t, block.value);
 }
@@ -63,22 +64,22 @@ export function validate(contract, t, plain, options = {}) {
  * @param {Options} [options]
  */
 export function extractLastJsonBlock(text, options = {}) {
-  const block = lastBlock(text, false, options);
+  const block = lastBlock(text, {}, options);
   if ("ok" in block) return null;
   return block.repairs.length > 0 ? write(block.value) : block.text.slice(block.start, block.end);
 }
 
 /**
  * @param {string} reply
- * @param {boolean} fenceOnly
+ * @param {Search} search
  * @param {Options} options
  * @returns {Block | Refused}
  */
-function lastBlock(reply, fenceOnly, options) {
+function lastBlock(reply, search, options) {
   const unread = refuseUnread(reply, options);
   if (unread) return unread;
   const maxDepth = depthLimit(options);
-  const found = lastObject(reply, fenceOnly, maxDepth);
+  const found = lastObject(reply, search, maxDepth);
   if (!("value" in found)) return faultRefusal(found);
   if (options.repair !== false || found.repairs.length === 0) return found;
   const strict = new Reader(found.text, { start: found.start, maxDepth });

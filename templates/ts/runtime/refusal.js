@@ -26,7 +26,10 @@ const faults = /** @type {const} */ ({
   nested: ["shape", "nested", "the last object is inside a list or another object; the envelope is one object that stands alone"],
   emptyFence: ["cut_off", "cut_off", "the last json fence was opened and left empty"],
   notInFence: ["no_json", "not_in_fence", "the last object must be all that the last json code fence holds"],
-  unclosedThink: ["cut_off", "cut_off", "a think tag opens reasoning that is never closed; if you only meant to name the tag, leave it out"],
+  unclosedThink: ["cut_off", "cut_off", "a reasoning tag is opened and never closed; if you only meant to name the tag, put it in backticks"],
+  notAnObject: ["syntax", "syntax", "the last json fence does not start with a JSON object"],
+  onlySample: ["no_json", "no_json", "the only object is in a code sample, a quote or a comment; the envelope stands alone, in a json code fence"],
+  inDoubt: ["no_json", "in_doubt", "this is not a readable envelope, and it may take back the one before it; end the reply with the envelope"],
   tangled: ["limit", "too_tangled", "the reply has too many unfinished objects, strings or comments to tell which is the last"],
 });
 

@@ -11,7 +11,7 @@ func (s *scanner) broken(start int, err *jsontree.SyntaxError) int {
 	s.refuse(Broken, start)
 	s.fault.Syntax = err
 	// Behind a double quote that is never closed, a fence and an object are the string's content.
-	if err.CutOff && err.OpenQuote == `"` && err.Path != "" && !strings.Contains(s.text[start:], thinkClose) {
+	if err.CutOff && err.OpenQuote == `"` && err.Path != "" && !closesReasoningLater(s.text[start:]) {
 		return len(s.text)
 	}
 	end := s.reach(start+1, 1)
@@ -65,8 +65,6 @@ func (s *scanner) behindClosed(end int) int {
 // endsAtTag reports a reasoning tag that is not a string's content. A draft that was dropped inside
 // a string leaves that string open, so there the tag counts if it closes reasoning or starts a line.
 func (s *scanner) endsAtTag(pos int, inString bool) bool {
-	if strings.HasPrefix(s.text[pos:], thinkClose) {
-		return !inString || s.thinking || s.text[pos-1] == '\n'
-	}
-	return !inString && strings.HasPrefix(s.text[pos:], thinkOpen)
+	name, closes := reasoningTag(s.text[pos:])
+	return name != "" && (!inString || closes && (s.reasoning != "" || s.text[pos-1] == '\n'))
 }

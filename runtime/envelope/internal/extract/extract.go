@@ -1,5 +1,6 @@
-// Package extract finds the last top-level JSON object of an agent's reply. It never settles for
-// an earlier or a nested one.
+// Package extract finds the last top-level JSON object of an agent's reply. It reads the reply as
+// Markdown, so an object in a code sample is not a claim. It never settles for an earlier or a
+// nested object, and it refuses a reply whose last word is in doubt.
 package extract
 
 import (
@@ -15,6 +16,9 @@ type Options struct {
 	FenceOnly bool
 	// Fast is offered each object first. If it reads one whole, no tree is built for it.
 	Fast func(text string, start int) (end int, ok bool)
+	// Retracts reports whether a key with this value could take back a claim of success, as
+	// "status" with "fail" does. Both are in lower case. If Retracts is nil, any value could.
+	Retracts func(key, value string) bool
 }
 
 // Block is an object that was read whole.
@@ -50,6 +54,9 @@ const (
 	NotInFence
 	UnclosedThink
 	Tangled
+	NotAnObject
+	OnlySample
+	InDoubt
 )
 
 // Last returns the reply's envelope.
@@ -74,109 +81,4 @@ func wholeString(reply string) (content string, ok bool) {
 		return "", false
 	}
 	return value.Text, true
-}
-
-const (
-	thinkOpen  = "<think>"
-	thinkClose = "</think>"
-)
-
-// scanner walks a reply once. Each object that it meets replaces what it had found before.
-type scanner struct {
-	Options
-	text   string
-	reader jsontree.Reader
-	found
-	// budget is how many bytes may still be read in vain. A failed read may reach far past the place
-	// where scanning goes on, and without a budget a reply full of those would take quadratic time.
-	budget int
-}
-
-// found is all that the end of the reasoning wipes out.
-type found struct {
-	block Block
-	fault *Fault
-	// fenceContent is where the content of the last json fence starts, or 0.
-	fenceContent int
-	thinking     bool
-	thinkStart   int
-	// unbalanced is set once an object was abandoned at a fence: what follows may be part of it.
-	unbalanced bool
-}
-
-func scan(text string, options Options) (Block, *Fault) {
-	s := scanner{Options: options, text: text, budget: 8*len(text) + 1<<16}
-	s.reader = jsontree.Reader{Lenient: true, MaxDepth: options.MaxDepth}
-	s.refuse(NoObject, 0)
-	marks := newMarks(text)
-	for pos := marks.next(0); pos < len(text); pos = marks.next(pos) {
-		switch text[pos] {
-		case '{':
-			pos = s.brace(pos)
-		case '[':
-			pos = s.bracket(pos)
-		case '<':
-			pos = s.tag(pos)
-		default:
-			pos = s.fence(pos)
-		}
-		if s.budget < 0 {
-			return Block{}, &Fault{Reason: Tangled, Text: text, Offset: pos}
-		}
-	}
-	switch {
-	case s.thinking:
-		s.refuse(UnclosedThink, s.thinkStart)
-	case s.fault == nil && s.FenceOnly && !s.fillsFence(s.block.Start, s.block.End):
-		s.refuse(NotInFence, s.block.Start)
-	}
-	return s.block, s.fault
-}
-
-func (s *scanner) refuse(reason Reason, offset int) {
-	s.block, s.fault = Block{}, &Fault{Reason: reason, Text: s.text, Offset: offset}
-}
-
-// nextToken skips spaces and comments, at the budget's cost.
-func (s *scanner) nextToken(pos int) int {
-	next := jsontree.SkipFiller(s.text, pos)
-	s.budget -= next - pos
-	return next
-}
-
-func (s *scanner) tag(pos int) int {
-	switch rest := s.text[pos:]; {
-	case strings.HasPrefix(rest, thinkClose):
-		s.found = found{}
-		s.refuse(NoObject, pos)
-	case strings.HasPrefix(rest, thinkOpen) && !s.thinking:
-		s.thinking, s.thinkStart = true, pos
-	}
-	return pos + 1
-}
-
-// marks finds the next place where anything but prose can start. It keeps one answer for each
-// needle, so the text is searched once for each, at the speed of strings.Index.
-type marks struct {
-	text string
-	at   [len(needles)]int
-}
-
-var needles = [...]string{"{", "[", "<", "```", "~~~"}
-
-func newMarks(text string) marks { return marks{text, [...]int{-1, -1, -1, -1, -1}} }
-
-func (m *marks) next(pos int) int {
-	nearest := len(m.text)
-	for i, needle := range needles {
-		if m.at[i] < pos {
-			if m.at[i] = len(m.text); pos < len(m.text) {
-				if offset := strings.Index(m.text[pos:], needle); offset >= 0 {
-					m.at[i] = pos + offset
-				}
-			}
-		}
-		nearest = min(nearest, m.at[i])
-	}
-	return nearest
 }

@@ -31,13 +31,16 @@ func (s *scanner) brace(start int) int {
 	case s.looksNested(start, block.End):
 		s.refuse(Nested, start)
 	default:
-		s.block, s.fault = block, nil
+		s.accept(block)
 	}
 	return block.End
 }
 
-// startsObject tells an object from prose such as {id}, {} and ${NAME:-default}.
+// startsObject tells an object from prose such as {id}, {}, '{' and ${NAME:-default}.
 func (s *scanner) startsObject(brace int) bool {
+	if s.isQuotedBrace(brace) {
+		return false
+	}
 	pos := s.nextToken(brace + 1)
 	rest := s.text[pos:]
 	if quote, _ := jsontree.Quotes(rest); quote != "" || s.endsAt(pos) {
@@ -51,6 +54,31 @@ func (s *scanner) startsObject(brace int) bool {
 	return s.endsAt(pos) || s.text[pos] == ':'
 }
 
+// isQuotedBrace reports a brace that is named in quotes, alone or among a few other signs, as in
+// '{', "${" and '{"'.
+func (s *scanner) isQuotedBrace(brace int) bool {
+	const mostSigns = 3
+	start := brace
+	for start > brace-mostSigns && isAt(s.text, start-1, "{[($#%") {
+		start--
+	}
+	for _, opener := range [...]string{`"`, "'", "“", "‘"} {
+		if !strings.HasSuffix(s.text[:start], opener) {
+			continue
+		}
+		_, closer := jsontree.Quotes(opener)
+		for pos := brace + 1; pos <= brace+mostSigns; pos++ {
+			if rest, closed := strings.CutPrefix(s.text[pos:], closer); closed {
+				return rest != "" && jsontree.WordLen(rest) == 0
+			}
+			if !isAt(s.text, pos, `{[%# "'`) {
+				break
+			}
+		}
+	}
+	return false
+}
+
 // endsAt reports the end of the text, which may be cut within a character.
 func (s *scanner) endsAt(pos int) bool { return !utf8.FullRuneInString(s.text[pos:]) }
 
@@ -61,8 +89,7 @@ func (s *scanner) standsAlone(brace int) bool {
 		return true
 	}
 	closer := jsontree.SkipBlank(s.text, brace+1)
-	return strings.HasPrefix(s.text[closer:], "}") && jsontree.SkipBlank(s.text, closer+1) == len(s.text) &&
-		jsontree.SkipBlank(s.text, 0) == brace
+	return brace == s.answerStart && isAt(s.text, closer, "}") && jsontree.SkipBlank(s.text, closer+1) == len(s.text)
 }
 
 // keysGoOn reports whether another key follows an object's closing brace.

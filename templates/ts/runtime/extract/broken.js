@@ -3,8 +3,8 @@
 import { bareKeyEnd } from "../json/read.js";
 import { closingQuote } from "../json/string.js";
 import { runEnd } from "../json/text.js";
-import { startsFence } from "./fence.js";
-import { thinkClose, thinkOpen } from "./scanner.js";
+import { closesReasoningLater, reasoningTag } from "./reasoning.js";
+import { startsFence } from "./scanner.js";
 
 /** @import { SyntaxFault } from "../json/read.js" */
 /** @import { Scanner } from "./scanner.js" */
@@ -18,7 +18,7 @@ import { thinkClose, thinkOpen } from "./scanner.js";
 export function broken(s, start, fault) {
   s.found = fault;
   // Behind a double quote that is never closed, a fence and an object are the string's content.
-  if (fault.openQuote === '"' && fault.path !== "" && !s.text.includes(thinkClose, start)) return s.text.length;
+  if (fault.openQuote === '"' && fault.path !== "" && !closesReasoningLater(s.text, start)) return s.text.length;
   const end = reach(s, start + 1);
   s.budget -= Math.max(0, fault.offset - end);
   return end;
@@ -66,9 +66,9 @@ export function reach(s, pos) {
  * @param {number} pos
  * @param {boolean} inString
  */
-function endsAtTag({ text, thinkStart }, pos, inString) {
-  if (text.startsWith(thinkClose, pos)) return !inString || thinkStart >= 0 || text[pos - 1] === "\n";
-  return !inString && text.startsWith(thinkOpen, pos);
+function endsAtTag({ text, reasoning }, pos, inString) {
+  const { name, closes } = reasoningTag(text, pos);
+  return name !== "" && (!inString || (closes && (reasoning !== "" || text[pos - 1] === "\n")));
 }
 
 /**

@@ -1,20 +1,26 @@
-// Finds the last top-level JSON object of an agent's reply. It never settles for an earlier or a
-// nested one.
+// Finds the last top-level JSON object of an agent's reply. It reads the reply as Markdown, so an
+// object in a code sample is not a claim. It never settles for an earlier or a nested object, and it
+// refuses a reply whose last word is in doubt.
 
 import { skipBlank } from "../json/filler.js";
 import { Reader } from "../json/read.js";
-import { fence, fillsFence } from "./fence.js";
+import { overridesFailure, review } from "./doubt.js";
+import { fillsFence, ticks } from "./fence.js";
+import { inQuotedLine, quotedLine } from "./inline.js";
 import { brace, bracket } from "./object.js";
-import { Scanner, thinkClose, thinkOpen } from "./scanner.js";
+import { Scanner } from "./scanner.js";
+import { tag } from "./tag.js";
+
+/** @import { Search } from "./scanner.js" */
 
 /**
  * @param {string} reply
- * @param {boolean} fenceOnly Demands that the object be the content of the last json fence.
+ * @param {Search} search
  * @param {number} maxDepth
  */
-export function lastObject(reply, fenceOnly, maxDepth) {
+export function lastObject(reply, search, maxDepth) {
   const content = wholeString(reply);
-  const found = scan(new Scanner(content ?? reply, maxDepth), fenceOnly);
+  const found = scan(new Scanner(content ?? reply, search, maxDepth));
   if (content !== undefined && "value" in found) {
     found.repairs.unshift({ path: "", code: "quoted_reply", message: "read the reply out of the JSON string that held it" });
   }
@@ -30,35 +36,35 @@ function wholeString(reply) {
   return reader.fault || skipBlank(reply, reader.pos) < reply.length ? undefined : text;
 }
 
-/**
- * @param {Scanner} s
- * @param {boolean} fenceOnly
- */
-function scan(s, fenceOnly) {
-  const marks = /[{[<]|```|~~~/g;
+/** @param {Scanner} s */
+function scan(s) {
+  const marks = /[{[<`]|~~~/g;
   for (let mark; (mark = marks.exec(s.text)); ) {
-    const handle = { "{": brace, "[": bracket, "<": tag }[mark[0]] ?? fence;
+    review(s, mark.index, "prose");
     marks.lastIndex = handle(s, mark.index);
     if (s.budget < 0) {
       s.refuse("tangled", marks.lastIndex);
       return s.found;
     }
   }
-  if (s.thinkStart >= 0) s.refuse("unclosedThink", s.thinkStart);
-  else if (fenceOnly && "value" in s.found && !fillsFence(s, s.found.start, s.found.end)) s.refuse("notInFence", s.found.start);
+  review(s, s.text.length, "prose");
+  const { found } = s;
+  if (s.reasoning !== "") s.refuse("unclosedThink", s.reasoningStart);
+  else if (!("value" in found)) return found;
+  else if (s.search.fenceOnly && !fillsFence(s, found.start, found.end)) s.refuse("notInFence", found.start);
+  else if (overridesFailure(s, found)) s.refuse("inDoubt", found.start);
   return s.found;
 }
 
 /**
+ * Handles the mark at pos and returns where scanning goes on.
  * @param {Scanner} s
  * @param {number} pos
  */
-function tag(s, pos) {
-  if (s.text.startsWith(thinkClose, pos)) {
-    Object.assign(s, { fenceContent: 0, thinkStart: -1, unbalanced: false });
-    s.refuse("noObject", pos);
-  } else if (s.text.startsWith(thinkOpen, pos) && s.thinkStart < 0) {
-    s.thinkStart = pos;
-  }
-  return pos + 1;
+function handle(s, pos) {
+  const mark = s.text[pos];
+  if (mark === "<") return tag(s, pos);
+  if (mark === "`" || mark === "~") return ticks(s, pos);
+  if (inQuotedLine(s, pos)) return quotedLine(s, pos);
+  return mark === "{" ? brace(s, pos) : bracket(s, pos);
 }

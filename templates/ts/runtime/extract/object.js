@@ -1,7 +1,7 @@
 import { skipBlank } from "../json/filler.js";
 import { bareKeyEnd } from "../json/read.js";
 import { closingQuote } from "../json/string.js";
-import { isAt, runEnd, runStart } from "../json/text.js";
+import { isAt, runEnd, runStart, wordEnd } from "../json/text.js";
 import { broken, keysGoOn, reach } from "./broken.js";
 
 /** @import { Scanner } from "./scanner.js" */
@@ -20,17 +20,18 @@ export function brace(s, start) {
     return reach(s, end);
   }
   if (looksNested(s, start, end)) s.refuse("nested", start);
-  else s.found = { text: s.text, start, end, value, repairs };
+  else s.accept({ text: s.text, start, end, value, repairs });
   return end;
 }
 
 /**
- * Tells an object from prose such as {id}, {} and ${NAME:-default}.
+ * Tells an object from prose such as {id}, {}, '{' and ${NAME:-default}.
  * @param {Scanner} s
  * @param {number} start
  */
-function startsObject(s, start) {
+export function startsObject(s, start) {
   const { text } = s;
+  if (isQuotedBrace(text, start)) return false;
   const first = s.nextToken(start + 1);
   if (first === text.length || closingQuote(text[first])) return true;
   const keyEnd = bareKeyEnd(text, first);
@@ -40,15 +41,45 @@ function startsObject(s, start) {
 }
 
 /**
+ * Reports a brace that is named in quotes, alone or among a few other signs, as in '{', "${" and '{"'.
+ * @param {string} text
+ * @param {number} brace
+ */
+function isQuotedBrace(text, brace) {
+  const mostSigns = 3;
+  let start = brace;
+  while (start > brace - mostSigns && isAt(text, start - 1, "{[($#%")) start--;
+  if (!isAt(text, start - 1, `"'“‘`)) return false;
+  const closer = closingQuote(text[start - 1]);
+  for (let pos = brace + 1; pos <= brace + mostSigns; pos++) {
+    if (text[pos] === closer) return pos + 1 < text.length && wordEnd(text, pos + 1) === pos + 1;
+    if (!isAt(text, pos, `{[%# "'`)) break;
+  }
+  return false;
+}
+
+/**
+ * Reads the object at start, if one starts there, without recording it.
+ * @param {Scanner} s
+ * @param {number} start
+ */
+export function probe(s, start) {
+  if (s.text[start] !== "{" || !startsObject(s, start)) return { end: start, whole: false };
+  const { end, fault } = s.read(start);
+  s.budget -= end - start;
+  return { end, whole: !fault };
+}
+
+/**
  * Reports a brace that can only be meant as the envelope: it opens a json fence's content, or is a
  * {} that fills the reply.
  * @param {Scanner} s
  * @param {number} start
  */
-function standsAlone({ text, fenceContent }, start) {
+function standsAlone({ text, fenceContent, answerStart }, start) {
   if (start > 0 && start === fenceContent) return true;
   const closer = skipBlank(text, start + 1);
-  return text[closer] === "}" && skipBlank(text, closer + 1) === text.length && skipBlank(text, 0) === start;
+  return start === answerStart && text[closer] === "}" && skipBlank(text, closer + 1) === text.length;
 }
 
 /**

@@ -1,0 +1,128 @@
+// Looks behind the envelope for a later word that is not a readable object: an envelope in YAML, one
+// with escaped quotes or without its opening brace, or one in inline code. Such text is never taken
+// as the envelope. It only shows that the object before it may have been a draft.
+
+import { isAt, lowerCase, runEnd, runStart } from "../json/text.js";
+import { letters } from "./scanner.js";
+
+/** @import { Block, Scanner } from "./scanner.js" */
+
+/**
+ * A sort of text, which decides how readily a key and a value in it raise a doubt. A program raises
+ * none. In a command's output, the value must be one that retracts the claim. Prose also raises a
+ * doubt with any other value behind a quoted key that leads its line. Data is a document of its own,
+ * in which one of the envelope's keys is enough.
+ * @typedef {"program" | "output" | "prose" | "data"} Passage
+ */
+
+/** @typedef {{ key: string, value: string, start: number }} Pair A key and the first word of its value, both in lower case, and the key's offset. */
+
+const wordCharacters = letters + "0123456789_-";
+/** What may stand between a key, its separator and its value. */
+const padding = " \t\"'\\*";
+
+/**
+ * Skips text that is not the agent's own word, and returns its end.
+ * @param {Scanner} s
+ * @param {number} start
+ * @param {number} end
+ * @param {Passage} passage
+ */
+export function sample(s, start, end, passage) {
+  if ("reason" in s.found && s.found.reason === "noObject") {
+    const brace = s.text.slice(start, end).indexOf("{");
+    if (brace >= 0) s.refuse("onlySample", start + brace);
+  }
+  review(s, end, passage);
+  return end;
+}
+
+/**
+ * Searches the text from the last review up to end, which is one sort of passage.
+ * @param {Scanner} s
+ * @param {number} end
+ * @param {Passage} passage
+ */
+export function review(s, end, passage) {
+  const { text, found, reviewed } = s;
+  s.reviewed = Math.max(reviewed, end);
+  if (passage === "program" || !("value" in found)) return;
+  for (let pos = reviewed; pos < end; pos++) {
+    if (text[pos] !== ":" && text[pos] !== "=") continue;
+    const pair = pairAt(text, pos);
+    if (pair.key !== "" && raisesDoubt(s, found, pair, passage)) {
+      s.refuse("inDoubt", pair.start);
+      return;
+    }
+  }
+}
+
+/**
+ * @param {string} text
+ * @param {number} separator
+ * @returns {Pair}
+ */
+function pairAt(text, separator) {
+  const keyEnd = runStart(text, separator, padding);
+  const start = runStart(text, keyEnd, wordCharacters);
+  return { key: text.slice(start, keyEnd).toLowerCase(), value: wordAt(text, runEnd(text, separator + 1, padding)), start };
+}
+
+/**
+ * @param {string} text
+ * @param {number} pos
+ */
+function wordAt(text, pos) {
+  return text.slice(pos, runEnd(text, pos, wordCharacters)).toLowerCase();
+}
+
+/**
+ * @param {Scanner} s
+ * @param {Block} block
+ * @param {Pair} pair
+ * @param {Passage} passage
+ */
+function raisesDoubt(s, block, { key, value, start }, passage) {
+  const { text } = s;
+  const quoted = isAt(text, start - 1, `"'`);
+  const lead = runStart(text, start, padding + "{[`-");
+  const leads = isAt(text, lead - 1, "\n:");
+  if (!quoted && !leads && !text.slice(lead, start).includes("{")) return false;
+  const claimed = (s.claims ??= claimsOf(block)).get(key);
+  if (claimed === undefined) return false;
+  if (passage === "data" && (quoted || isAt(text, start - 1, "\n{"))) return true;
+  if (value === "" || value === claimed) return false;
+  if (passage === "prose" && quoted && leads) return true;
+  return s.search.retracts?.(key, value) ?? true;
+}
+
+/**
+ * Returns the first word of each value of an object, by its key.
+ * @param {Block} block
+ */
+function claimsOf(block) {
+  return new Map(block.value.members.map((m) => [lowerCase(m.key), wordAt(m.value.text, 0)]));
+}
+
+/**
+ * Reports text that starts as an object does, or with a key and a separator.
+ * @param {string} text
+ * @param {number} pos
+ */
+export function startsAsData(text, pos) {
+  const first = runEnd(text, pos, " \t\r\n");
+  const key = runEnd(text, first, wordCharacters);
+  return isAt(text, first, `{["'\\`) || (key > first && text[key] === ":");
+}
+
+/**
+ * Reports that the last object is in the middle of a sentence, and contradicts a failure that stood
+ * by itself. Such an object is more likely quoted than claimed.
+ * @param {Scanner} s
+ * @param {Block} block
+ */
+export function overridesFailure({ search: { retracts }, standing }, block) {
+  if (!retracts || !standing || standing === block) return false;
+  const last = claimsOf(block);
+  return [...claimsOf(standing)].some(([key, value]) => (last.get(key) ?? "") !== value && retracts(key, value));
+}
