@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -30,6 +31,7 @@ type Options struct {
 
 // Generate builds a spec's files in memory. The same spec always gives the same bytes.
 func Generate(s *spec.Spec, options Options) (*Output, error) {
+	s = release.WithOutdated(s)
 	output := &Output{Dir: cmp.Or(options.Out, filepath.Dir(s.Path)), Files: map[string][]byte{}, spec: s}
 	j := &job{spec: s, dir: output.Dir, built: map[*shape.Kind]string{}}
 	chosen, err := chooseTargets(s, options.Targets)

@@ -81,6 +81,7 @@ func parse(filename string, source []byte) (*Spec, error) {
 	if l.load(); len(l.diagnostics) > 0 {
 		return nil, l.sortedDiagnostics()
 	}
+	l.spec.Outdated = l.spec.outdated()
 	return l.spec, nil
 }
 

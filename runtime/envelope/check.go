@@ -16,6 +16,8 @@ type checker struct {
 	reply    bool
 	noRepair bool
 	maxDepth int
+	// oldestRead is the oldest series whose stamp is taken, or empty for any.
+	oldestRead string
 
 	trail    jsontree.Trail
 	repairs  []Repair

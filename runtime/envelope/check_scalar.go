@@ -90,17 +90,19 @@ func checkNumber(t *shape.Type, v *Document) (code string) {
 	return ""
 }
 
-// noteStamp remembers a stamp of another major, and reports whether it is a version at all.
+// noteStamp remembers a stamp of another major, and reports whether it is a version that no
+// migration has put out of date.
 func (c *checker) noteStamp(version string) bool {
 	major, ok := shape.StampMajor(version)
+	outdated := c.oldestRead != "" && shape.CompareSeries(shape.Series(version), c.oldestRead) < 0
 	switch {
 	case !ok || c.contract == nil:
 	case major > c.contract.Major() && c.newer == stamp{}:
 		c.newer = stamp{c.trail.String(), version}
-	case major < c.contract.Major() && c.older == stamp{}:
+	case (major < c.contract.Major() || outdated) && c.older == stamp{}:
 		c.older = stamp{c.trail.String(), version}
 	}
-	return ok
+	return ok && !outdated
 }
 
 func memberValues(t *shape.Type) shape.Values {

@@ -7,8 +7,8 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// Decode reads one JSON document exactly as the schema says, and fills in the defaults. The value
-// does not share memory with data.
+// Decode reads one JSON document exactly as the schema says, and fills in the defaults. It also
+// refuses a stamp to which a migration applies. The value does not share memory with data.
 func (k *Kind[T]) Decode(data []byte, options ...Option) (*T, error) {
 	s := apply(options)
 	if err := s.admit(k.name, len(data)); err != nil {
@@ -84,7 +84,7 @@ func checkText(name string, t *shape.Type, contract *shape.Contract, text string
 		}
 		return nil, syntaxRefusal(name, syntax)
 	}
-	c := checker{contract: contract}
+	c := checker{contract: contract, oldestRead: contract.OldestRead(t)}
 	document := c.document(t, value)
 	if err := c.refusal(name); err != nil {
 		return nil, err
@@ -92,8 +92,8 @@ func checkText(name string, t *shape.Type, contract *shape.Contract, text string
 	return document, nil
 }
 
-// CheckValue validates v as Decode would. If there is no problem it returns the value with its keys
-// in spec order, its defaults filled in and its ignored keys dropped. It leaves v alone, but the two
+// CheckValue validates v as Decode would, but takes any older stamp. If there is no problem it returns
+// the value with its keys in spec order, its defaults filled in and its ignored keys dropped. It leaves v alone, but the two
 // may share parts.
 func CheckValue(t *shape.Type, v *Document, contract *shape.Contract) (*Document, []Problem) {
 	c := checker{contract: contract}

@@ -65,6 +65,7 @@ func (k *Kind[T]) Read(reply string, options ...Option) (*Reading[T], error) {
 		return reading, nil
 	}
 	c := checker{contract: kind.Contract, reply: true, noRepair: s.noRepair, maxDepth: s.maxDepth, repairs: block.Repairs}
+	c.oldestRead = kind.Contract.OldestRead(kind.Type)
 	reading.document = c.envelope(kind.Type, block.Value)
 	if refused := c.refusal(k.name); refused != nil {
 		return nil, refused

@@ -200,6 +200,8 @@ func (g *generator) readInPlace(t *shape.Type) *jen.Statement {
 		x = decoder("Strings")
 	case t.Form == shape.List:
 		x = through("List", g.reader(t.Elem))
+	case t.Form == shape.Version && len(g.Contract.Outdated) > 0:
+		return through("CurrentStamp", x, jen.Lit(shape.Series(g.Contract.Version)))
 	case t.Form == shape.Version:
 		return through("Stamp", x, jen.Id(strconv.FormatUint(g.Contract.Major(), 10)))
 	case t.Form != shape.Any && heldAs(t) == shape.Any:

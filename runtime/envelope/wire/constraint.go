@@ -62,6 +62,13 @@ func Stamp(d *Decoder, s string, major uint64) string {
 	return s
 }
 
+// CurrentStamp requires a version of the contract's own series. Only the interpreter knows whether
+// a migration applies to an older one.
+func CurrentStamp(d *Decoder, s, series string) string {
+	d.Require(shape.Series(s) == series)
+	return s
+}
+
 // OneOf requires one of the allowed values.
 func OneOf[T comparable](d *Decoder, value T, allowed ...T) T {
 	d.Require(slices.Contains(allowed, value))

@@ -51,6 +51,7 @@ export function checkReply(contract, mode, t, v) {
  */
 function normalize(c, t, written) {
   const v = withoutDuplicates(c, written);
+  c.migrations = (c.contract.outdated ?? []).filter((o) => !o.type || o.type === resolve(t).goName).map((o) => o.before);
   // The stamp comes first, because a newer document may not even have a known tag.
   for (const f of objectsOf(t).flatMap((object) => object.fields)) {
     const stamp = resolve(f.type).form === "version" ? get(v, f.key) : undefined;

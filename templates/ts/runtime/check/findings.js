@@ -2,7 +2,7 @@ import { maxRepairs } from "../json/read.js";
 import { clip } from "../json/text.js";
 import { pathOf } from "../json/trail.js";
 import { refusal } from "../refusal.js";
-import { compareMajor } from "../shape/formats.js";
+import { compareMajor, isBefore } from "../shape/formats.js";
 import { phrase, quote } from "./phrase.js";
 
 /** @import { Problem, Refused, Repair } from "../api.js" */
@@ -27,6 +27,8 @@ export class Findings {
   count = 0;
   /** @type {{ newer?: Problem, older?: Problem }} The first stamps met of another major. */
   #stamps = {};
+  /** @type {string[]} The series to which a migration of this kind leads. */
+  migrations = [];
 
   /**
    * @param {Contract} contract
@@ -91,21 +93,22 @@ export class Findings {
   }
 
   /**
-   * Remembers a stamp of another major, and reports whether it is a version at all.
+   * Remembers a stamp of another major, and reports whether it is a version that no migration has put out of date.
    * @param {string} stamp
    */
   noteStamp(stamp) {
     const { version } = this.contract;
     const order = compareMajor(stamp, version);
     if (order === undefined) return false;
+    const outdated = this.migrations.some((series) => isBefore(stamp, series));
     if (order > 0) {
       const message = `version ${clip(stamp, 80)} has a higher major than this reader's ${version}`;
       this.#stamps.newer ??= { path: pathOf(this.trail), code: "newer_version", message };
-    } else if (order < 0) {
+    } else if (order < 0 || outdated) {
       const message = `version ${clip(stamp, 80)} is older than the contract's ${version}; envgen migrate upgrades a stored envelope`;
       this.#stamps.older ??= { path: pathOf(this.trail), code: "older_version", message };
     }
-    return true;
+    return !outdated;
   }
 
   /** @returns {Refused | undefined} */

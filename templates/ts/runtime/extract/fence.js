@@ -11,7 +11,10 @@ import { fenceLength, letters, lineEnd, startsFence } from "./scanner.js";
 
 /** @import { Scanner } from "./scanner.js" */
 
-/** @typedef {{ start: number, runEnd: number, length: number, language: string, languageEnd: number }} Fence A run of backticks or tildes, with the language that follows it. */
+/**
+ * A run of backticks or tildes, with the language that follows it.
+ * @typedef {{ start: number, runEnd: number, length: number, language: string, languageEnd: number }} Fence
+ */
 
 const jsonLanguages = ["json", "jsonc", "json5"];
 const dataLanguages = ["yaml", "yml", "toml"];

@@ -22,3 +22,14 @@ export function compareMajor(stamp, version) {
   const [ours] = version.split(".");
   return theirs.length - ours.length || Number(theirs > ours) - Number(theirs < ours);
 }
+
+/**
+ * Reports whether a version stamp is older than a series, such as 2 or 0.4.
+ * @param {string} stamp
+ * @param {string} series
+ */
+export function isBefore(stamp, series) {
+  const theirs = stamp.split(".");
+  const order = series.split(".").map((ours, i) => theirs[i].length - ours.length || Number(theirs[i] > ours) - Number(theirs[i] < ours));
+  return (order.find(Boolean) ?? 0) < 0;
+}

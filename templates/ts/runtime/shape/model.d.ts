@@ -6,6 +6,8 @@ export interface Contract {
   version: string;
   lastJSONFence?: boolean;
   within?: string;
+  /** The older stamps to which a migration applies: of one type, or without one of every kind. */
+  outdated?: { type?: string; before: string }[];
   kinds: KindShape[];
   types: Type[];
 }
