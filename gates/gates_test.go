@@ -103,7 +103,7 @@ func TestBuiltinGates(t *testing.T) {
 		"a verdict by a test":     {"[verdict_consistent: {approved: verdict == ship}]", "", `{"verdict": "ship", "blocking": ["x"]}`, []string{"-", "+", "+"}},
 		"commands": {`[command_passes: {argv: [no-such-program]}, command_passes: {argv: [sleep, "1000"], timeout: 50ms},
 			command_passes: {argv: [test, -f, "main.go; true"]}, command_passes: {argv: [cat, main.go, "-"]}]`, "", `{}`, []string{
-			"-no-such-program: could not run", "-sleep 1000: timed out after 50ms", `-test -f "main.go; true": exit 1`, "+cat main.go -: exit 0",
+			"-command_passes: nothing verified it: the program no-such-program", "-sleep 1000: timed out after 50ms", `-test -f "main.go; true": exit 1`, "+cat main.go -: exit 0",
 		}},
 		"a declared gate without a function": {"[mine]", "", `{}`, []string{"-mine: nothing verified it"}},
 	} {
@@ -191,7 +191,7 @@ func TestAPlainFolderNeverLooksUnchanged(t *testing.T) {
 	checker := checkerFor(t, "[artifacts_exist, diff_matches_claims]")
 	checker.Boundary.Writes = []string{}
 	report := run(t, checker, phase, `{"artifacts": ["a"]}`)
-	if wantChecks(t, report, "+a: 1 byte", "-changed_files: nothing verified it"); pathsOf(report.Boundary) != "." {
+	if wantChecks(t, report, "+a: 1 byte", "-diff_matches_claims: nothing verified it"); pathsOf(report.Boundary) != "." {
 		t.Errorf("the boundary gave %+v", report.Boundary)
 	}
 }

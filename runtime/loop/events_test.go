@@ -3,6 +3,7 @@ package loop_test
 import (
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,8 @@ func TestTheTraceTheObserverAndTheLogAgree(t *testing.T) {
 	ends(t, phases.BuildKind, p, loop.Passed, 3)
 
 	rows := readTrace(t, p.Trace).Rows
-	if diff := cmp.Diff(rows, observed); diff != "" {
+	stored := slices.DeleteFunc(slices.Clone(observed), func(row trace.Row) bool { return row.Type == trace.GateStart })
+	if diff := cmp.Diff(rows, stored); diff != "" {
 		t.Errorf("the observer differs from the trace:\n%s", diff)
 	}
 	var types, messages []string
@@ -35,7 +37,7 @@ func TestTheTraceTheObserverAndTheLogAgree(t *testing.T) {
 			messages = append(messages, row.Text)
 		}
 	}
-	want := "phase_start prompt reply refusal correction " +
+	want := "phase_start prompt session reply refusal correction " +
 		"reply envelope gate_result gate_result gate_failure boundary_violation correction " +
 		"reply repair envelope gate_result gate_result phase_end"
 	if got := strings.Join(types, " "); got != want {
@@ -48,7 +50,7 @@ func TestTheTraceTheObserverAndTheLogAgree(t *testing.T) {
 	}
 
 	wantText(t, logged.String(), "level=WARN msg=boundary_violation", "budget=gates spent=1 limit=2", "ok=true reason=passed")
-	if got := logged.String(); strings.Count(got, "\n") != len(rows) || strings.Contains(got, "Done.") || strings.Contains(got, p.Request) {
+	if got := logged.String(); strings.Count(got, "\n") != len(observed) || strings.Contains(got, "Done.") || strings.Contains(got, p.Request) {
 		t.Errorf("the log should have a record a row, and no prompt or reply:\n%s", got)
 	}
 }
@@ -65,7 +67,7 @@ func TestUsageIsSummedEvenOverAFailedTurn(t *testing.T) {
 }
 
 func TestARowThatCannotBeWrittenIsNoSuccess(t *testing.T) {
-	for after, turns := range map[trace.Type]int{trace.Prompt: 1, trace.Reply: 1, trace.Envelope: 1, trace.GateResult: 1, trace.Correction: 2} {
+	for after, turns := range map[trace.Type]int{trace.Prompt: 0, trace.Reply: 1, trace.Envelope: 1, trace.GateResult: 1, trace.Correction: 2} {
 		t.Run(string(after), func(t *testing.T) {
 			p := newPhase(t, writing("docs/guide.md", idle), idle)
 			p.Writes, p.Trace = srcAlone, openTrace(t, t.TempDir())

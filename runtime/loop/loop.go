@@ -24,8 +24,14 @@ var errNoSession = errors.New("the phase has no session")
 //
 // Many phases can run at once, each with its own session and worktree.
 func Run[T any](ctx context.Context, kind *envelope.Kind[T], p Phase, custom ...CustomGate[T]) (*Result[T], error) {
+	var mistake error
 	if p.Session == nil {
-		return notBegun[T](ctx, &p, phase.CouldNotBegin(ctx, optionsOf(ctx, kind, &p, custom, gates.WithProcess), errNoSession))
+		mistake = errNoSession
+	} else if p.ID != "" && p.Since == "" {
+		mistake = errors.New("a phase can go on only from its snapshot, so ID needs Since")
+	}
+	if mistake != nil {
+		return notBegun[T](ctx, &p, phase.CouldNotBegin(ctx, optionsOf(ctx, kind, &p, custom, gates.WithProcess), mistake))
 	}
 	steps, err := begin(ctx, kind, p, custom, gates.WithProcess)
 	if err != nil {
@@ -43,8 +49,18 @@ func Run[T any](ctx context.Context, kind *envelope.Kind[T], p Phase, custom ...
 // Run drives a session through the rest of the phase, and returns what the function [Run] does. If the
 // phase has its verdict already, it returns that.
 func (s *Steps[T]) Run(ctx context.Context, session agent.Session) (*Result[T], error) {
+	for !s.Done() {
+		_, _ = s.Play(ctx, session) // Only the last turn's result is wanted.
+	}
+	return s.Result()
+}
+
+// Play sends Next to a session and judges its reply, with the results of [Steps.Turn]. Unlike a caller
+// that sends the turn itself, it relays live events, stops the turn at a budget, and records the
+// agent's processes for a later owner to end.
+func (s *Steps[T]) Play(ctx context.Context, session agent.Session) (*Result[T], error) {
 	if s.Done() {
-		return s.Result()
+		return nil, s.ended()
 	}
 	finished := false
 	defer func() {
@@ -54,9 +70,7 @@ func (s *Steps[T]) Run(ctx context.Context, session agent.Session) (*Result[T], 
 			s.judge.Abort(ctx, phase.NotChecked, errors.New("the phase was ended by a panic"))
 		}
 	}()
-	for !s.Done() {
-		s.last = s.playTurn(ctx, session)
-	}
+	s.last, s.recovered = s.playTurn(ctx, session), nil
 	finished = true
 	return s.Result()
 }

@@ -137,8 +137,7 @@ func TestCustomGates(t *testing.T) {
 
 func TestADeclaredGateThatNobodySuppliesFails(t *testing.T) {
 	kind := kindOf(t, "custom_gates: [ours]\nretries: {gates: 0}\nkinds: {build: {fields: {summary: string}, gates: [ours]}}")
-	result := ends(t, kind, newPhase(t, idle), loop.GatesFailed, 1)
-	wantText(t, result.Gates[0].Checks[0].Note, "nothing verified it")
+	wantText(t, ends(t, kind, newPhase(t, idle), loop.NotChecked, 0).Message, "ours: nothing verified it")
 }
 
 func TestABadPhaseNeverReachesTheAgent(t *testing.T) {
@@ -150,9 +149,9 @@ func TestABadPhaseNeverReachesTheAgent(t *testing.T) {
 		"ID needs Since":      func(p *loop.Phase) { p.ID = "earlier" },
 		"unknown snapshot":    func(p *loop.Phase) { p.Since = "nonsense" },
 		"worktree":            func(p *loop.Phase) { p.Dir += "/missing" },
-		"unknown gate":        func(p *loop.Phase) { p.Gates = []gates.Gate{{Name: "tests_pass"}} },
+		"unknown gate":        func(p *loop.Phase) { p.Gates = []gates.Gate{{Name: "no_such_gate"}} },
 		"argv":                func(p *loop.Phase) { p.Gates = []gates.Gate{{Name: gates.CommandPasses}} },
-		"src/[":               func(p *loop.Phase) { p.Writes = []string{"src/["} },
+		"../src":              func(p *loop.Phase) { p.Writes = []string{"../src"} },
 		"ticket":              func(p *loop.Phase) { p.Expect = map[string]any{"ticket": "T-7"} },
 		"not an object":       func(p *loop.Phase) { p.Prior = []loop.Prior{{Envelope: "text"}} },
 		"not a plain file":    func(p *loop.Phase) { p.EnvelopeFile = "src" },

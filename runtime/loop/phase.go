@@ -63,7 +63,8 @@ type Phase struct {
 
 	// Since is the token of an earlier snapshot to judge against, in place of a new one. With it, ID
 	// makes the trace show this call as the rest of an interrupted phase. A Result has both. The
-	// budgets start afresh, but the gates and the boundary are those that the snapshot pinned.
+	// budgets start afresh, but the gates and the boundary are those that the snapshot pinned. Begin
+	// also takes an ID without Since, as the name of a new phase.
 	Since, ID string
 	// Snapshots says how snapshots are taken and where they are kept.
 	Snapshots gates.Options
@@ -106,8 +107,6 @@ func (p *Phase) validate() error {
 		return errors.New("a budget of tokens, money or time is negative")
 	case p.EnvelopeRetries != nil && *p.EnvelopeRetries < 0, p.GateRetries != nil && *p.GateRetries < 0:
 		return errors.New("a budget of corrections is negative")
-	case p.ID != "" && p.Since == "":
-		return errors.New("a phase can go on only from its snapshot, so ID needs Since")
 	}
 	return nil
 }

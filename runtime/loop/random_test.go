@@ -152,9 +152,10 @@ func (r *rogue) revert() (violated bool) {
 }
 
 // TestRandomPhases runs the real gates on real files. Each phase has to end exactly as its agent's
-// own account says, and to leave exactly the files that the account has.
+// own account says, and to leave exactly the files that the account has. Of every six phases, five
+// are stopped and resumed at every step, and killed in the middle of some.
 func TestRandomPhases(t *testing.T) {
-	const workers, each = 8, 1250
+	const workers, each = 8, 1500
 	for worker := range uint64(workers) {
 		t.Run(fmt.Sprint(worker), func(t *testing.T) {
 			t.Parallel()
@@ -165,7 +166,7 @@ func TestRandomPhases(t *testing.T) {
 			}
 			write(t, p.Dir, "docs/guide.md", original)
 			for i := 0; i < each && !t.Failed(); i++ {
-				seen[randomPhase(t, p, random)]++
+				seen[randomPhase(t, p, random, i%6 != 0)]++
 				check(t, os.RemoveAll(p.Snapshots.StateDir))
 			}
 			if t.Log(seen); len(seen) != 7 {
@@ -185,22 +186,36 @@ func fastTempDir(t *testing.T) string {
 	return dir
 }
 
-func randomPhase(t *testing.T, p loop.Phase, random *rand.Rand) loop.Reason {
+func randomPhase(t *testing.T, p loop.Phase, random *rand.Rand, stepwise bool) loop.Reason {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	start, envelopes, corrections := readTree(t, p.Dir), random.IntN(4), random.IntN(3)
 	r := &rogue{
 		t: t, random: rand.New(rand.NewPCG(random.Uint64(), 0)), start: start, now: maps.Clone(start), cancel: cancel,
-		envelopeBudget: envelopes, envelopeLeft: envelopes, gatesLeft: corrections, mayHang: random.IntN(5) == 0,
+		envelopeBudget: envelopes, envelopeLeft: envelopes, gatesLeft: corrections, mayHang: !stepwise && random.IntN(5) == 0,
 	}
 	p.Session, p.EnvelopeRetries, p.GateRetries = r, &envelopes, &corrections
 	if r.mayHang {
 		p.TurnTimeout = 10 * time.Millisecond
 	}
 	var last trace.Row
-	p.Observer = func(row trace.Row) { last = row }
+	verdicts := 0
+	p.Observer = func(row trace.Row) {
+		if last = row; row.Type == trace.PhaseEnd {
+			verdicts++
+		}
+	}
 
-	result, err := loop.Run(ctx, phases.BuildKind, p)
+	var result *loop.Result[phases.Build]
+	var err error
+	if stepwise {
+		result, err = r.stopAtEveryStep(ctx, p)
+	} else {
+		result, err = loop.Run(ctx, phases.BuildKind, p)
+	}
+	if verdicts != 1 {
+		t.Errorf("%d verdicts after %q", verdicts, r.story)
+	}
 	if r.mayHang && errors.Is(err, context.DeadlineExceeded) {
 		r.verdict = loop.AgentFailed // On a busy machine, any turn may be too slow.
 	}
@@ -216,4 +231,52 @@ func randomPhase(t *testing.T, p loop.Phase, random *rand.Rand) loop.Reason {
 		t.Errorf("the worktree has %q, want %q, after %q", got, r.now, r.story)
 	}
 	return result.Reason
+}
+
+// killed is the panic that stands for the death of the process.
+type killed struct{}
+
+// stopAtEveryStep opens the phase anew for each step, as another process would.
+func (r *rogue) stopAtEveryStep(ctx context.Context, p loop.Phase) (*loop.Result[phases.Build], error) {
+	background, observe, rowsToLive := r.t.Context(), p.Observer, 0
+	p.Observer = func(row trace.Row) {
+		observe(row)
+		if rowsToLive--; rowsToLive == 0 {
+			panic(killed{})
+		}
+	}
+	steps, err := loop.Begin(background, phases.BuildKind, p)
+	check(r.t, err)
+	steps.Close()
+	id := steps.ID()
+	step := func(take func(*loop.Steps[phases.Build])) {
+		defer func() {
+			if cause := recover(); cause != nil && cause != (killed{}) {
+				panic(cause)
+			}
+		}()
+		resumed, err := loop.Resume(background, phases.BuildKind, id, loop.Phase{Dir: p.Dir, Snapshots: p.Snapshots, Observer: p.Observer})
+		check(r.t, err)
+		defer resumed.Close()
+		steps = resumed
+		take(resumed)
+	}
+	for {
+		rowsToLive = 0
+		if step(func(*loop.Steps[phases.Build]) {}); steps.Done() {
+			return steps.Result()
+		}
+		reply, failure := r.Send(ctx, steps.Next())
+		step(func(s *loop.Steps[phases.Build]) {
+			switch {
+			case failure != nil:
+				_, _ = s.Abort(ctx, &agent.Error{Cause: agent.Failed, Err: failure})
+			case ctx.Err() != nil:
+				_, _ = s.Abort(ctx, &agent.Error{Cause: agent.Failed})
+			default:
+				rowsToLive = r.random.IntN(16)
+				_, _ = s.Turn(ctx, reply)
+			}
+		})
+	}
 }

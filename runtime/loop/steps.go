@@ -17,6 +17,8 @@ var (
 	ErrUnknownPhase = phase.ErrUnknown
 	// ErrOwned reports a phase that another process, or another call in this one, is working on.
 	ErrOwned = phase.ErrOwned
+	// ErrExists reports a Begin with the ID of a phase that has begun already.
+	ErrExists = phase.ErrExists
 	// ErrEnded reports a step on a phase that has its verdict.
 	ErrEnded = phase.ErrEnded
 	// ErrOverBudget is the cause of a phase that ended as [OverBudget].

@@ -18,7 +18,7 @@ import (
 )
 
 // Begin takes a snapshot that pins the terms, and opens a phase that the caller owns until Close.
-// A phase that cannot begin is recorded in the trace as failed, unless the error is ErrOwned.
+// A phase that cannot begin is recorded in the trace as failed, unless the error is ErrOwned or ErrExists.
 func Begin[T any](ctx context.Context, o Options[T]) (*Judge[T], error) {
 	j := newJudge(&o, &State{Format: stateFormat, ID: cmp.Or(o.ID, NewID()), Settings: o.Settings, Began: time.Now()})
 	err := j.begin(ctx, &o)
@@ -29,7 +29,7 @@ func Begin[T any](ctx context.Context, o Options[T]) (*Judge[T], error) {
 		_ = j.Worktree.Release() // Nobody has its token, and one that stays expires by itself.
 	}
 	j.Close()
-	if errors.Is(err, ErrOwned) {
+	if errors.Is(err, ErrOwned) || errors.Is(err, ErrExists) {
 		return nil, err
 	}
 	return nil, j.couldNotBegin(ctx, err)
@@ -58,6 +58,17 @@ func (j *Judge[T]) begin(ctx context.Context, o *Options[T]) (err error) {
 	}
 	if err = j.openEnvelopeFile(ctx, o); err != nil {
 		return err
+	}
+	if o.ID != "" && o.Since == "" {
+		folder, err := locate(j.dir, o.Snapshots)
+		if err != nil {
+			return err
+		}
+		reserved, err := folder.reserve(o.ID)
+		if err != nil {
+			return err
+		}
+		defer reserved.Close()
 	}
 	snapshots := j.snapshotOptions(o)
 	if o.Since != "" {

@@ -85,6 +85,7 @@ func (j *Judge[T]) Next() string {
 // Turn judges a turn that the agent finished. The phase must not be done.
 func (j *Judge[T]) Turn(ctx context.Context, reply agent.Reply) *Outcome[T] {
 	usage := j.count(reply)
+	j.warnOfUncountedSpending(usage)
 	j.State.Pending = &answer{Text: reply.Text}
 	if j.file != nil {
 		j.State.Pending.readFile(j.file)
@@ -98,9 +99,10 @@ func (j *Judge[T]) Turn(ctx context.Context, reply agent.Reply) *Outcome[T] {
 // AgentError ends the phase for a turn that the agent did not finish. It spends no correction.
 func (j *Judge[T]) AgentError(ctx context.Context, reply agent.Reply, err error) *Outcome[T] {
 	reason := AgentFailed
-	reply.Usage.Unknown = true
-	if heard := j.State.InFlight; heard != nil && reply.Usage == (agent.Usage{Unknown: true}) {
-		reply.Usage = reply.Usage.Add(agent.Usage(*heard))
+	if reply.Usage == (agent.Usage{Unknown: reply.Usage.Unknown}) {
+		// The session did not say what the turn cost, so it cost at least what was last heard of it.
+		reply.Usage = agent.Usage(*cmp.Or(j.State.InFlight, new(trace.Usage)))
+		reply.Usage.Unknown = true
 	}
 	row := trace.Row{Type: trace.AgentError, Message: err.Error(), Session: reply.SessionID, Usage: j.count(reply)}
 	if failure, ok := errors.AsType[*agent.Error](err); ok {
@@ -193,6 +195,16 @@ func (j *Judge[T]) Overspent() error {
 		return fmt.Errorf("%w: the phase has had its %s", ErrOverBudget, budget.Time)
 	}
 	return nil
+}
+
+// warnOfUncountedSpending says once that a cap has nothing to go by.
+func (j *Judge[T]) warnOfUncountedSpending(turn trace.Usage) {
+	budget := j.State.Settings.Budget
+	warning := gates.Warning{Path: ".", Note: "the agent did not report all that it spent, so the budget may have been passed unseen"}
+	uncounted := budget.Tokens > 0 && (turn.Unknown || turn.InputTokens+turn.OutputTokens == 0) || budget.CostUSD > 0 && (turn.Unknown || turn.CostUSD == 0)
+	if uncounted && !slices.Contains(j.State.Warnings, warning) {
+		j.State.Warnings = append(j.State.Warnings, warning)
+	}
 }
 
 // withCause returns an error in which errors.Is finds the context's error and its cause, as well as err.

@@ -24,6 +24,8 @@ var (
 	ErrUnknown = errors.New("unknown phase")
 	// ErrOwned reports a phase that another process, or another call in this one, is working on.
 	ErrOwned = errors.New("the phase has another owner")
+	// ErrExists reports a new phase with the id of an earlier one.
+	ErrExists = errors.New("the phase has begun already")
 	// ErrEnded reports a step on a phase that has its verdict.
 	ErrEnded = errors.New("the phase has ended")
 )
@@ -110,6 +112,15 @@ func (s store) lock(snapshot string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("%w: another process is working on it", ErrOwned)
 	}
 	return lock, nil
+}
+
+// reserve keeps an id for a new phase until the caller closes the lock.
+func (s store) reserve(id string) (*flock.Flock, error) {
+	lock, err := s.lock("id " + id)
+	if err == nil && exists(s.file(id, "json")) {
+		return nil, errors.Join(fmt.Errorf("%w: %s", ErrExists, id), lock.Close())
+	}
+	return lock, err
 }
 
 func (s store) save(state *State) error {
