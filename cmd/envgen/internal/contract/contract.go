@@ -14,6 +14,7 @@ import (
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/generator"
 	"github.com/envgen/envgen/internal/judging/phase"
+	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/spec"
 )
@@ -110,6 +111,7 @@ func (c Choice) BaseKind(ctx context.Context, worktree *gates.Phase) (*envelope.
 
 // KindOf returns the chosen kind of a spec.
 func (c Choice) KindOf(s *spec.Spec) (*envelope.AnyKind, error) {
+	s = release.WithOutdated(s)
 	described := s.Kind(c.Kind)
 	switch names := strings.Join(KindNames(s), ", "); {
 	case c.Kind == "" && len(s.Kinds) == 1:
