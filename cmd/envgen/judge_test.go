@@ -9,9 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/runtime/agent"
+	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"
 	"github.com/envgen/envgen/runtime/trace"
 	"github.com/envgen/envgen/spec"
@@ -52,6 +53,14 @@ func (t trial) exec(stdin string, argv ...string) string {
 
 func (t trial) work(prompt string) string { return t.exec(prompt, "sh", "-c", t.script) }
 
+func (t trial) kind() *envelope.AnyKind {
+	s, err := spec.Load(filepath.Join(t.dir, "envgen.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return envelope.FromShape(s.Kinds[0], "")
+}
+
 func (t trial) hookEvent(name, key, text string) string {
 	event, _ := json.Marshal(map[string]string{"hook_event_name": name, "session_id": "s", "cwd": t.dir, key: text})
 	return t.exec(string(event), "envgen", "hook", "--trace", t.journal)
@@ -84,16 +93,20 @@ var waysIn = map[string]func(t trial){
 		}
 		t.hookEvent("Stop", "last_assistant_message", t.work(answer.HookSpecificOutput.AdditionalContext))
 	},
-	"Go": func(t trial) {
-		s, err := spec.Load(filepath.Join(t.dir, "envgen.yaml"))
+	"loop.Check": func(t trial) {
+		kind := t.kind()
+		worktree, err := gates.Begin(t.Context(), t.dir, gates.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		kind, _ := generator.Kind(s.Kinds[0])
+		journal, _ := trace.Open(t.journal)
+		_, _ = loop.Check(t.Context(), kind, worktree, t.work(kind.Prompt()), loop.Phase{Trace: journal})
+	},
+	"loop.Run": func(t trial) {
 		session, _ := agent.New(agent.Exec, agent.Options{Args: []string{"sh", "-c", t.script}, Stderr: new(bytes.Buffer)})
 		defer session.Close()
 		journal, _ := trace.Open(t.journal)
-		_, _ = loop.Run(t.Context(), kind, loop.Phase{Session: session, Dir: t.dir, Request: "Go.", Trace: journal})
+		_, _ = loop.Run(t.Context(), t.kind(), loop.Phase{Session: session, Dir: t.dir, Request: "Go.", Trace: journal})
 	},
 }
 
