@@ -24,6 +24,9 @@ var All = []*gate.Definition{
 	&testsPass,
 	&testsIntact,
 	&testsProveChange,
+	&headMatchesClaims,
+	&citationsExist,
+	&noPlaceholders,
 }
 
 // Custom stands for the definition of any gate of a consumer's own.

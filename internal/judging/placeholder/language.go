@@ -1,0 +1,117 @@
+package placeholder
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// language says how the comments and strings of a sort of file are written.
+type language struct {
+	lineComments []string
+	// blockComments holds the opener and the closer of each sort of block comment.
+	blockComments [][2]string
+	// quotes lists the delimiters of strings, the longest first.
+	quotes []quote
+	// spacedComments is set where a line comment must follow a space, as in a shell's $# and a URL's //.
+	spacedComments bool
+	// heredocs, regexps and rawStrings are set for languages with <<EOF, /a/ and r#"a"#.
+	heredocs, regexps, rawStrings bool
+	// characters is set where an apostrophe opens a character or else is code, as in Rust's 'a.
+	characters bool
+	// prose marks text for people, and data a format with neither comments nor code.
+	prose, data bool
+	// unknown marks a file that may be anything, in which ======= may underline a heading.
+	unknown bool
+}
+
+// quote is the delimiter of a string.
+type quote struct {
+	mark string
+	// multiline strings may hold line breaks, and raw ones have no escapes.
+	multiline, raw bool
+}
+
+var (
+	double       = quote{mark: `"`}
+	single       = quote{mark: "'"}
+	longDouble   = quote{mark: `"`, multiline: true}
+	tripleDouble = quote{mark: `"""`, multiline: true}
+	tripleSingle = quote{mark: "'''", multiline: true}
+
+	slashes, hash = []string{"//"}, []string{"#"}
+	stars, html   = [2]string{"/*", "*/"}, [2]string{"<!--", "-->"}
+
+	unknownLanguage = language{
+		lineComments: []string{"//", "#"}, blockComments: [][2]string{html}, quotes: []quote{tripleDouble, double}, spacedComments: true, unknown: true,
+	}
+)
+
+// languages is keyed by extension, or by the whole name of a file that has none.
+var languages = byName(map[string]language{
+	"md markdown mdx mdc txt text rst adoc asciidoc org tex pod rdoc textile wiki po pot " +
+		"readme license licence copying notice authors changelog changes news todo contributing": {prose: true},
+	"json jsonl ndjson ipynb csv tsv svg map lock sum snap golden txtar patch diff log": {data: true, unknown: true},
+
+	"go": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single, {"`", true, true}}},
+	"rs": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{longDouble}, rawStrings: true, characters: true},
+	"js jsx mjs cjs ts tsx mts cts": {
+		lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single, {"`", true, false}}, regexps: true,
+	},
+	"c h cc cpp cxx hh hpp m mm java kt kts scala swift cs zig proto jsonc": {
+		lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, double}, characters: true,
+	},
+	"dart groovy gradle": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, tripleSingle, double, single}},
+	"css scss less":      {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single}, spacedComments: true},
+	"php": {
+		lineComments: []string{"//", "#"}, blockComments: [][2]string{stars}, quotes: []quote{double, single}, spacedComments: true, heredocs: true,
+	},
+	"tf hcl": {lineComments: []string{"//", "#"}, blockComments: [][2]string{stars}, quotes: []quote{double}, heredocs: true},
+
+	"py pyi pyx bzl toml ex exs jl": {lineComments: hash, quotes: []quote{tripleDouble, tripleSingle, double, single}},
+	"rb rake pl pm":                 {lineComments: hash, quotes: []quote{double, single}, spacedComments: true, heredocs: true},
+	"sh bash zsh":                   {lineComments: hash, quotes: []quote{longDouble, {"'", true, true}}, spacedComments: true, heredocs: true},
+	"yaml yml mk cmake r ps1 ini cfg conf makefile dockerfile": {
+		lineComments: hash, quotes: []quote{double, single}, spacedComments: true,
+	},
+
+	"sql lua": {lineComments: []string{"--"}, blockComments: [][2]string{stars}, quotes: []quote{double, single}},
+	"hs elm":  {lineComments: []string{"--"}, blockComments: [][2]string{{"{-", "-}"}}, quotes: []quote{double}, characters: true},
+	"html htm xml vue svelte astro": {
+		lineComments: slashes, blockComments: [][2]string{html, stars}, quotes: []quote{double, single}, spacedComments: true, unknown: true,
+	},
+})
+
+func byName(groups map[string]language) map[string]language {
+	all := map[string]language{}
+	for names, l := range groups {
+		for name := range strings.FieldsSeq(names) {
+			all[name] = l
+		}
+	}
+	return all
+}
+
+func languageOf(file string) language {
+	name := strings.ToLower(path.Base(file))
+	switch extension := path.Ext(name); {
+	case name == "cmakelists.txt" || strings.HasPrefix(name, "requirements") && extension == ".txt":
+		name = "cmake"
+	case extension != "":
+		name = extension[1:]
+	}
+	if l, known := languages[name]; known {
+		return l
+	}
+	return unknownLanguage
+}
+
+// isSomeoneElses reports a file that a tool wrote or that was copied from another project. Its stubs
+// and comments say little about the agent's work.
+func isSomeoneElses(file, content string) bool {
+	head := content[:min(len(content), 1000)]
+	return strings.Contains(head, "@generated") || strings.Contains(head, "DO NOT EDIT") || strings.Contains(path.Base(file), ".min.") ||
+		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+			return folder == "vendor" || folder == "node_modules" || folder == "third_party"
+		})
+}
