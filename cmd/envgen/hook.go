@@ -28,14 +28,14 @@ func newHookCommand() *cobra.Command {
 		Short: "Run the correction loop as an agent's own hook",
 		Long: `Run the correction loop with no orchestrator, as a hook of Claude Code, Codex or Gemini CLI.
 A prompt takes a snapshot; a stop is checked, and blocked with a correction while the budgets last.
---settings prints what to paste into the agent's settings. ENVGEN_HOOK=off turns the hook off.
+envgen setup installs it, and --settings prints what to paste by hand. ENVGEN_HOOK=off turns it off.
 
-An agent carries on when a hook fails, so take the verdict from envgen report. The trace is
-.git/envgen/trace.jsonl unless --trace names another. In the settings, relative paths start at the
+An agent carries on when a hook fails, so take the verdict from envgen report --last. The trace
+is .git/envgen/trace.jsonl unless --trace names another. In the settings, relative paths start at the
 top of the checkout. The exit status is never 2, which agents read as "block".`,
-		Example: `  envgen hook --kind build --settings claude
+		Example: `  envgen hook --interactive --kind build --settings claude
   envgen hook --kind build --settings codex --command "go tool envgen" --marker "#checked"
-  envgen report .git/envgen/trace.jsonl`,
+  envgen report --last`,
 		Args: cobra.NoArgs,
 		RunE: withoutStatus2(f.run),
 	}
@@ -45,6 +45,7 @@ top of the checkout. The exit status is never 2, which agents read as "block".`,
 	flags.StringVar(&f.config.Dir, "dir", "", "the worktree's `folder` (default: the top of the checkout)")
 	flags.StringVar(&f.config.Trace, "trace", "", "append the phases' events to this `file`")
 	flags.StringVar(&f.config.Marker, "marker", "", "check only the prompts that contain this `text`")
+	flags.BoolVar(&f.config.Interactive, "interactive", false, "for a person at the keyboard: revert nothing, and let a turn that changed nothing end without an envelope")
 	flags.StringArrayVar(&f.config.Snapshots.Exclude, "exclude", nil, "a `path` in the worktree that never counts as changed, such as a log")
 	flags.StringVar(&f.settings, "settings", "", "print the settings for this `agent`: "+strings.Join(hook.Agents(), ", "))
 	flags.StringVar(&f.command, "command", "envgen", "the shell `text` with which the settings start envgen")
@@ -84,7 +85,7 @@ func (f *hookFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	f.config.ID, f.config.Spec, f.config.Kind = fmt.Sprintf("%q", f.arguments()), f.spec, f.kindOf
-	f.config.Snapshots.Backend = gogit.Fallback()
+	f.config.Snapshots.Backend, f.config.Snapshots.Logs = gogit.Fallback(), []*os.File{os.Stdout, os.Stderr}
 	response, err := hook.Handle(cmd.Context(), f.config, event)
 	if err != nil {
 		return err
@@ -121,6 +122,9 @@ func (f *hookFlags) printSettings(cmd *cobra.Command) error {
 // arguments is the command line with which an agent runs this hook.
 func (f *hookFlags) arguments() []string {
 	args := []string{"hook"}
+	if f.config.Interactive {
+		args = append(args, "--interactive")
+	}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {

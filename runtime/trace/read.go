@@ -148,6 +148,8 @@ func (p *Phase) Tally(row Row) {
 	switch row.Type {
 	case PhaseStart:
 		p.Start, p.End, p.Envelope = row, nil, nil
+	case Prompt: // A phase that had ended is open again.
+		p.End = nil
 	case Reply, AgentError:
 		p.End = nil
 		p.Turns++

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/envgen/envgen/runtime/agent"
 )
@@ -27,7 +28,10 @@ type Event struct {
 	Session  string `json:"session_id"`
 	Subagent string `json:"agent_id"`
 	Cwd      string `json:"cwd"`
-	Prompt   string `json:"prompt"`
+	// Prompt is the one that is submitted. At a stop, Gemini CLI repeats the one that began the turn.
+	Prompt string `json:"prompt"`
+	// Source says who wrote a prompt. Only Claude Code gives it, and not always.
+	Source string `json:"source"`
 	// Continued says that a hook has already blocked a stop since the last prompt.
 	Continued bool   `json:"stop_hook_active"`
 	Reply     string `json:"last_assistant_message"`
@@ -53,9 +57,20 @@ func ParseEvent(text string) (event Event, err error) {
 	return event, nil
 }
 
-func (e Event) isPrompt() bool { return e.Name == promptSubmit || e.Name == beforeAgent }
+// isNotification reports whether a prompt is the agent's own doing, such as the news that a
+// background task has ended.
+func (e Event) isNotification() bool {
+	if e.Source != "" && e.Source != "sdk" {
+		return e.Source == "system" || e.Source == "poll_event"
+	}
+	return strings.HasPrefix(strings.TrimSpace(e.Prompt), "<task-notification>")
+}
 
+// failure describes a turn that the model's API cut short.
 func (e Event) failure() *agent.Error {
+	if e.Name == afterAgent {
+		return &agent.Error{Agent: agent.Gemini, Cause: agent.Failed, Message: "the model's reply did not arrive"}
+	}
 	class, _ := e.Error.(string)
 	cause := map[string]agent.Cause{
 		"rate_limit": agent.RateLimited, "authentication_failed": agent.Unauthorized, "billing_error": agent.Unauthorized,

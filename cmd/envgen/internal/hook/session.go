@@ -1,128 +1,102 @@
 package hook
 
 import (
-	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/contract"
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/atomicfile"
-	"github.com/envgen/envgen/runtime/trace"
+	"github.com/envgen/envgen/runtime/envelope"
 )
 
 // retention is how long an idle session's state is kept. Its snapshot lasts no longer.
 const retention = 30 * 24 * time.Hour
 
-type status string
-
-const (
-	// working is a phase that has no verdict yet.
-	working status = "working"
-	// ended keeps its snapshot until the next prompt, since another hook may keep the agent going.
-	ended status = "ended"
-	// skipped is a prompt without the marker.
-	skipped status = "skipped"
+type (
+	judge   = phase.Judge[envelope.Document]
+	outcome = phase.Outcome[envelope.Document]
 )
 
-// state is what one event leaves for the next.
+// state is what one event leaves for the next. Counters and verdicts are the judge's to keep.
 type state struct {
-	Status   status `json:"status"`
-	Snapshot string `json:"snapshot"`
-	Phase    string `json:"phase"`
-	// Correction is the one that the agent is working on.
-	Correction string `json:"correction"`
-	// Judged is the Replies of the last stop.
-	Judged string `json:"judged"`
+	// Current is the phase of the latest prompt. Its snapshot is kept until the next prompt, since the
+	// agent may be woken or kept going after its verdict.
+	Current *begun `json:"current"`
+	// Unwatched says that the latest prompt began no phase, and that its stop is not to be checked.
+	Unwatched bool `json:"unwatched"`
+	// Earlier is the phase before, for as long as the latest prompt may be another hook's block that
+	// Gemini CLI sent back.
+	Earlier *begun `json:"earlier"`
+	// Prompt is the digest of the latest prompt.
+	Prompt string `json:"prompt"`
+	// Untold is a notice that the agent did not show to the person.
+	Untold string `json:"untold"`
 }
 
-// session is one hook's view of one of an agent's sessions. The paths in its config are absolute.
+// begun is a phase that the hook began.
+type begun struct {
+	place
+	ID       string `json:"id"`
+	Snapshot string `json:"snapshot"`
+	// Prompt is the digest of the prompt that began it.
+	Prompt string `json:"prompt"`
+	// Standing is its latest verdict, if it has had one.
+	Standing *phase.Standing `json:"standing"`
+	// Ended is false before the first verdict, and again once the agent has been woken.
+	Ended bool `json:"ended"`
+	// Waiting says that background tasks were running at the latest stop.
+	Waiting bool `json:"waiting"`
+	// Correction is the one that the agent is working on.
+	Correction string `json:"correction"`
+	// Judged is all that Gemini CLI had said at the latest stop.
+	Judged string `json:"judged"`
+	// Reverted has the violations that were put back, in all turns.
+	Reverted []gates.Violation `json:"reverted"`
+}
+
+// session is one hook's view of one of an agent's sessions, during one event.
 type session struct {
 	state
 	config Config
-	file   string
-	trace  *trace.Writer
+	event  Event
+	// here is where a phase that began now would be.
+	here place
+	file string
 }
 
-// topOf returns the folder at which a Config's relative paths start, for an agent in dir.
-func topOf(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if at, ok := gitrepo.Find(dir); ok && err == nil {
-		return at.Top, nil
+// openSession locks the event's session and reads its state.
+func openSession(config Config, event Event) (s *session, unlock func(), err error) {
+	s = &session{config: config, event: event}
+	var home string
+	if s.here, home, err = locate(config, event.Cwd); err != nil {
+		return nil, nil, err
 	}
-	return dir, err
-}
-
-// locate prefers the checkout that the agent is in, which may be a linked worktree. But Claude
-// Code's cwd follows its shell, into a submodule or out of the project, which it names in a variable.
-func locate(config Config, event Event) (*session, error) {
-	here, err := sessionAt(event.Cwd, config, event)
-	project := os.Getenv("CLAUDE_PROJECT_DIR")
-	if project == "" || err == nil && here.fits(event) {
-		return here, err
-	}
-	return sessionAt(project, config, event)
-}
-
-func sessionAt(dir string, config Config, event Event) (*session, error) {
-	top, err := topOf(dir)
-	if err != nil {
-		return nil, err
-	}
-	config.Dir = cmp.Or(config.Dir, top)
-	for _, path := range []*string{&config.Spec, &config.Dir, &config.Trace} {
-		if *path != "" && !filepath.IsAbs(*path) {
-			*path = filepath.Join(top, *path)
-		}
-	}
-	stateDir, err := gates.StateDir(config.Dir)
-	if err != nil {
-		return nil, err
-	}
-	if config.Trace == "" {
-		config.Trace = filepath.Join(stateDir, "trace.jsonl")
-	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q", config.ID, event.Session))
-	return &session{config: config, file: filepath.Join(stateDir, "hooks", fmt.Sprintf("%x", key[:16]), "state.json")}, nil
-}
-
-// fits reports whether the event has what it needs here: a phase to judge, or a spec for a new one.
-func (s *session) fits(event Event) bool {
-	_, noState := os.Stat(s.file)
-	_, noSpec := os.Stat(s.config.Spec)
-	return noState == nil || event.isPrompt() && noSpec == nil
-}
-
-// open locks the session and reads its state.
-func (s *session) open() (unlock func(), err error) {
-	if s.trace, err = trace.Open(s.config.Trace); err != nil {
-		return nil, err
-	}
-	folder := filepath.Dir(s.file)
+	folder := filepath.Join(home, "hooks", digest(fmt.Sprintf("%q %q", config.ID, event.Session)))
 	if _, err := os.Stat(folder); err != nil {
 		sweep(filepath.Dir(folder))
 	}
-	// The state holds prompts, so it is its owner's alone.
+	// The state holds replies, so it is its owner's alone.
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if unlock, err = lockedfile.MutexAt(filepath.Join(folder, "lock")).Lock(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Without its state a stop is recorded as not checked, and a prompt begins afresh.
+	s.file = filepath.Join(folder, "state.json")
 	if data, err := os.ReadFile(s.file); err != nil || json.Unmarshal(data, &s.state) != nil {
 		s.state = state{}
 	}
-	return unlock, nil
+	return s, unlock, nil
 }
 
 func (s *session) save() error {
@@ -133,29 +107,48 @@ func (s *session) save() error {
 	return atomicfile.Write(s.file, data, 0o600)
 }
 
-// forget drops the last phase and its snapshot, so that no later stop is judged against them.
-func (s *session) forget() error {
-	if worktree, err := gates.Resume(s.config.Dir, s.Snapshot, s.config.Snapshots); err == nil {
-		_ = worktree.Release() // One that stays expires by itself.
-	}
-	s.state = state{}
-	if err := os.Remove(s.file); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%x", sum[:16])
 }
 
-// newText returns the reply to judge. Gemini CLI may put the replies that were rejected ahead of it,
-// and an envelope in those is no longer the agent's claim. The same text again is a repeated claim.
-func (s *session) newText(event Event) string {
-	if event.Name != afterAgent {
-		return event.Reply
+// options describe a phase at a place. They open its trace.
+func (s *session) options(at place) (options phase.Options[envelope.Document], err error) {
+	options.Dir, options.Snapshots = at.Dir, s.config.Snapshots
+	options.Snapshots.Lifetime = gates.UntilEnd
+	options.Trace, err = openTrace(at.Trace, s.here.Top)
+	return options, err
+}
+
+// resume takes a phase up by the spec that it pinned, whatever has become of the file.
+func (s *session) resume(ctx context.Context, p *begun) (*judge, error) {
+	options, err := s.options(p.place)
+	if err != nil {
+		return nil, err
 	}
-	added := strings.TrimPrefix(event.Replies, s.Judged)
-	if s.Judged = event.Replies; strings.TrimSpace(added) == "" {
-		return event.Replies
+	worktree, err := gates.Resume(p.Dir, p.Snapshot, options.Snapshots)
+	if err != nil {
+		return nil, err
 	}
-	return added
+	loaded, err := contract.Choice{Spec: p.Spec}.PinnedSpec(worktree)
+	if err != nil {
+		return nil, err
+	}
+	options.ID = p.ID
+	if options.Kind, err = s.config.Kind(loaded); err != nil {
+		return nil, err
+	}
+	return phase.Resume(ctx, options)
+}
+
+// release drops a phase's snapshot. The phase may be nil.
+func (s *session) release(p *begun) {
+	if p == nil {
+		return
+	}
+	if worktree, err := gates.Resume(p.Dir, p.Snapshot, s.config.Snapshots); err == nil {
+		_ = worktree.Release() // One that stays expires by itself.
+	}
 }
 
 // sweep removes the state of sessions that have long been idle.

@@ -131,12 +131,12 @@ func (h Host) Settings(program string, args []string, kind *shape.Kind) Settings
 // Portable rewrites a path as a [Config] takes it, so that the settings serve every clone. A path
 // that leaves the checkout becomes absolute.
 func Portable(path string) (string, error) {
-	top, err := topOf(".")
+	at, err := checkoutOf(".")
 	if err != nil || path == "" {
 		return "", err
 	}
 	path, err = filepath.Abs(path)
-	if relative, noWay := filepath.Rel(top, path); noWay == nil && filepath.IsLocal(relative) {
+	if relative, noWay := filepath.Rel(at.top, filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))); noWay == nil && filepath.IsLocal(relative) {
 		path = relative
 	}
 	return filepath.ToSlash(path), err

@@ -22,7 +22,7 @@ type entry struct {
 	// end is the offset after the phase's last run, and lastRun is that run's place in the runLog.
 	end     int64
 	lastRun uint32
-	// begun and ended are the line numbers of the latest PhaseStart and the latest PhaseEnd.
+	// begun and ended are the line numbers of the latest PhaseStart or Prompt, and of the latest PhaseEnd.
 	begun, ended uint32
 	state        state
 	hasEnvelope  bool
@@ -84,6 +84,8 @@ func (e *entry) add(line trace.Line) {
 	switch line.Row.Type {
 	case trace.PhaseStart:
 		e.begun, e.hasEnvelope = uint32(line.Number), false
+	case trace.Prompt:
+		e.begun = uint32(line.Number)
 	case trace.Envelope:
 		e.hasEnvelope = line.Row.Envelope != nil
 	case trace.PhaseEnd:

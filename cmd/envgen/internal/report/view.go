@@ -90,6 +90,9 @@ func (j *Journal) runView(sum totals) runView {
 // maxHeldBytes is the size up to which a phase's rows stay in memory between one reading and the next.
 const maxHeldBytes = 2 << 20
 
+// maxWarnings bounds each list of warnings that is kept for a verdict.
+const maxWarnings = 100_000
+
 // phaseView is what one reading of a phase's rows finds. The timeline and the evidence are read
 // again as they are shown.
 type phaseView struct {
@@ -167,13 +170,13 @@ func (v *phaseView) add(row trace.Row) {
 	case trace.Reply, trace.AgentError:
 		v.gateWarnings, v.pathWarnings = nil, nil
 	case trace.Warnings:
-		v.pathWarnings = row.Warnings
+		v.pathWarnings = append(v.pathWarnings, row.Warnings[:min(len(row.Warnings), maxWarnings-len(v.pathWarnings))]...)
 	case trace.GateResult:
 		if !open {
 			v.rounds, v.gateWarnings = append(v.rounds, current), nil
 		}
 		for _, check := range row.Checks {
-			if check.Warning {
+			if check.Warning && len(v.gateWarnings) < maxWarnings {
 				v.gateWarnings = append(v.gateWarnings, trace.Warning{Path: check.Item, Note: check.Note})
 			}
 		}
