@@ -27,8 +27,6 @@ type checker struct {
 	// newer and older are the first stamps met of another major.
 	newer, older stamp
 	indexes      map[*shape.Type]*keyIndex
-	// chosen has the member of each object that was returned for a union without a tag.
-	chosen map[*Document]*shape.Member
 	// trials remembers which objects are valid as which members of unions.
 	trials map[trial]bool
 	// trying is set in a checker that only finds out whether a member is valid.
@@ -116,7 +114,8 @@ func (c *checker) value(t *shape.Type, v *Document, field *shape.Field) *Documen
 	case shape.Map:
 		return c.entries(resolved, v, field)
 	case shape.Object:
-		return c.object(resolved, v, nil)
+		object, _ := c.object(resolved, v)
+		return object
 	case shape.Union:
 		return c.union(resolved, v)
 	}

@@ -9,11 +9,10 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// object checks an Object, which may be a member of union.
-func (c *checker) object(t *shape.Type, v *Document, union *shape.Type) *Document {
+// object checks an Object. It also returns the keys of the fields that have a problem.
+func (c *checker) object(t *shape.Type, v *Document) (object *Document, faulty []string) {
 	given, unknown := c.sortKeys(t, v)
-	object := jsontree.NewObject(make([]jsontree.Member, 0, len(t.Fields))...)
-	var faulty []string
+	object = jsontree.NewObject(make([]jsontree.Member, 0, len(t.Fields))...)
 	for i, f := range t.Fields {
 		before := c.count
 		c.trail.Key(f.Key)
@@ -38,10 +37,7 @@ func (c *checker) object(t *shape.Type, v *Document, union *shape.Type) *Documen
 		c.trail.Back()
 	}
 	c.rules(t, object, faulty)
-	if union != nil {
-		c.rules(union, object, faulty)
-	}
-	return object
+	return object, faulty
 }
 
 // field returns the field's value, or nil if it stays absent.

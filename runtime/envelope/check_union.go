@@ -19,13 +19,11 @@ func (c *checker) union(t *shape.Type, v *Document) *Document {
 	if member == nil {
 		return v
 	}
-	object := c.object(member.Type.Resolve(), v, t)
-	if t.Tag == "" && !c.trying {
-		if c.chosen == nil {
-			c.chosen = map[*Document]*shape.Member{}
-		}
-		c.chosen[object] = member
+	object, faulty := c.object(member.Type.Resolve(), v)
+	if t.Tag == "" {
+		object.Choice = int32(slices.Index(t.Members, member) + 1)
 	}
+	c.rules(t, object, faulty)
 	return object
 }
 
@@ -156,7 +154,7 @@ func (c *checker) passes(question trial) bool {
 		probe := checker{
 			contract: c.contract, reply: question.withRepairs, maxDepth: c.maxDepth - c.trail.Depth(), trials: c.trials, trying: true,
 		}
-		probe.object(question.object, question.value, nil)
+		probe.object(question.object, question.value)
 		passed = probe.count == 0
 		c.trials[question] = passed
 	}

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -22,11 +23,15 @@ func (p *page) typeName(t *shape.Type) string {
 			name = p.typeName(target)
 		}
 	case shape.List, shape.Map:
-		elem := p.typeName(t.Elem)
-		if t.Elem.Nullable || t.Elem.Form == shape.Either {
-			elem = "(" + elem + ")"
+		if t.Key != nil {
+			name += " from " + p.operand(t.Key) + " to " + p.operand(t.Elem)
+		} else {
+			name += " of " + p.operand(t.Elem)
 		}
-		name += " of " + elem
+	case shape.Tuple:
+		name = p.tupleName(t)
+	case shape.String:
+		name = cmp.Or(t.Format, name)
 	case shape.Either:
 		options := make([]string, len(t.Options))
 		for i, option := range t.Options {
@@ -40,8 +45,53 @@ func (p *page) typeName(t *shape.Type) string {
 	return name
 }
 
+// operand is typeName for a type inside another.
+func (p *page) operand(t *shape.Type) string {
+	if t.Nullable || t.Form == shape.Either {
+		return "(" + p.typeName(t) + ")"
+	}
+	return p.typeName(t)
+}
+
+func (p *page) tupleName(t *shape.Type) string {
+	required, _ := t.IntRange()
+	var items []string
+	for i, item := range t.Items {
+		if items = append(items, p.operand(item)); int64(i) >= required {
+			items[i] = "optional " + items[i]
+		}
+	}
+	if t.Elem != nil {
+		items = append(items, "any number of "+p.operand(t.Elem))
+	}
+	return "tuple of (" + strings.Join(items, ", ") + ")"
+}
+
 func saysMoreThanMembers(enum *shape.Type) bool {
 	return len(enum.Groups) > 0 || slices.ContainsFunc(enum.Members, func(m *shape.Member) bool { return m.Doc != "" || m.Action != "" })
+}
+
+// withoutTag says how a union reads an object that has no tag. It is empty if there can be none.
+func withoutTag(union *shape.Type) string {
+	var names []string
+	for _, m := range union.Members {
+		if !m.NeedsTag() {
+			names = append(names, word(m.Value))
+		}
+	}
+	fitting := "must be valid as exactly one"
+	if union.FirstMatch {
+		fitting = "is the first that it is valid as"
+	}
+	switch {
+	case union.Tag == "":
+		return "An object " + fitting + " of these."
+	case len(names) == 1:
+		return " Without that key, it is " + codes(names) + "."
+	case len(names) > 1:
+		return " Without that key, it " + fitting + " of " + codes(names) + "."
+	}
+	return ""
 }
 
 func presence(f *shape.Field) string {
@@ -83,12 +133,19 @@ func values(t *shape.Type) string {
 		return "closed: `true`, `false`"
 	case shape.Object, shape.Union:
 		return ""
-	case shape.List, shape.Map, shape.Either:
+	case shape.List, shape.Tuple, shape.Map, shape.Either:
 		parts := []string{strings.Join(constraints(t), ", ")}
-		for _, part := range t.Parts() {
-			// A named list may hold itself, and has a section of its own.
-			if !named {
-				parts = append(parts, values(part))
+		for i, part := range t.Parts() {
+			if named {
+				break // A named list may hold itself, and has a section of its own.
+			}
+			switch said := values(part); {
+			case said != "" && part == t.Key:
+				parts = append(parts, "keys "+said)
+			case said != "" && i < len(t.Items):
+				parts = append(parts, fmt.Sprintf("item %d %s", i, said))
+			default:
+				parts = append(parts, said)
 			}
 		}
 		return lines(slices.Compact(parts)...)
@@ -106,7 +163,7 @@ func constraints(t *shape.Type) (said []string) {
 		}
 	}
 	subject := ""
-	if t.Form == shape.String || t.Form == shape.List {
+	if t.Form == shape.String || t.Form == shape.List || t.Form == shape.Tuple {
 		subject = "length "
 	}
 	say(t.Min != "" && !t.ExclusiveMin, subject+"at least "+t.Min.String())
@@ -117,7 +174,9 @@ func constraints(t *shape.Type) (said []string) {
 	say(t.Unique, "no two items equal")
 	say(t.Form == shape.Timestamp, "an RFC 3339 date and time")
 	say(t.Form == shape.Version, "a semantic version, of no higher major than the contract's")
-	if t.Pattern != nil {
+	if format, ok := shape.FormatNamed(t.Format); ok {
+		said = append(said, format.Phrase+" such as "+code(format.Example))
+	} else if t.Pattern != nil {
 		said = append(said, "matches "+code(t.Pattern.Source))
 	}
 	return said

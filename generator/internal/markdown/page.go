@@ -36,7 +36,9 @@ type section struct {
 type table struct {
 	Member  *shape.Member
 	Unknown shape.UnknownFields
-	Rows    []fieldRow
+	// TakesAllKeys is set if a row for further keys leaves no key unknown.
+	TakesAllKeys bool
+	Rows         []fieldRow
 	// listed holds the path under which each nested object's fields are listed.
 	listed map[*shape.Type]string
 }
@@ -127,6 +129,7 @@ func (p *page) fill(s *section) {
 
 func (p *page) addTable(s *section, object *shape.Type, member *shape.Member) {
 	tab := &table{Member: member, Unknown: object.Unknown, listed: map[*shape.Type]string{}}
+	tab.TakesAllKeys = object.Further != nil && object.Further.Key == nil
 	s.Tables = append(s.Tables, tab)
 	p.addRows(s, tab, object, "")
 }
@@ -149,6 +152,13 @@ func (p *page) addRows(s *section, tab *table, object *shape.Type, prefix string
 			tab.listed[nested] = nestedPath
 			p.addRows(s, tab, nested, nestedPath+".")
 		}
+	}
+	if further := object.Further; further != nil {
+		presence := "any further key"
+		if further.Key != nil {
+			presence += " that is " + p.typeName(further.Key)
+		}
+		tab.Rows = append(tab.Rows, fieldRow{code(prefix + "*"), p.typeName(further.Elem), presence, values(further), text(further.Doc)})
 	}
 }
 

@@ -60,7 +60,7 @@ func (c *checker) spendCharacters(text, path string) {
 }
 
 func (c *checker) visit(t *shape.Type, path string) {
-	if t.Nullable || t.Form == shape.Either || t.Form == shape.Union || len(byJSONType(t.Values)) > 1 {
+	if t.Nullable || t.Form == shape.Either || t.Form == shape.Union || t.Form == shape.Tuple && !c.hasTuples() || len(byJSONType(t.Values)) > 1 {
 		c.spend(&c.used.unions, 1, c.limits.unions, path, "fields that are unions or may be null")
 	}
 	switch t.Form {
@@ -122,6 +122,12 @@ func (c *checker) visitObject(t *shape.Type, path string) {
 	if len(t.Fields) == 0 && t.Unknown == shape.Keep && !c.has(openObjects) {
 		c.refuse(path, "cannot express an object of unknown keys; declare its fields")
 	}
+	switch {
+	case t.Further != nil && c.has(openObjects):
+		c.visit(t.Further.Elem, path)
+	case t.Further != nil && len(t.Fields) == 0:
+		c.refuse(path, "cannot express an object that has only further keys; use a list of objects with a key field")
+	}
 	for _, f := range t.Fields {
 		at := fieldPath(path, f)
 		c.spend(&c.used.properties, 1, c.limits.properties, at, "fields")
@@ -148,6 +154,9 @@ func eachPart(t *shape.Type, path string, visit func(part *shape.Type, path stri
 	case shape.Object:
 		for _, f := range t.Fields {
 			visit(f.Type, fieldPath(path, f), f)
+		}
+		if t.Further != nil {
+			visit(t.Further, path, nil)
 		}
 	default:
 		for _, part := range t.Parts() {

@@ -32,6 +32,9 @@ func (b *builder) text(t *shape.Type) *jsonschema.Schema {
 			s.Pattern = versionPattern(b.major)
 		}
 	}
+	if format, ok := shape.FormatNamed(t.Format); ok {
+		note(s, "Write "+format.Phrase+", such as "+format.Example+".")
+	}
 	switch {
 	case t.Pattern == nil:
 	case b.has(complexPatterns) || b.has(simplePatterns) && !complexPattern.MatchString(t.Pattern.Source):
@@ -102,7 +105,12 @@ func (b *builder) number(t *shape.Type) *jsonschema.Schema {
 }
 
 func (b *builder) list(t *shape.Type) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "array", Items: b.describe(t.Elem), UniqueItems: t.Unique && b.has(uniqueItems)}
+	return b.withListBounds(&jsonschema.Schema{Items: b.describe(t.Elem)}, t)
+}
+
+// withListBounds gives the schema of a list or a tuple all that does not concern its items' types.
+func (b *builder) withListBounds(s *jsonschema.Schema, t *shape.Type) *jsonschema.Schema {
+	s.Type, s.UniqueItems = "array", t.Unique && b.has(uniqueItems)
 	if b.has(listLengths) {
 		s.MinItems, s.MaxItems = count(t.Min), count(t.Max)
 	} else {

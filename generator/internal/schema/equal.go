@@ -11,12 +11,12 @@ import (
 
 // equalsOneOf returns the condition that a value of type t is one of the values, once its defaults
 // are filled in and its ignored keys dropped.
-func equalsOneOf(t *shape.Type, values ...*jsontree.Value) *jsonschema.Schema {
+func (b *builder) equalsOneOf(t *shape.Type, values ...*jsontree.Value) *jsonschema.Schema {
 	var asWritten shape.Values
 	var ways []*jsonschema.Schema
 	for _, want := range values {
 		if want.Type >= jsontree.Array && changesWhenRead(t) {
-			ways = append(ways, equalsInParts(t.Resolve(), want))
+			ways = append(ways, b.equalsInParts(t.Resolve(), want))
 		} else {
 			asWritten = append(asWritten, want)
 		}
@@ -32,30 +32,38 @@ func changesWhenRead(t *shape.Type) (changes bool) {
 	return changes
 }
 
-func equalsInParts(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
+func (b *builder) equalsInParts(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
 	switch {
 	case !t.Admits(want.Type):
 		return never
 	case t.Form == shape.Either:
-		return equalsOneOf(t.Option(want.Type), want)
+		return b.equalsOneOf(t.Option(want.Type), want)
 	case t.Form == shape.Union:
-		if tag := want.Get(t.Tag); tag != nil && t.Member(tag.Text) != nil {
-			return equalsObject(t.Member(tag.Text).Type.Resolve(), want)
+		var ways []*jsonschema.Schema
+		for _, m := range t.Candidates(want) {
+			way := b.equalsObject(m.Type.Resolve(), want)
+			if !m.NeedsTag() && way != never {
+				way = allOf(b.readAs(t, slices.Index(t.Members, m)), way)
+			}
+			ways = append(ways, way)
 		}
-		return never
-	case t.Form == shape.List:
+		return anyOf(ways...)
+	case t.Form == shape.List || t.Form == shape.Tuple:
 		length := uint64(len(want.Items))
 		s := &jsonschema.Schema{Type: "array", MinItems: &length, MaxItems: &length}
-		for _, item := range want.Items {
-			s.PrefixItems = append(s.PrefixItems, equalsOneOf(t.Elem, item))
+		for i, item := range want.Items {
+			if t.ItemType(i) == nil {
+				return never
+			}
+			s.PrefixItems = append(s.PrefixItems, b.equalsOneOf(t.ItemType(i), item))
 		}
 		return s
 	}
-	return equalsObject(t, want)
+	return b.equalsObject(t, want)
 }
 
 // equalsObject takes a Map as an object without fields.
-func equalsObject(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
+func (b *builder) equalsObject(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
 	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
 	for _, f := range t.Fields {
 		if want.Get(f.Key) == nil && !f.Optional {
@@ -63,16 +71,16 @@ func equalsObject(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
 		}
 		s.Properties.Set(f.Key, never)
 	}
-	open := t.Form == shape.Map || t.Unknown == shape.Keep
+	open := t.Form == shape.Map || t.Unknown == shape.Keep || t.Further != nil
 	for _, m := range want.Members {
 		f := t.Field(m.Key)
 		switch {
 		case f != nil:
-			s.Properties.Set(m.Key, equalsOneOf(f.Type, m.Value))
-		case !open:
+			s.Properties.Set(m.Key, b.equalsOneOf(f.Type, m.Value))
+		case t.ValueType(m.Key) != nil:
+			s.Properties.Set(m.Key, b.equalsOneOf(t.ValueType(m.Key), m.Value))
+		case t.Unknown != shape.Keep:
 			return never
-		case t.Form == shape.Map:
-			s.Properties.Set(m.Key, equalsOneOf(t.Elem, m.Value))
 		default:
 			s.Properties.Set(m.Key, oneOfValues(shape.Values{m.Value}))
 		}
@@ -80,7 +88,15 @@ func equalsObject(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
 			s.Required = append(s.Required, m.Key)
 		}
 	}
-	if open {
+	switch {
+	case t.Further != nil && t.Further.Key != nil && t.Unknown == shape.Ignore:
+		// Only a key that fits the pattern is kept, so only such a key must be one of those wanted.
+		wanted := make(shape.Values, len(want.Members))
+		for i, m := range want.Members {
+			wanted[i] = jsontree.NewString(m.Key)
+		}
+		s.PropertyNames = anyOf(oneOfValues(wanted), not(b.keys(t.Further.Key)))
+	case open:
 		s.AdditionalProperties = never
 	}
 	return s

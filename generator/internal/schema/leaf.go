@@ -11,7 +11,7 @@ import (
 )
 
 // leaf returns the condition on the value, of type t, at the end of a test's path.
-func leaf(test *shape.Test, t *shape.Type) *jsonschema.Schema {
+func (b *builder) leaf(test *shape.Test, t *shape.Type) *jsonschema.Schema {
 	var s *jsonschema.Schema
 	switch {
 	case test.Length:
@@ -19,11 +19,11 @@ func leaf(test *shape.Test, t *shape.Type) *jsonschema.Schema {
 	case test.Op == shape.Present:
 		s = always
 	case test.Op == shape.Empty:
-		return emptiness(t, !test.Not)
+		return b.emptiness(t, !test.Not)
 	case test.Op == shape.Matches:
 		s = typed(&jsonschema.Schema{Pattern: test.Pattern.Source}, "string", admitsOthers(t, jsontree.String))
 	case test.Op == shape.Equal:
-		s = equalsOneOf(t, test.Values...)
+		s = b.equalsOneOf(t, test.Values...)
 	default:
 		s = typed(comparison(test.Op, json.Number(test.Values[0].Text)), "number", admitsOthers(t, jsontree.Number))
 	}
@@ -54,7 +54,7 @@ func comparison(op shape.Op, n json.Number) *jsonschema.Schema {
 	return &jsonschema.Schema{Minimum: n}
 }
 
-func emptiness(t *shape.Type, empty bool) *jsonschema.Schema {
+func (b *builder) emptiness(t *shape.Type, empty bool) *jsonschema.Schema {
 	var ways []*jsonschema.Schema
 	if t.AdmitsNull() {
 		ways = append(ways, &jsonschema.Schema{Const: jsontree.NewNull()})
@@ -68,7 +68,7 @@ func emptiness(t *shape.Type, empty bool) *jsonschema.Schema {
 		}
 		ways = append(ways, lengths(t, jsonType, 0, 0))
 	}
-	s := anyOf(append(ways, typed(noKeys(t.Resolve()), "object", admitsOthers(t, jsontree.Object)))...)
+	s := anyOf(append(ways, typed(b.noKeys(t.Resolve()), "object", admitsOthers(t, jsontree.Object)))...)
 	if !empty {
 		return not(s)
 	}
@@ -76,13 +76,13 @@ func emptiness(t *shape.Type, empty bool) *jsonschema.Schema {
 }
 
 // noKeys is the condition that an object counts as empty.
-func noKeys(t *shape.Type) *jsonschema.Schema {
+func (b *builder) noKeys(t *shape.Type) *jsonschema.Schema {
 	if !t.Admits(jsontree.Object) || t.Form == shape.Object || t.Form == shape.Union {
 		return never
 	}
 	// As one of several options, even a declared object can be empty.
 	if t.Form == shape.Either && t.Option(jsontree.Object).Objects() != nil {
-		return equalsOneOf(t, jsontree.NewObject())
+		return b.equalsOneOf(t, jsontree.NewObject())
 	}
 	return &jsonschema.Schema{MaxProperties: count("0")}
 }

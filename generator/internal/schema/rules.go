@@ -6,7 +6,6 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -26,11 +25,13 @@ func (b *builder) withRules(s *jsonschema.Schema, t *shape.Type) *jsonschema.Sch
 			continue
 		}
 		var entry jsonschema.Schema
-		switch require := condition(rule.Require, t); {
+		switch require := b.condition(rule.Require, t); {
 		case rule.When != nil:
-			entry = jsonschema.Schema{If: condition(rule.When, t), Then: require, Else: condition(rule.Otherwise, t)}
+			entry = jsonschema.Schema{If: b.condition(rule.When, t), Then: require, Else: b.condition(rule.Otherwise, t)}
 		case require == never:
 			entry.Not = always
+		case require != nil && require.Ref != "":
+			entry.AllOf = []*jsonschema.Schema{require}
 		case require != nil && require != always:
 			entry = *require
 		}
@@ -40,16 +41,16 @@ func (b *builder) withRules(s *jsonschema.Schema, t *shape.Type) *jsonschema.Sch
 	return s
 }
 
-func condition(test *shape.Test, t *shape.Type) *jsonschema.Schema {
+func (b *builder) condition(test *shape.Test, t *shape.Type) *jsonschema.Schema {
 	if test == nil {
 		return nil
 	}
 	if test.Op != shape.And && test.Op != shape.Or {
-		return (&pathTest{Test: test, made: map[place]*jsonschema.Schema{}}).at(test.Path, t)
+		return (&pathTest{Test: test, b: b, made: map[place]*jsonschema.Schema{}}).at(test.Path, t)
 	}
 	parts := make([]*jsonschema.Schema, len(test.Tests))
 	for i, part := range test.Tests {
-		parts[i] = condition(part, t)
+		parts[i] = b.condition(part, t)
 	}
 	joined := anyOf(parts...)
 	if test.Op == shape.And {
@@ -64,6 +65,7 @@ func condition(test *shape.Test, t *shape.Type) *jsonschema.Schema {
 // pathTest follows shape.Test.HoldsAt step by step, and asks it about values that are absent.
 type pathTest struct {
 	*shape.Test
+	b *builder
 	// made keeps a path through unions of unions from costing members to the power of steps.
 	made map[place]*jsonschema.Schema
 }
@@ -80,7 +82,7 @@ func (p *pathTest) at(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 	if p.made[key] == nil {
 		switch {
 		case len(rest) == 0:
-			p.made[key] = leaf(p.Test, t)
+			p.made[key] = p.b.leaf(p.Test, t)
 		case rest[0].Each:
 			p.made[key] = p.items(rest, t)
 		default:
@@ -113,7 +115,7 @@ func (p *pathTest) key(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 	}
 	// A union's members that have the same condition share one branch.
 	var branches []*jsonschema.Schema
-	var tags []shape.Values
+	var members [][]int
 	for i, object := range objects {
 		branch := fixed(ifAbsent)
 		if f := object.Field(rest[0].Key); f != nil {
@@ -121,15 +123,15 @@ func (p *pathTest) key(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 		}
 		at := slices.IndexFunc(branches, func(other *jsonschema.Schema) bool { return reflect.DeepEqual(other, branch) })
 		if at < 0 {
-			at, branches, tags = len(branches), append(branches, branch), append(tags, nil)
+			at, branches, members = len(branches), append(branches, branch), append(members, nil)
 		}
-		if len(objects) > 1 {
-			tags[at] = append(tags[at], jsontree.NewString(t.Resolve().Members[i].Value))
-		}
+		members[at] = append(members[at], i)
 	}
 	if len(branches) > 1 {
 		for i, branch := range branches {
-			branches[i] = allOf(property(t.Resolve().Tag, oneOfValues(tags[i]), true), branch)
+			if branch != never {
+				branches[i] = allOf(p.b.readAsOneOf(t.Resolve(), members[i]), branch)
+			}
 		}
 	}
 	// Null passes properties and required, so only a condition that holds for no object refuses it.
@@ -141,6 +143,20 @@ func (p *pathTest) key(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 	default:
 		return typed(s, "object", !ifAbsent)
 	}
+}
+
+// readAsOneOf is readAs for several members, whose tags share one condition.
+func (b *builder) readAsOneOf(union *shape.Type, indexes []int) *jsonschema.Schema {
+	var tags shape.Values
+	var ways []*jsonschema.Schema
+	for _, i := range indexes {
+		if m := union.Members[i]; m.NeedsTag() {
+			tags = append(tags, m.Tag())
+		} else {
+			ways = append(ways, b.readAs(union, i))
+		}
+	}
+	return anyOf(append(ways, property(union.Tag, oneOfValues(tags), true))...)
 }
 
 func (p *pathTest) field(rest shape.Path, f *shape.Field) *jsonschema.Schema {
@@ -170,6 +186,9 @@ func typed(s *jsonschema.Schema, jsonType string, needed bool) *jsonschema.Schem
 	var narrowed jsonschema.Schema
 	if s != always {
 		narrowed = *s
+	}
+	if narrowed.Ref != "" { // Draft 07 passes over what stands beside a reference.
+		narrowed = jsonschema.Schema{AllOf: []*jsonschema.Schema{s}}
 	}
 	narrowed.Type = jsonType
 	return &narrowed

@@ -60,22 +60,57 @@ type builder struct {
 	major   uint64
 	// refs holds the $ref of each type that is not written in place.
 	refs map[*shape.Type]string
+	// defined holds the definitions. Rules can add to it while it is being written.
+	defined []definition
+	// guards holds the $ref of each union member that a rule has to recognize by its validity.
+	guards map[*shape.Type]string
 }
 
 func (b *builder) document() *jsonschema.Schema {
-	b.refs = map[*shape.Type]string{b.root: "#"}
-	defined := definitions(b.root)
-	for _, d := range defined {
-		b.refs[d.Type] = "#/" + b.definitionsKey + "/" + url.PathEscape(jsonpointer.Escape(d.name))
+	b.refs, b.guards = map[*shape.Type]string{b.root: "#"}, map[*shape.Type]string{}
+	b.defined = definitions(b.root)
+	for _, d := range b.defined {
+		b.refs[d.Type] = b.refTo(d.name)
 	}
 	root := b.describe(b.root)
-	if len(defined) > 0 {
-		root.Definitions = make(jsonschema.Definitions, len(defined))
+	if len(b.defined) > 0 {
+		root.Definitions = make(jsonschema.Definitions, len(b.defined))
 	}
-	for _, d := range defined {
+	for i := 0; i < len(b.defined); i++ {
+		d := b.defined[i]
 		root.Definitions[d.name] = b.describe(d.Type)
 	}
 	return root
+}
+
+func (b *builder) refTo(name string) string {
+	return "#/" + b.definitionsKey + "/" + url.PathEscape(jsonpointer.Escape(name))
+}
+
+// validAs returns the condition that a value is valid as a union's member. It is a reference, since
+// the member's own rules may ask the same of a value inside it.
+func (b *builder) validAs(m *shape.Member) *jsonschema.Schema {
+	object := m.Type.Resolve()
+	if b.guards[object] == "" {
+		name := "member:" + object.GoName // No type of a spec has a colon in its name.
+		b.guards[object], b.defined = b.refTo(name), append(b.defined, definition{object, name})
+	}
+	return &jsonschema.Schema{Ref: b.guards[object]}
+}
+
+// readAs returns the condition that a valid value of a union is read as the member at an index.
+func (b *builder) readAs(union *shape.Type, index int) *jsonschema.Schema {
+	m := union.Members[index]
+	if m.NeedsTag() {
+		return property(union.Tag, oneOfValues(shape.Values{m.Tag()}), true)
+	}
+	parts := []*jsonschema.Schema{b.validAs(m)}
+	for _, earlier := range union.Members[:index] {
+		if union.FirstMatch && !earlier.NeedsTag() {
+			parts = append(parts, not(b.validAs(earlier)))
+		}
+	}
+	return allOf(parts...)
 }
 
 type definition struct {

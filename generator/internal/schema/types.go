@@ -44,7 +44,9 @@ func (b *builder) values(t *shape.Type) *jsonschema.Schema {
 	case shape.List:
 		return b.list(t)
 	case shape.Map:
-		return &jsonschema.Schema{Type: "object", AdditionalProperties: b.describe(t.Elem)}
+		return b.entries(t)
+	case shape.Tuple:
+		return b.tuple(t)
 	case shape.Object:
 		return b.withRules(b.object(t), t)
 	case shape.Union:
@@ -62,7 +64,7 @@ func (b *builder) values(t *shape.Type) *jsonschema.Schema {
 func (b *builder) orNull(s *jsonschema.Schema) *jsonschema.Schema {
 	null := &jsonschema.Schema{Type: "null"}
 	switch {
-	case s.AnyOf != nil:
+	case s.AnyOf != nil && s.Type == "":
 		s.AnyOf = append(s.AnyOf, null)
 		return s
 	case b.typeLists && s.Type != "" && s.Enum == nil:
@@ -95,7 +97,10 @@ func (b *builder) union(t *shape.Type) *jsonschema.Schema {
 		annotate(members[i], m.Doc)
 		b.isolateRef(members[i])
 	}
-	if b.standard() {
+	switch {
+	case b.standard() && t.FirstMatch:
+		return &jsonschema.Schema{Type: "object", AnyOf: members}
+	case b.standard():
 		return &jsonschema.Schema{Type: "object", OneOf: members}
 	}
 	return &jsonschema.Schema{AnyOf: members}
@@ -113,6 +118,9 @@ func (b *builder) object(t *shape.Type) *jsonschema.Schema {
 	keys := make([]string, len(fields))
 	for i, f := range fields {
 		keys[i] = f.Key
+		if f.Key == t.Tag && t.Tag != "" && !b.standard() {
+			f = &shape.Field{Key: f.Key, Type: f.Type, Doc: f.Doc} // A model is asked for the tag, whatever its default.
+		}
 		s.Properties.Set(f.Key, b.field(f))
 		if f.Required() || !b.has(optionalFields) {
 			s.Required = append(s.Required, f.Key)
@@ -125,6 +133,8 @@ func (b *builder) object(t *shape.Type) *jsonschema.Schema {
 		setExtra(s, "propertyOrdering", keys)
 	}
 	switch {
+	case t.Further != nil && b.has(openObjects):
+		b.further(s, t)
 	case t.Unknown == shape.Keep && b.has(openObjects):
 		s.AdditionalProperties = jsonschema.TrueSchema
 	case t.Unknown == shape.Reject || !b.standard():

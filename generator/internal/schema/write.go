@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -16,8 +17,8 @@ var keywordOrder = func() map[string]int {
 	for i, keyword := range []string{
 		"$schema", "$comment", "$id", "title", "description", "deprecated", "$ref", "type", "const", "enum", "format", "pattern",
 		"minLength", "maxLength", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf",
-		"prefixItems", "items", "contains", "minItems", "maxItems", "uniqueItems",
-		"properties", "required", "additionalProperties", "maxProperties", "propertyOrdering",
+		"prefixItems", "items", "additionalItems", "contains", "minItems", "maxItems", "uniqueItems",
+		"properties", "required", "propertyNames", "patternProperties", "additionalProperties", "maxProperties", "propertyOrdering",
 		"oneOf", "anyOf", "allOf", "not", "if", "then", "else", "default", "examples", "$defs", "definitions",
 	} {
 		order[keyword] = i
@@ -40,25 +41,29 @@ func (d *dialect) write(root *jsonschema.Schema) ([]byte, error) {
 }
 
 func (d *dialect) tidy(schema *jsontree.Value) {
+	isTuple := schema.Get("prefixItems") != nil
 	for i, m := range schema.Members {
 		switch m.Key {
 		case "$defs":
 			schema.Members[i].Key = d.definitionsKey
 			fallthrough
-		case "properties":
+		case "properties", "patternProperties":
 			for _, named := range m.Value.Members {
 				d.tidySubschema(named.Value)
 			}
 		case "prefixItems":
-			schema.Members[i].Key = d.tupleKey
+			schema.Members[i].Key = cmp.Or(d.tupleKey, m.Key)
 			fallthrough
 		case "oneOf", "anyOf", "allOf":
 			for _, branch := range m.Value.Items {
 				d.tidySubschema(branch)
 			}
 		case "items":
+			if isTuple && d.tupleKey == "items" {
+				schema.Members[i].Key = "additionalItems"
+			}
 			d.tidySubschema(m.Value)
-		case "additionalProperties", "contains", "not", "if", "then", "else":
+		case "additionalProperties", "propertyNames", "contains", "not", "if", "then", "else":
 			d.tidy(m.Value)
 		}
 	}

@@ -196,7 +196,7 @@ func compare(t *testing.T, calls []call) {
 
 func TestSameAsGoOnDocuments(t *testing.T) {
 	nodetest.Dir(t)
-	specs := []*spec.Spec{load(t, "../schema/testdata/corners.yaml")}
+	specs := []*spec.Spec{load(t, "../schema/testdata/corners.yaml"), load(t, root+"testdata/types/envgen.yaml")}
 	for _, name := range []string{"phases", "workflow", "dispatch"} {
 		specs = append(specs, load(t, root+"gen/"+name+"/envgen.yaml"))
 	}

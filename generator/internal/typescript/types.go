@@ -3,6 +3,7 @@ package typescript
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,7 +40,62 @@ func declaration(t *shape.Type) string {
 	if t.Unknown == shape.Keep {
 		b.WriteString("  [key: string]: unknown;\n")
 	}
+	if t.Further != nil {
+		b.WriteString(comment("  ", t.Further.Doc) + "  [key: string]: " + furtherValues(t) + ";\n")
+	}
 	return b.String() + "}"
+}
+
+// furtherValues is the type of an object's index signature, which TypeScript applies to the fields too.
+func furtherValues(t *shape.Type) string {
+	parts := alternatives(t.Further.Elem)
+	for _, f := range t.Fields {
+		if parts = append(parts, alternatives(f.Type)...); f.Optional {
+			parts = append(parts, "undefined")
+		}
+	}
+	seen := map[string]bool{}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool {
+		repeated := seen[part]
+		seen[part] = true
+		return repeated
+	}), " | ")
+}
+
+// operand writes a type so that a suffix applies to all of it.
+func operand(t *shape.Type) string {
+	parts := alternatives(t)
+	if len(parts) > 1 {
+		return "(" + strings.Join(parts, " | ") + ")"
+	}
+	return parts[0]
+}
+
+func tuple(t *shape.Type) string {
+	required, _ := t.IntRange()
+	var items []string
+	for i, item := range t.Items {
+		if int64(i) < required {
+			items = append(items, expression(item))
+		} else {
+			items = append(items, operand(item)+"?")
+		}
+	}
+	if t.Elem != nil {
+		items = append(items, "..."+operand(t.Elem)+"[]")
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// mapKey writes the part of a map's type that comes before the colon.
+func mapKey(t *shape.Type) string {
+	switch {
+	case t.Key != nil && t.Key.Resolve().Form == shape.Enum:
+		return "[key in " + expression(t.Key) + "]?"
+	case t.Key != nil && t.Key.Resolve().Form == shape.Int:
+		return "[key: number]"
+	}
+	return "[key: string]"
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_$][\w$]*$`)
@@ -65,13 +121,11 @@ func alternatives(t *shape.Type) (parts []string) {
 			parts = append(parts, quote(m.Value))
 		}
 	case shape.List:
-		if items := alternatives(t.Elem); len(items) > 1 {
-			parts = []string{"(" + strings.Join(items, " | ") + ")[]"}
-		} else {
-			parts = []string{items[0] + "[]"}
-		}
+		parts = []string{operand(t.Elem) + "[]"}
+	case shape.Tuple:
+		parts = []string{tuple(t)}
 	case shape.Map:
-		parts = []string{"{ [key: string]: " + expression(t.Elem) + " }"}
+		parts = []string{"{ " + mapKey(t) + ": " + expression(t.Elem) + " }"}
 	case shape.Union, shape.Either:
 		for _, part := range t.Parts() {
 			parts = append(parts, alternatives(part)...)

@@ -28,6 +28,9 @@ func (t Type) String() string {
 // Value is a JSON value. A nil *Value is an absent one.
 type Value struct {
 	Type Type
+	// Choice is set on an object that was read as a member of a union without a tag. It counts the
+	// members from 1. It is no part of the JSON, and Equal passes over it.
+	Choice int32
 	// Text is a string's content, a number as written, or "true" or "false".
 	Text    string
 	Items   []*Value
@@ -95,7 +98,7 @@ func (v *Value) Clone() *Value {
 	if v == nil {
 		return nil
 	}
-	clone := &Value{Type: v.Type, Text: v.Text, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
+	clone := &Value{Type: v.Type, Choice: v.Choice, Text: v.Text, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
 	for i, item := range v.Items {
 		clone.Items[i] = item.Clone()
 	}

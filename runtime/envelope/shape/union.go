@@ -71,14 +71,18 @@ func (t *Type) Candidates(v *jsontree.Value) []*Member {
 	})
 }
 
-// MemberOf returns the member of a Union that a value in its normal form is, or nil. Among several
-// candidates it takes the first that has a place for each of the value's keys.
+// MemberOf returns the member of a Union that a valid value is, or nil. Among several candidates it
+// takes the one that the interpreter chose or, if the value does not come from the interpreter, the
+// first that has a place for each of its keys.
 func (t *Type) MemberOf(v *jsontree.Value) *Member {
 	candidates := t.Candidates(v)
 	if len(candidates) == 0 {
 		return nil
 	}
 	if len(candidates) > 1 {
+		if i := int(v.Choice) - 1; i >= 0 && i < len(t.Members) && slices.Contains(candidates, t.Members[i]) {
+			return t.Members[i]
+		}
 		if m := find(candidates, func(m *Member) bool { return m.Type.Resolve().hasPlacesFor(v) }); m != nil {
 			return m
 		}

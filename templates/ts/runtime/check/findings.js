@@ -8,7 +8,7 @@ import { phrase, quote } from "./phrase.js";
 /** @import { Problem, Refused, Repair } from "../api.js" */
 /** @import { Trail } from "../json/trail.js" */
 /** @import { Value } from "../json/value.js" */
-/** @import { Contract, Type } from "../shape/model.js" */
+/** @import { Contract, ObjectType, Type } from "../shape/model.js" */
 
 const maxProblems = 100;
 
@@ -29,6 +29,10 @@ export class Findings {
   #stamps = {};
   /** @type {string[]} The series to which a migration of this kind leads. */
   migrations = [];
+  /** @type {Map<Value, Map<ObjectType, boolean>>[]} Which objects are valid as which members, without and with repairs. */
+  #trials = [new Map(), new Map()];
+  /** Set while it is only being found out whether a member is valid. */
+  #trying = false;
 
   /**
    * @param {Contract} contract
@@ -54,12 +58,35 @@ export class Findings {
   }
 
   /**
+   * Reports whether v is valid as a union's member, and records no problem. It remembers its answers,
+   * or else unions inside unions would double the work at each level.
+   * @param {ObjectType} t
+   * @param {Value} v
+   * @param {boolean} withRepairs
+   * @param {(c: Findings, t: ObjectType, v: Value) => unknown} checkObject
+   */
+  passes(t, v, withRepairs, checkObject) {
+    const trials = this.#trials[Number(withRepairs)];
+    const answers = trials.get(v) ?? new Map();
+    trials.set(v, answers);
+    if (!answers.has(t)) {
+      const mode = withRepairs && this.reply ? { repair: true, maxDepth: this.reply.maxDepth - this.trail.length, repairs: [] } : undefined;
+      const probe = new Findings(this.contract, mode);
+      probe.#trials = this.#trials;
+      probe.#trying = true;
+      checkObject(probe, t, v);
+      answers.set(t, probe.count === 0);
+    }
+    return answers.get(t) === true;
+  }
+
+  /**
    * Takes its message as a function, since most of a flood of problems are only counted.
    * @param {string} code
    * @param {() => string} message
    */
   problem(code, message) {
-    if (++this.count <= maxProblems) this.problems.push({ path: pathOf(this.trail), code, message: message() });
+    if (++this.count <= maxProblems && !this.#trying) this.problems.push({ path: pathOf(this.trail), code, message: message() });
   }
 
   /**

@@ -4,11 +4,18 @@ import { clip, printable } from "../json/text.js";
 import { pathKey } from "../json/trail.js";
 import { write, writeAll, writeString } from "../json/value.js";
 import { admits, isRequired, memberValues, resolve } from "../shape/type.js";
+import { objectOf, tagValues } from "../shape/union.js";
 
 /** @import { JsonType, Value } from "../json/value.js" */
-/** @import { Constraints, Field, Resolved, Type } from "../shape/model.js" */
+/** @import { Constraints, Field, MapType, ObjectType, Resolved, Type, UnionMember } from "../shape/model.js" */
 
 const maxChoices = 30;
+
+/** @type {Record<string, { phrase: string, example: string }>} */
+const formats = {
+  email: { phrase: "an email address", example: "name@example.com" },
+  duration: { phrase: "an ISO 8601 duration", example: "PT1H30M" },
+};
 
 /**
  * @param {Type} declared
@@ -36,6 +43,7 @@ function nonNull(t, version, depth) {
   };
   switch (t.form) {
     case "string":
+      if (t.format) return formats[t.format].phrase + lengthPhrase(t, "character") + ` such as "${formats[t.format].example}"`;
       return "a string" + lengthPhrase(t, "character") + patternPhrase(t);
     case "int":
       return "a whole number" + rangePhrase(t);
@@ -53,16 +61,56 @@ function nonNull(t, version, depth) {
       return choices(memberValues(t));
     case "list":
       return "a list" + lengthPhrase(t, "item") + (t.unique ? " without repeats" : "") + element(", each item ", t.elem);
+    case "tuple": {
+      const text = "a list" + lengthPhrase(t, "item") + (t.unique ? " without repeats" : "");
+      if (depth === 0) return text;
+      const items = [...t.items.map((item) => element("", item)), ...(t.elem ? [element("each further item ", t.elem)] : [])];
+      return `${text}, in this order: [${items.join("; ")}]`;
+    }
     case "map":
+      if (t.key) return "an object, each key " + keyPhrase(t) + element(", each value ", t.elem);
       return "an object with keys of your choice" + element(", each value ", t.elem);
     case "either":
       return "either " + t.options.map((option) => phrase(option, version, depth)).join("; or ");
     case "union":
-      return `an object whose ${pathKey(t.tag)} is ${choices(memberValues(t))}`;
+      if (!t.tag) return "an object that is " + memberList(t.members, " or ");
+      return `an object whose ${pathKey(t.tag)} is ${choices(tagValues(t))}`;
     case "object":
       return t.fields.length > 0 ? "an object with " + keyList(t.fields) : "an object";
   }
   return "any JSON value";
+}
+
+/**
+ * Says what the keys of a map may be.
+ * @param {MapType} t
+ * @returns {string}
+ */
+export function keyPhrase({ key = { form: "string" } }) {
+  return (resolve(key).form === "int" ? "the plain digits of " : "") + phrase(resolve(key), "");
+}
+
+/**
+ * Says which keys an object that rejects unknown ones may have.
+ * @param {ObjectType} t
+ */
+export function allowedKeys(t) {
+  if (!t.further) return keyList(t.fields);
+  return (t.fields.length > 0 ? keyList(t.fields) + ", and further " : "") + "keys that are each " + keyPhrase(t.further);
+}
+
+/**
+ * Names members with their required keys, as in: file (with "path") or link (with "url").
+ * @param {UnionMember[]} members
+ * @param {string} separator
+ */
+export function memberList(members, separator) {
+  const names = members.slice(0, maxChoices).map((m) => {
+    const keys = objectOf(m).fields.filter(isRequired).slice(0, maxChoices).map((f) => writeString(f.key));
+    return printable(pathKey(m.value) + (keys.length > 0 ? ` (with ${keys.join(", ")})` : ""));
+  });
+  if (members.length > maxChoices) names.push(counted(members.length - maxChoices, "other"));
+  return names.join(separator);
 }
 
 /** @param {Value[]} values */

@@ -1,15 +1,17 @@
 // The interpreter: it holds a tree against a type, lists every problem, and returns the tree in its
 // normal form. What it returns for a value with a problem is of no use.
 
-import { array, fingerprint, get, object } from "../json/value.js";
-import { admits, isRequired, lengthRange, memberObject, memberValues, resolve } from "../shape/type.js";
-import { counted, keyList, quote } from "./phrase.js";
-import { foldKey, onlyMatch, sortKeys, unquote } from "./repair.js";
+import { array, fingerprint, object } from "../json/value.js";
+import { admits, admitsKey, isRequired, lengthRange, resolve } from "../shape/type.js";
+import { objectOf } from "../shape/union.js";
+import { allowedKeys, counted, keyPhrase, quote } from "./phrase.js";
+import { sortKeys, unquote } from "./repair.js";
 import { checkRules } from "./rules.js";
 import { checkScalar } from "./scalar.js";
+import { chooseMember } from "./union.js";
 
 /** @import { Member, Value } from "../json/value.js" */
-/** @import { Field, ListType, ObjectType, Type, UnionType } from "../shape/model.js" */
+/** @import { Field, ListType, MapType, ObjectType, TupleType, Type, UnionType } from "../shape/model.js" */
 /** @import { Findings } from "./findings.js" */
 
 /**
@@ -31,11 +33,12 @@ export function checkValue(c, declared, given, field) {
     case "either":
       return checkValue(c, t.options.filter((option) => admits(option, v.type))[0], v, field);
     case "list":
+    case "tuple":
       return checkList(c, t, v, field);
     case "map":
-      return object(v.members.map(({ key, value }) => ({ key, value: c.at(key, () => checkValue(c, t.elem, value, field)) })));
+      return checkMap(c, t, v, field);
     case "object":
-      return checkObject(c, t, v);
+      return checkObject(c, t, v).checked;
     case "union":
       return checkUnion(c, t, v);
   }
@@ -44,7 +47,7 @@ export function checkValue(c, declared, given, field) {
 
 /**
  * @param {Findings} c
- * @param {ListType} t
+ * @param {ListType | TupleType} t
  * @param {Value} v
  * @param {Field | undefined} field
  */
@@ -61,8 +64,10 @@ function checkList(c, t, v, field) {
   };
   return array(
     v.items.map((written, i) => {
+      const itemType = (t.form === "tuple" && t.items[i]) || t.elem;
+      if (!itemType) return written; // The length has been reported.
       c.trail.push(i);
-      const item = checkValue(c, t.elem, written, field);
+      const item = checkValue(c, itemType, written, field);
       // The schema compares what was written. A reply's items must also differ once read.
       if (t.unique) checkUnique(c.reply ? item : written, i);
       c.trail.pop();
@@ -73,11 +78,26 @@ function checkList(c, t, v, field) {
 
 /**
  * @param {Findings} c
+ * @param {MapType} t
+ * @param {Value} v
+ * @param {Field | undefined} field
+ */
+function checkMap(c, t, v, field) {
+  /** @type {(m: Member) => Member} */
+  const checkEntry = ({ key, value }) => {
+    if (!admitsKey(t, key)) c.problem("key", () => `this key is not allowed; expected ${keyPhrase(t)}`);
+    return { key, value: checkValue(c, t.elem, value, field) };
+  };
+  return object(v.members.map((m) => c.at(m.key, () => checkEntry(m))));
+}
+
+/**
+ * Also returns the keys of the fields that have a problem.
+ * @param {Findings} c
  * @param {ObjectType} t
  * @param {Value} v
- * @param {UnionType} [union] The union that t is a member of.
  */
-function checkObject(c, t, v, union) {
+function checkObject(c, t, v) {
   const { given, unknown } = sortKeys(c, t, v);
   /** @type {Member[]} */
   const members = [];
@@ -92,13 +112,15 @@ function checkObject(c, t, v, union) {
     if (c.count > before) faulty.add(f.key);
   }
   for (const m of unknown) {
-    if (t.unknown === "keep") members.push(m);
-    if (t.unknown === "reject") c.at(m.key, () => c.problem("unknown_key", () => `this key is not allowed; expected only ${keyList(t.fields)}`));
+    c.trail.push(m.key);
+    if (t.further && admitsKey(t.further, m.key)) members.push({ key: m.key, value: checkValue(c, t.further.elem, m.value) });
+    else if (t.unknown === "keep") members.push(m);
+    else if (t.unknown === "reject") c.problem("unknown_key", () => `this key is not allowed; expected only ${allowedKeys(t)}`);
+    c.trail.pop();
   }
   const checked = object(members);
   checkRules(c, t, checked, faulty);
-  if (union) checkRules(c, union, checked, faulty);
-  return checked;
+  return { checked, faulty };
 }
 
 /**
@@ -120,14 +142,10 @@ function checkField(c, f, given) {
  * @param {Value} v
  */
 function checkUnion(c, t, v) {
-  const tag = get(v, t.tag) ?? (c.reply && v.members.find((m) => foldKey(m.key) === foldKey(t.tag))?.value);
-  if (tag?.type === "string") {
-    // The member's own check makes and reports a repair of the tag.
-    const member = memberObject(t, tag.text) ?? (c.reply && memberObject(t, onlyMatch(memberValues(t), tag)?.text));
-    if (member) return checkObject(c, member, v, t);
-  }
-  /** @type {Type} */
-  const tags = { form: "enum", members: t.members };
-  c.at(t.tag, () => (tag ? c.mismatch("enum", tags, tag) : c.missing(tags)));
-  return v;
+  const member = chooseMember(c, t, v, checkObject);
+  if (!member) return v;
+  const { checked, faulty } = checkObject(c, objectOf(member), v);
+  if (!t.tag) checked.choice = t.members.indexOf(member);
+  checkRules(c, t, checked, faulty);
+  return checked;
 }

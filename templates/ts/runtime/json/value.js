@@ -13,6 +13,7 @@ import { hex } from "./text.js";
  * @property {readonly Value[]} items
  * @property {readonly Member[]} members
  * @property {boolean} [approximate] Set on a number that the contract reads as the nearest double.
+ * @property {number} [choice] Set on an object that was read as a member of a union without a tag: that member's index.
  */
 
 /** @typedef {{ key: string, value: Value }} Member */

@@ -33,6 +33,8 @@ export interface Constraints {
   exclusiveMax?: boolean;
   multipleOf?: string;
   pattern?: Pattern;
+  /** The name of the format that a string's pattern came from. */
+  format?: string;
 }
 
 interface Tested {
@@ -66,21 +68,40 @@ export interface ListType extends Common, Constraints {
   unique?: boolean;
 }
 
+export interface TupleType extends Common, Constraints {
+  form: "tuple";
+  items: Type[];
+  /** The type of the items that may follow. */
+  elem?: Type;
+  unique?: boolean;
+}
+
 export interface MapType extends Common {
   form: "map";
+  key?: Type;
   elem: Type;
 }
 
 export interface ObjectType extends Common, Tested {
   form: "object";
   fields: Field[];
+  further?: MapType;
   unknown?: "keep" | "reject";
+  /** Set on a union's member whose first field is the tag. */
+  tag?: string;
 }
 
 export interface UnionType extends Common, Tested {
   form: "union";
-  tag: string;
-  members: { value: string; type: Type }[];
+  tag?: string;
+  tagType?: "bool" | "int";
+  firstMatch?: boolean;
+  members: UnionMember[];
+}
+
+export interface UnionMember {
+  value: string;
+  type: Type;
 }
 
 export interface EitherType extends Common {
@@ -88,7 +109,7 @@ export interface EitherType extends Common {
   options: Type[];
 }
 
-export type Resolved = ScalarType | ConstType | EnumType | ListType | MapType | ObjectType | UnionType | EitherType;
+export type Resolved = ScalarType | ConstType | EnumType | ListType | TupleType | MapType | ObjectType | UnionType | EitherType;
 export type Type = RefType | Resolved;
 
 export interface Field {

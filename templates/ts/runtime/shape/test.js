@@ -3,7 +3,8 @@
 import { int64 } from "../json/number.js";
 import { codePointCount } from "../json/text.js";
 import { equal, get, scalar, writeAll, writeString } from "../json/value.js";
-import { matches, memberObject, resolve } from "./type.js";
+import { matches, resolve } from "./type.js";
+import { memberObject } from "./union.js";
 
 /** @import { Value } from "../json/value.js" */
 /** @import { Leaf, Resolved, Rule, Test, Type } from "./model.js" */
@@ -37,7 +38,7 @@ function holdsAt(test, step, declared, v) {
     if (!v || t?.form !== "list") return every;
     return v.items.some((item) => holdsAt(test, step + 1, t.elem, item) !== every) !== every;
   }
-  const object = t?.form === "union" ? memberObject(t, get(v, t.tag)?.text) : t;
+  const object = t?.form === "union" ? memberObject(t, v) : t;
   const field = object?.form === "object" ? object.fields.find((f) => f.key === key) : undefined;
   return holdsAt(test, step + 1, field?.type, field && get(v, key));
 }

@@ -1,8 +1,9 @@
+import { int64 } from "../json/number.js";
 import { codePointCount, collapseSpaces, head } from "../json/text.js";
 import { scalar } from "../json/value.js";
 
 /** @import { JsonType } from "../json/value.js" */
-/** @import { Constraints, EnumType, Field, ObjectType, Pattern, Resolved, Type, UnionType } from "./model.js" */
+/** @import { Constraints, EnumType, Field, MapType, ObjectType, Pattern, Resolved, Type } from "./model.js" */
 
 /**
  * Follows references to the type that says what the values are.
@@ -36,6 +37,7 @@ export function admits(t, jsonType) {
     case "number":
       return jsonType === "number";
     case "list":
+    case "tuple":
       return jsonType === "array";
     case "map":
     case "object":
@@ -56,18 +58,27 @@ export function objectsOf(declared) {
   return t.form === "object" ? [t] : [];
 }
 
-/**
- * @param {UnionType} union
- * @param {string | undefined} tag
- */
-export function memberObject(union, tag) {
-  const member = union.members.find((m) => m.value === tag);
-  return member && objectsOf(member.type)[0];
-}
-
-/** @param {EnumType | UnionType} t */
+/** @param {EnumType} t */
 export function memberValues(t) {
   return t.members.map((m) => scalar("string", m.value));
+}
+
+/**
+ * Reports whether a map may have the key.
+ * @param {MapType} t
+ * @param {string} key
+ */
+export function admitsKey(t, key) {
+  const keys = t.key && resolve(t.key);
+  if (keys?.form === "enum") return keys.members.some((m) => m.value === key);
+  if (keys?.form === "int") {
+    const n = /^(?:0|-?[1-9][0-9]{0,18})$/.test(key) ? int64(key) : undefined;
+    return n !== undefined && !(keys.min && n < BigInt(keys.min)) && !(keys.max && n > BigInt(keys.max));
+  }
+  if (keys?.form !== "string") return true;
+  const [least, most] = lengthRange(keys);
+  const length = codePointCount(key);
+  return least <= length && length <= most && (!keys.pattern || matches(keys.pattern, key));
 }
 
 /** @param {Field} f */
