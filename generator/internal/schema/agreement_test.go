@@ -44,9 +44,12 @@ func write(t testing.TB, kind *shape.Kind, dialect string) []byte {
 }
 
 func specs(t *testing.T, random uint64) []*spec.Spec {
-	all := []*spec.Spec{bundled(t, "phases"), bundled(t, "workflow"), bundled(t, "dispatch"), load(t, "testdata/corners.yaml")}
+	all := []*spec.Spec{
+		bundled(t, "phases"), bundled(t, "workflow"), bundled(t, "dispatch"), load(t, "testdata/corners.yaml"),
+		load(t, "../../../testdata/types/envgen.yaml"),
+	}
 	// The corners are few and narrow, so they get many more documents.
-	all = append(all, slices.Repeat(all[3:], 10)...)
+	all = append(all, slices.Repeat(all[3:], 6)...)
 	for seed := range random {
 		all = append(all, spectest.Spec(t, seed))
 	}
@@ -126,7 +129,7 @@ func TestAjvAgreesWithInterpreter(t *testing.T) {
 		import Ajv07 from "ajv";
 		import Ajv2020 from "ajv/dist/2020.js";
 		import addFormats from "ajv-formats";
-		const options = { ownProperties: true, multipleOfPrecision: 9, strictTypes: false };
+		const options = { ownProperties: true, multipleOfPrecision: 9, strictTypes: false, strictTuples: false };
 		const ajv = { "draft-07": addFormats(new Ajv07(options)), "2020-12": addFormats(new Ajv2020(options)) };
 		console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map((job) => {
 			const validate = ajv[job.Dialect].compile(JSON.parse(job.Schema));

@@ -19,7 +19,7 @@ const commonKeywords = "title description type properties required additionalPro
 var providerKeywords = map[string]string{
 	schema.OpenAI:    commonKeywords + "const pattern maxItems minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",
 	schema.Anthropic: commonKeywords + "const pattern default",
-	schema.Gemini:    commonKeywords + "maxItems minimum maximum propertyOrdering",
+	schema.Gemini:    commonKeywords + "maxItems prefixItems minimum maximum propertyOrdering",
 }
 
 func eachSubschema(s *jsontree.Value, visit func(*jsontree.Value)) {
@@ -30,7 +30,7 @@ func eachSubschema(s *jsontree.Value, visit func(*jsontree.Value)) {
 			for _, named := range m.Value.Members {
 				eachSubschema(named.Value, visit)
 			}
-		case "anyOf":
+		case "anyOf", "prefixItems":
 			for _, branch := range m.Value.Items {
 				eachSubschema(branch, visit)
 			}

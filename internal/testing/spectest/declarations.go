@@ -64,39 +64,31 @@ func (a *author) recur(fields *mapping, t *shape.Type) {
 
 func (a *author) object(m *mapping, t *shape.Type, size, depth int) {
 	t.Form = shape.Object
-	a.setUnknown(m)
+	if newTypes && t.Name == "" && m.Get("extends") == nil && depth < 2 && a.oneIn(5) {
+		a.further(m, t)
+	} else {
+		a.setUnknown(m)
+	}
 	m.Set("fields", a.fields(t, size, depth))
 	a.rules(m, t)
 }
 
-// union copies the fields that t has already into each member.
-func (a *author) union(m *mapping, t *shape.Type, depth int) {
-	t.Form, t.Tag = shape.Union, pick(a.dice, tagKeys)
-	m.Set("tag", text(t.Tag))
-	if a.oneIn(3) {
-		m.Set("fields", a.fields(t, 1, 0))
-	}
-	members, shared := jsontree.NewObject(), a.fieldName()
-	for _, name := range several(a.dice, memberNames, 2, 3) {
-		tag := &shape.Field{Key: t.Tag, Type: &shape.Type{Form: shape.Const, Values: shape.Values{text(name)}}}
-		member, object := jsontree.NewObject(), &shape.Type{Fields: append([]*shape.Field{tag}, t.Fields...)}
-		a.document(member)
-		a.object(member, object, a.between(1, 2), depth-1)
-		// One key that means something a little different in each member.
-		if f := (&shape.Field{Key: shared, Type: &shape.Type{Form: shape.Int}, Optional: true}); a.oneIn(2) {
-			if object.Fields = append(object.Fields, f); a.oneIn(2) {
-				member.Get("fields").Set(shared+"?", text("int"))
-			} else {
-				f.Optional, f.Default = false, jsontree.NewInt(a.Int64N(3))
-				member.Get("fields").Set(shared, text("int = "+f.Default.Text))
-			}
+// further gives an object keys beyond its fields. Nothing extends such an object.
+func (a *author) further(m *mapping, t *shape.Type) {
+	line, values := a.expression(1)
+	t.Further = &shape.Type{Form: shape.Map, Elem: values}
+	switch a.IntN(3) {
+	case 0:
+		var keys string
+		keys, t.Further.Key = a.keyType()
+		line = keys + ", " + line
+	case 1:
+		t.Further.Key, line = a.extensionKeys(), extensionType+", "+line
+		if a.oneIn(2) {
+			m.Set("unknown_fields", text("ignore"))
 		}
-		members.Set(name, member)
-		t.Members = append(t.Members, &shape.Member{Value: name, Type: shape.RefTo(object)})
 	}
-	t.Fields = nil
-	m.Set("union", members)
-	a.rules(m, t)
+	m.Set("further", text("map("+line+")"))
 }
 
 func (a *author) enum(m *mapping, t *shape.Type) {
@@ -200,10 +192,12 @@ func (a *author) longField(f *shape.Field, depth int) *mapping {
 	return m
 }
 
-// giveDefault leaves out types with rules, which a random value might break.
+// giveDefault leaves out types with rules or with unions that go by keys, which a random value might break.
 func (a *author) giveDefault(f *shape.Field) bool {
 	simple := true
-	f.Type.Walk(func(t *shape.Type) { simple = simple && t.Rules == nil && t.Form != shape.Version })
+	f.Type.Walk(func(t *shape.Type) {
+		simple = simple && t.Rules == nil && t.Form != shape.Version && !mayBeAmbiguous(t)
+	})
 	if simple && !f.Optional && a.oneIn(3) {
 		f.Default = (&maker{dice: a.dice}).value(f.Type, 1)
 	}
@@ -226,6 +220,12 @@ func (a *author) constrained(m *mapping) *shape.Type {
 			line, t = "number(0..2)", &shape.Type{Form: shape.Number, Min: "0", Max: "2", MultipleOf: "0.1"}
 		}
 		m.Set("multiple_of", number(t.MultipleOf.String()))
+	case 4:
+		if newTypes && a.oneIn(2) {
+			item := &shape.Type{Form: shape.Int}
+			line, t = "tuple(int, int?, ...int)", &shape.Type{Form: shape.Tuple, Items: []*shape.Type{item, item}, Elem: item, Min: "1", Unique: true}
+			m.Set("unique", jsontree.NewBool(true))
+		}
 	case 3:
 		line, t = "("+line+")[]", &shape.Type{Form: shape.List, Elem: t, Unique: true}
 		m.Set("unique", jsontree.NewBool(true))

@@ -3,8 +3,10 @@ package spectest
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/envgen/envgen/internal/contract/pattern"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -12,6 +14,7 @@ import (
 var (
 	lengthRanges = [][2]json.Number{{"1", ""}, {"", "3"}, {"2", "4"}, {"2", "2"}, {"0", "20"}}
 	intRanges    = [][2]json.Number{{"0", ""}, {"", "-1"}, {"1", "5"}, {"-3", "3"}, {"7", "7"}, {"0", "9007199254740993"}, {"-9223372036854775808", "9223372036854775807"}}
+	keyRanges    = [][2]json.Number{{"0", ""}, {"", "-1"}, {"1", "5"}, {"-120", "37"}, {"17", ""}, {"95", "1204"}}
 	numberRanges = [][2]json.Number{{"0", ""}, {"", "100"}, {"0", "1"}, {"-1.5", "2.25"}, {"0.1", "0.3"}}
 )
 
@@ -45,7 +48,20 @@ func overlap(a, b *shape.Type) bool {
 }
 
 func (a *author) alternative(depth int) (string, *shape.Type) {
-	switch choice := a.IntN(20); {
+	sides := 20
+	if newTypes {
+		sides = 24
+	}
+	switch choice := a.IntN(sides); {
+	case choice >= 22 && depth > 0:
+		return a.tuple(depth)
+	case choice == 21 && depth > 0:
+		keys, key := a.keyType()
+		line, elem := a.expression(depth - 1)
+		return "map(" + keys + ", " + line + ")", &shape.Type{Form: shape.Map, Key: key, Elem: elem}
+	case choice == 20:
+		format := pick(a.dice, shape.Formats())
+		return format.Name, &shape.Type{Form: shape.String, Pattern: pattern.MustCompile(format.Pattern)}
 	case choice < 4 && depth > 0:
 		line, elem := a.expression(depth - 1)
 		if strings.Contains(line, " | ") {
@@ -81,6 +97,52 @@ func (a *author) alternative(depth int) (string, *shape.Type) {
 		return string(t.Form) + "(" + bounds + ")", t
 	}
 	return string(t.Form), t
+}
+
+func (a *author) tuple(depth int) (string, *shape.Type) {
+	t := &shape.Type{Form: shape.Tuple}
+	var lines []string
+	count := a.between(1, 3)
+	required := min(count, a.between(0, 5))
+	for i := range count {
+		line, item := a.expression(depth - 1)
+		if i >= required {
+			line += "?"
+		}
+		lines, t.Items = append(lines, line), append(t.Items, item)
+	}
+	t.Min, t.Max = json.Number(strconv.Itoa(required)), json.Number(strconv.Itoa(count))
+	if a.oneIn(3) {
+		var line string
+		line, t.Elem = a.expression(depth - 1)
+		lines, t.Max = append(lines, "..."+line), ""
+	}
+	return "tuple(" + strings.Join(lines, ", ") + ")", shape.RefTo(t)
+}
+
+// keyType writes the type of a map's keys.
+func (a *author) keyType() (string, *shape.Type) {
+	switch a.IntN(5) {
+	case 0:
+		return "enum(low, high)", &shape.Type{Form: shape.Enum, Members: []*shape.Member{{Value: "low"}, {Value: "high"}}}
+	case 1:
+		return extensionType, a.extensionKeys()
+	case 2:
+		return "string(2..4)", &shape.Type{Form: shape.String, Min: "2", Max: "4"}
+	}
+	t := &shape.Type{Form: shape.Int}
+	if bounds := a.bounds(t, keyRanges); bounds != "" {
+		return "int(" + bounds + ")", t
+	}
+	return "int", t
+}
+
+// extensionType names a type of keys that no field's key fits.
+const extensionType, extensionPattern = "Extension", `^x-\w`
+
+func (a *author) extensionKeys() *shape.Type {
+	a.usesExtensions = true
+	return &shape.Type{Form: shape.String, Pattern: pattern.MustCompile(extensionPattern)}
 }
 
 func (a *author) bounds(t *shape.Type, ranges [][2]json.Number) string {

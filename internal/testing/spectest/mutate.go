@@ -1,6 +1,7 @@
 package spectest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -23,20 +24,23 @@ func sites(t *shape.Type, v *jsontree.Value) []site {
 	if t = t.Resolve(); t.Form == shape.Either && t.Option(v.Type) != nil {
 		return sites(t.Option(v.Type), v)
 	}
-	if tag := v.Get(t.Tag); t.Form == shape.Union && tag != nil && t.Member(tag.Text) != nil {
-		return sites(t.Member(tag.Text).Type, v)
+	if t.Form == shape.Union && t.MemberOf(v) != nil {
+		// The union stays a site, so that the object can get the keys of another member.
+		found := sites(t.MemberOf(v).Type, v)
+		if mayBeAmbiguous(t) {
+			found = append(found, site{t, v})
+		}
+		return found
 	}
 	found := []site{{t, v}}
-	for _, item := range v.Items {
-		if t.Form == shape.List {
-			found = append(found, sites(t.Elem, item)...)
+	for i, item := range v.Items {
+		if t.Form != shape.Map && t.ItemType(i) != nil {
+			found = append(found, sites(t.ItemType(i), item)...)
 		}
 	}
 	for _, member := range v.Members {
-		if f := t.Field(member.Key); f != nil {
-			found = append(found, sites(f.Type, member.Value)...)
-		} else if t.Form == shape.Map {
-			found = append(found, sites(t.Elem, member.Value)...)
+		if inner := t.ValueType(member.Key); inner != nil {
+			found = append(found, sites(inner, member.Value)...)
 		}
 	}
 	return found
@@ -51,9 +55,13 @@ func (m *maker) mutate(root *shape.Type, document *jsontree.Value) {
 		*v = *pick(m.dice, anything).Clone()
 	case m.oneIn(6):
 		*v = *m.value(t, 2)
+	case v.Type == jsontree.Object && mayBeAmbiguous(t):
+		for _, member := range m.object(pick(m.dice, t.Objects()), 1).Members {
+			v.Set(member.Key, member.Value)
+		}
 	case v.Type == jsontree.Object:
 		m.mutateObject(t, v)
-	case v.Type == jsontree.Array && t.Form == shape.List:
+	case v.Type == jsontree.Array && (t.Form == shape.List || t.Form == shape.Tuple):
 		m.mutateList(t, v)
 	case v.Type == jsontree.Number:
 		v.Text = pick(m.dice, nearNumbers(t, v))
@@ -65,6 +73,10 @@ func (m *maker) mutate(root *shape.Type, document *jsontree.Value) {
 }
 
 func (m *maker) mutateObject(t *shape.Type, v *jsontree.Value) {
+	if entries := cmp.Or(t.Further, t); entries.Key != nil && m.oneIn(2) {
+		v.Set(pick(m.dice, nearKeys(entries.Key.Resolve())), m.value(entries.Elem, 1))
+		return
+	}
 	if len(v.Members) == 0 || m.oneIn(4) {
 		v.Set(pick(m.dice, hostileKeys), pick(m.dice, anything).Clone())
 		return
@@ -113,10 +125,20 @@ func (m *maker) mutateList(t *shape.Type, v *jsontree.Value) {
 	default:
 		length := m.nearLength(t)
 		for len(v.Items) < length {
-			v.Items = append(v.Items, m.value(t.Elem, 1))
+			v.Items = append(v.Items, m.value(cmp.Or(t.ItemType(len(v.Items)), t.ItemType(0)), 1))
 		}
 		v.Items = v.Items[:length]
 	}
+}
+
+func nearKeys(t *shape.Type) []string {
+	near := []string{"0", "-0", "01", "+1", "1.0", "-1", "1e1", " 1", "1\n", "100", "low", "Low", "x-", "x-a", "😀😀", "abcde"}
+	for _, edge := range []json.Number{t.Min, t.Max} {
+		if n, err := edge.Int64(); err == nil {
+			near = append(near, fmt.Sprint(n-1), fmt.Sprint(n), fmt.Sprint(n+1))
+		}
+	}
+	return near
 }
 
 func nearNumbers(t *shape.Type, v *jsontree.Value) []string {

@@ -61,7 +61,7 @@ func (a *author) leaf(root *shape.Type) string {
 		}
 	}
 	comparison := pick(a.dice, []shape.Op{shape.Less, shape.AtMost, shape.Greater, shape.AtLeast})
-	hasLength := resolved.Form == shape.String || resolved.Form == shape.List
+	hasLength := resolved.Form == shape.String || resolved.Form == shape.List || resolved.Form == shape.Tuple
 	values := a.scalars(t)
 	way(endsInKey, shape.Present, false)
 	way(hasLength || t.AdmitsNull() || resolved.Form == shape.Map || resolved.Form == shape.Either && t.Admits(jsontree.String), shape.Empty, false)

@@ -20,6 +20,8 @@ type author struct {
 	groups   int
 	tests    int
 	usedKeys map[string]bool
+	// usesExtensions is set once the spec needs the type that extensionType names.
+	usesExtensions bool
 }
 
 type mapping = jsontree.Value
@@ -62,6 +64,10 @@ func source(d dice) []byte {
 		}
 	}
 	top.Set("kinds", a.kinds(base))
+	if a.usesExtensions {
+		types.Set(extensionType, entry("type", text("string")))
+		types.Get(extensionType).Set("pattern", text(extensionPattern))
+	}
 	if len(types.Members) > 0 {
 		top.Set("types", types)
 	}

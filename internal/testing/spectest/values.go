@@ -47,14 +47,10 @@ func (m *maker) value(t *shape.Type, depth int) *jsontree.Value {
 		return pick(m.dice, t.Values).Clone()
 	case shape.Enum:
 		return text(pick(m.dice, t.Members).Value)
-	case shape.List:
+	case shape.List, shape.Tuple:
 		return m.list(t, depth)
 	case shape.Map:
-		entries := jsontree.NewObject()
-		for _, key := range several(m.dice, hostileKeys, 0, min(2, max(depth, 0))) {
-			entries.Set(key, m.value(t.Elem, depth-1))
-		}
-		return entries
+		return m.withEntries(jsontree.NewObject(), t, t, depth)
 	case shape.Object:
 		return m.object(t, depth)
 	case shape.Union:
@@ -74,8 +70,24 @@ func (m *maker) object(t *shape.Type, depth int) *jsontree.Value {
 			object.Set(f.Key, m.value(f.Type, depth-1))
 		}
 	}
+	if t.Further != nil {
+		m.withEntries(object, t, t.Further, depth)
+	}
 	if m.oneIn(4) {
 		object.Members = several(m.dice, object.Members, len(object.Members), len(object.Members))
+	}
+	return object
+}
+
+// withEntries adds up to two entries of a map to an object, under keys that are not the owner's fields.
+func (m *maker) withEntries(object *jsontree.Value, owner, t *shape.Type, depth int) *jsontree.Value {
+	for _, key := range several(m.dice, hostileKeys, 0, min(2, max(depth, 0))) {
+		if t.Key != nil {
+			key = m.value(t.Key, 0).Text
+		}
+		if owner.Field(key) == nil && t.AdmitsKey(key) && (owner == t || m.tested != nil) {
+			object.Set(key, m.value(t.Elem, depth-1))
+		}
 	}
 	return object
 }
@@ -91,7 +103,7 @@ func (m *maker) list(t *shape.Type, depth int) *jsontree.Value {
 	list := jsontree.NewArray()
 	for range m.length(t, min(3, max(depth, 0))) {
 		// Only scalars are sure to stay different once their defaults are filled in.
-		item := m.value(t.Elem, depth-1)
+		item := m.value(t.ItemType(len(list.Items)), depth-1)
 		if !t.Unique || len(list.Items) == 0 || !shape.Values(list.Items).Contains(item) && (m.tested != nil || item.Type < jsontree.Array) {
 			list.Items = append(list.Items, item)
 		}

@@ -150,10 +150,15 @@ func (d *describer) describe(t types.Type, at place) *jsontree.Value {
 	case *types.Array:
 		return object("type", "array", "items", d.describe(t.Elem(), at.below("items")), "minItems", t.Len(), "maxItems", t.Len())
 	case *types.Map:
-		if !isBasic(t.Key(), types.IsString) && method(t.Key(), "MarshalText") == nil {
-			d.report(at.pos, "the keys of a spec's map are any strings, so it cannot say that they are of type %s", d.spell(t.Key()))
+		schema := object("type", "object", "additionalProperties", d.describe(t.Elem(), at.below("additionalProperties")))
+		switch {
+		case isBasic(t.Key(), types.IsString) || method(t.Key(), "MarshalText") != nil:
+		case isBasic(t.Key(), types.IsInteger):
+			schema.Set("propertyNames", basic(t.Key().Underlying().(*types.Basic)))
+		default:
+			d.report(at.pos, "encoding/json cannot write a map whose keys are of type %s", d.spell(t.Key()))
 		}
-		return object("type", "object", "additionalProperties", d.describe(t.Elem(), at.below("additionalProperties")))
+		return schema
 	case *types.Interface:
 		if t.Empty() {
 			return object()

@@ -65,10 +65,16 @@ func describe(n *logic.Node) string {
 	if title := n.Text("title"); doc == "" && strings.Contains(title, " ") && !strings.EqualFold(goname.Suffix(title), goname.Suffix(n.Token)) {
 		doc = title
 	}
-	if format := n.Text("format"); format != "" && format != "date-time" && !strings.HasPrefix(format, "int") {
+	if format := n.Text("format"); format != "" && format != "date-time" && !strings.HasPrefix(format, "int") && !becomesFormat(n) {
 		doc = sentences(doc, "Format: "+format+".")
 	}
 	return doc
+}
+
+// becomesFormat reports whether the type of a node's strings names its format already.
+func becomesFormat(n *logic.Node) bool {
+	t := text(n.Set()[jsontree.String])
+	return t != nil && t.Format != ""
 }
 
 // sentences joins the texts that say something new.
@@ -149,8 +155,9 @@ func (c *converter) example(chain []*logic.Node, set logic.Set) *jsontree.Value 
 
 // shareOutExample gives the parts of a whole document's example to the fields, since a kind has none of its own.
 func shareOutExample(root *shape.Type) {
+	member := root.MemberOf(root.Example)
 	for _, object := range root.Objects() {
-		if root.Form == shape.Union && !object.Fields[0].Type.Values.Contains(root.Example.Get(root.Tag)) {
+		if root.Form == shape.Union && (member == nil || member.Type.Target != object) {
 			continue
 		}
 		for _, field := range object.Fields {
@@ -169,7 +176,11 @@ func mention(field *shape.Field) {
 }
 
 // demote makes a field with a default an optional one.
-func (c *converter) demote(field *shape.Field) {
+func (c *converter) demote(o *object, field *shape.Field) {
+	if o.Tag != "" && field == o.Fields[0] {
+		c.untagged[o.union.formula] = true // A tag cannot be optional.
+		return
+	}
 	mention(field)
 	field.Optional, c.demoted = true, true
 }
@@ -180,7 +191,7 @@ func (c *converter) checkDefaults() {
 	for _, o := range c.objects {
 		for _, field := range o.Fields {
 			if field.Default != nil && (!admits(field.Type, field.Default) || c.cannotFill(field, field.Type, field.Default, map[*shape.Field]bool{})) {
-				c.demote(field)
+				c.demote(o, field)
 			}
 		}
 	}
@@ -200,16 +211,21 @@ func (c *converter) cannotFill(field *shape.Field, t *shape.Type, v *jsontree.Va
 	if t = optionFor(t, v.Type); t == nil {
 		return false
 	}
-	if t.Elem != nil {
-		return slices.ContainsFunc(v.Items, func(item *jsontree.Value) bool { return c.cannotFill(field, t.Elem, item, seen) }) ||
-			slices.ContainsFunc(v.Members, func(m jsontree.Member) bool { return c.cannotFill(field, t.Elem, m.Value, seen) })
+	for i, item := range v.Items {
+		if t.ItemType(i) != nil && c.cannotFill(field, t.ItemType(i), item, seen) {
+			return true
+		}
 	}
-	if tag := v.Get(t.Tag); t.Form == shape.Union && tag != nil && t.Member(tag.Text) != nil {
-		t = t.Member(tag.Text).Type.Resolve()
+	if t.Form == shape.Union && t.MemberOf(v) != nil {
+		t = t.MemberOf(v).Type.Resolve()
 	}
-	if o := c.byType[t]; o != nil && o.Unknown != shape.Keep &&
-		slices.ContainsFunc(v.Members, func(m jsontree.Member) bool { return o.fields[m.Key] == nil }) {
-		return true
+	for _, m := range v.Members {
+		switch values := t.ValueType(m.Key); {
+		case values == nil && t.Form == shape.Object && t.Unknown != shape.Keep:
+			return true
+		case values != nil && t.Field(m.Key) == nil && c.cannotFill(field, values, m.Value, seen):
+			return true
+		}
 	}
 	return slices.ContainsFunc(t.Fields, func(f *shape.Field) bool {
 		value := v.Get(f.Key)

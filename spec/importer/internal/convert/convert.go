@@ -49,22 +49,29 @@ type converter struct {
 type lessons struct {
 	// split holds the objects whose conditions are not rules, so that they are tried as unions.
 	split map[*logic.Formula]bool
+	// untagged holds the unions whose tag does not tell enough apart, and flat those that rules from
+	// outside cannot look into, which are then tried as one object with rules.
+	untagged, flat map[*logic.Formula]bool
 	// impossible holds the objects and union members that no value meets, and reasons says why.
 	impossible map[variant]bool
 	reasons    []logic.Problem
 }
 
-// variant is an object's formula, or with a tag's value that of a union's member.
+// variant is an object's formula, or with a tag or a name that of a union's member.
 type variant struct {
 	formula *logic.Formula
 	member  string
 }
 
-func (l *lessons) count() int { return len(l.split) + len(l.impossible) }
+func (l *lessons) count() int {
+	return len(l.split) + len(l.untagged) + len(l.flat) + len(l.impossible)
+}
 
 // Roots converts the nodes, each of which must describe objects. It reports problems to the document.
 func Roots(d *logic.Document, roots ...*logic.Node) Result {
-	learned := &lessons{split: map[*logic.Formula]bool{}, impossible: map[variant]bool{}}
+	learned := &lessons{
+		split: map[*logic.Formula]bool{}, untagged: map[*logic.Formula]bool{}, flat: map[*logic.Formula]bool{}, impossible: map[variant]bool{},
+	}
 	for {
 		c := &converter{
 			Document: d, Result: Result{Pointers: map[any]string{}}, lessons: learned,

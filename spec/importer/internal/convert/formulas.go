@@ -95,19 +95,22 @@ func (c *converter) groupByKey(f *logic.Formula, o *object, in scope) []*logic.F
 // keyTest returns the test that holds as absent says without the key, and with it for the values in present.
 func (c *converter) keyTest(o *object, key string, absent bool, present logic.Set, q question) *shape.Test {
 	field := o.fields[key]
-	if field == nil && o.Unknown == shape.Reject || field != nil && field.Type == noValue {
+	if field == nil && o.isClosed() || field != nil && field.Type == noValue {
 		return constant(absent)
 	}
 	if field == nil {
 		// A test sees only declared keys.
 		test := c.valueTest(present, anything, question{mayBeAbsent: true, ifAbsent: absent, terse: q.terse})
+		if !isConstant(test) && o.Further != nil {
+			return c.obstacle(o.formula, "a rule cannot look at the keys that an object does not declare")
+		}
 		if !isConstant(test) {
 			o.add(&shape.Field{Key: key, Type: anything, Optional: true})
 		}
 		return below(key, test)
 	}
 	if field.Default != nil && c.Has(present, field.Default) != absent {
-		c.demote(field)
+		c.demote(o, field)
 	}
 	if field.Optional {
 		q.mayBeAbsent, q.ifAbsent = true, absent
@@ -122,8 +125,11 @@ func (c *converter) unionTest(f *logic.Formula, union *object, in scope) *shape.
 	var ways []*shape.Test
 	tags := map[string]shape.Values{}
 	for _, m := range union.Members {
-		tag := jsontree.NewString(m.Value)
-		test := c.test(c.Given(f, union.Tag, tag), scope{t: m.Type.Target, question: in.question})
+		tag, left := m.Tag(), f
+		if m.NeedsTag() {
+			left = c.Given(f, union.Tag, tag)
+		}
+		test := c.test(left, scope{t: m.Type.Target, question: in.question})
 		if tests = append(tests, test); obstaclesIn(test) == nil {
 			if tags[spelling(test)] == nil {
 				ways = append(ways, test)
@@ -132,6 +138,7 @@ func (c *converter) unionTest(f *logic.Formula, union *object, in scope) *shape.
 		}
 	}
 	if obstacles := obstaclesIn(tests...); obstacles != nil {
+		c.giveUpUnion(union)
 		return obstacles
 	}
 	for _, candidate := range ways {
@@ -142,6 +149,10 @@ func (c *converter) unionTest(f *logic.Formula, union *object, in scope) *shape.
 		if fits {
 			return candidate
 		}
+	}
+	if union.Tag == "" {
+		c.giveUpUnion(union)
+		return c.obstacle(f, "a rule cannot ask which member of a union without a tag a value is")
 	}
 	for i, way := range ways {
 		ways[i] = allOf(below(union.Tag, oneOf(tags[spelling(way)])), way)
@@ -174,7 +185,7 @@ func (c *converter) atomTest(f *logic.Formula, in scope) *shape.Test {
 		return c.objectTest(f, c.byType[t], in.question)
 	case f.Op == logic.MinSize || f.Op == logic.MaxSize || endsList(f):
 		return lengthTest(f.Op == logic.MinSize, f.Count, t)
-	case t.Form == shape.List:
+	case t.Form == shape.List || t.Form == shape.Tuple:
 		return c.listTest(f, t)
 	case f.Op == logic.DateTime && t.Form != shape.Timestamp:
 		return c.obstacle(f, "a rule cannot test whether a string is a date-time")
@@ -225,12 +236,15 @@ func (c *converter) listTest(f *logic.Formula, t *shape.Type) *shape.Test {
 	if most <= f.Count {
 		return constant(f.Op != logic.Contains)
 	}
+	if t.Form == shape.Tuple {
+		return c.tupleTest(f, t)
+	}
 	item := c.valueTest(f.Child.Set(), t.Elem, question{terse: true})
 	quantifier := shape.Every
 	if f.Op == logic.Contains {
 		quantifier = shape.Some
 	} else if item != always && (f.Count > 0 || f.Op == logic.Item && most > 1) {
-		return c.obstacle(f, "a spec has no tuples: all items of a list have one type, so make this an object with a field for each place")
+		return c.obstacle(f, "a rule cannot ask this of some places of a list only")
 	}
 	if obstacles := obstaclesIn(item); obstacles != nil {
 		return obstacles
@@ -253,24 +267,21 @@ func (c *converter) whole(f *logic.Formula, t *shape.Type, reason string) *shape
 	return always
 }
 
-const (
-	noKeyPatterns = "a spec cannot constrain a map's keys, or choose a type by a key's pattern; use additionalProperties alone, or a list of objects"
-	noKeyCount    = "a spec cannot count keys that it does not declare"
-)
+const noKeyCount = "a spec cannot count keys that it does not declare"
 
 func (c *converter) mapTest(f *logic.Formula, t *shape.Type) *shape.Test {
 	switch {
 	case f.Op == logic.Record:
 		return always
-	case f.Op == logic.Names:
-		return c.whole(f, &shape.Type{Form: shape.String}, noKeyPatterns)
+	case f.Op == logic.Names || f.Op == logic.NumberKeys:
+		return c.entriesTest(f, t)
 	case f.Op == logic.MinSize && f.Count == 1, f.Op == logic.MaxSize && f.Count == 0,
 		f.Op == logic.Others && f.CoversRest() && len(f.Excepted()) == 0 && f.Child.Set() == logic.Nothing:
 		return &shape.Test{Op: shape.Empty, Not: f.Op == logic.MinSize}
 	case f.Op == logic.MinSize || f.Op == logic.MaxSize:
 		return c.obstacle(f, noKeyCount)
 	case f.Op == logic.Others && !f.CoversRest():
-		return c.whole(f, t.Elem, noKeyPatterns)
+		return c.entriesTest(f, t)
 	}
 	const reason = "a rule cannot look inside a map, or inside a value that has no one type"
 	if f.Op == logic.Required {
@@ -287,18 +298,10 @@ func (c *converter) objectTest(f *logic.Formula, o *object, q question) *shape.T
 	if f.Op == logic.MinSize || f.Op == logic.MaxSize {
 		return c.sizeTest(f, o, q)
 	}
-	var tests []*shape.Test
-	switch {
-	case o.Unknown == shape.Reject:
-	case f.Op == logic.Names:
-		tests = append(tests, c.whole(f, &shape.Type{Form: shape.String}, noKeyPatterns))
-	case !f.CoversRest():
-		tests = append(tests, c.whole(f, anything, noKeyPatterns))
-	case f.Child.Set() == logic.Nothing:
-		tests = append(tests, c.obstacle(f, "a rule cannot refuse unknown keys"))
-	default:
-		tests = append(tests, c.whole(f, anything, "an object has either fields or values of one type, not both; move the other keys into a map of their own"))
+	if f.Op == logic.NumberKeys && len(o.Fields) > 0 {
+		return c.obstacle(f, "an object whose keys are numbers cannot have fields")
 	}
+	tests := []*shape.Test{c.undeclaredTest(f, o)}
 	for _, field := range o.Fields {
 		if f.Op == logic.Others && f.Covers(field.Key) {
 			tests = append(tests, c.keyTest(o, field.Key, true, f.Child.Set(), q))
@@ -325,7 +328,7 @@ func (c *converter) sizeTest(f *logic.Formula, o *object, q question) *shape.Tes
 	switch {
 	case wanted <= 0:
 		test = always
-	case o.Unknown != shape.Reject:
+	case !o.isClosed():
 		return c.obstacle(f, noKeyCount)
 	case wanted > int64(len(optional)):
 		test = never

@@ -16,6 +16,8 @@ type object struct {
 	fields   map[string]*shape.Field
 	// forbidden holds the fields that no value fits, which a rule keeps absent.
 	forbidden []*shape.Field
+	// union is set for a member.
+	union *object
 }
 
 func (c *converter) track(t *shape.Type, f *logic.Formula) *object {
@@ -26,6 +28,9 @@ func (c *converter) track(t *shape.Type, f *logic.Formula) *object {
 	c.objects, c.byType[t] = append(c.objects, o), o
 	return o
 }
+
+// isClosed reports whether the object has no keys but its fields.
+func (o *object) isClosed() bool { return o.Unknown == shape.Reject && o.Further == nil }
 
 func (o *object) add(field *shape.Field) {
 	o.Fields, o.fields[field.Key] = append(o.Fields, field), field
@@ -40,8 +45,8 @@ func (c *converter) objectOrMap(f *logic.Formula) *shape.Type {
 	}
 	isRecord := has(f, logic.Record) && !has(f, logic.Others)
 	if len(c.keys(f)) == 0 && !isRecord {
-		if values := c.typeOf(c.otherValues(f)); values != nil {
-			return &shape.Type{Form: shape.Map, Elem: values}
+		if entries, open := c.entries(f); entries != nil && !open {
+			return entries
 		}
 	}
 	return shape.RefTo(c.declareObject(f))
@@ -150,13 +155,17 @@ func layoutOf(f *logic.Formula) layout {
 }
 
 func (c *converter) fill(o *object) {
-	if o.member == "" && c.fillUnion(o) {
+	if o.union == nil && c.fillUnion(o) {
 		return
 	}
 	l := layoutOf(o.formula)
-	switch {
-	case c.typeOf(c.otherValues(o.formula)) == nil:
+	switch entries, open := c.entries(o.formula); {
+	case entries == nil:
 		o.Unknown = shape.Reject
+	case entries.Key != nil && !open:
+		o.Further, o.Unknown = entries, shape.Reject
+	case entries.Key != nil || entries.Elem != anything:
+		o.Further = entries
 	case o.formula == logic.True || c.invitesOthers(o.formula):
 		o.Unknown = shape.Keep
 	}
@@ -180,7 +189,7 @@ func (c *converter) fill(o *object) {
 		}
 		field := &shape.Field{Key: key, Type: c.typeOf(values), Optional: !c.requires(plain, key) && !c.requires(conditions, key)}
 		if field.Type == nil {
-			if o.Unknown == shape.Reject {
+			if o.isClosed() {
 				continue
 			}
 			field.Type, field.Optional, o.forbidden = noValue, true, append(o.forbidden, field)

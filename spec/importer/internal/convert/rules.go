@@ -15,7 +15,7 @@ import (
 // addRules gives an object a rule for each part of its formula that its fields' types leave unsaid.
 func (c *converter) addRules(o *object) {
 	if o.Form == shape.Union {
-		return // Each member has the whole formula, given its tag.
+		return // Each member has the whole formula, given its tag or its alternative.
 	}
 	o.Rules = nil
 	problemsBefore := len(c.problems)
@@ -40,8 +40,12 @@ func (c *converter) addRules(o *object) {
 			o.Rules = append(o.Rules, rule)
 		}
 	}
-	if len(c.problems) > problemsBefore && o.member == "" && len(layoutOf(o.formula).conditions) > 0 {
+	switch {
+	case len(c.problems) == problemsBefore || len(layoutOf(o.formula).conditions) == 0:
+	case o.union == nil:
 		c.split[o.formula] = true
+	case o.union.Tag != "" && c.alternativesOf(o.union.formula) != nil:
+		c.untagged[o.union.formula] = true
 	}
 }
 
@@ -69,7 +73,7 @@ func (c *converter) rule(f *logic.Formula, o *object) *shape.Rule {
 	return &shape.Rule{When: when, Require: then, Otherwise: otherwise}
 }
 
-const tellApart = "give the branches a required string tag, or additionalProperties: false"
+const tellApart = "give the branches a required tag"
 
 func (c *converter) decline(f *logic.Formula, obstacles *shape.Test) {
 	for _, leaf := range obstacles.Tests {

@@ -258,11 +258,19 @@ func text(f *logic.Formula) *shape.Type {
 	if t.Form == shape.Timestamp {
 		return t
 	}
+	for _, format := range shape.Formats() {
+		if t.Pattern != nil && t.Pattern.Source == format.Pattern {
+			t.Format = format.Name
+		}
+	}
 	lo, hi := sizes(f)
 	return bounded(t, lo, hi)
 }
 
 func (c *converter) list(f *logic.Formula) *shape.Type {
+	if t := c.declared[f]; t != nil {
+		return shape.RefTo(t)
+	}
 	t := &shape.Type{Form: shape.List}
 	lo, hi := sizes(f)
 	items := logic.Everything
@@ -278,7 +286,11 @@ func (c *converter) list(f *logic.Formula) *shape.Type {
 		}
 	}
 	if tuple != nil {
-		items = c.JoinSets(logic.And, items, c.tupleItems(f, tuple, hi))
+		alike, ok := c.itemsIfAlike(f, tuple, hi)
+		if !ok {
+			return c.tuple(f, min(int64(len(tuple)), hi), t.Unique)
+		}
+		items = c.JoinSets(logic.And, items, alike)
 	} else if items == logic.Everything {
 		items = c.Bound(f, func(atom *logic.Formula) logic.Set {
 			if atom.Op == logic.Items && atom.Count == 0 {
@@ -291,22 +303,4 @@ func (c *converter) list(f *logic.Formula) *shape.Type {
 		t.Elem, hi = anything, 0
 	}
 	return bounded(t, lo, hi)
-}
-
-// tupleItems returns what any item of a tuple may be. A tuple is a list if its items are all alike.
-func (c *converter) tupleItems(f *logic.Formula, tuple []*logic.Node, most int64) logic.Set {
-	if length := int64(len(tuple)); most <= length {
-		tuple = tuple[:most]
-	} else if i := slices.IndexFunc(f.Conjuncts(), func(part *logic.Formula) bool { return part.Op == logic.Items && part.Count == length }); i >= 0 {
-		tuple = append(tuple, f.Conjuncts()[i].Child)
-	} else {
-		return logic.Everything
-	}
-	var sets []logic.Set
-	for i, item := range tuple {
-		if i == 0 || !jsontree.Equal(item.Value, tuple[0].Value) {
-			sets = append(sets, item.Set())
-		}
-	}
-	return c.JoinSets(logic.Or, sets...)
 }

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -17,8 +18,24 @@ type division struct {
 	conditions int
 }
 
-// fillUnion makes o a union if its conditions choose between shapes by a required string.
+// fillUnion makes o a union if its conditions choose between shapes: by a required tag if there is
+// one, and otherwise by the alternatives of an anyOf or a oneOf.
 func (c *converter) fillUnion(o *object) bool {
+	if !c.fillTaggedUnion(o) && !c.fillByAlternatives(o) {
+		return false
+	}
+	if len(o.Members) == 0 && o.Tag != "" {
+		c.ruleOut(o, o.formula, "no value of "+jsontree.PathKey(o.Tag)+" leaves an object that can meet this")
+	} else if len(o.Members) == 0 {
+		c.ruleOut(o, o.formula, "no object can meet any of these alternatives")
+	}
+	return true
+}
+
+func (c *converter) fillTaggedUnion(o *object) bool {
+	if c.untagged[o.formula] {
+		return false
+	}
 	l := layoutOf(o.formula)
 	choices := slices.DeleteFunc(l.conditions, func(f *logic.Formula) bool {
 		return !c.split[o.formula] && f.Op != logic.One && !c.declaresMore(f, l)
@@ -27,27 +44,60 @@ func (c *converter) fillUnion(o *object) bool {
 	if best == nil {
 		return false
 	}
-	o.Form, o.Tag = shape.Union, best.tag
-	o.Doc = sentences(o.Doc, c.docOf(c.chain(propertyNodes(l.keyed[o.Tag])...)))
+	c.setTag(o, best.tag, best.values[0])
 	for i, value := range best.values {
-		if c.impossible[variant{best.members[i], value.String()}] {
-			continue
-		}
-		member := c.track(&shape.Type{Form: shape.Object}, best.members[i])
-		member.member = value.String()
-		member.add(&shape.Field{Key: o.Tag, Type: &shape.Type{Form: shape.Const, Values: shape.Values{value}}})
-		c.Pointers[member.Type] = c.Pointers[o.Type]
-		if branch := c.branchFor(choices, o.Tag, value); branch != nil {
-			origin := c.Origins(branch)[0]
-			tagDoc := c.docOf(c.chain(propertyNodes(layoutOf(branch).keyed[o.Tag])...))
-			member.Doc, c.Pointers[member.Type] = sentences(c.takeDoc(origin), tagDoc), origin.Pointer()
-		}
-		o.Members = append(o.Members, &shape.Member{Value: value.Text, Type: shape.RefTo(member.Type)})
-	}
-	if len(o.Members) == 0 {
-		c.ruleOut(o, o.formula, "no value of "+jsontree.PathKey(o.Tag)+" leaves an object that can meet this")
+		c.addMember(o, value.Text, value, best.members[i], c.branchFor(choices, o.Tag, value))
 	}
 	return true
+}
+
+// setTag makes o a union whose tag has values like the given one.
+func (c *converter) setTag(o *object, tag string, value *jsontree.Value) {
+	o.Form, o.Tag = shape.Union, tag
+	o.TagType = map[jsontree.Type]shape.Form{jsontree.Bool: shape.Bool, jsontree.Number: shape.Int}[value.Type]
+	o.Doc = sentences(o.Doc, c.docOf(c.chain(propertyNodes(layoutOf(o.formula).keyed[tag])...)))
+}
+
+// addMember adds a member for the formula f, and returns it unless no object can meet f. The tag is
+// nil in a union without one, and so is the branch if the schema does not spell the member out.
+func (c *converter) addMember(union *object, name string, tag *jsontree.Value, f, branch *logic.Formula) *object {
+	key := variant{f, strconv.Quote(name)}
+	if c.impossible[key] {
+		return nil
+	}
+	member := c.track(&shape.Type{Form: shape.Object, Tag: union.Tag}, f)
+	member.variant, member.union = key, union
+	c.Pointers[member.Type] = c.Pointers[union.Type]
+	if branch != nil && len(c.Origins(branch)) > 0 {
+		origin := c.Origins(branch)[0]
+		member.Doc, c.Pointers[member.Type] = c.takeDoc(origin), origin.Pointer()
+	}
+	if tag != nil {
+		member.add(&shape.Field{Key: union.Tag, Type: &shape.Type{Form: shape.Const, Values: shape.Values{tag}}})
+	}
+	if tag != nil && branch != nil {
+		member.Doc = sentences(member.Doc, c.docOf(c.chain(propertyNodes(layoutOf(branch).keyed[union.Tag])...)))
+	}
+	union.Members = append(union.Members, &shape.Member{Value: name, Type: shape.RefTo(member.Type)})
+	return member
+}
+
+// tagValues lists a set's values if they can be a tag's: all strings, all booleans or all whole numbers.
+func (c *converter) tagValues(set logic.Set) (values shape.Values) {
+	for _, sort := range []jsontree.Type{jsontree.String, jsontree.Bool, jsontree.Number} {
+		others := set
+		if others[sort] = logic.False; others == logic.Nothing && set[sort] != logic.False {
+			values, _ = c.Finite(set[sort], sort)
+		}
+	}
+	for i, v := range values {
+		if n, ok := v.Int(); ok {
+			values[i] = jsontree.NewInt(n)
+		} else if v.Type == jsontree.Number {
+			return nil
+		}
+	}
+	return values
 }
 
 // declaresMore reports whether a condition gives a type to a key that the object does not declare.
@@ -58,17 +108,26 @@ func (c *converter) declaresMore(f *logic.Formula, l layout) (more bool) {
 	return more
 }
 
-// bestDivision tries each key for which the choices name strings, and takes the one that leaves the fewest conditions.
+// bestDivision tries each key for which the choices name values, and takes the one that leaves the
+// fewest conditions. Strings come first.
 func (c *converter) bestDivision(f *logic.Formula, choices []*logic.Formula) (best *division) {
-	var tags []string
-	c.Atoms(c.Join(logic.And, choices...), func(atom *logic.Formula) {
-		if atom.Op == logic.Property && atom.Key != "" { // A spec's tag cannot be the empty key.
-			if values, _ := c.Finite(atom.Child.Set()[jsontree.String], jsontree.String); len(values) > 0 {
-				tags = append(tags, atom.Key)
+	var tags, otherTags []string
+	for _, choice := range choices {
+		// An if that asks about a flag or a number reads better as a rule, where it can be one.
+		takesOthers := choice.Op == logic.Or || choice.Op == logic.One || c.split[f]
+		c.Atoms(choice, func(atom *logic.Formula) {
+			if atom.Op != logic.Property || atom.Key == "" { // A spec's tag cannot be the empty key.
+				return
 			}
-		}
-	})
-	for _, tag := range distinct(tags) {
+			set := atom.Child.Set()
+			if values, _ := c.Finite(set[jsontree.String], jsontree.String); len(values) > 0 {
+				tags = append(tags, atom.Key)
+			} else if takesOthers && c.tagValues(set) != nil && set[jsontree.Bool] != logic.True {
+				otherTags = append(otherTags, atom.Key)
+			}
+		})
+	}
+	for _, tag := range distinct(append(tags, otherTags...)) {
 		d := c.divide(f, tag)
 		if d != nil && (best == nil || d.conditions < best.conditions) {
 			if best = d; d.conditions == 0 {
@@ -83,11 +142,7 @@ func (c *converter) divide(f *logic.Formula, tag string) *division {
 	if !c.requires(f, tag) {
 		return nil
 	}
-	set := c.valuesAt(f, tag)
-	values, finite := c.Finite(set[jsontree.String], jsontree.String)
-	if set[jsontree.String] = logic.False; !finite || set != logic.Nothing {
-		return nil
-	}
+	values := c.tagValues(c.valuesAt(f, tag))
 	d := &division{tag: tag}
 	for _, value := range values {
 		if member := c.Given(f, tag, value); member != logic.False {

@@ -43,6 +43,7 @@ const (
 	Required   // Key is present
 	Others     // the value of each key that the atom Covers fits Child
 	Names      // each key fits Child
+	NumberKeys // each key spells a number that fits Child
 	Unknown    // cannot be judged, for Reason
 )
 
@@ -112,6 +113,17 @@ func (f *Formula) Covers(key string) bool {
 
 // CoversRest reports whether an Others atom applies to every key but some that are named.
 func (f *Formula) CoversRest() bool { return f.Pattern == nil && len(f.exceptLike) == 0 }
+
+// Spares reports whether an Others atom applies to no key that matches the pattern.
+func (f *Formula) Spares(pattern *shape.Pattern) bool {
+	return pattern != nil && slices.ContainsFunc(f.exceptLike, func(p *shape.Pattern) bool { return p.Source == pattern.Source })
+}
+
+// ForbidsAllBut reports whether an Others atom refuses every key that it does not name and that does
+// not match the pattern.
+func (f *Formula) ForbidsAllBut(pattern *shape.Pattern) bool {
+	return len(f.exceptLike) == 1 && f.Spares(pattern) && f.Child.Set() == Nothing
+}
 
 // Excepted returns the keys that an Others atom names as not its own, sorted.
 func (f *Formula) Excepted() []string { return slices.Sorted(maps.Keys(f.exceptKeys)) }

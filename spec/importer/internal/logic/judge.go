@@ -86,6 +86,14 @@ func (d *Document) judgeAtom(f *Formula, v *jsontree.Value) *Formula {
 				verdicts = append(verdicts, d.fits(f.Child, m.Value))
 			}
 		}
+	case NumberKeys:
+		for _, m := range v.Members {
+			number, err := jsontree.Parse(m.Key)
+			if err != nil || number.Type != jsontree.Number || number.Text != m.Key {
+				return False
+			}
+			verdicts = append(verdicts, d.fits(f.Child, number))
+		}
 	case Unknown:
 		return f
 	}

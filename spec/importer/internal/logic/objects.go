@@ -2,8 +2,10 @@ package logic
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 func readProperties(k *Node) Set {
@@ -60,7 +62,27 @@ func readPatternProperties(k *Node) Set {
 		}
 		parts = append(parts, others)
 	}
+	if len(parts) == 1 && parts[0].Pattern != nil && isPydanticDict(k.parent) {
+		k.doc.Notes = append(k.doc.Notes, Problem{k.Pointer(), "keys that do not match are refused, as pydantic refuses them"})
+		refusal := &Node{doc: k.doc, Value: jsontree.NewBool(false), parent: k.parent, Token: "additionalProperties"}
+		parts = append(parts, k.atom(Formula{Op: Others, Child: refusal, exceptLike: []*shape.Pattern{parts[0].Pattern}}))
+	}
 	return k.only(jsontree.Object, parts...)
+}
+
+// isPydanticDict recognizes what pydantic writes for a dict whose keys have a pattern: no word on
+// other keys, keywords in alphabetical order, and a title on the field that holds it.
+func isPydanticDict(n *Node) bool {
+	if n.Get("properties") != nil || n.Get("additionalProperties") != nil || n.Get("unevaluatedProperties") != nil || n.Text("type") != "object" ||
+		!slices.IsSortedFunc(n.Value.Members, func(a, b jsontree.Member) int { return cmp.Compare(a.Key, b.Key) }) {
+		return false
+	}
+	for ; n.parent != nil; n = n.parent {
+		if n.parent.Token == "properties" {
+			return n.Text("title") != ""
+		}
+	}
+	return false
 }
 
 func readAdditionalProperties(k *Node) Set {
@@ -86,7 +108,12 @@ func (f *Formula) exceptPatterns(schema *Node) bool {
 	return true
 }
 
+// readPropertyNames takes a schema of numbers to be about what the keys spell. To the letter it would
+// allow no key at all, but it is how early releases of zod 4 write a record with numbers for keys.
 func readPropertyNames(k *Node) Set {
+	if name := k.Text("type"); name == "number" || name == "integer" {
+		return k.only(jsontree.Object, k.atom(Formula{Op: NumberKeys, Child: k}))
+	}
 	return k.only(jsontree.Object, k.atom(Formula{Op: Names, Child: k}))
 }
 

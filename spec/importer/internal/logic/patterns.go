@@ -33,11 +33,21 @@ func matchesAll(source string) bool {
 	return slices.Contains([]string{"", "^", ".*", "^.*", "(?:)", `^[\s\S]*$`}, source)
 }
 
+// zodPatterns has the format that matches the same strings as each of these patterns of zod 4.
+var zodPatterns = map[string]string{
+	`^(?!\.)(?!.*\.\.)([A-Za-z0-9_'+\-\.]*)[A-Za-z0-9_+-]@([A-Za-z0-9][A-Za-z0-9\-]*\.)+[A-Za-z]{2,}$`:       "email",
+	`^(?:[A-Za-z0-9_'+\-]+\.)*[A-Za-z0-9_'+\-]*[A-Za-z0-9_+-]@(?:[A-Za-z0-9][A-Za-z0-9\-]*\.)+[A-Za-z]{2,}$`: "email",
+	`^P(?:(\d+W)|(?!.*W)(?=\d|T\d)(\d+Y)?(\d+M)?(\d+D)?(T(?=\d)(\d+H)?(\d+M)?(\d+([.,]\d+)?S)?)?)$`:          "duration",
+}
+
 // readPattern takes the lookaheads right behind a ^ as patterns of their own, which is how Go can
 // run them: ^(?!a)b matches where ^b does and ^(?:a) does not.
 func readPattern(k *Node) Set {
 	if !k.expect(jsontree.String) {
 		return Everything
+	}
+	if format, ok := shape.FormatNamed(zodPatterns[k.Value.Text]); ok {
+		return k.only(jsontree.String, k.matches(format.Pattern))
 	}
 	rest, anchored := strings.CutPrefix(k.Value.Text, "^")
 	if !anchored || outsideGroups(rest, '|') >= 0 {

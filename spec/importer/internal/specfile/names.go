@@ -151,6 +151,9 @@ func (n *namer) inside(t *shape.Type, depth int) {
 			n.inside(m.Type.Target, depth+1)
 		}
 	}
+	if t.Further != nil {
+		n.parts(t.Further, goname.InPlace(t.GoName, "Extra", n.kinds[t] != nil), 0)
+	}
 	nameFields(t)
 	for _, f := range t.Fields {
 		name := goname.InPlace(t.GoName, f.GoName, n.kinds[t] != nil)
@@ -173,7 +176,7 @@ func (n *namer) isSingle(t *shape.Type) bool { return t.GoName == "" && n.uses[t
 
 // inlineEnum returns the enum that a field's list or map holds, if it fits into the field's line.
 func (n *namer) inlineEnum(t *shape.Type) *shape.Type {
-	if t.Elem == nil || t.Elem.Form != shape.Ref {
+	if t.Elem == nil || t.Elem.Form != shape.Ref || t.Key != nil {
 		return nil
 	}
 	if enum := t.Elem.Target; enum.Form == shape.Enum && n.isSingle(enum) && n.fitsLine(enum) {
@@ -182,16 +185,20 @@ func (n *namer) inlineEnum(t *shape.Type) *shape.Type {
 	return nil
 }
 
-// parts names the types inside a list, a map or alternatives that one line cannot spell out.
+// parts names the types inside a list, a tuple, a map or alternatives that one line cannot spell out.
 func (n *namer) parts(t *shape.Type, name string, depth int) {
 	if t.Form == shape.Object || t.Form == shape.Union {
 		return
 	}
-	name += map[shape.Form]string{shape.List: "Item", shape.Map: "Value"}[t.Form]
-	for _, part := range t.Parts() {
-		own := name
-		if t.Form == shape.Either {
+	for i, part := range t.Parts() {
+		own := name + map[shape.Form]string{shape.List: "Item", shape.Tuple: "Rest", shape.Map: "Value"}[t.Form]
+		switch {
+		case t.Form == shape.Either:
 			own += goname.Suffix(string(part.Resolve().Form))
+		case i < len(t.Items):
+			own = name + "Item" + strconv.Itoa(i)
+		case i == 0 && t.Key != nil:
+			own = name + "Key"
 		}
 		switch {
 		case part.Form == shape.Ref:
@@ -210,17 +217,19 @@ func (n *namer) parts(t *shape.Type, name string, depth int) {
 // constrainedElem returns the strings or numbers of a field's list or map, if they have a pattern or
 // a multiple. Those keys reach them from the field.
 func constrainedElem(t *shape.Type) *shape.Type {
-	if t.Elem != nil && t.Elem.Elem == nil && hasConstraints(t.Elem) {
+	if t.Elem != nil && t.Key == nil && t.Items == nil && t.Elem.Elem == nil && hasConstraints(t.Elem) {
 		return t.Elem
 	}
 	return nil
 }
 
-func hasConstraints(t *shape.Type) bool { return t.Pattern != nil || t.Unique || t.MultipleOf != "" }
+func hasConstraints(t *shape.Type) bool {
+	return t.Pattern != nil && t.Format == "" || t.Unique || t.MultipleOf != ""
+}
 
 func nameFields(t *shape.Type) {
 	reserved := map[string]bool{}
-	for _, name := range goname.List(&shape.Contract{Types: []*shape.Type{{GoName: "T", Form: t.Form, Unknown: t.Unknown}}}) {
+	for _, name := range goname.List(&shape.Contract{Types: []*shape.Type{{GoName: "T", Form: t.Form, Unknown: t.Unknown, Further: t.Further}}}) {
 		reserved[name.Name] = name.Owner != ""
 	}
 	taken := map[string]bool{}

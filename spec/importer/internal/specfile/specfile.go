@@ -3,8 +3,6 @@
 package specfile
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,10 +29,17 @@ type File struct {
 // New names the types that the contract's kinds reach, which it changes to that end. Each kind's
 // Type is a Ref to an object or a union of its own.
 func New(contract *shape.Contract) *File {
+	for _, kind := range contract.Kinds {
+		kind.Type.Walk(func(t *shape.Type) {
+			if contract.Kind(t.Format) != nil {
+				t.Format = "" // The name would stand for the kind, so the pattern is spelled out.
+			}
+		})
+	}
 	f := &File{namer: nameAll(contract), contract: contract, OmitExample: map[any]bool{}}
 	policies := map[shape.UnknownFields]bool{}
 	for t := range f.uses {
-		if t.Form == shape.Object {
+		if t.Form == shape.Object && t.Further == nil {
 			policies[t.Unknown] = true
 		}
 	}
@@ -148,13 +153,13 @@ func (f *File) body(t *shape.Type) {
 	case t.Form == shape.Object:
 		f.object(t, t.Fields)
 	case t.Form == shape.Union:
-		f.line("tag: " + scalar(t.Tag))
+		f.choice(t)
 		f.block("union", func() {
 			for _, m := range t.Members {
 				f.about = m.Type.Target
 				f.block(m.Value, func() {
 					f.entry("doc", m.Type.Target.Doc)
-					f.object(m.Type.Target, m.Type.Target.Fields[1:]) // The first is the tag.
+					f.object(m.Type.Target, m.Type.Target.OwnFields())
 				})
 			}
 		})
@@ -168,12 +173,40 @@ func (f *File) body(t *shape.Type) {
 		if elem := constrainedElem(t); elem != nil && f.hoisted[elem] == nil {
 			t = elem
 		}
-		if t.Pattern != nil {
+		if t.Pattern != nil && t.Format == "" {
 			f.entry("pattern", t.Pattern.Source)
 		}
 		if t.MultipleOf != "" {
 			f.line("multiple_of: " + t.MultipleOf.String())
 		}
+	}
+}
+
+// choice writes how a union tells its members apart.
+func (f *File) choice(t *shape.Type) {
+	var defaults []string
+	for _, m := range t.Members {
+		if t.Tag != "" && !m.NeedsTag() {
+			defaults = append(defaults, flow(m.Tag()))
+		}
+	}
+	switch {
+	case t.Tag == "":
+	case t.TagType == "" && defaults == nil:
+		f.line("tag: " + scalar(t.Tag))
+	default:
+		f.block("tag", func() {
+			f.entry("key", t.Tag)
+			f.entry("type", string(t.TagType))
+			if len(defaults) == 1 {
+				f.line("default: " + defaults[0])
+			} else if defaults != nil {
+				f.line("default: [" + strings.Join(defaults, ", ") + "]")
+			}
+		})
+	}
+	if t.Tag == "" || len(defaults) > 1 {
+		f.line("match: " + map[bool]string{true: "first", false: "one"}[t.FirstMatch])
 	}
 }
 
@@ -197,8 +230,11 @@ func (f *File) members(t *shape.Type) {
 }
 
 func (f *File) object(t *shape.Type, fields []*shape.Field) {
-	if t.Unknown != f.unknown {
+	switch {
+	case t.Further == nil && t.Unknown != f.unknown:
 		f.entry("unknown_fields", string(t.Unknown))
+	case t.Further != nil && t.Further.Key != nil && t.Unknown == shape.Ignore:
+		f.line("unknown_fields: ignore")
 	}
 	if len(fields) == 0 {
 		f.line("fields: {}")
@@ -209,7 +245,10 @@ func (f *File) object(t *shape.Type, fields []*shape.Field) {
 			}
 		})
 	}
-	if f.about = t; len(t.Rules) > 0 {
+	if f.about = t; t.Further != nil {
+		f.entry("further", f.expression(t.Further))
+	}
+	if len(t.Rules) > 0 {
 		f.block("rules", func() {
 			for _, rule := range t.Rules {
 				f.block(rule.Name, func() { f.rule(rule) })
@@ -288,66 +327,4 @@ func (f *File) field(owner *shape.Type, field *shape.Field) {
 
 func (f *File) inPlace(use *shape.Type) bool {
 	return use.Form == shape.Ref && !f.isNamed[use.Target] && f.kinds[use.Target] == nil
-}
-
-// bareMember matches the members of an enum that need no quotes.
-var bareMember = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.+/-]*$`)
-
-// expression spells a type as a field's line does.
-func (f *File) expression(t *shape.Type) string {
-	var s string
-	switch t.Form {
-	case shape.Ref:
-		if s = t.Target.GoName; f.inPlace(t) {
-			s = f.expression(t.Target)
-		} else if kind := f.kinds[t.Target]; kind != nil {
-			s = kind.Name
-		}
-	case shape.Enum:
-		members := make([]string, len(t.Members))
-		for i, m := range t.Members {
-			if members[i] = m.Value; !bareMember.MatchString(m.Value) {
-				members[i] = jsontree.NewString(m.Value).String()
-			}
-		}
-		s = "enum(" + strings.Join(members, ", ") + ")"
-	case shape.Const:
-		s = "const(" + t.Values.String() + ")"
-	case shape.Map:
-		s = "map(" + f.part(t.Elem) + ")"
-	case shape.List:
-		if s = f.part(t.Elem); t.Elem.Nullable || t.Elem.Form == shape.Either {
-			s = "(" + s + ")"
-		}
-		s += "[" + bounds(t) + "]"
-	case shape.Either:
-		options := make([]string, len(t.Options))
-		for i, option := range t.Options {
-			options[i] = f.part(option)
-		}
-		s = strings.Join(options, " | ")
-	default:
-		if s = string(t.Form); bounds(t) != "" {
-			s += "(" + bounds(t) + ")"
-		}
-	}
-	if t.Nullable {
-		s += " | null"
-	}
-	return s
-}
-
-func (f *File) part(t *shape.Type) string {
-	if declared := f.hoisted[t]; declared != nil {
-		t = &shape.Type{Form: shape.Ref, Target: declared, Nullable: t.Nullable}
-	}
-	return f.expression(t)
-}
-
-func bounds(t *shape.Type) string {
-	if cmp.Or(t.Min, t.Max) == "" {
-		return ""
-	}
-	exclusive := map[bool]string{true: "<"}
-	return t.Min.String() + exclusive[t.ExclusiveMin] + ".." + exclusive[t.ExclusiveMax] + t.Max.String()
 }
