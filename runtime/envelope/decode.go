@@ -67,7 +67,7 @@ func (k *Kind[T]) hasFastPath() bool { return k.codec.Decode != nil && !k.extend
 
 func (k *Kind[T]) typed(document *Document) (*T, error) {
 	if k.codec.Decode != nil && len(k.custom) > 0 {
-		document = jsontree.NewObject(slices.Clone(document.Members)...)
+		document = &Document{Type: jsontree.Object, Choice: document.Choice, Members: slices.Clone(document.Members)}
 		for _, field := range k.custom {
 			document.Delete(field.Name)
 		}
