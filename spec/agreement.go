@@ -41,8 +41,10 @@ func (l *loader) makeExampleAgree(kind *shape.Kind) {
 	if len(failed) == 0 {
 		return
 	}
-	// If no example claims success and passes the gates, one that passes the gates is still better.
-	for _, kept := range [][]demand{demands, slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.source == nil })} {
+	// The author's examples stay if they can. If no example both claims success and passes the gates, one
+	// that passes the gates is still better.
+	ofGates := slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.source == nil })
+	for _, kept := range [][]demand{slices.Concat(keepingGiven(kind, demands), demands), demands, ofGates} {
 		if example, err := sample.Example(withRules(kind, kept)); err == nil && len(broken(example)) < len(failed) {
 			kind.Example = example
 			break
@@ -51,6 +53,19 @@ func (l *loader) makeExampleAgree(kind *shape.Kind) {
 	for _, d := range failed {
 		l.warnOfGivenExample(kind, d, first)
 	}
+}
+
+// keepingGiven demands that each test of a value that the author gave comes out as in the kind's example.
+func keepingGiven(kind *shape.Kind, demands []demand) (kept []demand) {
+	for _, d := range demands {
+		for _, leaf := range slices.Concat(d.When.Leaves(), d.Require.Leaves()) {
+			if givenExampleOn(kind.Type, leaf.Path) != nil {
+				same := &shape.Test{Op: shape.And, Not: !leaf.Holds(kind.Type, kind.Example), Tests: []*shape.Test{leaf}}
+				kept = append(kept, demand{Rule: &shape.Rule{Require: same}})
+			}
+		}
+	}
+	return kept
 }
 
 // withRules returns a copy of the kind whose envelopes must keep the demands too.
