@@ -2,16 +2,17 @@ package gates
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/gates/internal/pattern"
 	"github.com/envgen/envgen/gates/internal/snapshot"
 	"github.com/envgen/envgen/internal/judging/change"
 )
 
-// Boundary says where an agent may write. Globs start at the worktree, and dir/ is all below dir.
+// Boundary says where an agent may write. An entry is a glob, a file or a folder, from the worktree
+// or as an absolute path inside it. One that starts with ! excludes.
 type Boundary struct {
 	// Writes is nil for anywhere, and empty for nowhere.
 	Writes []string
@@ -35,49 +36,7 @@ type Violation struct {
 	Committed bool `json:"committed,omitempty"`
 }
 
-// rules are a compiled Boundary.
-type rules struct {
-	Boundary
-	writes, protected globs
-}
-
-func (b Boundary) compile(pinned []string) (*rules, error) {
-	writes, badWrites := compileGlobs("writes", b.Writes)
-	protected, badProtected := compileProtected(slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Protected, pinned)))))
-	return &rules{b, writes, protected}, errors.Join(badWrites, badProtected)
-}
-
-func (p *Phase) rulesFor(b Boundary) (*rules, error) { return b.compile(p.snapshot.Protected) }
-
-func (r *rules) restrict() bool { return r.Writes != nil || len(r.protected) > 0 }
-
-// forbids returns the rule that a write to path breaks, or "". A folder is judged as a file in it would be.
-func (r *rules) forbids(path string, isFolder bool) string {
-	find := func(in globs) string {
-		if found := in.find(path); found != "" || !isFolder {
-			return found
-		}
-		return in.find(path + "/.git")
-	}
-	switch protected := find(r.protected); {
-	case protected != "":
-		return "it is protected (" + protected + ")"
-	case r.Writes == nil || find(r.writes) != "":
-		return ""
-	case len(r.Writes) == 0:
-		return "this phase is read-only"
-	}
-	return "this phase may write only " + strings.Join(r.Writes, ", ")
-}
-
-// Allows reports whether a boundary lets the agent write a file, named by its slash path from the
-// worktree. It looks at no file. A boundary with a bad glob allows nothing.
-func (p *Phase) Allows(boundary Boundary, path string) bool {
-	rules, err := p.rulesFor(boundary)
-	return err == nil && rules.forbids(path, false) == ""
-}
-
-// Enforce checks the boundary alone, for a turn that gave no envelope; Checker.Run does it too.
+// Enforce checks the boundary alone, and gives no warnings; Settle and Checker.Run do it too.
 // Where it cannot see the changes, a boundary that restricts anything gives one violation, of ".".
 // To enforce after ctx was cancelled, pass context.WithoutCancel(ctx).
 func (p *Phase) Enforce(ctx context.Context, boundary Boundary) ([]Violation, error) {
@@ -93,93 +52,153 @@ func (p *Phase) Enforce(ctx context.Context, boundary Boundary) ([]Violation, er
 			return nil, err
 		}
 	}
-	return p.enforce(ctx, rules, diff, diff)
+	e := p.newEnforcement(rules, diff)
+	err = e.run(ctx, diff)
+	return e.violations(), err
 }
 
 // maxRounds bounds a revert. Putting back an ignore file can bring more violations to light.
 const maxRounds = 8
 
-// enforce judges the diffs from before and after the gates.
-func (p *Phase) enforce(ctx context.Context, rules *rules, before, after *snapshot.Diff) ([]Violation, error) {
-	switch {
-	case !rules.restrict():
-		return []Violation{}, nil
-	case after == nil:
-		return []Violation{{Path: ".", Note: "nothing verified the write boundary: " + ErrNoRepository.Error()}}, nil
-	}
-	found := map[string]*breach{}
-	pending := p.addBreaches(found, rules, after)
-	// The gates ran on these, even if a gate's command has undone them since.
-	for _, undone := range p.addBreaches(found, rules, before) {
-		undone.undoneByGate = true
-	}
-	var err error
-	// A revert that has begun is finished, so that no interrupt leaves it half done.
-	ctx = context.WithoutCancel(ctx)
-	for round := 0; rules.Revert && len(pending) > 0 && round < maxRounds && err == nil; round++ {
-		if err = p.revert(ctx, pending); err == nil {
-			after, err = p.diff(ctx, rules)
-		}
-		if err == nil {
-			pending = p.addBreaches(found, rules, after)
-			for _, b := range found {
-				now := after.Find(b.Path)
-				b.reverted = b.tried && b.outcome.Err == nil && (now == nil || now.How == "")
-			}
-		}
-	}
-	violations := make([]Violation, 0, len(found))
-	for _, path := range slices.Sorted(maps.Keys(found)) {
-		violations = append(violations, found[path].violation())
-	}
-	return violations, err
+// enforcement is the work of holding a worktree to a boundary once.
+type enforcement struct {
+	*Phase
+	rules *rules
+	// latest is the newest comparison. It is nil for a plain folder.
+	latest   *snapshot.Diff
+	found    map[string]*breach
+	stranded []snapshot.Stranded
 }
 
-// breach is a violation while it is being dealt with.
+// breach is a change against the boundary while it is being dealt with.
 type breach struct {
 	snapshot.Change
-	rule                          string
+	ruling
 	outcome                       snapshot.Outcome
 	tried, reverted, undoneByGate bool
 }
 
-// addBreaches adds the diff's violations to found, and returns those that are new and touch a file.
-func (p *Phase) addBreaches(found map[string]*breach, rules *rules, diff *snapshot.Diff) (added []*breach) {
+func (p *Phase) newEnforcement(rules *rules, latest *snapshot.Diff) *enforcement {
+	return &enforcement{Phase: p, rules: rules, latest: latest, found: map[string]*breach{}}
+}
+
+// run judges the latest comparison and the one from before the gates, and reverts if the rules say so.
+func (e *enforcement) run(ctx context.Context, beforeGates *snapshot.Diff) error {
+	if !e.rules.restrict() || e.latest == nil {
+		return nil
+	}
+	pending := e.addBreaches(e.latest)
+	// The gates ran on these, even if a gate's command has undone them since.
+	for _, undone := range e.addBreaches(beforeGates) {
+		undone.undoneByGate = true
+	}
+	// A revert that has begun is finished, so that no interrupt leaves it half done.
+	ctx = context.WithoutCancel(ctx)
+	for round := 0; e.rules.Revert && len(pending) > 0 && round < maxRounds; round++ {
+		if err := e.revert(ctx, pending); err != nil {
+			return err
+		}
+		after, err := e.diff(ctx, e.rules)
+		if err != nil {
+			return err
+		}
+		e.latest, pending = after, e.addBreaches(after)
+		for _, b := range e.found {
+			now := after.Find(b.Path)
+			b.reverted = b.tried && b.outcome.Err == nil && (now == nil || now.How == "" || now.Author == change.OthersCommits || now.Author == change.Unknown)
+		}
+	}
+	return nil
+}
+
+// addBreaches notes the diff's breaches, and returns those that are new and that a revert may undo.
+func (e *enforcement) addBreaches(diff *snapshot.Diff) (added []*breach) {
 	for i := range diff.Changes {
-		change := &diff.Changes[i]
-		if found[change.Path] != nil || !p.blames(change) {
+		changed := &diff.Changes[i]
+		if e.found[changed.Path] != nil {
 			continue
 		}
-		if rule := rules.forbids(change.Path, diff.IsSubmodule(change) || change.IsFolder()); rule != "" {
-			if found[change.Path] = (&breach{Change: *change, rule: rule}); change.How != "" {
-				added = append(added, found[change.Path])
+		b := &breach{Change: *changed, ruling: e.ruleOnChange(e.rules, diff, changed)}
+		if b.rule != "" && (b.fails() || b.Author == change.GateCommand && b.How != change.Added) {
+			if e.found[b.Path] = b; b.How != "" && b.Author != change.OtherPhase {
+				added = append(added, b)
 			}
 		}
 	}
 	return added
 }
 
-func (p *Phase) revert(ctx context.Context, breaches []*breach) error {
+// fails reports whether a breach is a violation, and not just a warning.
+func (b *breach) fails() bool {
+	switch b.Author {
+	case change.Agent:
+		return true
+	case change.OtherPhase:
+		return b.Disputed
+	case change.GateCommand:
+		// The agent's code runs inside a gate's command, and what it does to a protected file there
+		// can be why the gate passes. A command's caches and ignored output are another matter.
+		harmless := b.How == change.Added && (b.protection == pattern.SweptCache || b.protection == pattern.Swept && b.Ignored)
+		return b.protection != pattern.None && !harmless
+	}
+	return false
+}
+
+func (e *enforcement) revert(ctx context.Context, breaches []*breach) error {
 	changes := make([]snapshot.Change, len(breaches))
 	for i, b := range breaches {
 		changes[i] = b.Change
 	}
-	outcomes, err := p.snapshot.Revert(ctx, changes)
+	outcomes, stranded, err := e.latest.Revert(ctx, changes, func(path string) bool { return e.ruleOn(e.rules, path, false).rule != "" })
 	for i, outcome := range outcomes {
 		breaches[i].outcome, breaches[i].tried = outcome, true
 	}
+	e.stranded = append(e.stranded, stranded...)
 	return err
 }
 
-func (b *breach) violation() Violation {
-	notes := []string{b.Describe() + ", but " + b.rule}
+func (e *enforcement) violations() []Violation {
+	if e.rules.restrict() && e.latest == nil {
+		return []Violation{{Path: ".", Note: "nothing verified the write boundary: " + ErrNoRepository.Error()}}
+	}
+	violations := []Violation{}
+	for _, path := range slices.Sorted(maps.Keys(e.found)) {
+		if b := e.found[path]; b.fails() {
+			violations = append(violations, Violation{
+				Path: path, Reverted: b.reverted, Note: b.note(), Kept: b.outcome.Kept, Staged: b.Staged, Committed: b.Committed,
+			})
+		}
+	}
+	return violations
+}
+
+// warn adds what the gates' commands did outside the boundary, and what a revert could not bring back.
+func (e *enforcement) warn(w *warnings) {
+	for _, path := range slices.Sorted(maps.Keys(e.found)) {
+		if b := e.found[path]; b.Author == change.GateCommand && b.outcome.Kept != "" {
+			w.list = append(w.list, Warning{Path: path, Note: b.note(), Kept: b.outcome.Kept})
+		} else if b.Author == change.GateCommand {
+			w.add("outside the boundary were changed "+byWhom[b.Author], path, b.note())
+		}
+	}
+	for _, file := range e.stranded {
+		w.add("were moved and could not be moved back", file.Path, "moved here from "+file.From+", and left here: "+file.Err.Error())
+	}
+}
+
+func (b *breach) note() string {
+	notes := []string{strings.TrimSpace(b.Describe()+" "+byWhom[b.Author]) + ", but " + b.rule}
 	switch {
+	case b.Author == change.OtherPhase:
+		return notes[0] + "; nobody can tell whose change it is, so it was not reverted; if you did not make it, leave it as it is and say so"
 	case b.undoneByGate:
 		notes = append(notes, "a gate's command has undone that since")
 	case b.outcome.Err != nil:
 		notes = append(notes, "it could not be put back: "+b.outcome.Err.Error())
 	case b.tried && !b.reverted:
 		notes = append(notes, "it still differs after the revert")
+	case b.reverted && b.outcome.MovedTo != "":
+		notes = append(notes, "moved back to "+b.outcome.MovedTo)
 	case b.reverted && b.How == change.Added:
 		notes = append(notes, "removed")
 	case b.reverted && b.outcome.Inexact:
@@ -198,8 +217,5 @@ func (b *breach) violation() Violation {
 	} else if b.Staged {
 		notes = append(notes, "this fails until the change is unstaged")
 	}
-	return Violation{
-		Path: b.Path, Reverted: b.reverted, Note: strings.Join(notes, "; "),
-		Kept: b.outcome.Kept, Staged: b.Staged, Committed: b.Committed,
-	}
+	return strings.Join(notes, "; ")
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/gates/gogit"
-	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/system/environ"
 )
 
 func TestMain(m *testing.M) {
@@ -62,7 +62,7 @@ func shell(t testingT, dir, script string) string {
 		return ""
 	}
 	cmd := exec.Command("sh", "-ec", script)
-	cmd.Dir, cmd.Env = dir, gitrepo.CleanEnv(cmd.Environ())
+	cmd.Dir, cmd.Env = dir, environ.Clean(cmd.Environ())
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, out)

@@ -2,18 +2,11 @@ package gates
 
 import (
 	"context"
+	"errors"
 
 	"github.com/envgen/envgen/gates/internal/snapshot"
 	"github.com/envgen/envgen/internal/judging/change"
 )
-
-// Warning is something that a person should know of, though it fails nothing.
-type Warning struct {
-	Path string `json:"path"`
-	Note string `json:"note"`
-	// Kept is where a copy lies of what is no longer in the worktree.
-	Kept string `json:"kept,omitempty"`
-}
 
 // inspection is what one look at the worktree found, apart from the gates' own results.
 type inspection struct {
@@ -50,8 +43,20 @@ func (p *Phase) inspect(ctx context.Context, boundary Boundary, mayWrite bool, r
 	if ctx.Err() != nil {
 		return found, ctx.Err()
 	}
-	found.Undone = p.undone(before, after)
-	found.Violations, err = p.enforce(ctx, rules, before, after)
+	found.Undone = p.undone(ctx, before, after)
+	var warned warnings
+	enforced := p.newEnforcement(rules, after)
+	err = enforced.run(ctx, before)
+	enforced.warn(&warned)
+	p.warnOfOutside(&warned)
+	if latest := enforced.latest; latest != nil {
+		p.warnOfChanges(&warned, rules, latest, enforced.found)
+		losses, failed := latest.Rescue(context.WithoutCancel(ctx))
+		warned.addLosses(losses)
+		latest.NoteWriters(ctx)
+		err = errors.Join(err, failed)
+	}
+	found.Violations, found.Warnings = enforced.violations(), warned.sorted()
 	return found, err
 }
 
@@ -62,25 +67,25 @@ func (p *Phase) watchGates(ctx context.Context, rules *rules, mayWrite bool, run
 	}
 	reader := before.Reader()
 	defer reader.Close()
-	if runGates(changeSet{reader, p, before}); !mayWrite {
+	if !mayWrite {
+		runGates(changeSet{reader, p, before})
 		return before, before, nil
 	}
+	run := before.StartGates()
+	runGates(changeSet{reader, p, before})
 	// Even an interrupted command's files must not be blamed on the agent later.
 	ctx = context.WithoutCancel(ctx)
-	if after, err = p.diff(ctx, rules); err != nil {
-		return nil, nil, err
-	}
-	return before, after, p.snapshot.CreditGates(ctx, before, after, rules.protected.match)
+	after, err = run.Finish(ctx, func() (*snapshot.Diff, error) { return p.diff(ctx, rules) })
+	return before, after, err
 }
 
-func (p *Phase) undone(before, after *snapshot.Diff) []string {
+func (p *Phase) undone(ctx context.Context, before, after *snapshot.Diff) []string {
 	paths := []string{}
 	if before == after {
 		return paths
 	}
 	for i := range before.Changes {
-		changed := &before.Changes[i]
-		if now := after.Find(changed.Path); p.blames(changed) && !changed.Incidental && changed.How != "" && (now == nil || now.How == "") {
+		if changed := &before.Changes[i]; p.blames(changed) && !changed.Incidental && changed.How != "" && after.Undid(ctx, changed) {
 			paths = append(paths, changed.Path)
 		}
 	}

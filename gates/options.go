@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/envgen/envgen/gates/internal/snapshot"
 	"github.com/envgen/envgen/internal/git/gitrepo"
@@ -68,9 +69,19 @@ type PinnedSpec struct {
 
 func (o Options) header(dir string) snapshot.Header {
 	return snapshot.Header{
-		Dir: dir, Protected: o.Protected, Exclude: pathsIn(dir, o.Exclude), Watched: pathsIn(dir, o.Watched),
+		Dir: dir, Protected: o.Protected, Writes: o.Writes, Confined: o.Writes != nil,
+		Exclude: pathsIn(dir, o.Exclude), Watched: pathsIn(dir, o.watched()), Outside: o.hashWatched(dir),
 		SpecName: o.Spec.Path, SpecSource: o.Spec.Source,
 	}
+}
+
+// watched returns the caller's watched files and the spec.
+func (o Options) watched() []string {
+	names := slices.Clone(o.Watched)
+	if spec, err := filepath.Abs(o.Spec.Path); err == nil && o.Spec.Path != "" {
+		names = append(names, spec)
+	}
+	return names
 }
 
 func (o Options) backend() Backend {

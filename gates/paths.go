@@ -2,7 +2,6 @@ package gates
 
 import (
 	"path/filepath"
-	"strings"
 )
 
 // resolve makes a path absolute, and follows the links in as much of it as exists.
@@ -26,10 +25,4 @@ func resolve(name string) (string, error) {
 func relativeTo(dir, name string) (string, bool) {
 	rel, err := filepath.Rel(dir, name)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
-
-// within reports whether a slash path is folder, or is below it.
-func within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && (rest == "" || rest[0] == '/')
 }

@@ -24,32 +24,52 @@ var (
 type Phase struct {
 	mutex    sync.Mutex
 	snapshot *snapshot.Snapshot
-	exclude  []string
 	options  Options
 }
 
 // Begin takes a snapshot of the worktree dir, which may be a subfolder of a repository or a plain
 // folder. It changes neither the worktree nor the repository's index, HEAD, refs or objects.
 func Begin(ctx context.Context, dir string, options Options) (*Phase, error) {
-	protected, err := compileProtected(options.Protected)
-	if err != nil {
-		return nil, err
-	}
 	dir, store, err := options.locate(dir)
 	if err != nil {
 		return nil, err
 	}
-	taken, err := store.Take(ctx, options.header(dir), options.backend(), protected.match)
+	header := options.header(dir)
+	rules, err := Boundary{Writes: options.Writes, Protected: options.Protected}.compile(&header)
+	if err != nil {
+		return nil, err
+	}
+	taken, err := store.Take(ctx, header, options.backend(), rules.guard)
 	if err != nil {
 		return nil, fmt.Errorf("snapshot %s: %w", dir, err)
 	}
-	err = taken.Announce(snapshot.Presence{
-		Dir: dir, Confined: options.Writes != nil, Writes: options.Writes, Protected: options.Protected, Lifetime: snapshot.Lifetime(options.Lifetime),
-	})
-	if err != nil {
-		return nil, errors.Join(err, taken.Release())
+	taken.ExcludeLogs(options.Logs)
+	p := &Phase{snapshot: taken, options: options}
+	if err = p.inherit(ctx); err == nil {
+		err = taken.Announce(snapshot.Lifetime(options.Lifetime))
 	}
-	return &Phase{snapshot: taken, exclude: taken.Exclude, options: options}, nil
+	if err != nil {
+		return nil, errors.Join(err, p.Release())
+	}
+	return p, nil
+}
+
+// inherit ends the interrupted phase that this one follows, and takes over its changes as nobody's.
+func (p *Phase) inherit(ctx context.Context) error {
+	if p.options.After == "" || !p.SeesChanges() {
+		return nil
+	}
+	// Without the earlier snapshot its changes are simply part of the new one, which blames nobody either.
+	interrupted, gone := Resume(p.Dir(), p.options.After, p.options)
+	if gone != nil {
+		return nil //nolint:nilerr // As said above.
+	}
+	if diff, err := interrupted.diffAsPinned(ctx); err == nil {
+		if err := p.snapshot.Inherit(diff); err != nil {
+			return err
+		}
+	}
+	return errors.Join(interrupted.End(), ctx.Err())
 }
 
 // BeginAt returns a phase that began at the merge base of ref and HEAD, as a pull request does. All
@@ -64,7 +84,7 @@ func BeginAt(ctx context.Context, dir, ref string, options Options) (*Phase, err
 	if err != nil {
 		return nil, fmt.Errorf("find the base of %s: %w", dir, err)
 	}
-	return &Phase{snapshot: base, exclude: base.Exclude, options: options}, nil
+	return &Phase{snapshot: base, options: options}, hashAtBase(ctx, base)
 }
 
 // Resume returns the phase of an earlier Begin, which may have been in another process.
@@ -85,7 +105,8 @@ func Resume(dir, token string, options Options) (*Phase, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Phase{snapshot: opened, exclude: slices.Concat(opened.Exclude, pathsIn(dir, options.Exclude)), options: options}, nil
+	opened.Exclude = append(opened.Exclude, pathsIn(dir, options.Exclude)...)
+	return &Phase{snapshot: opened, options: options}, nil
 }
 
 // StateDir returns the folder for a worktree's snapshots, and for other state that must stay out of
@@ -118,11 +139,7 @@ func (p *Phase) SeesChanges() bool { return !p.snapshot.Blind }
 func (p *Phase) Changed(ctx context.Context) ([]string, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	rules, err := p.rulesFor(Boundary{})
-	if err != nil {
-		return nil, err
-	}
-	diff, err := p.diff(ctx, rules)
+	diff, err := p.diffAsPinned(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +162,7 @@ func (p *Phase) FileBefore(ctx context.Context, path string) ([]byte, error) {
 		name = filepath.Join(p.Dir(), name)
 	}
 	// A link is followed as it was then, since the agent may have pointed it elsewhere.
-	for range maxLinks {
+	for range snapshot.MaxLinkHops {
 		folder, err := resolve(filepath.Dir(name))
 		if err != nil {
 			return nil, err
@@ -170,22 +187,16 @@ func (p *Phase) FileBefore(ctx context.Context, path string) ([]byte, error) {
 	return nil, fmt.Errorf("read the earlier %s: too many links", path)
 }
 
-const maxLinks = 16
-
 // Fingerprint returns a text that stays the same for as long as the worktree, the index and HEAD
 // do. For a plain folder the error is ErrNoRepository.
 func (p *Phase) Fingerprint(ctx context.Context) (string, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	rules, err := p.rulesFor(Boundary{})
+	diff, err := p.diffAsPinned(ctx)
 	if err != nil {
 		return "", err
 	}
-	diff, err := p.diff(ctx, rules)
-	if err != nil {
-		return "", err
-	}
-	return diff.Fingerprint(ctx, p.excludes), ctx.Err()
+	return diff.Fingerprint(ctx), ctx.Err()
 }
 
 // Pin keeps a small record with the snapshot, until Release. A gate may call it.
@@ -194,11 +205,13 @@ func (p *Phase) Pin(name string, data []byte) error { return p.snapshot.Pin(name
 // Pinned returns the record that Pin kept under a name. The error is fs.ErrNotExist if there is none.
 func (p *Phase) Pinned(name string) ([]byte, error) { return p.snapshot.Pinned(name) }
 
-// End tells other phases in the worktree that this one no longer runs. The snapshot stays.
+// End tells other phases in the worktree that this one no longer runs. The snapshot stays. If
+// uncommitted work is gone and no warning has said so, End keeps a copy, and the worktree's next
+// verdict has the warning.
 func (p *Phase) End() error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return p.snapshot.End()
+	return p.snapshot.End(context.Background())
 }
 
 // Reopen undoes End, or takes over a phase whose process was killed.
@@ -208,29 +221,39 @@ func (p *Phase) Reopen() error {
 	return p.snapshot.Reopen(snapshot.Lifetime(p.options.Lifetime))
 }
 
-// Release removes the snapshot. What reverts have set aside stays. A snapshot that is never
-// released expires 30 days after its last use.
+// Release ends the phase and removes the snapshot. The copies that were kept stay for good. A
+// snapshot that is never released expires 30 days after its last use.
 func (p *Phase) Release() error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return errors.Join(p.snapshot.End(), p.snapshot.Release())
+	return p.snapshot.Release(context.Background())
 }
 
+// diff compares the worktree with the snapshot, and finds the author of each change.
 func (p *Phase) diff(ctx context.Context, rules *rules) (*snapshot.Diff, error) {
-	diff, err := p.snapshot.Diff(ctx, rules.protected.match)
-	if err != nil && !errors.Is(err, ErrNoRepository) {
-		err = fmt.Errorf("compare %s with its snapshot: %w", p.Dir(), err)
+	diff, err := p.snapshot.Diff(ctx, rules.guard)
+	if errors.Is(err, ErrNoRepository) {
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("compare %s with its snapshot: %w", p.Dir(), err)
 	}
-	return diff, err
+	diff.ExcludeLogs(p.options.Logs)
+	p.attribute(rules, diff)
+	return diff, nil
+}
+
+// diffAsPinned is diff under the boundary that Begin was given.
+func (p *Phase) diffAsPinned(ctx context.Context) (*snapshot.Diff, error) {
+	rules, err := p.rulesFor(Boundary{})
+	if err != nil {
+		return nil, err
+	}
+	return p.diff(ctx, rules)
 }
 
 // blames reports whether a change is the agent's to answer for.
 func (p *Phase) blames(changed *snapshot.Change) bool {
-	return changed.Author == change.Agent && !p.excludes(changed.Path)
-}
-
-func (p *Phase) excludes(path string) bool {
-	return slices.ContainsFunc(p.exclude, func(excluded string) bool { return within(path, excluded) })
+	return changed.Author == change.Agent && !p.snapshot.Excludes(changed.Path)
 }
 
 func (p *Phase) changedIn(diff *snapshot.Diff) []string {

@@ -22,7 +22,7 @@ type changeSet struct {
 func (s changeSet) Files() []change.File {
 	files := make([]change.File, 0, len(s.diff.Changes))
 	for _, changed := range s.diff.Changes {
-		if !s.phase.excludes(changed.Path) {
+		if !s.phase.snapshot.Excludes(changed.Path) {
 			files = append(files, changed.File)
 		}
 	}
@@ -35,7 +35,7 @@ func (s changeSet) Find(path string) (change.File, bool) {
 		return change.File{}, false
 	}
 	file := changed.File
-	file.Incidental = file.Incidental || s.phase.excludes(path)
+	file.Incidental = file.Incidental || s.phase.snapshot.Excludes(path)
 	return file, true
 }
 

@@ -32,10 +32,17 @@ func (st Store) AtMergeBase(ctx context.Context, header Header, backend gitrepo.
 	if err != nil {
 		return nil, err
 	}
-	s.manifest = &manifest{Base: base}
+	s.manifest = &manifest{Base: base, complete: true}
 	if err := s.addCommit(ctx, own, base); err != nil {
 		return nil, err
 	}
+	var links []string
+	for i := range s.manifest.files {
+		if f := &s.manifest.files[i]; f.Index.Mode == gitrepo.ModeLink {
+			links = append(links, f.Path)
+		}
+	}
+	s.followLinks(links)
 	return s, own.covers(ctx)
 }
 

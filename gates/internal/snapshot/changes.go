@@ -20,6 +20,12 @@ const coarsestTick = 2 * time.Second
 // Change is one path that is not as it was at the snapshot.
 type Change struct {
 	change.File
+	// Ignored marks a new file that git ignores, and that counts because it is guarded.
+	Ignored bool
+	// OnlyWatched marks an ignored file that is not protected. Its change is no more than a warning.
+	OnlyWatched bool
+	// Disputed is for the caller to set. It says that nobody can tell which of two phases made the change.
+	Disputed bool
 
 	// then is what a revert puts back. It is nil for a file that is new.
 	then *file
@@ -35,41 +41,45 @@ func newChange(path string, how change.How, then *file, now stamp) Change {
 type Diff struct {
 	// Changes are sorted by path.
 	Changes []Change
+	// Hidden are the new files that git ignores only because a .gitignore has changed. Caches are left out.
+	Hidden []string
 
 	snapshot *Snapshot
 	found    *listing
 	watched  *fileTable
 	// head is the commit that is checked out.
 	head string
-	// ignoredThen were there at the snapshot, and ignoredNew were not.
-	ignoredThen, ignoredNew pathSet
+	// ignoredThen were there at the snapshot, and ignoredNew were not. ignoredGone are no longer there.
+	ignoredThen, ignoredNew, ignoredGone pathSet
+	// unstaged are the files whose staged version was in no other place, and has been dropped from the index.
+	unstaged []*file
 }
 
 // comparison is the work of one call of Diff.
 type comparison struct {
 	*Diff
-	m         *manifest
-	repos     repos
-	ledger    ledger
-	protected func(string) bool
+	m        *manifest
+	repos    repos
+	ledger   ledger
+	guard    Guard
+	arrivals map[string]*arrival
 
 	mutex   sync.Mutex
 	changes map[string]*Change
 }
 
-// Diff compares the worktree with the snapshot. Protected paths count even if they are ignored, or
-// if a gate wrote them.
-func (s *Snapshot) Diff(ctx context.Context, protected func(string) bool) (*Diff, error) {
+// Diff compares the worktree with the snapshot. Guarded paths count even if they are ignored.
+func (s *Snapshot) Diff(ctx context.Context, guard Guard) (*Diff, error) {
 	if err := s.load(ctx); err != nil {
 		return nil, err
 	}
-	c := &comparison{Diff: &Diff{snapshot: s}, m: s.manifest, protected: protected, changes: map[string]*Change{}}
+	c := &comparison{Diff: &Diff{snapshot: s}, m: s.manifest, guard: guard, changes: map[string]*Change{}}
 	defer func() { c.repos.close() }()
 	var group errgroup.Group
 	group.Go(func() (err error) { c.repos, err = s.reopen(ctx, true); return err })
 	group.Go(func() (err error) { c.ledger, err = s.readLedger(); return err })
 	group.Go(func() (err error) {
-		c.watched, c.ignoredThen = newFileTable(c.m.files), c.m.Ignored
+		c.watched, c.ignoredThen = newFileTable(c.m.files), c.m.ignored
 		c.found, err = s.list(ctx, c.watched)
 		return err
 	})
@@ -77,7 +87,9 @@ func (s *Snapshot) Diff(ctx context.Context, protected func(string) bool) (*Diff
 		return nil, err
 	}
 	c.head = c.repos[0].repoInfo.Head
-	for _, step := range []func(context.Context) error{c.compareWatched, c.findNew, c.compareUncopied, c.compareRecorded} {
+	for _, step := range []func(context.Context) error{
+		c.compareWatched, c.findNew, c.findHidden, c.compareUncopied, c.findArrivals, c.creditArrivals, c.compareRecorded, c.addInherited,
+	} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -85,7 +97,10 @@ func (s *Snapshot) Diff(ctx context.Context, protected func(string) bool) (*Diff
 	for _, path := range slices.Sorted(maps.Keys(c.changes)) {
 		c.Changes = append(c.Changes, *c.changes[path])
 	}
-	return c.Diff, ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return c.Diff, c.creditKilledGates(ctx)
 }
 
 // add notes a file that differs from the snapshot, unless a revert left it so.
@@ -94,14 +109,22 @@ func (c *comparison) add(ctx context.Context, changed Change) {
 		if entry.Restored {
 			return
 		}
-		if !c.protected(changed.Path) {
-			changed.Author = change.GateCommand
-		}
+		changed.Author = change.GateCommand
 	}
-	changed.Incidental = changed.Incidental || isGitMarker(changed.Path)
+	changed.OnlyWatched = (changed.Ignored || c.m.OnlyWatched[changed.Path]) && !c.protectsIgnored(changed.Path) && !c.tracks(changed.Path)
+	changed.Incidental = changed.Incidental || changed.OnlyWatched || isGitMarker(changed.Path)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.changes[changed.Path] = &changed
+}
+
+func (c *comparison) protectsIgnored(path string) bool {
+	return c.snapshot.protectsIgnored(c.guard, path)
+}
+
+func (c *comparison) tracks(path string) bool {
+	r := c.repos[c.m.owner(path)]
+	return r != nil && r.tracks(path)
 }
 
 func (c *comparison) compareWatched(ctx context.Context) error {
@@ -124,10 +147,8 @@ func (c *comparison) compareWatched(ctx context.Context) error {
 
 func (c *comparison) compare(ctx context.Context, then *file, now stamp) change.How {
 	was := then.Stamp
-	// A file written just before the snapshot can be written again within the same tick of the clock.
-	settled := was.written() < c.m.Began-int64(coarsestTick)
 	switch {
-	case was == now && (settled || !was.hasContent() || c.m.idOf(then) == ""):
+	case was == now && (c.m.settled(was) || !was.hasContent() || c.m.idOf(then) == ""):
 		return ""
 	case !now.Exists:
 		return change.Deleted
@@ -169,6 +190,12 @@ func (c *comparison) sameContent(ctx context.Context, then *file, now stamp) boo
 }
 
 func (c *comparison) findNew(ctx context.Context) error {
+	c.ignoredGone = pathSet{}
+	for folder, names := range c.ignoredThen {
+		if !slices.Equal(names, c.found.others[folder]) {
+			c.ignoredGone[folder] = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return c.found.others.has(join(folder, name)) })
+		}
+	}
 	c.found.others.remove(func(folder, name string) bool {
 		_, wasIgnored := slices.BinarySearch(c.ignoredThen[folder], name)
 		return wasIgnored || c.wasUnreadable(join(folder, name))
@@ -178,14 +205,19 @@ func (c *comparison) findNew(ctx context.Context) error {
 		return err
 	}
 	c.ignoredNew = c.found.others
-	fresh = append(fresh, c.ignoredNew.extract(func(path string) bool {
-		return c.m.Base == "" && c.protected(path) || c.repos[c.m.owner(path)].tracks(path)
-	})...)
-	return inParallel(ctx, len(fresh), func(i int) error {
-		now, err := c.snapshot.stamp(c.found, fresh[i])
+	if err := c.addNew(ctx, append(fresh, c.ignoredNew.extract(c.tracks)...), false); err != nil || c.m.Base != "" {
+		// A commit says nothing of the ignored files, so none of them is new beside it.
+		return err
+	}
+	return c.addNew(ctx, c.ignoredNew.extract(func(path string) bool { return c.protectsIgnored(path) || c.snapshot.Watches(c.guard, path) }), true)
+}
+
+func (c *comparison) addNew(ctx context.Context, paths []string, ignored bool) error {
+	return inParallel(ctx, len(paths), func(i int) error {
+		now, err := c.snapshot.stamp(c.found, paths[i])
 		if now.Exists {
-			changed := newChange(fresh[i], change.Added, nil, now)
-			changed.Incidental = changed.Special
+			changed := newChange(paths[i], change.Added, nil, now)
+			changed.Incidental, changed.Ignored = changed.Special, ignored
 			c.add(ctx, changed)
 		}
 		return err
@@ -204,7 +236,7 @@ func (c *comparison) wasUnreadable(path string) bool {
 
 // compareUncopied judges by their times the ignored files that became protected only after the snapshot.
 func (c *comparison) compareUncopied(ctx context.Context) error {
-	paths := c.m.Ignored.matching(c.protected)
+	paths := c.m.ignored.matching(c.protectsIgnored)
 	return inParallel(ctx, len(paths), func(i int) error {
 		now, err := c.snapshot.stamp(c.found, paths[i])
 		changed := newChange(paths[i], change.Modified, &file{Path: paths[i], Stamp: stamp{Exists: true}}, now)
@@ -256,11 +288,11 @@ func (d *Diff) IsSubmodule(c *Change) bool {
 	return c.How == "" && c.Incidental && isFolder
 }
 
-// Fingerprint sums up the changes that are not skipped, their content and HEAD.
-func (d *Diff) Fingerprint(ctx context.Context, skip func(path string) bool) string {
+// Fingerprint sums up the changes that are not excluded, their content and HEAD.
+func (d *Diff) Fingerprint(ctx context.Context) string {
 	text := []byte(d.head)
 	for _, changed := range d.Changes {
-		if !skip(changed.Path) {
+		if !d.snapshot.Excludes(changed.Path) {
 			text = fmt.Appendf(text, "\x00%v %v %s", changed.File, changed.now.Mode, d.snapshot.contentID(ctx, changed.Path, changed.now))
 		}
 	}

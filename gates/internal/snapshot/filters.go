@@ -32,11 +32,9 @@ func (c *comparison) isCheckoutOf(ctx context.Context, path, id string, now stam
 		return raw == id
 	}
 	if now.Size <= maxConverted {
-		if text, err := os.ReadFile(c.snapshot.abs(path)); err == nil && bytes.Contains(text, crlf) {
-			text = bytes.ReplaceAll(text, crlf, lf)
-			if converted, _ := gitrepo.BlobID(r.repoInfo.Hash, int64(len(text)), bytes.NewReader(text)); converted == id {
-				return true
-			}
+		text, err := os.ReadFile(c.snapshot.abs(path))
+		if err == nil && bytes.Contains(text, crlf) && r.blobID(bytes.ReplaceAll(text, crlf, lf)) == id {
+			return true
 		}
 	}
 	if c.found.blocksGit(path, ".gitattributes") || !r.mayConvert(ctx, c.found) {
@@ -81,13 +79,17 @@ func (r *repo) mayConvert(ctx context.Context, found *listing) bool {
 // writeOriginal writes what a file held. It reports whether the bytes are exact, which they cannot
 // be for a clean file whose line endings were mixed and that was too large to be checked for that.
 func (s *Snapshot) writeOriginal(ctx context.Context, all repos, then *file, out io.Writer) (exact bool, err error) {
-	if copied, ok := s.manifest.Copies[then.Path]; ok && !then.InGit {
-		return true, s.writeCopy(then, copied, out)
+	if then.merged != nil {
+		_, err := io.WriteString(out, *then.merged)
+		return true, err
+	}
+	if _, ok := s.manifest.Copies[then.Path]; ok && !then.InGit {
+		return true, s.writeCopy(then.Path, out)
 	}
 	r, size := all[s.manifest.owner(then.Path)], then.Stamp.Size
 	switch {
 	case !then.InGit:
-		return false, errors.New("the snapshot has no copy of it")
+		return false, errNoCopy
 	case r == nil:
 		return false, errors.New("the repository that held it is gone")
 	case then.Stamp.Mode&fs.ModeSymlink != 0:
@@ -135,20 +137,6 @@ func (r *repo) writeCheckout(ctx context.Context, then *file, out io.Writer) err
 	err := r.Checkout(ctx, then.Index.ID, r.toRepo(then.Path), out)
 	if errors.Is(err, errors.ErrUnsupported) {
 		return r.Blob(ctx, then.Index.ID, out)
-	}
-	return err
-}
-
-func (s *Snapshot) writeCopy(then *file, copied packed, out io.Writer) error {
-	pack, err := os.Open(s.file(packFile))
-	if err != nil {
-		return err
-	}
-	defer pack.Close()
-	size := then.Stamp.Size
-	id, err := gitrepo.BlobID(s.manifest.hashFor(then.Path), size, io.TeeReader(io.NewSectionReader(pack, copied.Offset, size), out))
-	if errors.Is(err, io.EOF) || err == nil && id != copied.ID {
-		err = errors.New("the snapshot's copy of it is damaged")
 	}
 	return err
 }

@@ -17,6 +17,12 @@ func join(folder, name string) string {
 	return folder + "/" + name
 }
 
+// within reports whether path is folder, or is below it.
+func within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
 func isGitMarker(path string) bool { return strings.HasSuffix(path, "/.git") }
 
 // pathSet has the sorted names in each folder. A map of whole paths would cost more than the walk.

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"encoding/gob"
 	"errors"
 	"io/fs"
 	"os"
@@ -43,6 +42,8 @@ type Presence struct {
 	Spans []Span
 	// Used is when the phase last began, was reopened or was judged.
 	Used time.Time
+	// UsedMeanwhile is set by Overlapping. It says that Used is after the start of the phase that asked.
+	UsedMeanwhile bool
 }
 
 // Span is a stretch of time. To is zero while it lasts.
@@ -65,12 +66,7 @@ func (st Store) presenceFile(token string) string {
 }
 
 func (st Store) readPresence(token string) (p Presence, err error) {
-	f, err := os.Open(st.presenceFile(token))
-	if err != nil {
-		return p, err
-	}
-	defer f.Close()
-	err = gob.NewDecoder(f).Decode(&p)
+	err = readGob(st.presenceFile(token), &p)
 	return p, err
 }
 
@@ -79,9 +75,9 @@ func (st Store) writePresence(token string, p Presence) error {
 }
 
 // Announce tells the other phases that this one has begun.
-func (s *Snapshot) Announce(p Presence) error {
+func (s *Snapshot) Announce(lifetime Lifetime) error {
 	s.store.closeKilled()
-	return s.openSpan(p)
+	return s.openSpan(Presence{Dir: s.Dir, Confined: s.Confined, Writes: s.Writes, Protected: s.Protected, Lifetime: lifetime})
 }
 
 func (s *Snapshot) openSpan(p Presence) error {
@@ -116,6 +112,9 @@ func (s *Snapshot) updatePresence(update func(Presence) error) error {
 // Reopen marks the phase as running again. A passive lifetime leaves the phase's own as it is.
 func (s *Snapshot) Reopen(lifetime Lifetime) error {
 	s.store.closeKilled()
+	if err := os.Remove(s.file(endedFile)); err != nil && !isGone(err) {
+		return err
+	}
 	return s.updatePresence(func(p Presence) error {
 		if p.close(time.Now()); lifetime != Passive {
 			p.Lifetime = lifetime
@@ -124,10 +123,14 @@ func (s *Snapshot) Reopen(lifetime Lifetime) error {
 	})
 }
 
-// End marks the phase as no longer running.
-func (s *Snapshot) End() error {
+// withdraw marks the phase as no longer running.
+func (s *Snapshot) withdraw() error {
 	err := s.updatePresence(func(p Presence) error {
+		if !p.isOpen() {
+			return nil
+		}
 		p.close(time.Now())
+		p.Used = p.Spans[len(p.Spans)-1].To
 		return s.store.writePresence(s.Token, p)
 	})
 	if s.running != nil {
@@ -177,9 +180,17 @@ func (s *Snapshot) Overlapping() []Presence {
 	s.store.closeKilled()
 	began, now := own.Spans[0].From, time.Now()
 	entries, _ := os.ReadDir(filepath.Join(string(s.store), phasesFolder))
+	locked := map[string]bool{}
+	for _, entry := range entries {
+		locked[entry.Name()] = true
+	}
 	var others []Presence
 	for _, entry := range entries {
 		if entry.Name() == s.Token || strings.Contains(entry.Name(), ".") {
+			continue
+		}
+		// Most records are of phases that ended long ago, which their time shows without reading them.
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(began.Add(-Lease)) && !locked[entry.Name()+lockSuffix] {
 			continue
 		}
 		other, err := s.store.readPresence(entry.Name())
@@ -189,6 +200,7 @@ func (s *Snapshot) Overlapping() []Presence {
 			continue
 		}
 		other.close(now)
+		other.UsedMeanwhile = other.Used.After(began)
 		if other.Spans = slices.DeleteFunc(other.Spans, func(span Span) bool { return span.To.Before(began) }); len(other.Spans) > 0 {
 			others = append(others, other)
 		}

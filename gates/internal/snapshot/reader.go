@@ -63,7 +63,7 @@ func (r *Reader) open(ctx context.Context) (all repos, err error) {
 func (r *Reader) Before(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error) {
 	then := r.original(path)
 	switch {
-	case then == nil && r.snapshot.manifest.Ignored.has(path):
+	case then == nil && r.snapshot.manifest.ignored.has(path):
 		return r.ignoredBefore(ctx, path)
 	case then == nil || !then.Stamp.hasContent():
 		return nil, 0, &fs.PathError{Op: "read the earlier", Path: path, Err: fs.ErrNotExist}

@@ -2,8 +2,10 @@ package snapshot
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"github.com/envgen/envgen/gates/internal/pattern"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/judging/change"
 )
@@ -43,8 +45,10 @@ func (c *comparison) compareRecorded(ctx context.Context) error {
 			}
 		}
 	}
-	for _, then := range c.m.files {
-		if then.Index.Mode != 0 {
+	c.compareLanded(ctx)
+	c.findUnstaged()
+	for i := range c.m.files {
+		if c.m.files[i].Index.Mode != 0 {
 			tracked--
 		}
 	}
@@ -60,6 +64,34 @@ func (c *comparison) compareRecorded(ctx context.Context) error {
 	return nil
 }
 
+// compareLanded finds the arrivals that the agent has taken out of the index or HEAD again.
+func (c *comparison) compareLanded(ctx context.Context) {
+	for path, a := range c.arrivals {
+		if r := c.repos[c.m.owner(path)]; a.landed {
+			entry, _ := gitrepo.FindEntry(r.index, path)
+			inHead, staged := r.inHead[path]
+			if !staged {
+				inHead = entry.Version
+			}
+			c.compareVersions(ctx, path, entry.Version, inHead)
+		}
+	}
+}
+
+// findUnstaged finds the versions that only the index had, and that a reset has dropped from it.
+func (c *comparison) findUnstaged() {
+	for _, path := range slices.Sorted(maps.Keys(c.m.InHead)) {
+		at, r := c.watched.find(path), c.repos[c.m.owner(path)]
+		if at < 0 || r == nil {
+			continue
+		}
+		then := &c.m.files[at]
+		if entry, _ := gitrepo.FindEntry(r.index, path); then.Index.HasContent() && then.Index.ID != c.m.idOf(then) && entry.Version == c.m.InHead[path] {
+			c.unstaged = append(c.unstaged, then)
+		}
+	}
+}
+
 func (c *comparison) compareVersions(ctx context.Context, path string, inIndex, inHead gitrepo.Version) {
 	staged := !c.predates(ctx, path, inIndex)
 	committed := staged
@@ -70,8 +102,8 @@ func (c *comparison) compareVersions(ctx context.Context, path string, inIndex, 
 		return
 	}
 	changed := c.changes[path]
-	if changed == nil || changed.Author == change.GateCommand {
-		hasContent := func(v gitrepo.Version) bool { return v.Mode != 0 && v.Mode != gitrepo.ModeSubmodule }
+	if changed == nil || changed.Author != change.Agent {
+		hasContent := func(v gitrepo.Version) bool { return v.HasContent() || v.Mode == gitrepo.ModeUnmerged }
 		how, ignored := c.Ignored(path)
 		work := (staged && hasContent(inIndex) || committed && hasContent(inHead)) && (!ignored || how != "")
 		changed = &Change{File: change.File{Path: path, Author: change.Agent, Incidental: !work}}
@@ -81,8 +113,11 @@ func (c *comparison) compareVersions(ctx context.Context, path string, inIndex, 
 }
 
 // predates reports whether a version is not the agent's work: HEAD, the index or the worktree had
-// it at the snapshot, or a gate wrote it. Committing a person's edit along with the rest changes no file.
+// it at the snapshot, or other people's commits or a gate wrote it. Committing a person's edit along with the rest changes no file.
 func (c *comparison) predates(ctx context.Context, path string, version gitrepo.Version) bool {
+	if a := c.arrivals[path]; a != nil && (a.landed || slices.Contains(a.versions, version)) {
+		return slices.Contains(a.versions, version)
+	}
 	then := &file{Path: path}
 	if at := c.watched.find(path); at >= 0 {
 		then = &c.m.files[at]
@@ -92,12 +127,12 @@ func (c *comparison) predates(ctx context.Context, path string, version gitrepo.
 		return true
 	}
 	var byGate []string
-	if !c.protected(path) {
+	if cover, _ := c.snapshot.Protection(c.guard, path); cover < pattern.Swept {
 		byGate = c.ledger[path].IDs
 	}
 	switch version.Mode {
 	case 0:
-		_, wasFolder := c.m.Folders[path]
+		_, wasFolder := c.m.folders[path]
 		return !then.Stamp.Exists && !then.InGit && !wasFolder || slices.Contains(byGate, "")
 	case gitrepo.ModeUnmerged:
 		return false

@@ -122,11 +122,6 @@ func (r *repo) vouchesFor(entry *gitrepo.Entry, st stamp) bool {
 	return asIndexed && st.MTime/1e9 < r.indexWritten && st.Size > 0
 }
 
-func (r *repo) readFilters(ctx context.Context) (err error) {
-	r.filtered, err = r.Filtered(ctx)
-	return err
-}
-
 // trackedFrom returns the first tracked path that does not sort before path.
 func (r *repo) trackedFrom(path string) string {
 	i, _ := slices.BinarySearchFunc(r.index, path, func(e gitrepo.Entry, path string) int { return strings.Compare(e.Path, path) })

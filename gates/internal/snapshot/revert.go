@@ -6,11 +6,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/envgen/envgen/internal/judging/change"
 )
@@ -21,82 +19,112 @@ type Outcome struct {
 	Kept string
 	// Displaced is where a file or link lies that stood in the place of one of the path's folders.
 	Displaced string
+	// MovedTo is the place from which the agent had moved the file, and to which it has gone back.
+	MovedTo string
 	// Inexact says that the file came back with git's line endings in place of mixed ones.
 	Inexact bool
 	Err     error
 }
 
+// Stranded is a file that the agent moved, and that a revert had to leave where it is.
+type Stranded struct {
+	Path, From string
+	Err        error
+}
+
+var (
+	errNoCopy     = errors.New("the snapshot has no copy of it")
+	errPlaceTaken = errors.New("another file has taken its place")
+	errMayBeMoved = errors.New("it is older than the phase and may be a git-ignored file that was moved, so it was left where it is")
+)
+
 // reverter is the work of one call of Revert.
 type reverter struct {
 	*Snapshot
-	root  *os.Root
-	repos repos
-	// kept is the folder for this revert, made when it is first needed.
-	kept string
+	root     *os.Root
+	repos    repos
+	keeper   keeper
+	stranded []Stranded
 }
 
-// Revert puts the changed files back as they were at the snapshot. It deletes nothing: whatever is
-// in the way is moved into the store. A file is left as it is if its original cannot be had.
-func (s *Snapshot) Revert(ctx context.Context, changes []Change) ([]Outcome, error) {
-	root, err := os.OpenRoot(s.Dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	r := &reverter{Snapshot: s, root: root}
-	if r.repos, err = s.reopen(ctx, false); err != nil {
-		return nil, err
-	}
-	defer r.repos.close()
+// Revert puts some of the diff's changes back as they were. It deletes nothing: whatever is in the
+// way is moved into the store. A file is left as it is if its original cannot be had. The ignored
+// files of a moved folder go back with it, if forbids holds for their old or their new place.
+func (d *Diff) Revert(ctx context.Context, changes []Change, forbids func(path string) bool) ([]Outcome, []Stranded, error) {
+	s := d.snapshot
 	entries, err := s.readLedger()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	r := &reverter{Snapshot: s, keeper: keeper{store: s.store}}
+	if r.root, err = os.OpenRoot(s.Dir); err != nil {
+		return nil, nil, err
+	}
+	defer r.root.Close()
 
 	// New files go first, since they may stand where a folder or a file has to come back.
+	plan := d.planMoves(changes, forbids)
 	outcomes := make([]Outcome, len(changes))
 	for i, changed := range changes {
-		if changed.How == change.Added {
+		switch {
+		case changed.How != change.Added || plan.back[changed.Path] != "":
+		case plan.mayBeMoved(changed):
+			outcomes[i].Err = errMayBeMoved
+		default:
 			outcomes[i] = r.remove(changed)
 		}
 	}
-	inexact := false
+	moved := r.moveBack(plan)
+	// The repositories are opened only now, since a nested one may just have come back.
+	if r.repos, err = s.reopen(ctx, false); err != nil {
+		return outcomes, r.stranded, err
+	}
+	defer r.repos.close()
+	recorded := false
 	for i, changed := range changes {
-		if changed.How == change.Added {
-			continue
+		outcome, wasMoved := moved[changed.Path]
+		if wasMoved {
+			outcomes[i] = outcome
+		} else if changed.How != change.Added {
+			outcomes[i] = r.restore(ctx, changed.then)
 		}
-		if outcomes[i] = r.restore(ctx, changed.then); outcomes[i].Inexact && outcomes[i].Err == nil {
+		// A later comparison would take such a file for changed.
+		if changed.How != change.Added && outcomes[i].Err == nil && (wasMoved || outcomes[i].Inexact) {
 			now, _ := lstat(s.abs(changed.Path))
 			entries.record(ctx, s, changed.Path, now, true)
-			inexact = true
+			recorded = true
 		}
 	}
-	if inexact {
-		return outcomes, s.write(ledgerFile, entries)
+	if recorded {
+		err = s.write(ledgerFile, entries)
 	}
-	return outcomes, nil
+	return outcomes, r.stranded, err
 }
 
 func (r *reverter) remove(changed Change) (outcome Outcome) {
-	if perm, was := r.manifest.Folders[changed.Path]; was && changed.IsFolder() {
+	if folder, was := r.manifest.folders[changed.Path]; was && changed.IsFolder() {
 		// It has become unreadable, and what it holds is still the user's.
-		return Outcome{Err: r.root.Chmod(changed.Path, perm)}
+		return Outcome{Err: r.root.Chmod(changed.Path, folder.Perm)}
 	}
-	if outcome.Kept, outcome.Err = r.setAside(changed.Path); outcome.Err != nil {
-		return outcome
-	}
-	for folder := parent(changed.Path); folder != ""; folder = parent(folder) {
-		// Remove fails on a folder that still holds something.
-		if _, was := r.manifest.Folders[folder]; was || r.root.Remove(folder) != nil {
-			break
-		}
+	if outcome.Kept, outcome.Err = r.setAside(changed.Path); outcome.Err == nil {
+		r.removeEmptyFolders(parent(changed.Path))
 	}
 	return outcome
 }
 
+// removeEmptyFolders removes a folder and those above it, as long as they are new and empty.
+func (r *reverter) removeEmptyFolders(folder string) {
+	for ; folder != ""; folder = parent(folder) {
+		// Remove fails on a folder that still holds something.
+		if _, was := r.manifest.folders[folder]; was || r.root.Remove(folder) != nil {
+			return
+		}
+	}
+}
+
 func (r *reverter) restore(ctx context.Context, then *file) (outcome Outcome) {
 	if !then.Stamp.hasContent() {
-		return Outcome{Err: errors.New("the snapshot has no copy of it")}
+		return Outcome{Err: errNoCopy}
 	}
 	// The original waits in the nearest folder that is real, so that no link is written through.
 	nearest := r.nearestFolder(parent(then.Path))
@@ -163,7 +191,7 @@ func (r *reverter) makeFolders(folder, existing string) (displaced string, err e
 	if err != nil {
 		return displaced, err
 	}
-	perm := cmp.Or(r.manifest.Folders[folder], 0o755) | 0o700
+	perm := cmp.Or(r.manifest.folders[folder].Perm, 0o755) | 0o700
 	if err := r.root.Mkdir(folder, perm); err != nil {
 		return displaced, err
 	}
@@ -179,13 +207,7 @@ func (r *reverter) setAside(path string) (string, error) {
 	if r.nearestFolder(parent(path)) != parent(path) {
 		return "", errors.New("one of its folders has just been replaced")
 	}
-	to := filepath.Join(r.kept, filepath.FromSlash(path))
-	if _, err := lstat(to); r.kept == "" || !errors.Is(err, fs.ErrNotExist) {
-		// A folder can follow the files that were in it.
-		r.kept = filepath.Join(string(r.store), keptFolder, time.Now().UTC().Format("20060102-150405-")+rand.Text()[:8])
-		to = filepath.Join(r.kept, filepath.FromSlash(path))
-	}
-	err := os.MkdirAll(filepath.Dir(to), 0o700)
+	to, err := r.keeper.place(path)
 	if err == nil && os.Rename(from, to) != nil {
 		// The store may be on another file system.
 		if err = copyTree(from, to); err == nil {
@@ -195,43 +217,8 @@ func (r *reverter) setAside(path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("set it aside: %w", err)
 	}
+	if st, _ := lstat(to); st.Mode.IsDir() && !isGitMarker(path) {
+		addSuffixes(to)
+	}
 	return to, nil
-}
-
-// copyTree copies files, links and folders. FIFOs, sockets and devices hold nothing to copy.
-func copyTree(from, to string) error {
-	st, err := lstat(from)
-	switch {
-	case err != nil:
-		return err
-	case st.Mode.IsDir():
-		entries, err := os.ReadDir(from)
-		err = errors.Join(err, os.Mkdir(to, 0o700))
-		for i := 0; i < len(entries) && err == nil; i++ {
-			err = copyTree(filepath.Join(from, entries[i].Name()), filepath.Join(to, entries[i].Name()))
-		}
-		return err
-	case st.Mode&fs.ModeSymlink != 0:
-		target, err := os.Readlink(from)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, to)
-	case !st.hasContent():
-		return nil
-	}
-	in, _, err := openContent(from, st)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, st.Mode.Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	if err = errors.Join(err, out.Close()); err != nil {
-		_ = os.Remove(to)
-	}
-	return err
 }

@@ -1,4 +1,5 @@
-// Package snapshot records the state of a worktree, tells what has changed since, and puts files back.
+// Package snapshot records the state of a worktree, tells what has changed since and by whom,
+// and puts files back.
 //
 // It looks at the files itself and compares their bytes. A repository is only read: for its ignore
 // rules, for what is staged and committed, and as the store of the files that were clean. So no
@@ -6,10 +7,10 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"crypto"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -33,10 +34,16 @@ type Header struct {
 	Blind bool
 	// Untracked is set if no repository was read, and every file was copied.
 	Untracked bool
-	// The rest is kept for the caller.
-	Protected, Exclude, Watched []string
-	SpecName                    string
-	SpecSource                  []byte
+	// Exclude has the paths that never count as changed.
+	Exclude []string
+	Links   []Link
+	// The rest is kept for the caller. Confined tells an empty Writes from none.
+	Protected, Watched, Writes []string
+	Confined                   bool
+	// Outside has a hash of each watched file that no comparison sees, by its absolute name.
+	Outside    map[string]string
+	SpecName   string
+	SpecSource []byte
 }
 
 // Snapshot is a stored snapshot. Its methods must not be called at the same time.
@@ -51,6 +58,11 @@ type Snapshot struct {
 	inMemory *sync.Map
 	// running is the lock that shows other processes that the phase is alive.
 	running *flock.Flock
+	// gatesRunning says that the record of running gates is this process's own.
+	gatesRunning bool
+	// donors are the folders of the snapshots that a new one shares parts with.
+	donors []string
+	links  linkTable
 }
 
 // manifest is the state of the worktree. Its paths have slashes and start at the worktree.
@@ -61,17 +73,24 @@ type manifest struct {
 	Base string
 	// Repos has the worktree's own repository, then the nested ones, outer before inner.
 	Repos []repoInfo
-	// files are the watched paths: those that are tracked, not ignored, or protected. They are stored apart.
-	files []file
-	// Ignored are all other files.
-	Ignored pathSet
-	// Folders has every folder's permissions, and Unreadable those that could not be listed.
-	Folders    map[string]fs.FileMode
+	// files are the watched paths: those that are tracked, not ignored, or guarded. They are stored in FileParts.
+	files     []file
+	FileParts []string
+	FileCount int
+	// ignored are all other files. They are stored with the folders, in FoldersPart.
+	ignored     pathSet
+	folders     map[string]folderInfo
+	FoldersPart string
+	// Unreadable has the folders that could not be listed.
 	Unreadable map[string]bool
+	// OnlyWatched has the ignored files that are among files only because a change to them is a warning.
+	OnlyWatched map[string]bool
 	// InHead has HEAD's version of the paths for which the index had another.
 	InHead map[string]gitrepo.Version
-	// Copies says where the pack has the files that git could not be relied on to give back.
-	Copies map[string]packed
+	// Copies has the files that git could not be relied on to give back.
+	Copies map[string]copied
+	// complete is set once the parts have been read.
+	complete bool
 }
 
 type repoInfo struct {
@@ -82,6 +101,8 @@ type repoInfo struct {
 	// Mount is a nested repository's place in the worktree, and Prefix the worktree's place in its
 	// own repository. Each is empty or ends in a slash.
 	Mount, Prefix string
+	History       pastHistory
+	Outer         outerRules
 }
 
 // file is a watched path. Its Stamp is zero if it was tracked but not there.
@@ -92,11 +113,8 @@ type file struct {
 	// InGit says that the content is that of Index. For a path that was not there, it says that a
 	// sparse checkout had left it out.
 	InGit bool
-}
-
-type packed struct {
-	ID     string
-	Offset int64
+	// merged is the content of an arrival that git does not have. It is never stored.
+	merged *string
 }
 
 func (s *Snapshot) abs(path string) string { return filepath.Join(s.Dir, filepath.FromSlash(path)) }
@@ -120,22 +138,34 @@ func (r repoInfo) fromRepo(path string) (string, bool) {
 	return r.Mount + rest, ok
 }
 
-// load reads the manifest the first time that it is needed.
-func (s *Snapshot) load(ctx context.Context) error {
-	switch {
-	case s.Blind:
+// settled reports whether a stamp from the snapshot can be trusted. A file written just before the
+// snapshot can be written again within the same tick of the clock.
+func (m *manifest) settled(st stamp) bool { return st.written() < m.Began-int64(coarsestTick) }
+
+// loadManifest reads the manifest without its parts, the first time that it is needed.
+func (s *Snapshot) loadManifest() error {
+	if s.Blind {
 		return ErrNoRepository
-	case s.manifest != nil:
-		return ctx.Err()
+	} else if s.manifest != nil {
+		return nil
 	}
 	loaded := new(manifest)
-	var group errgroup.Group
-	var files []file
-	group.Go(func() error { return s.read(manifestFile, loaded) })
-	group.Go(func() (err error) { files, err = s.readFiles(); return err })
-	if err := group.Wait(); err != nil {
+	if err := s.read(manifestFile, loaded); err != nil {
 		return err
 	}
-	loaded.files, s.manifest = files, loaded
+	s.manifest = loaded
 	return nil
+}
+
+// load reads the manifest and its parts, the first time that they are needed.
+func (s *Snapshot) load(ctx context.Context) error {
+	if err := s.loadManifest(); err != nil || s.manifest.complete {
+		return cmp.Or(err, ctx.Err())
+	}
+	var group errgroup.Group
+	group.Go(s.readFolders)
+	group.Go(func() (err error) { s.manifest.files, err = s.readFiles(); return err })
+	err := group.Wait()
+	s.manifest.complete = err == nil
+	return err
 }

@@ -1,21 +1,18 @@
 package snapshot
 
 import (
-	"bytes"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/gob"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
-	"github.com/envgen/envgen/internal/system/atomicfile"
 )
 
 // ErrUnknown reports a token that names no snapshot of the worktree.
@@ -24,23 +21,34 @@ var ErrUnknown = errors.New("unknown snapshot token")
 // StateVariable names the environment variable that moves all state below another folder.
 const StateVariable = "ENVGEN_STATE_DIR"
 
-// Retention is how long an unused snapshot, and what a revert set aside, are kept.
+// Retention is how long an unused snapshot is kept.
 const Retention = 30 * 24 * time.Hour
 
 const (
-	format     = 1
+	format     = 2
 	tokenBytes = 10
 
+	// These are in the store.
 	snapshotsFolder = "snapshots"
 	keptFolder      = "kept"
 	phasesFolder    = "phases"
+	worktreesFolder = "worktrees"
 
-	// The header is written last, so a folder without one is no snapshot.
-	headerFile   = "header"
-	manifestFile = "manifest"
-	filesFile    = "files"
-	packFile     = "pack"
-	ledgerFile   = "ledger"
+	// These are in a worktree's folder, and outlive its snapshots.
+	exactFile    = "exact"
+	writtenFile  = "written"
+	untoldFolder = "untold"
+
+	// These are in a snapshot's folder. The header is written last, so a folder without one is no snapshot.
+	headerFile    = "header"
+	manifestFile  = "manifest"
+	ledgerFile    = "ledger"
+	gatesFile     = "gates"
+	logsFile      = "logs"
+	inheritedFile = "inherited"
+	rescuedFile   = "rescued"
+	judgedFile    = "judged"
+	endedFile     = "ended"
 )
 
 // Store is a folder for a worktree's state.
@@ -69,6 +77,12 @@ func OutsideStoreFor(dir string) (Store, error) {
 	return Store(path), err
 }
 
+// otherFormat is the error for a snapshot that this version cannot read, which is as good as gone.
+type otherFormat string
+
+func (e otherFormat) Error() string { return string(e) }
+func (otherFormat) Unwrap() error   { return ErrUnknown }
+
 // Open returns the worktree's snapshot with the given token.
 func (st Store) Open(dir, token string, backend gitrepo.Backend) (*Snapshot, error) {
 	unknown := fmt.Errorf("%w %.40q in %s: it was released, has expired or is another worktree's", ErrUnknown, token, dir)
@@ -82,13 +96,16 @@ func (st Store) Open(dir, token string, backend gitrepo.Backend) (*Snapshot, err
 	case err != nil:
 		return nil, err
 	case s.Format != format:
-		return nil, fmt.Errorf("snapshot %s has format %d, and this envgen reads format %d", token, s.Format, format)
+		return nil, otherFormat(fmt.Sprintf("snapshot %s was taken by another version of envgen, in format %d, and this one reads format %d: "+
+			"take a new snapshot, or finish the phase with that version; the copies that its reverts kept stay in %s",
+			token, s.Format, format, filepath.Join(string(st), keptFolder)))
 	case s.Dir != dir:
 		return nil, fmt.Errorf("%w %q in %s: it is a snapshot of %s", ErrUnknown, token, dir, s.Dir)
 	}
 	if s.Untracked {
 		s.backend = gitrepo.Untracked{}
 	}
+	s.Exclude = append(s.Exclude, s.readLogs()...)
 	// Use puts off expiry. A read-only store can still be checked against.
 	_ = os.Chtimes(s.file(""), time.Time{}, time.Now())
 	return s, nil
@@ -104,6 +121,7 @@ func (st Store) newSnapshot(header Header, backend gitrepo.Backend) *Snapshot {
 // create makes the folder of a new snapshot, which holds copies of secrets such as .env.
 func (st Store) create(header Header, backend gitrepo.Backend) (*Snapshot, error) {
 	s := st.newSnapshot(header, backend)
+	s.donors = st.findDonors()
 	if err := os.MkdirAll(s.file(""), 0o700); err != nil {
 		return nil, fmt.Errorf("%w; %s moves snapshots to another folder", err, StateVariable)
 	}
@@ -111,19 +129,27 @@ func (st Store) create(header Header, backend gitrepo.Backend) (*Snapshot, error
 }
 
 // sweep removes what has expired. What it cannot remove waits for the next sweep.
-func (st Store) sweep() {
+func (st Store) sweep(ctx context.Context, backend gitrepo.Backend) {
 	const interval = 24 * time.Hour
 	marker := filepath.Join(string(st), "swept")
 	if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()) < interval {
 		return
 	}
+	_ = os.MkdirAll(string(st), 0o700)
 	_ = os.WriteFile(marker, []byte("\n"), 0o600)
 	for _, folder := range []string{snapshotsFolder, phasesFolder} {
 		entries, _ := os.ReadDir(filepath.Join(string(st), folder))
 		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > Retention {
-				_ = os.RemoveAll(filepath.Join(string(st), folder, entry.Name()))
+			if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) <= Retention {
+				continue
 			}
+			// A phase that never had a verdict may hold the last copy of what its agent wiped.
+			s := &Snapshot{Token: entry.Name(), store: st, backend: backend}
+			if folder == snapshotsFolder && s.read(headerFile, &s.Header) == nil && s.Format == format &&
+				!s.has(judgedFile) && !s.has(endedFile) && s.rescueUntold(ctx) != nil {
+				continue
+			}
+			_ = os.RemoveAll(filepath.Join(string(st), folder, entry.Name()))
 		}
 	}
 }
@@ -131,11 +157,30 @@ func (st Store) sweep() {
 // Store returns the store that the snapshot is in.
 func (s *Snapshot) Store() Store { return s.store }
 
-// Release removes the snapshot. What reverts set aside stays.
-func (s *Snapshot) Release() error {
+// End ends the phase and leaves its snapshot. Uncommitted work that is gone, and that no verdict has
+// told of, is rescued first. What a person changes after the end is no concern of the phase.
+func (s *Snapshot) End(ctx context.Context) (err error) {
+	if s.has(headerFile) && !s.has(endedFile) {
+		if err = s.rescueUntold(ctx); err == nil {
+			err = s.write(endedFile, true)
+		}
+	}
+	return errors.Join(err, s.withdraw())
+}
+
+// Release ends the phase and removes the snapshot. What was set aside or rescued stays. If a rescue
+// fails, the snapshot stays too.
+func (s *Snapshot) Release(ctx context.Context) error {
 	if s.inMemory != nil {
 		return nil
 	}
+	if err := s.End(ctx); err != nil {
+		return err
+	}
+	return s.remove()
+}
+
+func (s *Snapshot) remove() error {
 	s.manifest = nil
 	if err := os.Remove(s.file(headerFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -143,69 +188,16 @@ func (s *Snapshot) Release() error {
 	return os.RemoveAll(s.file(""))
 }
 
+func (s *Snapshot) has(name string) bool {
+	_, err := lstat(s.file(name))
+	return err == nil
+}
+
+// worktreeFile names a record that all the snapshots of the worktree share.
+func (s *Snapshot) worktreeFile(name string) string {
+	return filepath.Join(string(s.store), worktreesFolder, shortHash([]byte(s.Dir)), name)
+}
+
 func (s *Snapshot) file(name string) string {
 	return filepath.Join(string(s.store), snapshotsFolder, s.Token, name)
-}
-
-// writeGob uses gob because file names need not be UTF-8, which JSON would lose.
-func writeGob(name string, value any) error {
-	var data bytes.Buffer
-	if err := errors.Join(gob.NewEncoder(&data).Encode(value), os.MkdirAll(filepath.Dir(name), 0o700)); err != nil {
-		return err
-	}
-	return atomicfile.Write(name, data.Bytes(), 0o600)
-}
-
-func (s *Snapshot) write(name string, value any) error {
-	if s.inMemory != nil {
-		var data bytes.Buffer
-		err := gob.NewEncoder(&data).Encode(value)
-		s.inMemory.Store(name, data.Bytes())
-		return err
-	}
-	// A snapshot that another process has released must not come back in part.
-	if _, err := os.Stat(s.file("")); err != nil {
-		return fmt.Errorf("write to snapshot %s: %w", s.Token, err)
-	}
-	return writeGob(s.file(name), value)
-}
-
-func (s *Snapshot) read(name string, value any) error {
-	f, err := s.open(name)
-	if err != nil {
-		return fmt.Errorf("read snapshot %s: %w", s.Token, err)
-	}
-	defer f.Close()
-	if err := gob.NewDecoder(f).Decode(value); err != nil {
-		return fmt.Errorf("snapshot %s is damaged: %s: %w", s.Token, name, err)
-	}
-	return nil
-}
-
-func (s *Snapshot) open(name string) (io.ReadCloser, error) {
-	if s.inMemory == nil {
-		return os.Open(s.file(name))
-	}
-	data, ok := s.inMemory.Load(name)
-	if !ok {
-		return nil, fs.ErrNotExist
-	}
-	return io.NopCloser(bytes.NewReader(data.([]byte))), nil
-}
-
-// Pin keeps a record of the caller's with the snapshot. It may be called at any time.
-func (s *Snapshot) Pin(name string, data []byte) error { return s.write(pinFile(name), data) }
-
-// Pinned returns what Pin kept under the name. The error is fs.ErrNotExist if it kept nothing.
-func (s *Snapshot) Pinned(name string) (data []byte, err error) {
-	err = s.read(pinFile(name), &data)
-	return data, err
-}
-
-func pinFile(name string) string { return "pin-" + shortHash([]byte(name)) }
-
-// shortHash names content in a way that is fit for a file's name.
-func shortHash(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:16])
 }

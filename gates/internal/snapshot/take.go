@@ -1,11 +1,8 @@
 package snapshot
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,37 +12,41 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/envgen/envgen/gates/internal/pattern"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 )
 
-// Take stores a snapshot of header.Dir. Ignored files are watched only if protected says so.
-func (st Store) Take(ctx context.Context, header Header, backend gitrepo.Backend, protected func(string) bool) (*Snapshot, error) {
+// Take stores a snapshot of header.Dir. Ignored files are watched only if the guard says so.
+func (st Store) Take(ctx context.Context, header Header, backend gitrepo.Backend, guard Guard) (*Snapshot, error) {
 	_, header.Untracked = backend.(gitrepo.Untracked)
+	st.sweep(ctx, backend)
 	s, err := st.create(header, backend)
 	if err != nil {
 		return nil, err
 	}
-	st.sweep()
-	if err = s.take(ctx, protected); errors.Is(err, ErrNoRepository) {
+	if err = s.take(ctx, guard); errors.Is(err, ErrNoRepository) {
 		s.Blind, s.manifest, err = true, nil, nil
 	}
 	if err == nil {
 		err = s.write(headerFile, s.Header)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.Release())
+		return nil, errors.Join(err, s.remove())
 	}
 	return s, nil
 }
 
-func (s *Snapshot) take(ctx context.Context, protected func(string) bool) error {
+func (s *Snapshot) take(ctx context.Context, guard Guard) error {
 	own, err := s.openOwnRepo(ctx)
 	if err != nil {
 		return err
 	}
 	all := repos{own}
 	defer func() { all.close() }()
-	m := &manifest{Repos: []repoInfo{own.repoInfo}, InHead: map[string]gitrepo.Version{}, Copies: map[string]packed{}}
+	m := &manifest{
+		Repos: []repoInfo{own.repoInfo}, complete: true,
+		OnlyWatched: map[string]bool{}, InHead: map[string]gitrepo.Version{}, Copies: map[string]copied{},
+	}
 	s.manifest = m
 	if m.Began, err = s.clock(); err != nil {
 		return err
@@ -54,7 +55,7 @@ func (s *Snapshot) take(ctx context.Context, protected func(string) bool) error 
 	var found *listing
 	var group errgroup.Group
 	group.Go(func() error { return own.readStaged(ctx) })
-	group.Go(func() error { return own.readFilters(ctx) })
+	group.Go(func() error { return s.readSurroundings(ctx, own, &m.Repos[0]) })
 	group.Go(func() error {
 		err := own.readIndex(ctx)
 		if err == nil {
@@ -69,14 +70,16 @@ func (s *Snapshot) take(ctx context.Context, protected func(string) bool) error 
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	m.Folders, m.Unreadable = found.folders, found.unreadable
+	m.folders, m.Unreadable = found.folders, found.unreadable
+	s.followLinks(found.links)
 	if all, err = s.addNested(ctx, all, found); err != nil {
 		return err
 	}
-	entries, err := s.chooseFiles(ctx, all, found, protected)
+	entries, err := s.chooseFiles(ctx, all, found, guard)
 	if err != nil {
 		return err
 	}
+	exact := s.newExactness()
 	err = inParallel(ctx, len(m.files), func(i int) (err error) {
 		f := &m.files[i]
 		if i < len(found.stamps) {
@@ -88,23 +91,37 @@ func (s *Snapshot) take(ctx context.Context, protected func(string) bool) error 
 			f.Stamp = stamp{}
 		}
 		// Protected files are copied even if they are clean, since a gc can prune what git has.
-		if i < len(entries) && (!f.Stamp.hasContent() || f.Stamp.Size > MaxCopy || !protected(f.Path)) {
-			f.InGit = s.gitHas(ctx, all[m.owner(f.Path)], &entries[i], f.Stamp)
+		if cover, _ := s.Protection(guard, f.Path); i < len(entries) && (!f.Stamp.hasContent() || f.Stamp.Size > MaxCopy || cover == pattern.None) {
+			f.InGit = s.gitHas(ctx, all[m.owner(f.Path)], &entries[i], f.Stamp, found, exact)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if err := s.copyFiles(ctx); err != nil {
+	exact.save()
+	group.Go(func() error { return s.copyFiles(ctx, all) })
+	group.Go(s.writeFiles)
+	group.Go(s.writeFolders)
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	if m.Ended, err = s.nextTick(); err != nil {
 		return err
 	}
-	group.Go(func() error { return s.writeFiles(m.files) })
-	group.Go(func() error { return s.write(manifestFile, m) })
-	return group.Wait()
+	return s.write(manifestFile, m)
+}
+
+// readSurroundings reads a repository's filters, and notes its history and its outer ignore rules in info.
+func (s *Snapshot) readSurroundings(ctx context.Context, r *repo, info *repoInfo) (err error) {
+	if r.filtered, err = r.Filtered(ctx); err != nil {
+		return err
+	}
+	if info.Outer, err = r.readOuterRules(ctx); err != nil {
+		return err
+	}
+	info.History, err = s.readHistory(ctx, r)
+	return err
 }
 
 func trackedFiles(entries []gitrepo.Entry) []file {
@@ -171,7 +188,7 @@ func (s *Snapshot) addNested(ctx context.Context, all repos, found *listing) (re
 			return all, err
 		}
 		all, s.manifest.Repos = append(all, nested), append(s.manifest.Repos, nested.repoInfo)
-		if err := errors.Join(nested.read(ctx), nested.readFilters(ctx)); err != nil {
+		if err := errors.Join(nested.read(ctx), s.readSurroundings(ctx, nested, &s.manifest.Repos[len(all)-1])); err != nil {
 			return all, err
 		}
 	}
@@ -180,7 +197,7 @@ func (s *Snapshot) addNested(ctx context.Context, all repos, found *listing) (re
 
 // chooseFiles sorts the paths that the worktree's own repository does not track into watched and
 // ignored. The tracked files of all repositories come first, and it returns their entries.
-func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, protected func(string) bool) ([]gitrepo.Entry, error) {
+func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, guard Guard) ([]gitrepo.Entry, error) {
 	m, entries := s.manifest, slices.Clip(all[0].index)
 	for i, r := range all {
 		if maps.Copy(m.InHead, r.inHead); i > 0 {
@@ -194,16 +211,23 @@ func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, p
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range slices.Concat(unignored, found.others.extract(protected)) {
+	guarded := found.others.extract(func(path string) bool {
+		protected := s.protectsIgnored(guard, path)
+		if !protected && s.Watches(guard, path) {
+			m.OnlyWatched[path] = true
+		}
+		return protected || m.OnlyWatched[path]
+	})
+	for _, path := range slices.Concat(unignored, guarded) {
 		m.files = append(m.files, file{Path: path})
 	}
-	m.Ignored = found.others
+	m.ignored = found.others
 	return entries, nil
 }
 
 // gitHas reports whether git can be relied on for the file's content. It cannot for a blob that
 // is only staged, which a reset and a gc would prune.
-func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry *gitrepo.Entry, st stamp) bool {
+func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry *gitrepo.Entry, st stamp, found *listing, exact *exactness) bool {
 	if !st.Exists {
 		return entry.SkipWorktree
 	}
@@ -211,53 +235,9 @@ func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry *gitrepo.Entry, st
 		return false
 	}
 	if r.vouchesFor(entry, st) && (st.Size > MaxCopy || !r.filtered(r.toRepo(entry.Path))) {
-		return true
+		return !r.mayConvert(ctx, found) || exact.holds(r, entry, st)
 	}
 	return (st.Size <= MaxCopy || entry.Size == uint32(st.Size)) && s.contentID(ctx, entry.Path, st) == entry.ID
-}
-
-// copyFiles puts the raw bytes of the files that git does not have into one pack.
-func (s *Snapshot) copyFiles(ctx context.Context) error {
-	pack, err := os.OpenFile(s.file(packFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer pack.Close()
-	out := &countingWriter{Writer: bufio.NewWriter(pack)}
-	for _, f := range s.manifest.files {
-		if f.InGit || !f.Stamp.hasContent() || f.Stamp.Size > MaxCopy {
-			continue
-		}
-		// A file that cannot be read, or that shrinks meanwhile, is watched by its stamp alone.
-		content, size, err := openContent(s.abs(f.Path), f.Stamp)
-		if err != nil {
-			continue
-		}
-		offset := out.count
-		id, err := gitrepo.BlobID(s.manifest.hashFor(f.Path), size, io.TeeReader(cancellable{ctx, content}, out))
-		content.Close()
-		if err == nil {
-			s.manifest.Copies[f.Path] = packed{id, offset}
-		} else if ctx.Err() != nil {
-			return ctx.Err()
-		}
-	}
-	// The buffer keeps the first write error.
-	if err := errors.Join(out.Flush(), pack.Close()); err != nil {
-		return fmt.Errorf("copy the uncommitted files: %w", err)
-	}
-	return nil
-}
-
-type countingWriter struct {
-	*bufio.Writer
-	count int64
-}
-
-func (w *countingWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	w.count += int64(n)
-	return n, err
 }
 
 // clock reads the time that the file system gives to a file written now, which lags the system's.
@@ -272,7 +252,7 @@ func (s *Snapshot) clock() (int64, error) {
 // nextTick returns a time after that of every file written before the snapshot. Only claims on
 // ignored files need one.
 func (s *Snapshot) nextTick() (int64, error) {
-	if len(s.manifest.Ignored) == 0 {
+	if len(s.manifest.ignored) == 0 {
 		return s.manifest.Began, nil
 	}
 	for deadline := time.Now().Add(coarsestTick); ; time.Sleep(time.Millisecond) {

@@ -17,12 +17,18 @@ type listing struct {
 	stamps []stamp
 	// others are all else but the folders that were listed. They include a nested .git and an unreadable folder.
 	others     pathSet
-	folders    map[string]fs.FileMode
+	folders    map[string]folderInfo
 	unreadable map[string]bool
 	// special has the FIFOs, sockets and devices.
 	special map[string]bool
 	// attributeFiles are the paths of the files named .gitattributes.
 	attributeFiles []string
+	links          []string
+}
+
+type folderInfo struct {
+	Perm  fs.FileMode
+	Inode uint64
 }
 
 type walker struct {
@@ -37,7 +43,7 @@ type walker struct {
 func (s *Snapshot) list(ctx context.Context, expected *fileTable) (*listing, error) {
 	w := &walker{snapshot: s, expected: expected, listing: &listing{
 		stamps: make([]stamp, len(expected.files)), others: pathSet{},
-		folders: map[string]fs.FileMode{}, unreadable: map[string]bool{}, special: map[string]bool{},
+		folders: map[string]folderInfo{}, unreadable: map[string]bool{}, special: map[string]bool{},
 	}}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
 	w.group.Go(func() error { return w.visit(ctx, "") })
@@ -96,7 +102,7 @@ func (w *walker) read(folder string) (below []string, err error) {
 			return nil, err
 		}
 	}
-	var others, special []string
+	var others, special, links []string
 	hasAttributes := false
 	for _, entry := range entries {
 		name := entry.Name()
@@ -108,6 +114,9 @@ func (w *walker) read(folder string) (below []string, err error) {
 			others = append(others, name)
 		}
 		hasAttributes = hasAttributes || name == ".gitattributes"
+		if entry.Type() == fs.ModeSymlink {
+			links = append(links, join(folder, name))
+		}
 		if !entry.IsDir() && !hasContent(entry.Type()) {
 			special = append(special, name)
 		}
@@ -116,10 +125,11 @@ func (w *walker) read(folder string) (below []string, err error) {
 
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.folders[folder] = self.Mode.Perm()
+	w.folders[folder] = folderInfo{self.Mode.Perm(), self.Inode}
 	if others != nil {
 		w.others[folder] = others
 	}
+	w.links = append(w.links, links...)
 	if hasAttributes {
 		w.attributeFiles = append(w.attributeFiles, join(folder, ".gitattributes"))
 	}

@@ -147,6 +147,8 @@ type Operation struct {
 	Merging []string
 	// Onto is the new base of a rebase, and Replaying the tip of the commits that it copies there.
 	Onto, Replaying string
+	// StoppedAt is the commit at which a rebase or a cherry-pick has stopped, for a conflict or an edit.
+	StoppedAt string
 }
 
 // Unfinished returns the operation that is half done in a checkout.
@@ -163,6 +165,9 @@ func (l Location) Unfinished() Operation {
 		if file, name := marker[0], marker[1]; exists(file) {
 			if operation.Name = name; name == "rebase" {
 				operation.Onto, operation.Replaying = l.readFile(file+"/onto"), l.readFile(file+"/orig-head")
+				operation.StoppedAt = l.readFile("REBASE_HEAD")
+			} else {
+				operation.StoppedAt = l.readFile("CHERRY_PICK_HEAD")
 			}
 			break
 		}

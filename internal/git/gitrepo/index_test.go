@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/envgen/envgen/internal/system/environ"
 )
 
 // FuzzParseIndex starts from indexes that git wrote, and holds that what is accepted has whole ids and paths.
@@ -21,7 +23,7 @@ func FuzzParseIndex(f *testing.F) {
 		"init -q --object-format=sha1", "add alpha alphabet", "write-tree", "add -N later", "update-index --index-version 4",
 	} {
 		git := exec.CommandContext(f.Context(), "git", strings.Fields(command)...)
-		git.Dir, git.Env = dir, append(CleanEnv(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+		git.Dir, git.Env = dir, append(environ.Clean(os.Environ()), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 		if out, err := git.CombinedOutput(); err != nil {
 			f.Fatalf("git %s: %v\n%s", command, err, out)
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/internal/system/textfile"
 )
 
@@ -63,6 +62,3 @@ func readPointer(name, prefix string) (string, bool) {
 	}
 	return target, ok && err == nil
 }
-
-// CleanEnv drops the variables with which a calling git hook would point git at its own repository.
-func CleanEnv(env []string) []string { return environ.Clean(env) }

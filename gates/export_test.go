@@ -1,0 +1,14 @@
+package gates
+
+import (
+	"context"
+
+	"github.com/envgen/envgen/internal/judging/change"
+)
+
+// Inspection and Inspect let the tests of authorship play the gates themselves.
+type Inspection = inspection
+
+func (p *Phase) Inspect(ctx context.Context, boundary Boundary, mayWrite bool, runGates func(change.Set)) (Inspection, error) {
+	return p.inspect(ctx, boundary, mayWrite, runGates)
+}

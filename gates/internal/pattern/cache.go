@@ -1,0 +1,35 @@
+package pattern
+
+import (
+	"path"
+	"strings"
+)
+
+// cacheNames are the files and folders that tools make for themselves and can make again. Folders
+// such as build and target are not among them, since people also keep work under those names.
+var cacheNames = setOf(`
+	__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv .eggs __pypackages__
+	.ipynb_checkpoints .coverage htmlcov .pytype .pyre
+	node_modules bower_components .pnpm-store .npm .parcel-cache .turbo .next .nuxt .svelte-kit .vite .angular
+	.nyc_output .eslintcache .stylelintcache .sass-cache
+	.cache .gradle .terraform .dart_tool .zig-cache .direnv .DS_Store Thumbs.db`)
+
+var cacheExtensions = setOf(".pyc .pyo .egg-info .tsbuildinfo")
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// CacheIn returns the first part of a path that is a tool's cache or a folder of dependencies, or "".
+func CacheIn(name string) string {
+	for part := range strings.SplitSeq(name, "/") {
+		if cacheNames[part] || cacheExtensions[path.Ext(part)] {
+			return part
+		}
+	}
+	return ""
+}

@@ -1,0 +1,175 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/judging/change"
+)
+
+// An arrival is what other people's commits made of a file. It is found by merging those commits
+// into the snapshot, in memory. A file that equals its arrival is theirs. A file that differs from
+// it, or has none because of a conflict, was edited or resolved by the agent.
+type arrival struct {
+	// inHead, inIndex and onDisk are the results of merging into each of the snapshot's three versions.
+	inHead, inIndex, onDisk blob
+	// versions has every version that git may hold for the path without the agent's doing.
+	versions []gitrepo.Version
+	// conflict is set once a merge has failed. The path then has no arrival.
+	conflict bool
+	// landed is set if a finished merge or rebase has put the arrival into HEAD.
+	landed bool
+}
+
+// findArrivals fills c.arrivals. It asks git nothing while HEAD stays where it was.
+func (c *comparison) findArrivals(ctx context.Context) error {
+	c.arrivals = map[string]*arrival{}
+	for i, r := range c.repos {
+		if r == nil || c.m.Base != "" || c.snapshot.Untracked {
+			continue
+		}
+		if err := (&merger{comparison: c, repo: r, then: c.m.Repos[i]}).run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) run(ctx context.Context) error {
+	head, start, stopped := m.repo.repoInfo.Head, m.then.Head, m.then.History.Operation
+	// A submodule follows the commit that a merge in the outer repository has recorded for it.
+	if outer := m.arrivals[parent(m.then.Mount)]; outer != nil && m.then.Mount != "" && outer.inHead.ID == head {
+		return m.bring(ctx, start, head)
+	}
+	found, err := m.snapshot.provenance(ctx, m.repo, m.then)
+	if err != nil || len(found.tips) == 0 && (stopped.Replaying == "" || head == start) {
+		return err
+	}
+	if _, err := m.repo.Resolve(ctx, start); start != "" && errors.Is(err, gitrepo.ErrNoRevision) {
+		return nil // The agent has rewritten the history, and a gc has pruned the old one.
+	}
+	if stopped.Replaying != "" {
+		found.tips = slices.DeleteFunc(found.tips, func(tip string) bool { return tip == stopped.Replaying })
+		if err := m.continueRebase(ctx); err != nil {
+			return err
+		}
+	}
+	for i, tip := range found.tips {
+		base, err := m.repo.MergeBase(ctx, start, tip)
+		// Two tips can share commits, which the earlier one has brought already.
+		for _, earlier := range found.tips[:i] {
+			if shared, _ := m.repo.MergeBase(ctx, earlier, tip); found.theirs[shared] {
+				base = shared
+			}
+		}
+		if err == nil {
+			err = m.bring(ctx, base, tip)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errors.Join(m.dropOwn(ctx, found.ownBelow), m.noteRebaseUnderWay(ctx), m.markLanded(ctx, found.results))
+}
+
+// continueRebase brings the commits that a rebase, which had stopped at the snapshot, still had to replay.
+func (m *merger) continueRebase(ctx context.Context) (err error) {
+	stopped := m.then.History.Operation
+	base := stopped.StoppedAt
+	if m.repo.repoInfo.Head == stopped.Replaying {
+		base = m.then.Head // The rebase was aborted.
+	} else if base == "" {
+		if base, err = m.repo.MergeBase(ctx, m.then.Head, stopped.Replaying); err != nil {
+			return err
+		}
+	}
+	return m.bring(ctx, base, stopped.Replaying)
+}
+
+// dropOwn takes back the paths that the agent changed in commits on which other people have built.
+func (m *merger) dropOwn(ctx context.Context, commits []gitrepo.Commit) error {
+	for _, commit := range commits {
+		parents := commit.Parents
+		if len(parents) == 0 {
+			parents = []string{""}
+		}
+		differs := map[string]int{}
+		for _, parent := range parents {
+			deltas, err := m.deltas(ctx, parent, commit.ID)
+			if err != nil {
+				return err
+			}
+			for path := range deltas {
+				if differs[path]++; differs[path] == len(parents) {
+					m.arrivalAt(ctx, path).conflict = true
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// noteRebaseUnderWay covers a rebase that has stopped halfway. A file whose commits it has not yet
+// replayed is as the new base has it, which is no more the agent's work than the finished rebase would be.
+func (m *merger) noteRebaseUnderWay(ctx context.Context) error {
+	under := m.repo.Unfinished()
+	if under.Onto == "" || under.Replaying != m.then.Head || len(m.arrivals) == 0 {
+		return nil
+	}
+	deltas, err := m.deltas(ctx, m.then.Head, under.Onto)
+	for path, delta := range deltas {
+		if m.indexVersion(path) == delta.To {
+			onto := blob{Version: delta.To}
+			m.arrivals[path] = &arrival{inHead: onto, inIndex: onto, onDisk: onto, versions: []gitrepo.Version{delta.To}}
+		}
+	}
+	return err
+}
+
+// markLanded finds the arrivals that HEAD really had, so that undoing one is a change too.
+func (m *merger) markLanded(ctx context.Context, results []string) error {
+	if len(results) == 0 || m.repo.Unfinished().Name != "" {
+		return nil
+	}
+	last := results[len(results)-1]
+	// An agent that has gone back to before the merge has undone nothing but the merge.
+	if beyond, err := m.repo.Commits(ctx, []string{last}, []string{m.repo.repoInfo.Head}); err != nil || len(beyond) > 0 {
+		return err
+	}
+	deltas, err := m.deltas(ctx, m.then.Head, last)
+	for path, delta := range deltas {
+		if a := m.arrivals[path]; a != nil && slices.Contains(a.versions, delta.To) {
+			a.landed = true
+		}
+	}
+	return err
+}
+
+// creditArrivals compares the files with their arrivals in place of the snapshot.
+func (c *comparison) creditArrivals(ctx context.Context) error {
+	for path, a := range c.arrivals {
+		if a.conflict {
+			delete(c.arrivals, path)
+			continue
+		}
+		then, now := a.onDisk.asFile(path), c.fileNow(path)
+		entry, _ := gitrepo.FindEntry(c.repos[c.m.owner(path)].index, path)
+		if entry.ID == then.Index.ID {
+			then.merged = nil // Git has the blob, and can put it through its filters.
+		}
+		changed := c.changes[path]
+		switch how := c.compare(ctx, &then, now); {
+		case how == "" || entry.SkipWorktree && !now.Exists:
+			if changed != nil {
+				changed.Author = change.OthersCommits
+			}
+		case changed != nil:
+			changed.How, changed.then = how, &then
+		case a.landed && !c.ignoredThen.has(path):
+			c.add(ctx, newChange(path, how, &then, now))
+		}
+	}
+	return ctx.Err()
+}
