@@ -88,7 +88,7 @@ func (j *Judge[T]) refuse(ctx context.Context, out *Outcome[T]) error {
 
 // isIdle reports a turn that only talked. After a failed gate it is too late for that.
 func (j *Judge[T]) isIdle(ctx context.Context, refusal *envelope.Error) bool {
-	if !j.State.Settings.MayIdle || j.State.GatesSpent > 0 || !errors.Is(refusal, envelope.ErrNoJSON) {
+	if !j.State.Settings.MayIdle || j.State.GatesSpent > 0 || !j.onlyTalks(refusal) {
 		return false
 	}
 	changed, err := j.Worktree.Changed(ctx)
