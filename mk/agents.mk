@@ -1,4 +1,4 @@
-# The pinned Claude Code and Codex, against a scripted model API. This needs Linux, npm and bubblewrap.
+# The pinned agents, against a scripted model API. This needs Linux, Node.js, npm and bubblewrap.
 
 AGENTS := $(CURDIR)/internal/testing/realagents/testdata
 AGENTS_BIN := $(CURDIR)/bin/agents
@@ -20,4 +20,4 @@ test-agents:
 	cd "$(AGENTS)" && { cmp -s package-lock.json node_modules/.installed.json || { npm ci && cp package-lock.json node_modules/.installed.json; }; }
 	CGO_ENABLED=0 go build -o "$(AGENTS_BIN)/" ./cmd/envgen
 	CGO_ENABLED=0 go test -tags agents -c -o "$(AGENTS_BIN)/realagents.test" ./internal/testing/realagents
-	$(AGENTS_SANDBOX) $(if $(RECORD),$(AGENTS_RECORD)) realagents.test -test.v -test.timeout 15m $(TESTFLAGS)
+	$(AGENTS_SANDBOX) $(if $(RECORD),$(AGENTS_RECORD)) realagents.test -test.v -test.timeout 30m $(TESTFLAGS)

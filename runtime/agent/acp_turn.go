@@ -101,16 +101,19 @@ func (t *acpTurn) addChunk(update []byte) error {
 	}
 	text := chunk.Content.Text
 	// The Codex bridge gives the model's text an id, and its own a blank line at the end instead.
-	if chunk.MessageID == "" && strings.HasSuffix(text, "\n\n") && strings.TrimSpace(text) != "" && (t.isCodex || t.messageID != "") {
-		if harmlessNotice.MatchString(text) {
-			return nil
-		}
-		t.notice = text
-	} else if strings.TrimSpace(text) != "" {
-		t.notice = ""
+	hasText := strings.TrimSpace(text) != ""
+	isNotice := hasText && chunk.MessageID == "" && strings.HasSuffix(text, "\n\n") && (t.isCodex || t.messageID != "")
+	if isNotice && harmlessNotice.MatchString(text) {
+		return nil
 	}
-	if t.messageID != "" && chunk.MessageID != t.messageID && (chunk.MessageID != "" || t.isCodex && t.notice == text) {
+	idChanged := chunk.MessageID != "" && t.messageID != "" && chunk.MessageID != t.messageID
+	if idChanged || t.isCodex && (isNotice || t.notice != "" && chunk.MessageID != "") {
 		t.endMessage()
+	}
+	if isNotice {
+		t.notice = text
+	} else if hasText {
+		t.notice = ""
 	}
 	t.messageID = cmp.Or(chunk.MessageID, t.messageID)
 	_, err := t.message.Write([]byte(text))

@@ -15,6 +15,10 @@ func TestMain(m *testing.M) {
 		serveACP()
 		return
 	}
+	if file := os.Getenv("REPLAY_ACP"); file != "" {
+		replayACP(file)
+		return
+	}
 	m.Run()
 }
 
@@ -45,7 +49,8 @@ func wantCause(t *testing.T, err error, cause agent.Cause) *agent.Error {
 func TestBadOptions(t *testing.T) {
 	for name, options := range map[string]agent.Options{
 		"nobody": {}, agent.Exec: {}, agent.Claude: {SessionID: "--help"}, agent.Codex: {Allow: []string{"execute"}},
-		agent.ACP: {Program: "x", Allow: []string{"anything"}},
+		agent.ACP: {Program: "x", Allow: []string{"anything"}}, agent.Gemini: {PassEnv: []string{"KEY=value"}},
+		agent.Droid: {Permit: func(context.Context, agent.Permission) bool { return true }},
 	} {
 		if _, err := agent.New(name, options); err == nil {
 			t.Errorf("%s took %+v", name, options)
@@ -72,4 +77,25 @@ func ExampleScript() {
 	// Output:
 	// Hello.
 	// rate_limited true
+}
+
+func ExampleControl() {
+	session := agent.Script(agent.Step{Text: "Done.", Events: []agent.Event{
+		{Type: agent.EventToolCall, Tool: "Bash", Text: "go test ./..."},
+		{Type: agent.EventUsage, Usage: agent.Usage{InputTokens: 90_000}},
+	}})
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	reply, err := session.Send(ctx, agent.Turn{Prompt: "Fix it.", Control: &agent.Control{OnEvent: func(event agent.Event) {
+		if event.Type == agent.EventToolCall {
+			fmt.Println(event.Tool, event.Text)
+		}
+		if event.Usage.InputTokens > 50_000 {
+			stop(errors.New("too many tokens"))
+		}
+	}}})
+	fmt.Println(err, reply.Usage.InputTokens, reply.Usage.Unknown)
+	// Output:
+	// Bash go test ./...
+	// context canceled: too many tokens 90000 true
 }

@@ -55,15 +55,21 @@ func classify(message string) *Error {
 // classifyStatus is classify where the HTTP status may be known too.
 func classifyStatus(status int, message string) *Error {
 	failure := classify(message)
+	failure.Cause = cmp.Or(causeOfHTTPStatus(status), failure.Cause)
+	return failure
+}
+
+// causeOfHTTPStatus is empty for a status that names no cause.
+func causeOfHTTPStatus(status int) Cause {
 	switch {
 	case status == statusTooManyRequests:
-		failure.Cause = RateLimited
+		return RateLimited
 	case status >= statusUnauthorized && status <= statusForbidden:
-		failure.Cause = Unauthorized
+		return Unauthorized
 	case status == statusRequestTimeout, status/100 == 5:
-		failure.Cause = Unavailable
+		return Unavailable
 	}
-	return failure
+	return ""
 }
 
 // withCauseOfStatus gives a failure the cause that its exit status stands for, if it stands for one.

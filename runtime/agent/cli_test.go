@@ -40,6 +40,8 @@ func play(t *testing.T, name, recording string, options agent.Options) tape {
 	for _, file := range append(txtar.Parse([]byte(recording)).Files, txtar.File{Name: "player", Data: []byte(player)}) {
 		must(t, os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o777))
 	}
+	// The adapters read some of the user's settings, which must not be those of whoever runs the tests.
+	options.Env = append([]string{"HOME=" + dir, "CODEX_HOME=", "GEMINI_CLI_HOME="}, options.Env...)
 	options.Program = filepath.Join(dir, "player")
 	return tape{t, start(t, name, options), dir}
 }
@@ -66,6 +68,7 @@ func oneTurn(status int, stdout string) string {
 func TestRecordedSessions(t *testing.T) {
 	for name, flags := range map[string]struct{ permission, resume string }{
 		agent.Claude: {"--permission-mode acceptEdits", "--resume "}, agent.Codex: {"--sandbox workspace-write", "resume "},
+		agent.Gemini: {"--approval-mode auto_edit", "--resume "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := play(t, name, "corrected", agent.Options{Args: []string{"--model", "m"}})
@@ -83,7 +86,7 @@ func TestRecordedSessions(t *testing.T) {
 					resume = "no " + flags.resume
 				}
 				p.wantArgs(i+1, "--model m", flags.permission, resume, "no --go on")
-				if told := p.given(i+1, "files") + p.given(i+1, "stdin"); !strings.HasPrefix(told, "Be brief.") || !strings.HasSuffix(told, "--go on") {
+				if told := p.given(i+1, "files") + p.given(i+1, "stdin"); !strings.Contains(told, "Be brief.") || !strings.HasSuffix(told, "--go on") {
 					t.Errorf("turn %d was told %q", i+1, told)
 				}
 			}
@@ -92,7 +95,7 @@ func TestRecordedSessions(t *testing.T) {
 }
 
 func TestRecordedAPIErrors(t *testing.T) {
-	for _, name := range []string{agent.Claude, agent.Codex} {
+	for _, name := range []string{agent.Claude, agent.Codex, agent.Gemini} {
 		for status, cause := range map[string]agent.Cause{"400": agent.Failed, "401": agent.Unauthorized, "429": agent.RateLimited, "500": agent.Unavailable} {
 			t.Run(name+" "+status, func(t *testing.T) {
 				reply, err := play(t, name, status, agent.Options{}).Send(t.Context(), agent.Turn{})
@@ -101,6 +104,13 @@ func TestRecordedAPIErrors(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestRecordedBrokenStream(t *testing.T) {
+	for _, name := range []string{agent.Codex, agent.Gemini} {
+		_, err := play(t, name, "broken", agent.Options{}).Send(t.Context(), agent.Turn{})
+		_ = wantCause(t, err, agent.Unavailable)
 	}
 }
 

@@ -13,8 +13,15 @@ import (
 // at a prompt's end.
 const geminiMaxPrompt = 8 << 20
 
-// causesByGeminiStatus holds the exit statuses by which Gemini CLI names a cause.
-var causesByGeminiStatus = map[int]Cause{41: Unauthorized, 53: CutShort}
+// causesByGeminiStatus holds the exit statuses by which Gemini CLI names a cause. After an API's
+// error it exits with the HTTP status, of which Unix keeps the lowest byte.
+var causesByGeminiStatus = func() map[int]Cause {
+	causes := map[int]Cause{41: Unauthorized, 53: CutShort}
+	for _, status := range []int{401, 402, 403, 408, 429, 500, 502, 503, 504} {
+		causes[status], causes[status%256] = causeOfHTTPStatus(status), causeOfHTTPStatus(status)
+	}
+	return causes
+}()
 
 type geminiDriver struct {
 	*state
@@ -124,5 +131,7 @@ func (d *geminiDriver) readError(turn *outcome, event geminiEvent) {
 		d.message.text.Reset() // A hook refused the message, and the model answers again.
 	case strings.Contains(text, "loop detected"), strings.Contains(text, "session turns"), strings.Contains(text, "context window"):
 		turn.failure = &Error{Cause: CutShort, Message: brief(event.Message, stderrTail)}
+	case event.Severity == "error":
+		turn.failure = classify(event.Message)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -141,7 +142,7 @@ func (s *sandbox) wantStory(want string) *trace.Phase {
 	s.Helper()
 	got, phase := s.story()
 	if got != want {
-		s.Fatalf("the phase tells %q, want %q; it ends with %+v", got, want, phase.End)
+		s.Fatalf("the phase tells %q, want %q; it ends with %s", got, want, marshal(phase.End))
 	}
 	return phase
 }
@@ -167,6 +168,9 @@ func (s *sandbox) story() (string, *trace.Phase) {
 	return strings.Join(story, " "), log.Phases[0]
 }
 
+// menus matches the lines in which an ACP agent lists its commands and options, which no test needs.
+var menus = regexp.MustCompile(`(?m)^.*"sessionUpdate":"(available_commands|config_option)_update".*\n`)
+
 // record saves the tape for the ordinary tests, if make has mounted their folder.
 func (s *sandbox) record(folder, name string) {
 	if _, err := os.Stat("/recorded/" + folder); err != nil || s.Failed() {
@@ -179,7 +183,7 @@ func (s *sandbox) record(folder, name string) {
 	for _, file := range files {
 		data, err := os.ReadFile(filepath.Join(tape, file.Name()))
 		s.must(err)
-		archive.Files = append(archive.Files, txtar.File{Name: file.Name(), Data: data})
+		archive.Files = append(archive.Files, txtar.File{Name: file.Name(), Data: menus.ReplaceAll(data, nil)})
 	}
 	s.must(os.WriteFile(fmt.Sprintf("/recorded/%s/%s-%s.txtar", folder, s.name, name), txtar.Format(archive), 0o666))
 }
