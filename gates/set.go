@@ -41,6 +41,8 @@ func (s changeSet) Find(path string) (change.File, bool) {
 
 func (s changeSet) Ignored(path string) (change.How, bool) { return s.diff.Ignored(path) }
 
+func (s changeSet) WrittenIgnored() []string { return s.diff.WrittenIgnored() }
+
 func (s changeSet) Lines(ctx context.Context, path string) (added, removed []change.Line, err error) {
 	before, err := readLines(ctx, path, s.Before)
 	if err != nil {

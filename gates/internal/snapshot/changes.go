@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/envgen/envgen/gates/internal/pattern"
 	"github.com/envgen/envgen/internal/judging/change"
 )
 
@@ -277,6 +278,29 @@ func (d *Diff) Ignored(path string) (how change.How, ignored bool) {
 		return change.Modified, true
 	}
 	return "", true
+}
+
+// WrittenIgnored implements change.Set.
+func (d *Diff) WrittenIgnored() []string {
+	candidates := pathSet{}
+	for folder, names := range d.ignoredNew {
+		if !d.found.ignoredFolders[folder] {
+			candidates[folder] = names
+		}
+	}
+	// Git was not asked about the folders of the files that were there. One with watched files is not ignored.
+	for folder, names := range d.ignoredThen {
+		if len(d.watched.inFolder[folder]) > 0 {
+			candidates[folder] = slices.Concat(candidates[folder], names)
+		}
+	}
+	return candidates.matching(func(path string) bool {
+		if pattern.CacheIn(path) != "" || d.snapshot.Excludes(path) {
+			return false
+		}
+		how, _ := d.Ignored(path)
+		return how == change.Added || how == change.Modified
+	})
 }
 
 // IsFolder reports whether the path is a folder now: a nested .git, or one that cannot be read.

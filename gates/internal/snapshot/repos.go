@@ -140,6 +140,7 @@ func (s *Snapshot) extractUnignored(ctx context.Context, all repos, found *listi
 	if err != nil {
 		return nil, err
 	}
+	found.ignoredFolders = ignoredFolders
 	var open []string
 	for folder, names := range found.others {
 		for i := 0; i < len(names) && !ignoredFolders[folder]; i++ {

@@ -24,6 +24,8 @@ type listing struct {
 	// attributeFiles are the paths of the files named .gitattributes.
 	attributeFiles []string
 	links          []string
+	// ignoredFolders has those folders of others that the rules match. It is filled by extractUnignored.
+	ignoredFolders map[string]bool
 }
 
 type folderInfo struct {

@@ -99,6 +99,9 @@ type Set interface {
 
 	// Ignored reports whether git ignores a path, and if so whether it was written during the phase.
 	Ignored(path string) (how How, ignored bool)
+	// WrittenIgnored lists the ignored files that were added or modified during the phase. It leaves
+	// out tools' caches, and the files of folders that are ignored as a whole.
+	WrittenIgnored() []string
 	// Listing names the files that git tracks or would track, and the topmost folders that it ignores.
 	Listing(ctx context.Context) (files, ignoredFolders []string, err error)
 	// History answers questions about commits.

@@ -1,0 +1,220 @@
+package gates_test
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/gob"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/envgen/envgen/gates"
+	"github.com/envgen/envgen/internal/judging/change"
+)
+
+func settle(t *testing.T, phase *gates.Phase, boundary gates.Boundary) ([]gates.Violation, []gates.Warning) {
+	t.Helper()
+	boundary.Revert = true
+	violations, warnings, err := phase.Settle(t.Context(), boundary)
+	must(t, err)
+	return violations, warnings
+}
+
+func TestOverlappingPhases(t *testing.T) {
+	t.Parallel()
+	src := []string{"src/"}
+	for name, c := range map[string]struct {
+		other gates.Options
+		// ends says when the other phase ends: "before" this one begins, "early" before the write, or "late" after it.
+		ends      string
+		protected []string
+		// outcome is what becomes of a write to docs/guide.md: "excused", "disputed" or "reverted".
+		outcome string
+	}{
+		"running":               {other: gates.Options{Writes: docs, Lifetime: gates.WithProcess}, outcome: "excused"},
+		"in steps":              {other: gates.Options{Writes: docs, Lifetime: gates.UntilEnd}, outcome: "excused"},
+		"released since":        {other: gates.Options{Writes: docs, Lifetime: gates.WithProcess}, ends: "late", outcome: "excused"},
+		"over before the write": {other: gates.Options{Writes: docs, Lifetime: gates.WithProcess}, ends: "early", outcome: "reverted"},
+		"over before the phase": {other: gates.Options{Writes: docs, Lifetime: gates.UntilEnd}, ends: "before", outcome: "reverted"},
+		"may not write it":      {other: gates.Options{Protected: docs, Lifetime: gates.WithProcess}, outcome: "reverted"},
+		"may write anywhere":    {other: gates.Options{Lifetime: gates.WithProcess}, outcome: "disputed"},
+		"protected here":        {other: gates.Options{Writes: docs, Lifetime: gates.WithProcess}, protected: docs, outcome: "disputed"},
+		"passive":               {other: gates.Options{Writes: docs}, outcome: "disputed"},
+		"passive and unbounded": {outcome: "reverted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := newRepo(t, "", "")
+			other := begin(t, dir, c.other)
+			endIf := func(when string) {
+				if c.ends == when {
+					must(t, other.Release())
+				}
+			}
+			endIf("before")
+			phase := begin(t, dir, gates.Options{Writes: src, Protected: c.protected, Lifetime: gates.WithProcess})
+			endIf("early")
+			shell(t, dir, "sleep 0.03; echo theirs >> docs/guide.md")
+			endIf("late")
+			violations, warnings := settle(t, phase, gates.Boundary{Writes: src, Protected: c.protected})
+			outcome := "silent"
+			switch kept := strings.Contains(shell(t, dir, "cat docs/guide.md"), "theirs"); {
+			case len(violations) == 1 && !kept:
+				outcome = "reverted"
+			case len(violations) == 1:
+				outcome = "disputed"
+			case kept && warnedOf(warnings) == "docs/guide.md":
+				outcome = "excused"
+			}
+			want(t, "outcome", outcome, c.outcome, violations, warnings)
+			must(t, errors.Join(phase.Release(), other.Release()))
+		})
+	}
+}
+
+func TestWhatFollowsAnInterruptionIsNobodys(t *testing.T) {
+	eachBackend(t, func(t *testing.T, backend gates.Backend) {
+		dir := newRepo(t, "", "echo mine > notes")
+		options := gates.Options{Backend: backend, Protected: docs, Lifetime: gates.UntilEnd}
+		phase := begin(t, dir, options)
+		for _, work := range []string{"echo mine >> docs/guide.md; echo mine > docs/new; rm notes", "echo half >> main.go"} {
+			shell(t, dir, work)
+			options.After = phase.Token()
+			next := begin(t, dir, options)
+			must(t, phase.Release())
+			phase = next
+		}
+		shell(t, dir, editUtil+"echo bad >> docs/new")
+		withSet(t, phase, func(set change.Set) {
+			want(t, "authors", authorsOf(set), "unknown:docs/guide.md agent:docs/new unknown:main.go unknown:notes agent:src/util.go")
+		})
+		violations, warnings := settle(t, phase, gates.Boundary{})
+		want(t, "violations", pathsOf(violations), "docs/new")
+		want(t, "warnings", warnedOf(warnings), "docs/guide.md notes")
+		want(t, "kept", keptText(t, warnings), "mine\n")
+		want(t, "the person's files", shell(t, dir, "cat docs/guide.md docs/new"), "first docs/guide.md\nmine\nmine\n")
+	})
+}
+
+func TestWipedWorkOutlivesASnapshotWithoutAVerdict(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(*testing.T, *gates.Phase){
+		"released": func(t *testing.T, phase *gates.Phase) { must(t, phase.Release()) },
+		"expired": func(t *testing.T, phase *gates.Phase) {
+			shell(t, phase.StateDir(), "find . -exec touch -t 202001010000 {} +")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := newRepo(t, "", "echo mine > notes")
+			first := begin(t, dir, gates.Options{})
+			shell(t, dir, "rm notes")
+			end(t, first)
+			second := begin(t, dir, gates.Options{})
+			if _, err := gates.Resume(dir, first.Token(), gates.Options{}); !errors.Is(err, gates.ErrUnknownToken) {
+				t.Errorf("the first snapshot is still there: %v", err)
+			}
+			_, warnings := settle(t, second, gates.Boundary{})
+
+			shell(t, second.StateDir(), "find . -exec touch -t 202001010000 {} +")
+			_, again := settle(t, begin(t, dir, gates.Options{}), gates.Boundary{})
+			want(t, "kept", keptText(t, warnings), "mine\n")
+			want(t, "the next phase's warnings", warnedOf(again), "")
+		})
+	}
+}
+
+func TestAnAgentMayReworkItsOwnLines(t *testing.T) {
+	t.Parallel()
+	dir := newRepo(t, "", "")
+	for _, step := range []struct{ work, warnings string }{{"echo one > new", ""}, {"echo two > new", ""}, {"rm new", "new"}} {
+		phase := begin(t, dir, gates.Options{})
+		shell(t, dir, step.work)
+		_, warnings := settle(t, phase, gates.Boundary{})
+		want(t, step.work, warnedOf(warnings), step.warnings)
+		must(t, phase.Release())
+	}
+}
+
+func TestItsOwnLogIsNobodysChange(t *testing.T) {
+	t.Parallel()
+	dir := newRepo(t, "", "")
+	open := func(name string) []*os.File {
+		log, err := os.Create(filepath.Join(dir, name))
+		must(t, err)
+		t.Cleanup(func() { log.Close() })
+		return []*os.File{log}
+	}
+	token := begin(t, dir, gates.Options{Logs: open("first.log")}).Token()
+	for _, name := range []string{"second.log", "third.log"} {
+		phase, err := gates.Resume(dir, token, gates.Options{Logs: open(name)})
+		must(t, err)
+		shell(t, dir, "echo more | tee -a *.log > other")
+		violations, _ := settle(t, phase, gates.Boundary{Writes: []string{}})
+		want(t, "violations", pathsOf(violations), "other")
+	}
+}
+
+func TestSnapshotsShareTheirContent(t *testing.T) {
+	t.Parallel()
+	const size = 1 << 20
+	dir := newRepo(t, "", "for i in $(seq 400); do seq $i 500 > note$i; done")
+	content := make([]byte, size)
+	rand.Read(content)
+	must(t, os.WriteFile(filepath.Join(dir, "data"), content, 0o666))
+	var phases []*gates.Phase
+	for range 8 {
+		shell(t, dir, "echo more >> note1")
+		phases = append(phases, begin(t, dir, gates.Options{}))
+	}
+	var files []fs.FileInfo
+	var total int64
+	must(t, filepath.Walk(phases[0].StateDir(), func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() && !slices.ContainsFunc(files, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }) {
+			files, total = append(files, info), total+info.Size()
+		}
+		return err
+	}))
+	if total > 3*size {
+		t.Errorf("eight snapshots of 1.5 MB take %d bytes", total)
+	}
+	for _, phase := range phases[:7] {
+		must(t, phase.Release())
+	}
+	shell(t, dir, "rm data")
+	if before, err := phases[7].FileBefore(t.Context(), "data"); err != nil || !bytes.Equal(before, content) {
+		t.Errorf("the last snapshot has lost its copy: %v", err)
+	}
+}
+
+func TestAnOldSnapshotGetsAClearMessage(t *testing.T) {
+	t.Parallel()
+	phase := begin(t, newRepo(t, "", ""), gates.Options{})
+	var header bytes.Buffer
+	must(t, gob.NewEncoder(&header).Encode(struct {
+		Format int
+		Dir    string
+	}{1, phase.Dir()}))
+	must(t, os.WriteFile(filepath.Join(phase.StateDir(), "snapshots", phase.Token(), "header"), header.Bytes(), 0o600))
+	_, err := gates.Resume(phase.Dir(), phase.Token(), gates.Options{})
+	if !errors.Is(err, gates.ErrUnknownToken) || !strings.Contains(err.Error(), "another version of envgen") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPlainFolderStillWatchesItsSpec(t *testing.T) {
+	t.Parallel()
+	needShell(t)
+	dir := t.TempDir()
+	phase := begin(t, dir, gates.Options{StateDir: t.TempDir(), Watched: []string{"rules.yaml"}})
+	shell(t, dir, "echo x > rules.yaml")
+	found := withSet(t, phase, func(set change.Set) {
+		if set != nil {
+			t.Error("a plain folder has a change")
+		}
+	})
+	want(t, "warnings", warnedOf(found.Warnings), "rules.yaml")
+}
