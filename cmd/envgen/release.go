@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/cut"
+	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/internal/system/terminal"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/spec"
 )
@@ -75,6 +78,17 @@ func (f *releaseFlags) run(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *releaseFlags) cutRelease(cmd *cobra.Command, s *spec.Spec) error {
+	if !f.dryRun {
+		unlock, err := lockReleases(cmd, s)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		// A run that had the lock first may have set the spec's version.
+		if s, err = f.reload(s); err != nil {
+			return err
+		}
+	}
 	f.Date = time.Now().UTC()
 	plan, err := cut.Prepare(cmd.Context(), s, f.Options)
 	if err == nil && !f.dryRun {
@@ -110,6 +124,32 @@ func (f *releaseFlags) cutRelease(cmd *cobra.Command, s *spec.Spec) error {
 		}
 	}
 	return nil
+}
+
+// lockReleases waits for any other release in the spec's folder, and says what that one released.
+func lockReleases(cmd *cobra.Command, s *spec.Spec) (unlock func(), err error) {
+	newest := func() string {
+		if folder, err := release.Open(s); err == nil {
+			return folder.Newest()
+		}
+		return "" // The release reports a damaged index.
+	}
+	dir, before := release.Dir(s), newest()
+	unlock, err = cut.Lock(cmd.Context(), dir, func() {
+		cmd.PrintErrf("Another envgen release is running in %s. Waiting for it.\n", terminal.Line(dir))
+	})
+	if after := newest(); err == nil && after != before {
+		cmd.PrintErrf("Another run has just released %s.\n", terminal.Line(s.Name+" "+after))
+	}
+	return unlock, err
+}
+
+// reload reads the spec again if its file has changed.
+func (f *releaseFlags) reload(s *spec.Spec) (*spec.Spec, error) {
+	if source, err := textfile.ReadFile(s.Path, len(s.Source)); err == nil && bytes.Equal(source, s.Source) {
+		return s, nil
+	}
+	return f.load()
 }
 
 func printDryRun(w io.Writer, name string, plan *cut.Plan) {

@@ -37,12 +37,6 @@ func (b Break) String() string {
 	return b.Kind + ": " + b.Message
 }
 
-// audit holds the breaks between an era and the next version against the era's steps.
-type audit struct {
-	era  *shape.Era
-	next *spec.Spec
-}
-
 // breaks lists the major changes. Those inside a renamed kind or a moved field are among them,
 // though a plain comparison sees only that the one went and another came.
 func (a audit) breaks() []Break {
@@ -53,7 +47,7 @@ func (a audit) breaks() []Break {
 	var breaks []Break
 	for _, kind := range old.Kinds {
 		alias := *kind
-		if alias.Name = a.era.Successor(kind.Name); alias.Name != kind.Name {
+		if alias.Name = a.kinds[kind.Name].successorName; alias.Name != kind.Name {
 			breaks = append(breaks, Break{Kind: kind.Name, Message: "The kind " + kind.Name + " is renamed.", Answer: "renamed to " + alias.Name})
 		}
 		renamed.Kinds, originals[&alias] = append(renamed.Kinds, &alias), kind
@@ -64,7 +58,7 @@ func (a audit) breaks() []Break {
 		}
 	}
 	for _, kind := range old.Kinds {
-		for _, step := range a.era.Steps {
+		for _, step := range a.kinds[kind.Name].steps {
 			if step.Op == shape.Move {
 				breaks = append(breaks, a.breaksOnTheWay(kind, step)...)
 			}
@@ -75,7 +69,7 @@ func (a audit) breaks() []Break {
 
 // breaksOnTheWay compares the type that a field had with that of the place it moves to.
 func (a audit) breaksOnTheWay(kind *shape.Kind, move *shape.Migration) (breaks []Break) {
-	successor := a.next.Kind(a.era.Successor(kind.Name))
+	successor := a.kinds[kind.Name].successor
 	start, found := sample.Place(nil), move.Kind == kind.Name
 	if move.Type != "" {
 		start, found = placeOfType(kind.Type, move.Type, nil, map[*shape.Type]bool{})
@@ -191,7 +185,7 @@ func (b Break) answeredBy(step *shape.Migration, newPath shape.Path) bool {
 // stepsAlong returns the kind's steps, and those of each type on the way to a place, with paths that
 // start at the document.
 func (a audit) stepsAlong(kind *shape.Kind, place sample.Place, except ...*shape.Migration) (steps []*shape.Migration) {
-	for _, step := range a.era.Steps {
+	for _, step := range a.kinds[kind.Name].steps {
 		if slices.Contains(except, step) {
 			continue
 		}

@@ -101,7 +101,7 @@ func Prepare(ctx context.Context, s *spec.Spec, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	if series := folder.Series(s); len(eras) > 0 && release.Opener(series[len(eras)]) == s.Version {
-		if err := plan.addMemo(ctx, files, audit{eras[len(eras)-1], s}, opts.Package); err != nil {
+		if err := plan.addMemo(ctx, files, newAudit(eras[len(eras)-1], s), opts.Package); err != nil {
 			return nil, err
 		}
 	}
@@ -139,7 +139,7 @@ func (p *Plan) chooseVersion(folder *release.Folder, s *spec.Spec, bump bool) er
 	case report.Bump == diff.None && order == 0:
 		p.Version, p.Exists = p.Previous, true
 	case report.Covered:
-	case report.Bump == diff.None:
+	case report.Bump == diff.None, order < 0 && !bump && !folder.Has(s.Version):
 		refusal = refuse("Version %s is below the newest release, %s. Releases only go forward.", s.Version, p.Previous)
 	case bump:
 		p.Declared, p.Version = s.Version, report.LeastVersion

@@ -27,21 +27,28 @@ type pair struct {
 // try runs the migrations on valid old documents of each kind that has a break. It returns the
 // failures that no "no_migration" accounts for, and fixtures from the documents that passed.
 func (a audit) try(breaks []Break) (failures []Break, fixtures []pair, err error) {
+	breaksOf := map[string][]Break{}
+	for _, b := range breaks {
+		breaksOf[b.Kind] = append(breaksOf[b.Kind], b)
+	}
 	for _, kind := range a.era.Contract.Kinds {
-		own := slices.DeleteFunc(slices.Clone(breaks), func(b Break) bool { return b.Kind != kind.Name })
-		if len(own) == 0 && !slices.ContainsFunc(a.era.Steps, func(m *shape.Migration) bool { return m.Kind == kind.Name }) {
+		own, share := breaksOf[kind.Name], a.kinds[kind.Name]
+		if len(own) == 0 && !slices.ContainsFunc(share.steps, func(m *shape.Migration) bool { return m.Kind == kind.Name }) {
 			continue
 		}
 		// With this kind alone in the old version, its new name can mean no other.
-		alone := *a.era.Contract
-		alone.Kinds = []*shape.Kind{kind}
-		history, err := release.NewHistory([]*shape.Era{{Contract: &alone, Steps: a.era.Steps}}, a.next.Contract)
+		alone, next := *a.era.Contract, *a.next.Contract
+		alone.Kinds, alone.Types, next.Kinds = []*shape.Kind{kind}, share.types, nil
+		if share.successor != nil {
+			next.Kinds = []*shape.Kind{share.successor}
+		}
+		history, err := release.NewHistory([]*shape.Era{{Contract: &alone, Steps: share.steps}}, &next)
 		if err != nil {
 			return nil, nil, err
 		}
 		reported, kept := map[string]bool{}, 0
 		for _, doc := range a.documents(kind, own) {
-			text, err := history.Document(a.era.Successor(kind.Name), []byte(doc.value.String()), migrate.From(alone.Version))
+			text, err := history.Document(share.successorName, []byte(doc.value.String()), migrate.From(alone.Version))
 			refusal, refused := errors.AsType[*migrate.Error](err)
 			switch {
 			case refused:
