@@ -11,7 +11,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -119,28 +118,46 @@ func (o *Output) replace(ctx context.Context, changes []Change) error {
 	staged := make([]atomicfile.Staged, len(changes))
 	defer func() {
 		for _, file := range staged {
-			file.Discard()
+			if file != (atomicfile.Staged{}) {
+				file.Discard()
+			}
 		}
 	}()
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, change := range changes {
-		group.Go(func() (err error) {
-			if ctx.Err() == nil {
-				staged[i], err = atomicfile.Stage(o.path(change.Path), o.Files[change.Path], 0o666)
-			}
-			return err
-		})
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+	err := byFolder(changes, func(i int) (err error) {
+		if err = ctx.Err(); err == nil {
+			staged[i], err = atomicfile.Stage(o.path(changes[i].Path), o.Files[changes[i].Path], 0o666)
+		}
+		return err
+	})
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	for ; len(staged) > 0; staged = staged[1:] {
-		if err := staged[0].Commit(); err != nil {
-			return err
-		}
+	return byFolder(changes, func(i int) error {
+		file := staged[i]
+		staged[i] = atomicfile.Staged{}
+		return file.Commit()
+	})
+}
+
+// byFolder calls do with the index of each change, and works on the folders side by side. Within one
+// folder that would gain nothing, because the system locks a folder to add a file to it.
+func byFolder(changes []Change, do func(i int) error) error {
+	folders := map[string][]int{}
+	for i, change := range changes {
+		folders[path.Dir(change.Path)] = append(folders[path.Dir(change.Path)], i)
 	}
-	return nil
+	var group errgroup.Group
+	for _, indexes := range folders {
+		group.Go(func() error {
+			for _, i := range indexes {
+				if err := do(i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 func (o *Output) removeStale(changes []Change) error {

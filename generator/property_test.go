@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -36,6 +37,19 @@ func TestRandomSpecsAreFormatted(t *testing.T) {
 		must(t, err)
 		holdToGofmt(t, output)
 	}
+}
+
+func TestCasesOfTuplesTypedKeysAndUnions(t *testing.T) {
+	s, err := spec.Load("../testdata/types/envgen.yaml")
+	must(t, err)
+	cases, err := os.ReadFile("../testdata/types/cases.jsonl")
+	must(t, err)
+	var trials []trial
+	for line := range strings.Lines(string(cases)) {
+		c := tree(t, line)
+		trials = append(trials, trial{"p0", c.Get("kind").Text, c.Get("document").String(), s.Kind(c.Get("kind").Text)})
+	}
+	holdInAgreement(t, []*spec.Spec{s}, trials...)
 }
 
 // holdInAgreement compiles the specs' Go, and tries their examples and mutated documents on it, on

@@ -71,7 +71,7 @@ func generateAll(t *testing.T, source string) map[string][]byte {
 	t.Helper()
 	s, err := spec.Parse("workflow/envgen.yaml", []byte(source))
 	must(t, err)
-	output, err := generator.Generate(s, generator.Options{Targets: []string{"go", "docs"}})
+	output, err := generator.Generate(s, generator.Options{Targets: []string{"go", "docs", "ts"}})
 	must(t, err)
 	return output.Files
 }

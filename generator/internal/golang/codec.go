@@ -26,24 +26,24 @@ func (g *generator) declareCodecs(f *jen.File, types []*shape.Type) {
 	}
 }
 
-func codecOf(t *shape.Type) *jen.Statement { return jen.Id("codecOf" + t.GoName) }
+func codecOf(t *shape.Type) string { return "codecOf" + t.GoName }
 
 func declareJSONMethods(f *jen.File, t *shape.Type) {
 	value, pointer := jen.Id("v").Id(t.GoName), jen.Id("v").Op("*").Id(t.GoName)
 	f.Line()
 	f.Add(comment("Validate reports every way in which v breaks the contract, as an *envelope.Error.")).
 		Func().Params(pointer).Id("Validate").Params().Error().
-		Block(jen.Return(codecOf(t).Dot("Validate").Call(jen.Id("v"))))
+		Block(jen.Return(selector(codecOf(t), "Validate").Call(jen.Id("v"))))
 	f.Line()
 	f.Add(comment("MarshalJSON writes v if it is valid.")).
 		Func().Params(value).Id("MarshalJSON").Params().Params(jen.Index().Byte(), jen.Error()).
-		Block(jen.Return(codecOf(t).Dot("Marshal").Call(jen.Op("&").Id("v"))))
+		Block(jen.Return(selector(codecOf(t), "Marshal").Call(jen.Op("&").Id("v"))))
 	f.Line()
 	f.Add(comment("UnmarshalJSON replaces v if data is valid.")).
 		Func().Params(pointer).Id("UnmarshalJSON").Params(jen.Id("data").Index().Byte()).Error().
-		Block(jen.Return(codecOf(t).Dot("Unmarshal").Call(jen.Id("data"), jen.Id("v"))))
+		Block(jen.Return(selector(codecOf(t), "Unmarshal").Call(jen.Id("data"), jen.Id("v"))))
 	f.Line()
-	f.Var().Add(codecOf(t)).Op("=").Add(composite(envelope("Codec").Types(jen.Id(t.GoName)),
+	f.Var().Id(codecOf(t)).Op("=").Add(composite(envelope("Codec").Types(jen.Id(t.GoName)),
 		jen.List(
 			jen.Id("Contract").Op(":").Id("contractDescription"),
 			jen.Id("GoName").Op(":").Lit(t.GoName),

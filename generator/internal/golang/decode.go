@@ -18,7 +18,7 @@ func layoutOf(t *shape.Type) *jen.Statement { return jen.Id("layoutOf" + t.GoNam
 func decoderParam() *jen.Statement { return jen.Id("d").Op("*").Add(wire("Decoder")) }
 
 func decoder(method string, args ...jen.Code) *jen.Statement {
-	return jen.Id("d").Dot(method).Call(args...)
+	return selector("d", method).Call(args...)
 }
 
 // through passes a value through one of wire's functions that take the decoder first.
@@ -44,7 +44,7 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 		}
 		layout = append(layout, wire(presence).Call(text(field.Key)))
 
-		read, target := g.readField(field), jen.Id("v").Dot(field.GoName)
+		read, target := g.readField(field), selector("v", field.GoName)
 		if !isTag(t, field) {
 			read = target.Clone().Op("=").Add(read)
 		}
@@ -54,21 +54,21 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 		case isFree(field.Type, field.Default):
 			presets = append(presets, target.Clone().Op("=").Add(value))
 		default:
-			afterwards = append(afterwards, jen.If(jen.Id("o").Dot("Lacks").Call(text(field.Key))).Block(target.Clone().Op("=").Add(value)))
+			afterwards = append(afterwards, jen.If(selector("o", "Lacks").Call(text(field.Key))).Block(target.Clone().Op("=").Add(value)))
 		}
 	}
 	if t.Unknown == shape.Keep {
-		afterwards = append(afterwards, jen.Id("v").Dot("Extra").Op("=").Id("o").Dot("Extra"))
+		afterwards = append(afterwards, selector("v", "Extra").Op("=").Id("o").Dot("Extra"))
 	}
 	var step []jen.Code
 	if t.Further != nil {
 		entry := through("Entry", jen.Op("&").Id("v").Dot("Extra"), g.keyReader(t.Further), g.reader(t.Further.Elem))
-		step = append(step, jen.If(jen.Id("o").Dot("AtFurther").Call()).Block(entry, jen.Continue()))
+		step = append(step, jen.If(selector("o", "AtFurther").Call()).Block(entry, jen.Continue()))
 	}
 	if cases != nil {
-		step = append(step, jen.Switch(jen.Id("o").Dot("Key").Call()).Block(cases...))
+		step = append(step, jen.Switch(selector("o", "Key").Call()).Block(cases...))
 	}
-	loop := jen.Id("o").Dot("Next").Call()
+	loop := selector("o", "Next").Call()
 	if step != nil {
 		loop = jen.For(loop).Block(step...)
 	}
@@ -164,7 +164,7 @@ func (g *generator) readerBody(t *shape.Type) []jen.Code {
 	}
 	return []jen.Code{
 		jen.Id("v").Op(":=").Id(t.GoName).Call(decoder("String")),
-		decoder("Require", jen.Id("v").Dot("IsValid").Call()),
+		decoder("Require", selector("v", "IsValid").Call()),
 		jen.Return(jen.Id("v")),
 	}
 }

@@ -13,7 +13,7 @@ func writerParams(valueType jen.Code) *jen.Statement {
 }
 
 func encoder(method string, args ...jen.Code) *jen.Statement {
-	return jen.Id("e").Dot(method).Call(args...)
+	return selector("e", method).Call(args...)
 }
 
 func (g *generator) declareObjectEncoder(f *jen.File, t *shape.Type) {
@@ -27,10 +27,10 @@ func (g *generator) declareObjectEncoder(f *jen.File, t *shape.Type) {
 		}
 	}
 	if t.Further != nil {
-		body, value = append(body, wire("PutEntries").Call(jen.Id("e"), jen.Id("v").Dot("Extra"), g.writer(t.Further.Elem))), "v"
+		body, value = append(body, wire("PutEntries").Call(jen.Id("e"), selector("v", "Extra"), g.writer(t.Further.Elem))), "v"
 	}
 	if t.Unknown == shape.Keep {
-		body, value = append(body, encoder("Extra", jen.Id("v").Dot("Extra"))), "v"
+		body, value = append(body, encoder("Extra", selector("v", "Extra"))), "v"
 	}
 	f.Line()
 	f.Func().Id(writerName(t)).Params(jen.Id("e").Op("*").Add(wire("Encoder")), jen.Id(value).Id(t.GoName)).
@@ -39,7 +39,7 @@ func (g *generator) declareObjectEncoder(f *jen.File, t *shape.Type) {
 
 // writeField returns the statement that writes a field of v to the encoder e, unless it is absent.
 func (g *generator) writeField(field *shape.Field, e *jen.Statement) *jen.Statement {
-	x := jen.Id("v").Dot(field.GoName)
+	x := selector("v", field.GoName)
 	if field.Optional {
 		return jen.If(x.Clone().Dot("Present")).Block(g.write(heldType(field), e, x.Clone().Dot("Value")))
 	}

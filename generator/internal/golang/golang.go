@@ -109,6 +109,9 @@ func (g *generator) newFile() *jen.File {
 func wire(name string) *jen.Statement     { return jen.Qual(wirePath, name) }
 func envelope(name string) *jen.Statement { return jen.Qual(envelopePath, name) }
 
+// selector returns x.name as one token, which jennifer builds and renders faster than three.
+func selector(x, name string) *jen.Statement { return jen.Id(x + "." + name) }
+
 // onLines lays out a list with one item a line.
 func onLines(opener, closer string, items ...jen.Code) *jen.Statement {
 	return jen.Custom(jen.Options{Open: opener, Close: closer, Separator: ",", Multi: len(items) > 0}, items...)

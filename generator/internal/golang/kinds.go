@@ -32,20 +32,20 @@ func (g *generator) declareKinds(f *jen.File) {
 	)
 	var all, cases []jen.Code
 	for _, kind := range c.Kinds {
-		name, value := kind.Type.Ref, jen.Id(kind.Type.Ref+"Kind")
+		name, value := kind.Type.Ref, kind.Type.Ref+"Kind"
 		result := jen.Params(jen.Op("*").Id(name), jen.Error())
 		f.Line()
 		f.Add(comment(name+"Kind is the kind "+strconv.Quote(kind.Name)+", with its schema, prompt, gates and corrections.")).
-			Var().Add(value).Op("=").Add(envelope("NewKind")).Call(text(kind.Name), codecOf(kind.Type.Resolve()), jen.Id("schemaOf"+name))
+			Var().Id(value).Op("=").Add(envelope("NewKind")).Call(text(kind.Name), jen.Id(codecOf(kind.Type.Resolve())), jen.Id("schemaOf"+name))
 		f.Line()
 		f.Add(comment("Parse" + name + " finds the envelope in an agent's reply, repairs harmless slips and validates it.")).
 			Func().Id("Parse" + name).Params(jen.Id("reply").String()).Add(result).
-			Block(jen.Return(value.Clone().Dot("Parse").Call(jen.Id("reply"))))
+			Block(jen.Return(selector(value, "Parse").Call(jen.Id("reply"))))
 		f.Line()
 		f.Add(comment("Decode" + name + " reads one JSON document exactly as the schema says.")).
 			Func().Id("Decode" + name).Params(jen.Id("data").Index().Byte()).Add(result).
-			Block(jen.Return(value.Clone().Dot("Decode").Call(jen.Id("data"))))
-		untyped := value.Clone().Dot("Untyped").Call()
+			Block(jen.Return(selector(value, "Decode").Call(jen.Id("data"))))
+		untyped := selector(value, "Untyped").Call()
 		all = append(all, untyped)
 		cases = append(cases, jen.Case(text(kind.Name)).Block(jen.Return(untyped, jen.True())))
 	}

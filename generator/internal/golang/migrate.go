@@ -12,7 +12,7 @@ import (
 // declareMigrations writes the MigrateK functions.
 func (g *generator) declareMigrations(f *jen.File) {
 	fields := []jen.Code{jen.Id("Current").Op(":").Func().Params().Op("*").Qual(shapePath, "Contract").
-		Block(jen.Return(jen.Id("contractDescription").Dot("Contract").Call()))}
+		Block(jen.Return(selector("contractDescription", "Contract").Call()))}
 	earlier := ""
 	if g.Past.History != nil {
 		earlier = g.Past.History.Earlier
@@ -48,14 +48,14 @@ func declareFixtureTest(f *jen.File, fixtures []release.Fixture) {
 	}
 	fixture := jen.Struct(jen.Id("name").String(), jen.Line().List(jen.Id("old"), jen.Id("migrated")).Id("stored"))
 	t := jen.Id("t").Op("*").Qual("testing", "T")
-	fatalIfErr := jen.If(jen.Err().Op("!=").Nil()).Block(jen.Id("t").Dot("Fatal").Call(jen.Err()))
-	current := func(field string) jen.Code { return jen.Id("current").Call(jen.Id("t"), jen.Id("fixture").Dot(field)) }
+	fatalIfErr := jen.If(jen.Err().Op("!=").Nil()).Block(selector("t", "Fatal").Call(jen.Err()))
+	current := func(field string) jen.Code { return jen.Id("current").Call(jen.Id("t"), selector("fixture", field)) }
 	f.Add(comment("TestReleasedMigrations holds the migrations to the fixtures of each major release: the old document and the migrated one must come to the same.")).
 		Func().Id("TestReleasedMigrations").Params(t).Block(
 		jen.Type().Id("stored").Struct(jen.List(jen.Id("kind"), jen.Id("version"), jen.Id("text")).String()),
 		jen.Id("current").Op(":=").Func().Params(t, jen.Id("s").Id("stored")).Op("*").Qual(jsontreePath, "Value").Block(
 			jen.List(jen.Id("data"), jen.Err()).Op(":=").Id("ContractHistory").Dot("Document").Call(
-				jen.Id("s").Dot("kind"), jen.Index().Byte().Call(jen.Id("s").Dot("text")), jen.Qual(migratePath, "From").Call(jen.Id("s").Dot("version"))),
+				selector("s", "kind"), jen.Index().Byte().Call(selector("s", "text")), jen.Qual(migratePath, "From").Call(selector("s", "version"))),
 			fatalIfErr,
 			jen.List(jen.Id("document"), jen.Err()).Op(":=").Qual(jsontreePath, "Parse").Call(jen.String().Call(jen.Id("data"))),
 			fatalIfErr,
@@ -63,10 +63,10 @@ func declareFixtureTest(f *jen.File, fixtures []release.Fixture) {
 		),
 		jen.Id("fixtures").Op(":=").Add(composite(jen.Index().Add(fixture), cases...)),
 		jen.For(jen.List(jen.Id("_"), jen.Id("fixture")).Op(":=").Range().Id("fixtures")).Block(
-			jen.Id("t").Dot("Run").Call(jen.Id("fixture").Dot("name"), jen.Func().Params(t).Block(
+			selector("t", "Run").Call(selector("fixture", "name"), jen.Func().Params(t).Block(
 				jen.List(jen.Id("got"), jen.Id("want")).Op(":=").List(current("old"), current("migrated")),
 				jen.If(jen.Op("!").Qual(jsontreePath, "Equal").Call(jen.Id("got"), jen.Id("want"))).Block(
-					jen.Id("t").Dot("Errorf").Call(jen.Lit("the migration has changed since it was released\n got: %s\nwant: %s"), jen.Id("got"), jen.Id("want")),
+					selector("t", "Errorf").Call(jen.Lit("the migration has changed since it was released\n got: %s\nwant: %s"), jen.Id("got"), jen.Id("want")),
 				),
 			)),
 		),

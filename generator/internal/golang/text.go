@@ -18,19 +18,18 @@ const commentWidth = 96
 
 // comment returns the paragraphs as wrapped line comments, each followed by a line break.
 func comment(paragraphs ...string) *jen.Statement {
-	out := jen.Null()
-	started := false
+	var lines []string
 	for _, paragraph := range paragraphs {
-		lines := wrap(paragraph)
-		if started && lines != nil {
-			out.Comment("//").Line()
+		wrapped := wrap(paragraph)
+		if lines != nil && wrapped != nil {
+			lines = append(lines, "")
 		}
-		for _, line := range lines {
-			out.Comment("// " + line).Line()
-			started = true
-		}
+		lines = append(lines, wrapped...)
 	}
-	return out
+	if lines == nil {
+		return new(jen.Statement)
+	}
+	return jen.Comment("// " + strings.Join(lines, "\n// ") + "\n")
 }
 
 // wrap reflows text. A line starts only with a letter, a digit or a quote, because gofmt gives
@@ -40,19 +39,25 @@ func wrap(text string) []string {
 	if strings.Contains(text, "``") || strings.Contains(text, "''") {
 		text = doubledQuotes.ReplaceAllStringFunc(text, asGofmtQuotes)
 	}
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
+	line := make([]byte, 0, 2*commentWidth)
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r > '~' && !unicode.IsPrint(r) }) {
 		first, _ := utf8.DecodeRuneInString(word)
 		mayStart := unicode.IsLetter(first) || first == '"'
-		switch last := len(lines) - 1; {
-		case last < 0 && !mayStart && !unicode.IsDigit(first):
-			lines = append(lines, "Doc: "+word)
-		case last < 0 || len(lines[last])+1+len(word) > commentWidth && (mayStart || len(lines[last]) > 4*commentWidth && first != '+'):
-			lines = append(lines, word)
+		switch {
+		case len(line) == 0 && !mayStart && !unicode.IsDigit(first):
+			line = append(line, "Doc: "...)
+		case len(line) == 0:
+		case len(line)+1+len(word) > commentWidth && (mayStart || len(line) > 4*commentWidth && first != '+'):
+			lines, line = append(lines, string(line)), line[:0]
 		default:
-			lines[last] += " " + word
+			line = append(line, ' ')
 		}
+		line = append(line, word...)
 	}
-	return lines
+	if len(line) == 0 {
+		return nil
+	}
+	return append(lines, string(line))
 }
 
 var doubledQuotes = regexp.MustCompile("``+|''")
@@ -91,7 +96,7 @@ func jsonTag(key, options string) jen.Code {
 	if key == "" || key == "-" || strings.ContainsFunc(key, func(r rune) bool { return !plain(r) }) {
 		return jen.Null()
 	}
-	return jen.Tag(map[string]string{"json": key + options})
+	return jen.Id("`json:\"" + key + options + "\"`")
 }
 
 func intLiteral(n int64) *jen.Statement { return jen.Id(strconv.FormatInt(n, 10)) }

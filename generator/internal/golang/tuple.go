@@ -33,12 +33,12 @@ func tupleFields(t *shape.Type) []jen.Code {
 	return fields
 }
 
-func restOfTuple() *jen.Statement { return jen.Id("v").Dot(goname.TupleRest) }
+func restOfTuple() *jen.Statement { return selector("v", goname.TupleRest) }
 
 func (g *generator) declareTupleDecoder(f *jen.File, t *shape.Type) {
 	var cases []jen.Code
 	for i, field := range itemFields(t) {
-		cases = append(cases, jen.Case(jen.Lit(i)).Block(jen.Id("v").Dot(field.GoName).Op("=").Add(g.readField(field))))
+		cases = append(cases, jen.Case(jen.Lit(i)).Block(selector("v", field.GoName).Op("=").Add(g.readField(field))))
 	}
 	if t.Elem != nil {
 		cases = append(cases, jen.Default().Block(restOfTuple().Op("=").Append(restOfTuple(), g.read(t.Elem))))
@@ -46,7 +46,7 @@ func (g *generator) declareTupleDecoder(f *jen.File, t *shape.Type) {
 	least, most := t.IntRange()
 	body := []jen.Code{
 		jen.Id("t").Op(":=").Add(decoder("Tuple", intBound(least), intBound(most))),
-		jen.For(jen.Id("t").Dot("Next").Call()).Block(jen.Switch(jen.Id("t").Dot("Index")).Block(cases...)),
+		jen.For(selector("t", "Next").Call()).Block(jen.Switch(selector("t", "Index")).Block(cases...)),
 	}
 	if t.Unique {
 		body = append(body, through("Interpreted", jen.Id("v")))
@@ -58,7 +58,7 @@ func (g *generator) declareTupleEncoder(f *jen.File, t *shape.Type) {
 	var present, items []jen.Code
 	for _, field := range itemFields(t) {
 		if field.Optional {
-			present = append(present, jen.Id("v").Dot(field.GoName).Dot("Present"))
+			present = append(present, selector("v", field.GoName).Dot("Present"))
 		}
 		items = append(items, g.writeField(field, encoder("Item")))
 	}

@@ -138,7 +138,7 @@ func (g *generator) declareConstructor(f *jen.File, t *shape.Type) {
 			preset = allowed[0]
 		}
 		if value := g.value(field.Type, preset); value != nil {
-			body = append(body, jen.Id("v").Dot(field.GoName).Op("=").Add(value))
+			body = append(body, selector("v", field.GoName).Op("=").Add(value))
 		}
 	}
 	f.Line()

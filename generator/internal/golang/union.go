@@ -36,7 +36,7 @@ func memberRole(union *shape.Type, m *shape.Member) string {
 func declareTag(f *jen.File, t *shape.Type) {
 	var cases []jen.Code
 	for _, m := range t.Members {
-		cases = append(cases, jen.Case(jen.Id("v").Dot(m.GoName).Op("!=").Nil()).Block(jen.Return(text(m.Value))))
+		cases = append(cases, jen.Case(selector("v", m.GoName).Op("!=").Nil()).Block(jen.Return(text(m.Value))))
 	}
 	what := strconv.Quote(t.Tag)
 	if t.Tag == "" {
@@ -54,7 +54,7 @@ func (g *generator) declareUnionDecoder(f *jen.File, t *shape.Type) {
 	var cases []jen.Code
 	choices := []jen.Code{text(t.Tag)}
 	for _, m := range t.Members {
-		cases = append(cases, jen.Case(text(m.Value)).Block(jen.Id("v").Dot(m.GoName).Op("=").New(g.read(m.Type))))
+		cases = append(cases, jen.Case(text(m.Value)).Block(selector("v", m.GoName).Op("=").New(g.read(m.Type))))
 		choices = append(choices, wire("Member").Call(text(m.Value), layoutOf(m.Type.Resolve())))
 	}
 	cases = append(cases, jen.Default().Block(decoder("GiveUp")))
@@ -70,7 +70,7 @@ func (g *generator) declareUnionDecoder(f *jen.File, t *shape.Type) {
 func declareUnionEncoder(f *jen.File, t *shape.Type) {
 	var set, cases []jen.Code
 	for _, m := range t.Members {
-		member := jen.Id("v").Dot(m.GoName)
+		member := selector("v", m.GoName)
 		set = append(set, member.Clone().Op("!=").Nil())
 		cases = append(cases, jen.Case(member.Clone().Op("!=").Nil()).
 			Block(jen.Id(writerName(m.Type.Resolve())).Call(jen.Id("e"), jen.Op("*").Add(member))))

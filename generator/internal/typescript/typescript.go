@@ -4,13 +4,13 @@ package typescript
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"regexp"
 	"strings"
 	"text/template"
 
+	"github.com/envgen/envgen/generator/internal/description"
 	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/templates"
@@ -22,7 +22,7 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	description, err := json.Marshal(s.Contract)
+	described, err := description.Of(s.Contract)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 	if err := addRuntime(files); err != nil {
 		return nil, err
 	}
-	return files, render(files, templateData{exports, schema.Mark, name, string(description)})
+	return files, render(files, templateData{exports, schema.Mark, name, described})
 }
 
 type templateData struct {
@@ -74,7 +74,7 @@ func addRuntime(files map[string][]byte) error {
 
 func render(files map[string][]byte, data templateData) error {
 	layouts, err := template.New("").Funcs(template.FuncMap{
-		"quote": quote, "quoteAll": quoteAll, "declaration": declaration,
+		"quote": quote, "quoteAll": quoteAll, "quoteLines": quoteLines, "declaration": declaration,
 		"comment": func(doc string) string { return comment("", doc) },
 	}).ParseFS(templates.TypeScript, "ts/*.tmpl")
 	if err != nil {
