@@ -82,19 +82,20 @@ func (d *Decoder) Require(holds bool) {
 }
 
 // peek moves to the next token and returns its first byte, or 0 at the end.
-func (d *Decoder) peek() byte {
-	text, pos := d.text, d.pos
-	for ; uint(pos) < uint(len(text)); pos++ {
-		if c := text[pos]; !isSpace(c) {
-			d.pos = pos
-			return c
-		}
-	}
-	d.pos = pos
-	return 0
+func (d *Decoder) peek() (c byte) {
+	d.pos, c = nextToken(d.text, d.pos)
+	return c
 }
 
-func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
+// nextToken skips white space, and returns the offset and the byte after it. The byte is 0 at the end.
+func nextToken(text string, pos int) (int, byte) {
+	for ; uint(pos) < uint(len(text)); pos++ {
+		if c := text[pos]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return pos, c
+		}
+	}
+	return pos, 0
+}
 
 // open steps into an object or a list.
 func (d *Decoder) open(opener byte) bool {

@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"strings"
+	"unsafe"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
@@ -37,7 +39,9 @@ const (
 
 // Layout is an object's keys in spec order, which is the order that they mostly come in.
 type Layout struct {
-	keys    []Key
+	keys []Key
+	// tracked is the first 64 keys, for which an Object has a bit each.
+	tracked []Key
 	index   map[string]int
 	unknown Unknown
 	// required has a bit for each of the first 64 keys.
@@ -47,7 +51,7 @@ type Layout struct {
 
 // NewLayout prepares the keys for matching.
 func NewLayout(unknown Unknown, keys ...Key) *Layout {
-	layout := &Layout{keys: keys, unknown: unknown, index: make(map[string]int, len(keys))}
+	layout := &Layout{keys: keys, tracked: keys[:min(len(keys), 64)], unknown: unknown, index: make(map[string]int, len(keys))}
 	for i := range keys {
 		key := &keys[i]
 		layout.index[key.name] = i
@@ -84,33 +88,52 @@ func (d *Decoder) Object(layout *Layout) Object {
 
 // Next moves to the value of the next known key. At the object's end it checks the required ones.
 func (o *Object) Next() bool {
-	d := o.d
-	if o.Field < 0 {
-		if !d.first('{', '}') {
-			return o.end()
+	d, layout := o.d, o.layout
+	text := d.text
+	pos, c := nextToken(text, d.pos)
+	switch {
+	case c == ',' && o.Field >= 0:
+	case c == '{' && o.Field < 0 && d.depth > 0:
+		d.depth--
+	case c == '}' && o.Field >= 0:
+		d.pos = pos + 1
+		d.depth++
+		if layout.required&^o.seen == 0 && len(layout.keys) <= 64 && len(d.keys) == o.keysBase {
+			return false
 		}
-	} else if uint(d.pos) < uint(len(d.text)) && d.text[d.pos] == ',' {
-		d.pos++
-	} else if !d.more('}') {
+		return o.end()
+	default:
+		d.GiveUp()
 		return o.end()
 	}
-	text, pos, next := d.text, d.pos, o.Field+1
-	for uint(pos) < uint(len(text)) && isSpace(text[pos]) {
-		pos++
-	}
-	rest := text[pos:]
-	if keys := o.layout.keys; uint(next) < uint(len(keys)) && next < 64 && len(rest) >= 16 {
-		key := &keys[next]
-		if word(rest)&key.headMask == key.head && word(rest[8:])&key.tailMask == key.tail &&
-			(len(key.written) <= 16 || strings.HasPrefix(rest, key.written)) && o.seen&(1<<next) == 0 {
+	pos, c = nextToken(text, pos+1)
+	if pos+16 < len(text) {
+		rest := sixteen(unsafe.StringData(text), pos)
+		head, tail := binary.LittleEndian.Uint64(rest[:8]), binary.LittleEndian.Uint64(rest[8:])
+		// The key is most likely the next in spec order, or one that follows some absent ones.
+		for next := uint(o.Field + 1); next < uint(len(layout.tracked)); next++ {
+			key := &layout.tracked[next]
+			if (head^key.head)&key.headMask|(tail^key.tail)&key.tailMask != 0 ||
+				len(key.written) > 16 && !strings.HasPrefix(text[pos:], key.written) {
+				if key.required {
+					break
+				}
+				continue
+			}
+			bit := uint64(1) << (next & 63)
+			if o.seen&bit != 0 {
+				break
+			}
 			if pos += len(key.written); uint(pos) < uint(len(text)) && text[pos] == ' ' {
 				pos++
 			}
-			d.pos = pos
-			o.Field = next
-			o.seen |= 1 << next
+			d.pos, o.Field, o.seen = pos, int(next), o.seen|bit
 			return true
 		}
+	}
+	if d.pos = pos; c == '}' && o.Field < 0 {
+		d.more('}')
+		return o.end()
 	}
 	return o.lookUp()
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
@@ -20,13 +21,56 @@ func word(s string) uint64 {
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
-// stops marks quotes, backslashes and control characters in their high bit, and may mark bytes that are
-// not ASCII. Only the lowest mark is exact, and only that one is used. Flipping bit 1 moves the quote
-// next to the controls.
+// stops marks in their high bit the quotes, the backslashes, the control characters and the bytes that
+// are not ASCII. Only the lowest mark is exact, and only that one is used. Flipping bit 1 moves the
+// quote next to the controls.
 func stops(w uint64) uint64 {
 	quoteOrControl := (w ^ lowBits*0x02) - lowBits*0x21
 	backslash := (w ^ lowBits*'\\') - lowBits
-	return quoteOrControl | backslash
+	return (quoteOrControl | backslash) & highBits
+}
+
+// String reads a string. It copies it to the block as it looks at it, which costs next to nothing.
+func (d *Decoder) String() string {
+	text, pos := d.text, d.pos
+	if uint(pos) >= uint(len(text)) || text[pos] != '"' {
+		if d.peek() != '"' {
+			d.GiveUp()
+			return ""
+		}
+		pos = d.pos
+	}
+	pos++
+	used, length := d.used, 0
+	for last := min(len(text)-pos, len(d.block)-used) - 16; length <= last; {
+		source, target := sixteen(unsafe.StringData(text), pos+length), sixteen(unsafe.SliceData(d.block), used+length)
+		head, tail := binary.LittleEndian.Uint64(source[:8]), binary.LittleEndian.Uint64(source[8:])
+		*target = *source
+		if head, tail = stops(head), stops(tail); head|tail == 0 {
+			length += 16
+			continue
+		}
+		if head == 0 {
+			head, length = tail, length+8
+		}
+		if length += bits.TrailingZeros64(head) >> 3; text[pos+length] != '"' || d.mode.Placeholders != nil {
+			break
+		}
+		d.pos, d.used = pos+length+1, used+length
+		return unsafe.String(&sixteen(unsafe.SliceData(d.block), used)[0], length)
+	}
+	s := d.restOfString(pos+length, length)
+	d.used += len(s)
+	if d.mode.Placeholders != nil && s != "" && s[0] == '<' && d.mode.Placeholders[s] {
+		d.GiveUp()
+	}
+	return s
+}
+
+// sixteen returns the bytes at an offset from start. The caller has made sure that they exist, which
+// saves two bounds checks in the decoder's hottest loop.
+func sixteen(start *byte, offset int) *[16]byte {
+	return (*[16]byte)(unsafe.Add(unsafe.Pointer(start), offset))
 }
 
 // plainEnd returns the offset of the next quote, backslash or control character, and whether the
@@ -36,7 +80,7 @@ func plainEnd(text string, pos int) (end int, ascii bool) {
 	for ; pos+8 <= len(text); pos += 8 {
 		w := word(text[pos : pos+8])
 		seen |= w
-		if found := stops(w) &^ w & highBits; found != 0 {
+		if found := stops(w) &^ w; found != 0 {
 			return pos + bits.TrailingZeros64(found)/8, seen&highBits == 0
 		}
 	}
@@ -46,48 +90,9 @@ func plainEnd(text string, pos int) (end int, ascii bool) {
 	return pos, seen&highBits == 0
 }
 
-// copyPlain copies sixteen bytes at a time, and returns how many of them were plain ASCII. It may stop
-// short near the end of either side.
-func copyPlain(to []byte, from string) int {
-	length := 0
-	for last := min(len(from), len(to)) - 16; length <= last; length += 16 {
-		source, target := from[length:length+16], (*[16]byte)(to[length:length+16])
-		head, tail := word(source), word(source[8:])
-		binary.LittleEndian.PutUint64(target[:], head)
-		binary.LittleEndian.PutUint64(target[8:], tail)
-		if found := (stops(head) | head) & highBits; found != 0 {
-			return length + bits.TrailingZeros64(found)/8
-		}
-		if found := (stops(tail) | tail) & highBits; found != 0 {
-			return length + 8 + bits.TrailingZeros64(found)/8
-		}
-	}
-	return length
-}
-
-// String reads a string. It copies it to the block as it looks at it, which costs next to nothing.
-func (d *Decoder) String() (s string) {
-	if d.peek() != '"' {
-		d.GiveUp()
-		return ""
-	}
-	from, to := d.text[d.pos+1:], d.block[d.used:]
-	if length := copyPlain(to, from); uint(length) < uint(len(from)) && from[length] == '"' {
-		s = asString(to[:length])
-		d.pos += length + 2
-	} else {
-		s = d.restOfString(length)
-	}
-	d.used += len(s)
-	if d.mode.Placeholders != nil && s != "" && s[0] == '<' && d.mode.Placeholders[s] {
-		d.GiveUp()
-	}
-	return s
-}
-
-// restOfString goes on with a string of which length plain ASCII bytes are in the block.
-func (d *Decoder) restOfString(length int) string {
-	text, pos := d.text, d.pos+1+length
+// restOfString goes on at pos with a string of which length plain ASCII bytes are in the block.
+func (d *Decoder) restOfString(pos, length int) string {
+	text := d.text
 	checked, ascii := length, true
 	for {
 		end, plainASCII := plainEnd(text, pos)
