@@ -1,4 +1,5 @@
-// Package golang writes a contract as a Go package.
+// Package golang writes a contract as a Go package. Declarations are built with jennifer and laid out
+// by tidy, whose comment lists the constructs to keep to.
 package golang
 
 import (
