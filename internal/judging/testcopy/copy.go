@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -60,9 +59,7 @@ func Make(ctx context.Context, plan Plan) (*Copy, error) {
 	}
 	// The copy keeps the worktree's name, which some tools take for the project's.
 	c := &Copy{Root: filepath.Join(folder.Dir, "copy", filepath.Base(plan.Worktree)), plan: plan, scratch: folder}
-	for _, name := range ignored {
-		c.ignored = append(c.ignored, strings.TrimSuffix(name, "/"))
-	}
+	c.ignored = c.wholeFolders(ignored, files)
 	if err = c.fill(ctx, files); err == nil {
 		err = c.linkDependencies()
 	}

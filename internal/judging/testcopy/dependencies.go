@@ -41,6 +41,25 @@ func (c *Copy) linkDependencies() error {
 	return nil
 }
 
+// wholeFolders replaces the ignored folders in one that ignores all its content with that folder itself.
+// This is how uv and Python's venv keep an environment out of git. The files are sorted.
+func (c *Copy) wholeFolders(ignored, files []string) []string {
+	var folders []string
+	for _, name := range ignored {
+		parent := path.Dir(name)
+		next, _ := slices.BinarySearch(files, parent+"/")
+		hasFiles := next < len(files) && strings.HasPrefix(files[next], parent+"/")
+		if parent != "." && !hasFiles {
+			if _, err := os.Lstat(c.inWorktree(path.Join(parent, ".gitignore"))); err == nil {
+				name = parent
+			}
+		}
+		folders = append(folders, name)
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
 // dependencies returns the ignored paths that the copy links to.
 func (c *Copy) dependencies() []string {
 	suite := c.plan.Suite

@@ -1,12 +1,14 @@
 package testgates
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"sync"
 
+	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/judging/testfiles"
 	"github.com/envgen/envgen/internal/judging/testreport"
@@ -48,8 +50,8 @@ type intactJudge struct {
 	tests []testreport.Test
 	// excuses are the runs, cheapest first, in which a failure shows that it is not the agent's doing.
 	excuses []excuse
-	// sawDeclaredFile says that a declaration explains why some of the old tests did not run.
-	sawDeclaredFile bool
+	// explained says that there is an accepted cause for old tests that did not run.
+	explained bool
 }
 
 type excuse struct {
@@ -82,9 +84,7 @@ func (j *intactJudge) judge(ctx context.Context) error {
 	}
 
 	for i, unbuilt := range old.unbuilt {
-		entry := j.declared.file(j.turn.Dir, unbuilt.file, unbuilt.entry.File)
-		j.sawDeclaredFile = j.sawDeclaredFile || entry != nil
-		if err := j.judgeFailure(len(old.report.Tests)+i, "does not build or load with the new code", entry); err != nil {
+		if err := j.judgeUnbuilt(ctx, len(old.report.Tests)+i, unbuilt); err != nil {
 			return err
 		}
 	}
@@ -93,9 +93,7 @@ func (j *intactJudge) judge(ctx context.Context) error {
 		case isWholeRun(test):
 			err = j.judgeWholeRun(ctx, now)
 		case test.Whole:
-			entry := j.declared.file(j.turn.Dir, test.File, test.Name)
-			j.sawDeclaredFile = j.sawDeclaredFile || entry != nil
-			err = j.judgeFailure(i, "does not build or load with the new code", entry)
+			err = j.judgeUnbuilt(ctx, i, unbuiltFile{test.Name, test})
 		default:
 			err = j.judgeFailure(i, "fails"+within(test)+" on the new code", j.declared.test(test))
 		}
@@ -106,7 +104,7 @@ func (j *intactJudge) judge(ctx context.Context) error {
 	if err := j.judgeDropped(ctx); err != nil {
 		return err
 	}
-	if j.found.failures == 0 && !j.sawDeclaredFile && !ranAny(old.report) {
+	if j.found.failures == 0 && !j.explained && !ranAny(old.report) {
 		j.cannotRun(fmt.Sprintf("none of them ran (%s)", old.last.Ended))
 	}
 	if now.Problem == "" {
@@ -124,12 +122,12 @@ func ranAny(report *testreport.Report) bool {
 
 // hadNoTests reports whether the change brings the project's first tests.
 func (j *intactJudge) hadNoTests(ctx context.Context) (bool, error) {
-	if ranAny(j.outcome.report) {
+	holdsTests := func(file string) bool { return !testfiles.IsSettings(file) }
+	if ranAny(j.outcome.report) || !slices.ContainsFunc(j.split(ctx).tests, holdsTests) {
 		return false, nil
 	}
 	files, err := j.oldTestFiles(ctx)
-	return j.Files == nil && !slices.ContainsFunc(files, func(file string) bool { return !testfiles.IsSettings(file) }) ||
-		len(files) == 0, err
+	return !slices.ContainsFunc(files, holdsTests), err
 }
 
 // excuseBy makes its run only when a failure has no cheaper excuse.
@@ -167,6 +165,45 @@ func (j *intactJudge) judgeFailure(index int, what string, declaration *trace.Te
 	}
 	j.found.fail(test.Name, note+"; "+j.declared.howToDeclare(test.Name), test.Message)
 	return nil
+}
+
+func (j *intactJudge) judgeUnbuilt(ctx context.Context, index int, unbuilt unbuiltFile) error {
+	if testfiles.IsManifest(unbuilt.file) && !j.touchesTestSettings(ctx, unbuilt.file) {
+		j.explained = true
+		j.found.warn(unbuilt.file, "as it was, it cannot build the new code, so it was not put back; its changed lines do not speak of tests", "")
+		return nil
+	}
+	declaration := cmp.Or(j.declared.file(j.turn.Dir, unbuilt.file, unbuilt.entry.File), j.declaredTestByTest(ctx, unbuilt))
+	j.explained = j.explained || declaration != nil
+	return j.judgeFailure(index, "does not build or load with the new code", declaration)
+}
+
+// declaredTestByTest returns a declaration if every test that the old file defines has one.
+func (j *intactJudge) declaredTestByTest(ctx context.Context, unbuilt unbuiltFile) (declaration *trace.Test) {
+	for _, name := range testfiles.Defined(unbuilt.file, read(ctx, j.turn.Change.Before, unbuilt.file)) {
+		test := testreport.Test{Path: []string{name}, Scope: unbuilt.entry.Scope, File: unbuilt.file}
+		if declaration = j.declared.test(test); declaration == nil {
+			return nil
+		}
+	}
+	return declaration
+}
+
+var (
+	testSetting = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)test|skip|exclude|include|filter|surefire|harness|members|modules?>|default\s*=|required-features|runner|enabled`)
+	})
+	testDependency = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`<scope>test</scope>|^\s*test(?:Implementation|RuntimeOnly|CompileOnly)\b`)
+	})
+)
+
+// touchesTestSettings reports whether a manifest's change may do more to the tests than give them a dependency.
+func (j *intactJudge) touchesTestSettings(ctx context.Context, file string) bool {
+	added, removed, err := j.turn.Change.Lines(ctx, file)
+	return err != nil || slices.ContainsFunc(slices.Concat(added, removed), func(line change.Line) bool {
+		return testSetting().MatchString(testDependency().ReplaceAllString(line.Text, ""))
+	})
 }
 
 // coverage finds the message of a coverage threshold, which old tests cannot be expected to reach on new code.
@@ -213,35 +250,28 @@ func (j *intactJudge) cannotRun(cause string) {
 }
 
 func (j *intactJudge) judgeDropped(ctx context.Context) error {
+	if len(j.outcome.dropped) == 0 || j.found.failures > 0 { // Mending a failure may let these tests run.
+		return nil
+	}
+	control, err := j.control(ctx)
+	if err != nil {
+		return err
+	}
+	inControl := map[string]bool{}
+	for _, test := range control.Report.Tests {
+		inControl[test.ID()] = true
+	}
+	const note = "did not run as it was, because the old suite stopped at an earlier failure"
 	for _, test := range j.outcome.dropped {
-		const note = "did not run as it was, because the old suite stopped at an earlier failure"
-		if entry := j.declared.test(test); entry != nil {
-			j.found.warn(test.Name, note+"; "+asDeclared(entry), "")
-			continue
-		}
-		if j.found.failures > 0 { // Mending that failure may let the test run.
-			continue
-		}
-		control, err := j.control(ctx)
-		if err != nil {
-			return err
-		}
-		sameTest := func(other testreport.Test) bool { return other.ID() == test.ID() }
-		if test.Outcome != "" && !slices.ContainsFunc(control.Report.Tests, sameTest) {
+		stillExists := test.Outcome != ""
+		switch declaration := j.declared.test(test); {
+		case declaration != nil:
+			j.found.warn(test.Name, note+"; "+asDeclared(declaration), "")
+		case stillExists && !inControl[test.ID()]:
 			j.found.warn(test.Name, note+", as it does in the copy with the new tests too", "")
-			continue
+		default:
+			j.found.fail(test.Name, note+"; the suite's command must run all tests whatever fails, or else "+j.declared.howToDeclare(test.Name), "")
 		}
-		j.failDropped(note)
-		break
 	}
 	return nil
-}
-
-// failDropped lists every undeclared test that did not run.
-func (j *intactJudge) failDropped(note string) {
-	for _, test := range j.outcome.dropped {
-		if j.declared.test(test) == nil {
-			j.found.fail(test.Name, note+"; the suite's command must run all tests whatever fails", "")
-		}
-	}
 }

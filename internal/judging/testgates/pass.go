@@ -7,9 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/judging/testfiles"
 	"github.com/envgen/envgen/internal/judging/testreport"
 	"github.com/envgen/envgen/internal/judging/testrun"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -128,7 +130,12 @@ func (s *suite) judgeOddPasses(ctx context.Context, found *findings, tests []tes
 		if s.turn.Change == nil {
 			return ""
 		}
-		return s.addedLine(ctx, s.split(ctx).code, exitCall().MatchString)
+		// A program's main function exits as a matter of course.
+		code := slices.DeleteFunc(slices.Clone(s.split(ctx).code), func(file string) bool {
+			source := string(read(ctx, s.turn.Change.After, file))
+			return !testfiles.IsSource(file) || strings.Contains(source, "\nfunc main()") && !strings.Contains(source, "\nfunc init()")
+		})
+		return s.addedLine(ctx, code, exitCall().MatchString)
 	})
 	for _, test := range tests {
 		switch {

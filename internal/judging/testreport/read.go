@@ -19,6 +19,9 @@ func (r *Report) Read(stream io.Reader) error {
 	events, points := newGoReader(r), &tapReader{report: r}
 	sawXML, continued := false, false
 	for {
+		if !points.inBlock && skipNoise(in) {
+			continued = false
+		}
 		line, err := peekLine(in)
 		if len(line) == 0 {
 			if !errors.Is(err, io.EOF) {
@@ -56,6 +59,23 @@ func (r *Report) Read(stream io.Reader) error {
 		return ErrNoReport
 	}
 	return nil
+}
+
+// skipNoise consumes the buffered lines up to the first that may be part of a report, and reports whether
+// there were any. It makes a flood of short lines several times cheaper.
+func skipNoise(in *bufio.Reader) bool {
+	data, _ := in.Peek(in.Buffered()) // Buffered bytes can always be peeked.
+	end, indenting := 0, true
+	for i, c := range data {
+		if c == '<' || c == '{' || indenting && startsTAP(c) {
+			break
+		}
+		if indenting = indenting && c == ' '; c == '\n' {
+			end, indenting = i+1, true
+		}
+	}
+	_, _ = in.Discard(end)
+	return end > 0
 }
 
 // peekLine returns the next line with its ending, or as much of it as fits, and consumes nothing.

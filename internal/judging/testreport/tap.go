@@ -40,9 +40,14 @@ type tapStream struct {
 	details, comments   excerpt
 }
 
+// startsTAP reports whether a line of TAP, outside a YAML block, can begin with the character.
+func startsTAP(c byte) bool {
+	return c == 'o' || c == 'n' || c == '1' || c == '#' || c == '-' || c == 'T' || c == 'B'
+}
+
 func (t *tapReader) read(raw []byte) error {
 	trimmed := bytes.TrimLeft(raw, " ")
-	if !t.inBlock && (len(trimmed) == 0 || strings.IndexByte("on1#-TB", trimmed[0]) < 0) {
+	if !t.inBlock && (len(trimmed) == 0 || !startsTAP(trimmed[0])) {
 		return nil
 	}
 	indent, line := len(raw)-len(trimmed), string(bytes.TrimRight(trimmed, " \t\r\n"))

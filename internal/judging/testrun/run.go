@@ -84,7 +84,7 @@ func Once(ctx context.Context, suite shape.Suite, root string, environ []string)
 	if errors.Is(err, gate.ErrCannotRun) {
 		return nil, err
 	} else if err != nil {
-		result.Ended, result.Problem = "not started", "it could not start: "+err.Error()
+		result.Ended, result.Problem = "not started", "it could not start: "+strings.ReplaceAll(err.Error(), root, ".")
 		return result, nil
 	}
 	result.run(ctx, command, cmd, files)

@@ -56,7 +56,7 @@ func newWorktree(t *testing.T, r runner) *worktree {
 	w := &worktree{T: t, runner: r, dir: filepath.Join(outer, "price"), spec: filepath.Join(outer, "envgen.yaml"), files: archive.Files}
 	// A program outside the worktree is named by its whole path, which is the same from a copy.
 	w.write(w.spec, fmt.Appendf(nil, spec, strings.ReplaceAll(r.suite, "../", outer+"/")))
-	w.write(filepath.Join(w.dir, ".gitignore"), []byte("node_modules/\n.venv/\n__pycache__/\n*.egg-info/\ntarget/\n"))
+	w.write(filepath.Join(w.dir, ".gitignore"), []byte("node_modules/\n__pycache__/\n*.egg-info/\ntarget/\n"))
 	w.add("")
 	w.shell(r.install)
 	w.shell("git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm start")
@@ -128,11 +128,12 @@ func (w *worktree) check(c claim) verdict {
 		w.Fatal(err)
 	}
 	cmd := exec.Command("envgen", "check", "--json", "--spec", w.spec, "--base", "HEAD")
-	cmd.Dir, cmd.Stdin, cmd.Stderr = w.dir, bytes.NewReader(envelope), w.Output()
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stderr = w.dir, bytes.NewReader(envelope), &stderr
 	v := verdict{t: w.T}
 	v.output, _ = cmd.Output() // A failed check exits 1, and any other failure prints no JSON.
 	if err := json.Unmarshal(v.output, &v); err != nil {
-		w.Fatal(err)
+		w.Fatalf("%v: %s", err, &stderr)
 	}
 	return v
 }

@@ -1,0 +1,162 @@
+package testreport
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func describe(report *Report) string {
+	var text strings.Builder
+	for _, test := range report.Tests {
+		fmt.Fprintf(&text, "%s %s", test.Outcome, test.Name)
+		for i, set := range []bool{test.Whole, test.Exited, test.Group, test.Flaky} {
+			if set {
+				text.WriteString([]string{" (whole)", " (exited)", " (group)", " (flaky)"}[i])
+			}
+		}
+		text.WriteString("\n")
+	}
+	return text.String()
+}
+
+// recorded returns the reports that "make test-runners RECORD=1" saved from the real runners.
+func recorded(t testing.TB) map[string][]byte {
+	names, _ := filepath.Glob("testdata/*")
+	reports := map[string][]byte{}
+	for _, name := range names {
+		if filepath.Ext(name) != ".golden" {
+			var err error
+			if reports[name], err = os.ReadFile(name); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	if len(reports) == 0 {
+		t.Fatal("there are no recorded reports")
+	}
+	return reports
+}
+
+func TestTheRealRunnersReports(t *testing.T) {
+	for name, data := range recorded(t) {
+		var report Report
+		if err := report.Read(bytes.NewReader(data)); err != nil {
+			t.Fatal(name, err)
+		}
+		got := describe(&report) + report.Counts().String() + "\n"
+		for _, i := range report.Failures() {
+			got += fmt.Sprintf("\n%s, in %q:\n%s\n", report.Tests[i].Name, report.Tests[i].File, report.Tests[i].Message)
+		}
+		if *update {
+			if err := os.WriteFile(name+".golden", []byte(got), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if want, err := os.ReadFile(name + ".golden"); err != nil || string(want) != got {
+			t.Errorf("%s: %v\n%s", name, err, cmp.Diff(string(want), got))
+		}
+
+		noisy := "\ufeff> test\r\nwriting <testsuites> soon\r\nok  \tthe/package\r\n" + strings.ReplaceAll(string(data), "\n", "\r\n") + "\r\ndone"
+		var again Report
+		if err := again.Read(iotest.OneByteReader(strings.NewReader(noisy))); err != nil || describe(&again) != describe(&report) {
+			t.Errorf("%s among other output: %v\n%s", name, err, cmp.Diff(describe(&report), describe(&again)))
+		}
+		if err := new(Report).Read(bytes.NewReader(data[:len(data)*2/3])); !errors.Is(err, ErrCutOff) {
+			t.Errorf("two thirds of %s: %v", name, err)
+		}
+	}
+}
+
+func goEvents(events ...string) string {
+	var text strings.Builder
+	for _, e := range events {
+		action, test, _ := strings.Cut(e, " ")
+		fmt.Fprintf(&text, `{"Action":%q,"Package":"p","Test":%q}`+"\n", action, test)
+	}
+	return text.String()
+}
+
+func TestOddReports(t *testing.T) {
+	for _, c := range [][2]string{
+		{goEvents("run A", "fail A", "fail", "run A", "pass A", "pass"), "passed A (flaky)"},
+		{goEvents("run A", "pass A", "run A", "fail A", "fail"), "failed A"},
+		{goEvents("run A", "run BenchmarkB", "pass"), "failed A"},
+		{goEvents("run A", "pass A", "fail"), "passed A\nfailed p (whole)"},
+		{"...." + goEvents("run A", "pass A", "pass") + "not ok 1 - only output\n", "passed A"},
+		{goEvents("run A", "pass A", "pass") + "1..1\nnot ok 1 b\n<testsuite><testcase name='c'/></testsuite>", "passed A\npassed c\nfailed b"},
+		{`<testsuite tests="9" failures="3"><testcase name="a"><system-out><![CDATA[<failure/>]]></system-out></testcase></testsuite>`, "passed a"},
+		{`<testsuite name="s"><error message="no database"/></testsuite>`, "failed s (whole)"},
+		{`<testsuites><testcase name="a" classname="test"/><!-- fail 1 --></testsuites>`, "passed a\nfailed a test with subtests (whole)"},
+		{"1..2\nok 1\nBail out! no database\n", "passed test 1\nfailed Bail out! (whole)"},
+		{"not ok 1 a # skip\nnot ok 2 b # TODO later\nok 3 c \\# skip\n1..3\n1..1\nok 1 d\n", "failed a\nskipped b\npassed c # skip\npassed d"},
+		{"1..1\nnot ok 1 a\n  ---\n  error: |-\n    ok 2 b\n    <testsuite>\n  ...\n", "failed a"},
+	} {
+		var report Report
+		if err := report.Read(strings.NewReader(c[0])); err != nil || describe(&report) != c[1]+"\n" {
+			t.Errorf("%s\ngave %v and\n%s", c[0], err, describe(&report))
+		}
+	}
+}
+
+func TestWhatIsNoWholeReport(t *testing.T) {
+	for input, want := range map[string]error{
+		"":                     ErrNoReport,
+		"ok\nall is well\n":    ErrNoReport,
+		`{"Action": "deploy"}`: ErrNoReport,
+		"1..3\nok 1\nok 2\n":   ErrCutOff,
+		"ok 1\nok 2\n":         ErrCutOff,
+		goEvents("run A", "pass A", "pass") + `{"Time":"2`:               ErrCutOff,
+		"<testsuite><testcase><failure></testcase></testsuite>":          ErrCutOff,
+		strings.Repeat("<testsuite>", maxDepth+1):                        ErrTooLarge,
+		"<testsuite>" + strings.Repeat("<testcase/>", MaxTests+1) + "\n": ErrTooLarge,
+	} {
+		if err := new(Report).Read(strings.NewReader(input)); !errors.Is(err, want) {
+			t.Errorf("%.60q: %v, want %v", input, err, want)
+		}
+	}
+}
+
+func TestALongMessageKeepsItsStartAndEnd(t *testing.T) {
+	var report Report
+	err := report.Read(io.MultiReader(
+		strings.NewReader("<testsuite><testcase><failure><![CDATA[start"), bytes.NewReader(bytes.Repeat([]byte("]"), 3*maxLine)),
+		strings.NewReader("end]]></failure></testcase></testsuite>")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if message := report.Tests[0].Message; !strings.HasPrefix(message, "start") || !strings.HasSuffix(message, "end") || len(message) > maxMessage+len(gap) {
+		t.Errorf("%d bytes: %.20q", len(message), message)
+	}
+}
+
+// FuzzRead holds that the way in which a stream is split changes nothing.
+func FuzzRead(f *testing.F) {
+	for _, data := range recorded(f) {
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var whole, split Report
+		wholeErr, splitErr := whole.Read(bytes.NewReader(data)), split.Read(iotest.OneByteReader(bytes.NewReader(data)))
+		if fmt.Sprint(wholeErr) != fmt.Sprint(splitErr) || !cmp.Equal(whole.Tests, split.Tests) {
+			t.Fatalf("%v, %v\n%s", wholeErr, splitErr, cmp.Diff(whole.Tests, split.Tests))
+		}
+		for i, pair := range Pair(whole.Tests, split.Tests, func(Test) bool { return false }) {
+			if pair != i {
+				t.Fatalf("test %d is paired with %d", i, pair)
+			}
+			NewNames([]string{whole.Tests[i].Name}).Covering(whole.Tests[i])
+		}
+	})
+}
