@@ -74,7 +74,7 @@ func (c *comparison) compareConstraints(p *pair) {
 
 func describeBound(t *shape.Type, name string, bound json.Number, exclusive bool) (string, string) {
 	switch {
-	case t.Form == shape.String || t.Form == shape.List:
+	case t.Form == shape.String || t.Admits(jsontree.Array):
 		name += " length"
 	case exclusive && bound != "":
 		bound += " (exclusive)"

@@ -105,7 +105,7 @@ func clip(v *jsontree.Value) string {
 func describe(t *shape.Type) string {
 	var words []string
 	// The bound also ends a list that contains itself.
-	for t = t.Resolve(); t.Elem != nil && len(words) < 4; t = t.Elem.Resolve() {
+	for t = t.Resolve(); t.Elem != nil && t.Form != shape.Tuple && len(words) < 4; t = t.Elem.Resolve() {
 		words = append(words, string(t.Form)+" of")
 	}
 	name := string(t.Form)
@@ -113,16 +113,26 @@ func describe(t *shape.Type) string {
 	case shape.Const, shape.Enum:
 		name += "(" + jsontree.Clip(finite(t).String(), 60) + ")"
 	case shape.Union:
-		name += " on " + jsontree.PathKey(t.Tag)
-	case shape.Either:
-		forms := make([]string, len(t.Options))
-		for i, option := range t.Options {
-			forms[i] = string(option.Resolve().Form)
+		if t.Tag == "" {
+			name += " without a tag"
+		} else {
+			name += " on " + jsontree.PathKey(t.Tag)
 		}
-		name = strings.Join(forms, " or ")
+	case shape.Tuple:
+		name += "(" + strings.Join(formsOf(t.Items), ", ") + ")"
+	case shape.Either:
+		name = strings.Join(formsOf(t.Options), " or ")
 	}
 	if name == "const()" {
 		name = "null"
 	}
 	return strings.Join(append(words, name), " ")
+}
+
+func formsOf(types []*shape.Type) []string {
+	forms := make([]string, len(types))
+	for i, t := range types {
+		forms[i] = string(t.Resolve().Form)
+	}
+	return forms
 }

@@ -49,6 +49,11 @@ var edits = []edit{
 	editOf(`^( +)(?:when|require): (.*)\n`, "$0${1}otherwise: $2\n"),
 	editOf(`(pattern: "?)\^`, "$1"),
 	editOf(`(pattern: .*)[+*]`, "$1*", "$1+", "$1?", "$1{2}"),
+	editOf(`tuple\(`, "tuple(int, ", "tuple(any, "),
+	editOf(`(tuple\([^()]*?)(\??)\)`, "$1)", "$1?)", "$1$2, bool?)", "$1$2, ...int)"),
+	editOf(`map\(`, "map(int, ", "map(string(1..), "),
+	editOf(`^( +)fields:\n`, "${1}further: map(any)\n$0", "${1}further: map(int)\n$0", "${1}further: map(int, int)\n$0"),
+	editOf(`match: \w+`, "match: one", "match: first"),
 	editOf(` -- `, " -- Also: "),
 	editOf(`^( +doc: ).*`, "${1}Another doc."),
 }

@@ -12,12 +12,17 @@ import (
 
 var openObject = &shape.Type{Form: shape.Object, Unknown: shape.Keep}
 
-// asObject returns t if it is an object. In a schema, so is a map of anything: it has no properties yet.
+// asObject returns t if it is an object. In a schema, so is a map: it has no properties yet.
 func (c *comparison) asObject(t *shape.Type) *shape.Type {
 	switch {
 	case t.Form == shape.Object:
 		return t
-	case c.Schemas && t.Form == shape.Map && t.Elem.Resolve().Form == shape.Any:
+	case !c.Schemas || t.Form != shape.Map:
+	case t.Key != nil:
+		return &shape.Type{Form: shape.Object, Further: t, Unknown: shape.Reject}
+	case t.Elem.Resolve().Form != shape.Any:
+		return &shape.Type{Form: shape.Object, Further: t}
+	default:
 		return openObject
 	}
 	return nil
@@ -42,16 +47,34 @@ func (c *comparison) compareObjects(p *pair, objects both[*shape.Type]) {
 			c.compareUse(p, at, both[*shape.Type]{f.Type, counterpart.Type})
 			continue
 		}
-		accepted := objects[newer].Unknown != shape.Reject
+		further := objects[newer].ValueType(f.Key)
+		if further != nil && c.Schemas { // To a schema, the key is still there, and has the type of the further keys.
+			at[newer] = entryNode(p.types[newer], f.Key)
+			c.compareUse(p, at, both[*shape.Type]{f.Type, further})
+			if !f.Required() {
+				continue
+			}
+			at = nodes(f.Key)
+		}
+		accepted := objects[newer].Unknown != shape.Reject || further != nil
 		p.add(&finding{
 			sort: FieldRemoved, message: "is removed" + renameHint(f, added), at: at, needsDocument: c.Schemas,
 			probes: []probe{{home: older, goal: where(noneOf(jsontree.NewNull())), bothAccept: accepted}, {home: older, bothAccept: accepted}},
 		})
 	}
 	for _, f := range added {
-		p.add(fieldAdded(f, nodes(f.Key), objects[older].Unknown == shape.Reject))
+		at, further := nodes(f.Key), objects[older].ValueType(f.Key)
+		p.add(fieldAdded(f, at, objects[older].Unknown == shape.Reject && further == nil))
+		if further != nil { // Old documents may have the key among their further keys.
+			at[older] = entryNode(p.types[older], f.Key)
+			c.compareUse(p, at, both[*shape.Type]{further, f.Type})
+		}
 	}
-	c.compareUnknown(p, objects)
+	if objects[older].Further == nil && objects[newer].Further == nil {
+		c.compareUnknown(p, objects)
+	} else {
+		c.compareFurther(p, objects)
+	}
 	if !p.inUnion {
 		c.compareRules(p, both[node]{}, objects, both[[]*shape.Rule]{objects[older].Rules, objects[newer].Rules})
 	}
@@ -122,19 +145,23 @@ func readSame(t *shape.Type, a, b *jsontree.Value) bool {
 	if a == nil || b == nil || a.Type != b.Type || a.Type == jsontree.Null {
 		return a == nil && b == nil || jsontree.Equal(a, b)
 	}
-	if t = part(t, a.Type); t != nil && t.Form == shape.Union && a.Get(t.Tag) != nil {
-		t = t.Member(a.Get(t.Tag).Text).Type.Resolve()
+	if t = part(t, a.Type); t != nil && t.Form == shape.Union && t.MemberOf(a) != nil {
+		t = t.MemberOf(a).Type.Resolve()
 	}
 	switch {
 	case t == nil:
-	case t.Form == shape.List:
-		return slices.EqualFunc(a.Items, b.Items, func(x, y *jsontree.Value) bool { return readSame(t.Elem, x, y) })
+	case t.Form == shape.List || t.Form == shape.Tuple:
+		same := len(a.Items) == len(b.Items)
+		for i := 0; same && i < len(a.Items); i++ {
+			same = readSame(cmp.Or(t.ItemType(i), anything), a.Items[i], b.Items[i])
+		}
+		return same
 	case t.Form == shape.Map && len(a.Members) != len(b.Members):
 		return false
 	case t.Form == shape.Map || t.Form == shape.Object:
 		return !slices.ContainsFunc(t.Fields, func(f *shape.Field) bool { return !readSame(f.Type, a.Get(f.Key), b.Get(f.Key)) }) &&
 			!slices.ContainsFunc(a.Members, func(m jsontree.Member) bool {
-				return t.Field(m.Key) == nil && !readSame(cmp.Or(t.Elem, anything), m.Value, b.Get(m.Key))
+				return t.Field(m.Key) == nil && !readSame(cmp.Or(t.ValueType(m.Key), anything), m.Value, b.Get(m.Key))
 			})
 	}
 	return jsontree.Equal(a, b)
@@ -148,10 +175,7 @@ func (c *comparison) compareUnknown(p *pair, objects both[*shape.Type]) {
 	}
 	verbs := map[shape.UnknownFields]string{shape.Ignore: "ignores", shape.Keep: "keeps", shape.Reject: "refuses"}
 	f := &finding{sort: UnknownFieldsAllowed, message: fmt.Sprintf("now %s keys that it does not declare", verbs[after])}
-	stray := probe{
-		goal: sample.Goal{Accept: func(v *jsontree.Value) bool { return v.Type == jsontree.Object }},
-		edit: func(v *jsontree.Value) { v.Set(unusedKey(objects[:]...), jsontree.NewBool(true)) },
-	}
+	stray := withEntry(older, unusedKey(objects[:]...), jsontree.NewBool(true))
 	switch {
 	case before == shape.Reject:
 		stray.home = newer

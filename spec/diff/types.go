@@ -39,10 +39,14 @@ func (c *comparison) compareTypes(p *pair) {
 		c.compareUnions(p)
 	case c.asObject(before) != nil && c.asObject(after) != nil && (before.Form == shape.Object || after.Form == shape.Object):
 		c.compareObjects(p, both[*shape.Type]{c.asObject(before), c.asObject(after)})
+	case (before.Form == shape.Tuple || after.Form == shape.Tuple) && finite(before) == nil && finite(after) == nil:
+		c.compareTuples(p)
 	case before.Form != after.Form:
 		c.typeChanged(p)
 	default:
-		c.compareConstraints(p)
+		if c.compareConstraints(p); before.Form == shape.Map {
+			c.compareKeys(p, p.types, p.types)
+		}
 		if before.Elem != nil {
 			into := map[shape.Form]sample.Into{shape.List: sample.Item, shape.Map: sample.Entry}[before.Form]
 			c.compareUse(p, stepInto(into, ""), both[*shape.Type]{before.Elem, after.Elem})
@@ -242,7 +246,6 @@ func (c *comparison) oddObjects(t, other *shape.Type) []*jsontree.Value {
 			keys = append(keys, f.Key)
 		}
 	}
-	values, _ := jsontree.Parse(`["a", 0, 0.5, true, [], {}, null]`)
 	var plain, odd []*jsontree.Value
 	for _, place := range places {
 		base, _ := sample.Find(c.stamp, t, sample.Goal{At: place, Tests: []*shape.Test{noneOf(jsontree.NewNull())}})
@@ -251,7 +254,7 @@ func (c *comparison) oddObjects(t, other *shape.Type) []*jsontree.Value {
 		}
 		plain = append(plain, base)
 		for _, key := range keys[:min(len(keys), 32)] {
-			for _, v := range values.Items {
+			for _, v := range oddValues() {
 				object := jsontree.NewObject(slices.Clone(base.Members)...)
 				object.Set(key, v)
 				odd = append(odd, object)
@@ -259,4 +262,10 @@ func (c *comparison) oddObjects(t, other *shape.Type) []*jsontree.Value {
 		}
 	}
 	return append(plain, odd...)
+}
+
+// oddValues returns a value of each sort.
+func oddValues() []*jsontree.Value {
+	values, _ := jsontree.Parse(`["a", 0, 0.5, true, [], {}, null]`)
+	return values.Items
 }

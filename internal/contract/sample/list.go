@@ -154,6 +154,10 @@ func (b *builder) maps(t *shape.Type, r request, yield sink) {
 	}
 	if mayHold {
 		if v := first(b.values(t.Elem, entry)); v != nil {
+			if r.leads(Entry) && r.way[0].Name != "" {
+				yield(jsontree.NewObject(jsontree.Member{Key: r.way[0].Name, Value: v}))
+				return
+			}
 			for key := range b.keys(t) {
 				if !yield(jsontree.NewObject(jsontree.Member{Key: key, Value: v})) {
 					return

@@ -120,6 +120,9 @@ func (b *builder) furtherKey(t *shape.Type, r request) (extra jsontree.Member, o
 	if extra.Value = first(b.values(t.Further.Elem, entry)); extra.Value == nil {
 		return extra, false
 	}
+	if extra.Key = r.way[0].Name; extra.Key != "" {
+		return extra, true
+	}
 	for extra.Key = range b.keys(t.Further) {
 		if t.Field(extra.Key) == nil {
 			return extra, true

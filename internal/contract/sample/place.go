@@ -14,7 +14,8 @@ type Place []Step
 // Step is one move of a Place.
 type Step struct {
 	Into Into
-	// Name is a field's key, a union member's value, or the index of a tuple's item.
+	// Name is a field's key, a union member's value, or the index of a tuple's item. For an entry or a
+	// further key, it is the key, or empty if any will do.
 	Name string
 }
 

@@ -10,7 +10,7 @@ import (
 var anything = &shape.Type{Form: shape.Any}
 
 // TypesAt returns the types that a migration's path may end at. Unlike a test's path it goes into
-// maps and values of any type too. Its error is a *shape.PathError.
+// maps, tuples, further keys and values of any type too. Its error is a *shape.PathError.
 func TypesAt(root *shape.Type, path shape.Path) ([]*shape.Type, error) {
 	types := []*shape.Type{root}
 	for i, step := range path {
@@ -22,13 +22,19 @@ func TypesAt(root *shape.Type, path shape.Path) ([]*shape.Type, error) {
 			}
 		}
 		for _, t := range alternatives(types) {
-			switch {
+			switch index, isIndex := step.Index(); {
+			case t.Form == shape.Tuple && step.Each:
+				for _, item := range t.Parts() {
+					add(item)
+				}
+			case t.Form == shape.Tuple && isIndex && t.ItemType(index) != nil:
+				add(t.ItemType(index))
 			case t.Form == shape.Any:
 				add(anything)
 			case t.Form == shape.Map, t.Form == shape.List && step.Each:
 				add(t.Elem)
-			case t.Form == shape.Object && !step.Each && t.Field(step.Key) != nil:
-				add(t.Field(step.Key).Type)
+			case t.Form == shape.Object && !step.Each && t.ValueType(step.Key) != nil:
+				add(t.ValueType(step.Key))
 			case t.Form == shape.Object && !step.Each && t.Unknown == shape.Keep:
 				add(anything)
 			}

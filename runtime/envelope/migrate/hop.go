@@ -17,6 +17,8 @@ type hop struct {
 	implied map[*jsontree.Value]bool
 	// opened holds the objects, lists and nulls that a move or a drop reached into.
 	opened map[*jsontree.Value]bool
+	// unpacked holds the lists that are objects while the steps run.
+	unpacked map[*jsontree.Value]bool
 	// keys indexes the maps that values are moved into.
 	keys  map[*jsontree.Value]map[string]int
 	fills map[*jsontree.Value][]*shape.Migration
@@ -36,7 +38,7 @@ func newHop() *hop {
 	return &hop{
 		implied: map[*jsontree.Value]bool{}, opened: map[*jsontree.Value]bool{},
 		keys: map[*jsontree.Value]map[string]int{}, fills: map[*jsontree.Value][]*shape.Migration{},
-		reasons: map[*jsontree.Value]string{},
+		reasons: map[*jsontree.Value]string{}, unpacked: map[*jsontree.Value]bool{},
 	}
 }
 
@@ -83,13 +85,13 @@ func (h *hop) rearrange(from *stage, doc *jsontree.Value) {
 			case shape.Fill:
 				h.fills[s.root] = append(h.fills[s.root], step)
 			case shape.Replace:
-				follow(s.root, slot{}, step.Path, nil, func(v *jsontree.Value, _ slot, rest shape.Path, _ []slot) {
+				h.follow(s.root, step.Path, func(v *jsontree.Value, _ slot, rest shape.Path, _ []slot) {
 					if len(rest) == 0 && jsontree.Equal(v, step.Values[0]) {
 						replaced = append(replaced, [2]*jsontree.Value{v, step.Values[1]})
 					}
 				})
 			case shape.Move, shape.Drop:
-				follow(s.root, slot{}, step.Path, nil, func(v *jsontree.Value, at slot, rest shape.Path, each []slot) {
+				h.follow(s.root, step.Path, func(v *jsontree.Value, at slot, rest shape.Path, each []slot) {
 					if len(rest) == 0 {
 						vacated = append(vacated, at)
 						if step.Op == shape.Move {
@@ -160,17 +162,19 @@ func (h *hop) settle(kind *shape.Kind, doc *jsontree.Value) {
 			h.fill(t, v, step.Path, step.Values[0])
 		}
 		delete(h.fills, v)
+		h.repack(t, v, &trail)
 		if t.Form != shape.Object || !v.Is(jsontree.Object) {
 			return
 		}
 		v.Members = slices.DeleteFunc(v.Members, func(m jsontree.Member) bool {
 			f := t.Field(m.Key)
 			switch {
+			case f != nil && t.Tag != "" && m.Key == t.Tag: // Without its tag, the object might read as another member.
 			case f != nil:
 				return h.implied[m.Value] && jsontree.Equal(m.Value, f.Default) || h.unfit(f.Type, m.Value)
 			case h.spent(m.Value):
 				return true
-			case t.Unknown != shape.Keep:
+			case t.Unknown != shape.Keep && t.ValueType(m.Key) == nil:
 				trail.Key(m.Key)
 				h.report(trail.String(), CodeNowhereToGo, "%s has no such field, and nothing moves or drops it; %s would be lost", version, brief(m.Value))
 				trail.Back()
@@ -209,18 +213,20 @@ func (h *hop) fill(t *shape.Type, v *jsontree.Value, path shape.Path, value *jso
 		h.fill(inner, old, path[1:], value)
 		return old
 	}
+	h.unpackFor(path[0], v)
 	switch step := path[0]; {
-	case step.Each && t.Elem != nil:
+	case step.Each:
 		for i := range size(v) {
-			item := slot{v, i}.value()
-			*item = visit(t.Elem, *item, true)
+			if item := (slot{v, i}).value(); t.ItemType(i) != nil {
+				*item = visit(t.ItemType(i), *item, true)
+			}
 		}
-	case !step.Each && v.Is(jsontree.Object):
+	case v.Is(jsontree.Object):
 		// An object that has become a union has no member until its tag is filled.
-		if t.Form == shape.Union && step.Key == t.Tag && v.Get(t.Tag) == nil {
+		if t.Form == shape.Union && t.Tag != "" && step.Key == t.Tag && v.Get(t.Tag) == nil {
 			v.Set(t.Tag, value.Clone())
 		} else if inner := typeOfKey(t, step.Key); inner != nil {
-			if filled := visit(inner, v.Get(step.Key), t.Form == shape.Map || t.Field(step.Key).Required()); filled != nil {
+			if filled := visit(inner, v.Get(step.Key), t.Field(step.Key) == nil || t.Field(step.Key).Required()); filled != nil {
 				v.Set(step.Key, filled)
 			}
 		}

@@ -97,6 +97,7 @@ func (h *hop) put(p parcel, v *jsontree.Value, rest shape.Path, each []position)
 		delete(h.implied, v)
 	}
 	step := rest[0]
+	h.unpackFor(step, v)
 	if step.Each && len(each) == 0 {
 		return h.putInEach(p, v, rest)
 	}
@@ -152,6 +153,7 @@ func (h *hop) putAt(p parcel, at slot, rest shape.Path, each []position) (code, 
 		}
 		return "", ""
 	}
+	h.unpackFor(rest[0], *place)
 	if want := containerFor(rest[0], each); !(*place).Is(want) && h.spent(*place) {
 		*place = &jsontree.Value{Type: want}
 		if rest[0].Each && len(each) == 0 && len(rest) > 1 {
@@ -206,6 +208,7 @@ func (h *hop) copyOf(v *jsontree.Value) *jsontree.Value {
 	}
 	clone := &jsontree.Value{Type: v.Type, Text: v.Text, Items: slices.Clone(v.Items), Members: slices.Clone(v.Members)}
 	h.implied[clone], h.opened[clone], h.fills[clone] = h.implied[v], h.opened[v], h.fills[v]
+	h.unpacked[clone] = h.unpacked[v]
 	for i := range size(clone) {
 		inner := slot{clone, i}.value()
 		*inner = h.copyOf(*inner)

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -16,9 +17,9 @@ func walk(t *shape.Type, v *jsontree.Value, trail *jsontree.Trail, visit func(*s
 		visit(t, v)
 	}
 	for i, item := range v.Items {
-		if t.Form == shape.List {
+		if t.Form != shape.Map && t.ItemType(i) != nil {
 			trail.Index(i)
-			walk(t.Elem, item, trail, visit)
+			walk(t.ItemType(i), item, trail, visit)
 			trail.Back()
 		}
 	}
@@ -52,11 +53,43 @@ func narrow(t *shape.Type, v *jsontree.Value) *shape.Type {
 	case shape.Either:
 		return t.Option(v.Type)
 	case shape.Union:
-		if tag := v.Get(t.Tag); tag.Is(jsontree.String) && t.Member(tag.Text) != nil {
-			return t.Member(tag.Text).Type
+		if m := memberOf(t, v); m != nil {
+			return m.Type
 		}
 	}
 	return nil
+}
+
+// memberOf returns the member of a union that v is, or nil. An object that is no member yet, since a
+// key is still to be filled, counts as the one member that declares the most of its keys.
+func memberOf(t *shape.Type, v *jsontree.Value) *shape.Member {
+	candidates := t.Candidates(v)
+	if len(candidates) > 1 {
+		if read, problems := envelope.CheckValue(t, v, nil); problems == nil {
+			return t.MemberOf(read)
+		}
+	}
+	if len(candidates) > 0 || t.TagIn(v) != nil || !v.Is(jsontree.Object) {
+		return t.MemberOf(v)
+	}
+	var closest *shape.Member
+	most := -1
+	for _, m := range t.Members {
+		shared := 0
+		for _, f := range m.Type.Resolve().Fields {
+			if v.Get(f.Key) != nil {
+				shared++
+			}
+		}
+		switch {
+		case m.NeedsTag():
+		case shared > most:
+			closest, most = m, shared
+		case shared == most:
+			closest = nil
+		}
+	}
+	return closest
 }
 
 func narrowest(t *shape.Type, v *jsontree.Value) *shape.Type {
@@ -67,13 +100,13 @@ func narrowest(t *shape.Type, v *jsontree.Value) *shape.Type {
 }
 
 func typeOfKey(t *shape.Type, key string) *shape.Type {
-	if t.Form == shape.Map {
+	switch index, isIndex := (shape.Step{Key: key}).Index(); {
+	case t.Form == shape.Map:
 		return t.Elem
+	case t.Form == shape.Tuple && isIndex:
+		return t.ItemType(index)
 	}
-	if f := t.Field(key); f != nil {
-		return f.Type
-	}
-	return nil
+	return t.ValueType(key)
 }
 
 // slot is a place for a value: an item of a list or a member of an object. While steps run, a slot

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -15,6 +16,12 @@ type Path []Step
 type Step struct {
 	Key  string
 	Each bool
+}
+
+// Index reads a key of a migration's path as the index of a tuple's item.
+func (s Step) Index() (index int, ok bool) {
+	n, ok := IntKey(s.Key)
+	return int(n), ok && n >= 0 && n <= math.MaxInt32
 }
 
 // ParsePath reads a text that is one path.

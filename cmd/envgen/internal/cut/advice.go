@@ -87,6 +87,9 @@ func (b Break) suggestion() (shape.MigrationOp, string) {
 	case diff.RequiredFieldAdded, diff.FieldNowRequired, diff.NullDisallowed, diff.DefaultChanged:
 		return shape.Fill, key + ": <a value>  # unless a field moves here"
 	case diff.UnionMemberRemoved:
+		if diffnode.Old(b.change).Type.Tag == "" {
+			break
+		}
 		key = yamlKey(append(slices.Clip(b.path), shape.Step{Key: diffnode.Old(b.change).Type.Tag}).String())
 		fallthrough
 	case diff.EnumMemberRemoved, diff.ConstChanged:

@@ -1,6 +1,8 @@
 package cut
 
 import (
+	"strconv"
+
 	"github.com/envgen/envgen/internal/contract/sample"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -20,6 +22,10 @@ func inner(t *shape.Type, at sample.Place) (places []typedPlace) {
 		return []typedPlace{{at.Then(sample.Item, ""), t.Elem}}
 	case shape.Map:
 		return []typedPlace{{at.Then(sample.Entry, ""), t.Elem}}
+	case shape.Tuple:
+		for i, item := range t.Parts() {
+			places = append(places, typedPlace{at.Then(sample.Slot, strconv.Itoa(i)), item})
+		}
 	case shape.Union:
 		for _, m := range t.Members {
 			places = append(places, typedPlace{at.Then(sample.Member, m.Value), m.Type})
@@ -27,6 +33,9 @@ func inner(t *shape.Type, at sample.Place) (places []typedPlace) {
 	}
 	for _, f := range t.Fields {
 		places = append(places, typedPlace{at.Then(sample.Field, f.Key), f.Type})
+	}
+	if t.Further != nil {
+		places = append(places, typedPlace{at.Then(sample.Extra, ""), t.Further.Elem})
 	}
 	for _, option := range t.Options {
 		places = append(places, inner(option, at)...)
@@ -36,8 +45,11 @@ func inner(t *shape.Type, at sample.Place) (places []typedPlace) {
 
 func pathOf(place sample.Place) (path shape.Path) {
 	for _, step := range place {
-		if step.Into != sample.Member {
-			path = append(path, shape.Step{Key: step.Name, Each: step.Into != sample.Field})
+		switch {
+		case step.Into == sample.Extra && step.Name == "":
+			return path // No path goes to all of an object's further keys, so the object stands for them.
+		case step.Into != sample.Member:
+			path = append(path, shape.Step{Key: step.Name, Each: step.Into == sample.Item || step.Into == sample.Entry})
 		}
 	}
 	return path
@@ -63,6 +75,7 @@ func placesAt(t *shape.Type, at sample.Place, path shape.Path) (places []typedPl
 	}
 	for _, next := range inner(t, at) {
 		switch step := pathOf(next.place[len(at):]); {
+		case next.place[len(at)].Into == sample.Extra:
 		case step == nil:
 			places = append(places, placesAt(next.t, next.place, path)...)
 		case step[0] == path[0]:

@@ -1,0 +1,121 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/internal/contract/sample"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// compareChoice looks at how two unions choose a member for an object without a tag. There a change
+// to one member, even one that only allows more, can take objects away from another or make them ambiguous.
+func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
+	var untagged both[[]variant]
+	for s, own := range all {
+		untagged[s] = slices.DeleteFunc(slices.Clone(own), func(v variant) bool { return v.at.Member == nil || v.at.Member.NeedsTag() })
+	}
+	if len(untagged[newer]) < 2 {
+		return
+	}
+	switch wasFirst, isFirst := p.types[older].FirstMatch, p.types[newer].FirstMatch; {
+	case len(untagged[older]) < 2:
+	case wasFirst && !isFirst:
+		p.add(&finding{sort: ConstraintTightened, message: "now refuses an object that is valid as several members", probes: c.blends(p, older, untagged[older]), undecided: true})
+		return
+	case isFirst && !wasFirst:
+		p.add(&finding{sort: ConstraintLoosened, message: "now reads an object that is valid as several members as the first", probes: c.blends(p, newer, untagged[newer]), undecided: true})
+	}
+	for i, owner := range untagged[older] {
+		for j, rival := range untagged[newer] {
+			ownIndex, rivalIndex := indexOf(untagged[newer], owner.tag), indexOf(untagged[older], rival.tag)
+			threatens := ownIndex >= 0 && j != ownIndex && (j < ownIndex || !p.types[newer].FirstMatch)
+			threatenedBefore := rivalIndex >= 0 && (rivalIndex < i || !p.types[older].FirstMatch)
+			if !threatens || excludes(rival.object, owner.object) || threatenedBefore && outline(untagged[older][rivalIndex].object) == outline(rival.object) {
+				continue
+			}
+			taken := sample.Goal{At: owner.at.Place, Accept: func(v *jsontree.Value) bool { return c.valid(newer, rival.object, v) }}
+			taken.Try = c.blend(owner.object, rival.object)
+			p.add(&finding{
+				sort: ConstraintTightened, undecided: true, probes: []probe{{home: older, goal: taken, bothAccept: p.types[newer].FirstMatch}},
+				message: fmt.Sprintf("may now find an object of the member %s valid as the member %s", clip(owner.tag), clip(rival.tag)),
+			})
+		}
+	}
+}
+
+func indexOf(variants []variant, tag *jsontree.Value) int {
+	return slices.IndexFunc(variants, func(v variant) bool { return jsontree.Equal(v.tag, tag) })
+}
+
+// blends returns probes for objects that have the keys of two members.
+func (c *comparison) blends(p *pair, home side, variants []variant) []probe {
+	goal := sample.Goal{Accept: func(v *jsontree.Value) bool { return !c.valid(home.other(), p.types[home.other()], v) }}
+	for i := 1; i < len(variants); i++ {
+		goal.Try = append(goal.Try, c.blend(variants[i-1].object, variants[i].object)...)
+	}
+	return []probe{{home: home, goal: goal}}
+}
+
+// blend returns a small object of each of two members and one that has the keys of both, all without their tags.
+func (c *comparison) blend(a, b *shape.Type) (objects []*jsontree.Value) {
+	merged := jsontree.NewObject()
+	for _, t := range []*shape.Type{a, b} {
+		v, _ := sample.Find(c.stamp, t, sample.Goal{})
+		if v == nil {
+			continue
+		}
+		if t.Tag != "" {
+			v.Delete(t.Tag)
+		}
+		for _, m := range v.Members {
+			merged.Set(m.Key, m.Value)
+		}
+		objects = append(objects, v)
+	}
+	return append(objects, merged)
+}
+
+// excludes reports whether plainly no object with only the keys that owner knows is valid as rival.
+func excludes(rival, owner *shape.Type) bool {
+	return slices.ContainsFunc(rival.OwnFields(), func(f *shape.Field) bool {
+		own := owner.ValueType(f.Key)
+		return f.Required() && (own == nil || disjoint(own, f.Type))
+	}) || slices.ContainsFunc(owner.OwnFields(), func(f *shape.Field) bool {
+		other := rival.ValueType(f.Key)
+		return f.Required() && (other == nil && rival.Unknown == shape.Reject || other != nil && disjoint(other, f.Type))
+	})
+}
+
+// disjoint reports whether two types plainly have no value in common.
+func disjoint(a, b *shape.Type) bool {
+	if a.AdmitsNull() && b.AdmitsNull() {
+		return false
+	}
+	own, others := finite(a.Resolve()), finite(b.Resolve())
+	return jsonTypes(a)&jsonTypes(b) == 0 || own != nil && others != nil && !slices.ContainsFunc(own, others.Contains)
+}
+
+// outline is the same for two types that are written alike, but for docs and names.
+func outline(root *shape.Type) string {
+	var b strings.Builder
+	numbers := map[*shape.Type]int{}
+	root.Walk(func(t *shape.Type) { numbers[t] = len(numbers) })
+	root.Walk(func(t *shape.Type) {
+		_, pattern := describePattern(t)
+		fmt.Fprintln(&b, t.Form, t.Nullable, numbers[t.Target], t.Min, t.Max, t.ExclusiveMin, t.ExclusiveMax, t.MultipleOf, pattern, t.Unique,
+			t.Values, t.Unknown, t.Tag, t.FirstMatch, t.Rules, len(t.Items), t.Key != nil)
+		for _, part := range t.Parts() {
+			fmt.Fprintln(&b, numbers[part])
+		}
+		for _, f := range t.Fields {
+			fmt.Fprintln(&b, f.Key, f.Optional, clip(f.Default))
+		}
+		for _, m := range t.Members {
+			fmt.Fprintln(&b, m.Value)
+		}
+	})
+	return b.String()
+}
