@@ -1,0 +1,40 @@
+"""What the generated models are built from. Programs need only Kind, Problem and Refusal."""
+
+from .containers import FurtherKeys, IntKey, Items, Tuple
+from .kind import Kind
+from .model import Model, ModelWithOptionalFields, OrAbsent, count_keys, fields_set
+from .program import ProgramError
+from .refusal import Problem, Refusal, broken_rule
+from .scalars import Const, Int, Number, Pattern, Text, Timestamp, Version
+from .unions import Members
+from .values import is_a, is_empty, is_number, is_one_of, length
+
+__all__ = [
+    "Const",
+    "FurtherKeys",
+    "Int",
+    "IntKey",
+    "Items",
+    "Kind",
+    "Members",
+    "Model",
+    "ModelWithOptionalFields",
+    "Number",
+    "OrAbsent",
+    "Pattern",
+    "Problem",
+    "ProgramError",
+    "Refusal",
+    "Text",
+    "Timestamp",
+    "Tuple",
+    "Version",
+    "broken_rule",
+    "count_keys",
+    "fields_set",
+    "is_a",
+    "is_empty",
+    "is_number",
+    "is_one_of",
+    "length",
+]

@@ -1,0 +1,102 @@
+"""One kind of envelope: its prompt, its schema, and the two ways to read it."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from . import program
+from .reading import MAX_BYTES, Unreadable, read_document
+from .refusal import Problem, Refusal, problems_of
+
+T = TypeVar("T")
+
+_MAX_LISTED = 20
+_space_before_colon = re.compile(rb":(?<=\s:)").search
+
+
+class Kind(Generic[T]):
+    """One kind of envelope, read into values of type T."""
+
+    def __init__(
+        self,
+        model: Any,
+        *,
+        name: str,
+        spec: Path,
+        count_keys: Callable[[T], int],
+        claims_success: Callable[[T], bool],
+        prompt: str,
+        system_prompt: str = "",
+    ) -> None:
+        self.name = name
+        self.spec = spec
+        """The package's copy of the spec."""
+        self.prompt = prompt
+        """What to add to a request, so that the agent ends its reply with the envelope."""
+        self.system_prompt = system_prompt
+        self.claims_success = claims_success
+        """Reports whether an envelope passes the contract's self_report test."""
+        self._validator = TypeAdapter(model).validator
+        self._validate_json: Callable[[bytes], T] = self._validator.validate_json
+        self._count_keys = count_keys
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        """The kind's JSON Schema, in draft 2020-12."""
+        file = self.spec.parent / "schema" / f"{self.name}.schema.json"
+        schema: dict[str, Any] = json.loads(file.read_bytes())
+        return schema
+
+    def decode(self, document: str | bytes) -> T:
+        """Read one JSON document exactly as the schema says, or raise Refusal."""
+        if isinstance(document, str):
+            document = document.encode("utf-8", "surrogatepass")
+        # pydantic's reader is fast, but takes a key that comes twice, and NaN in a key that it
+        # ignores. A text has no more keys than colons behind a quote or a space, so if the model
+        # took that many keys, none was repeated or ignored.
+        if len(document) <= MAX_BYTES and not _space_before_colon(document):
+            try:
+                envelope = self._validate_json(document)
+                if self._count_keys(envelope) == document.count(b'":'):
+                    return envelope
+            except ValueError:
+                pass  # The exact reader decides. It takes 3.0 as an int, for example.
+        try:
+            return self._validate(read_document(document))
+        except Unreadable as unreadable:
+            raise self._refusal([unreadable.problem]) from None
+
+    def parse(self, reply: str | bytes, *, repair: bool = True, cut_short: bool = False) -> T:
+        """Read the envelope out of an agent's reply with the envgen program, or raise Refusal.
+
+        Set cut_short if the turn ended early, since its last object may then be a draft.
+        """
+        arguments = ["parse", "--json", f"--spec={self.spec}", f"--kind={self.name}"]
+        arguments += [] if repair else ["--no-repair"]
+        arguments += ["--cut-short"] if cut_short else []
+        text = reply.encode("utf-8", "surrogatepass") if isinstance(reply, str) else reply
+        result = program.run(arguments, text)
+        if not result["ok"]:
+            problems = [Problem(p["path"], p["code"], p["message"]) for p in result["problems"]]
+            raise Refusal(self.name, problems, result["correction"])
+        return self._validate(result["envelope"])
+
+    def _validate(self, document: object) -> T:
+        try:
+            envelope: T = self._validator.validate_python(document)
+        except ValidationError as error:
+            raise self._refusal(problems_of(error, document)) from None
+        return envelope
+
+    def _refusal(self, problems: list[Problem]) -> Refusal:
+        lines = [f"The {self.name} envelope does not fit the contract."]
+        lines += [f"- {problem}" for problem in problems[:_MAX_LISTED]]
+        if len(problems) > _MAX_LISTED:
+            lines.append("- and more. Check every item and key against the shape below.")
+        lines += ["", "Do not redo the work. Send the whole envelope again.", self.prompt]
+        return Refusal(self.name, problems, "\n".join(lines))
