@@ -8,6 +8,7 @@ import (
 
 	"github.com/envgen/envgen/generator/internal/golang"
 	"github.com/envgen/envgen/generator/internal/markdown"
+	"github.com/envgen/envgen/generator/internal/python"
 	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/generator/internal/typescript"
 	"github.com/envgen/envgen/internal/gocode/godir"
@@ -27,15 +28,16 @@ type target struct {
 	generate func(j *job, settings spec.Target, folder string) (map[string][]byte, error)
 }
 
-var targetOrder = []string{"go", "schema", "prompt", "docs", "ts"}
+var targetOrder = []string{"go", "schema", "prompt", "docs", "ts", "python"}
 
 var targets = map[string]target{
 	"go":     {".", []string{"*.go"}, true, (*job).goPackage},
 	"schema": {"schema", []string{"*.schema.json", "*/*.schema.json", "*/" + listingName}, true, (*job).schemas},
 	"prompt": {"prompt", []string{"*.md", "system/*.md"}, true, (*job).prompts},
 	// Several contracts may share a folder of docs, so another page there is never stale.
-	"docs": {"docs", nil, false, fromSpec(markdown.Generate)},
-	"ts":   {"ts", []string{"schema/*.schema.json", "runtime/*.*", "runtime/*/*.*"}, false, fromSpec(typescript.Generate)},
+	"docs":   {"docs", nil, false, fromSpec(markdown.Generate)},
+	"ts":     {"ts", []string{"schema/*.schema.json", "runtime/*.*", "runtime/*/*.*"}, false, fromSpec(typescript.Generate)},
+	"python": {"python", []string{"src/*/*.*", "src/*/runtime/*.py", "src/*/schema/*.schema.json"}, false, fromSpec(python.Generate)},
 }
 
 // fromSpec adapts a target that needs nothing but the spec.

@@ -4,25 +4,27 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/envgen/envgen/internal/contract/pkgname"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
 // Target is one sort of output, with its options.
 type Target struct {
-	// Name is go, schema, prompt, docs or ts.
+	// Name is go, schema, prompt, docs, ts or python.
 	Name string
 	// Dialects lists further dialects for the schema target.
 	Dialects []string
 	// Out is the target's folder, if it is not the usual one.
 	Out string
-	// Package names the Go or npm package.
+	// Package names the Go, npm or Python package.
 	Package string
 }
 
 var (
-	targetNames   = []string{"go", "schema", "prompt", "docs", "ts"}
+	targetNames   = []string{"go", "schema", "prompt", "docs", "ts", "python"}
 	targetOptions = map[string][]string{
-		"go": {"out", "package"}, "schema": {"out", "dialects"}, "prompt": {"out"}, "docs": {"out"}, "ts": {"out", "package"},
+		"go": {"out", "package"}, "schema": {"out", "dialects"}, "prompt": {"out"}, "docs": {"out"},
+		"ts": {"out", "package"}, "python": {"out", "package"},
 	}
 	dialects = []string{"2020-12", "draft-07", "openai", "anthropic", "gemini"}
 )
@@ -49,6 +51,12 @@ func (l *loader) readTargets(n *node) {
 		target.Package, _ = l.text(m.get("package"))
 		if name == "go" && target.Package != "" && (!token.IsIdentifier(target.Package) || target.Package == "_") {
 			l.report(at(m.get("package")), "bad_name", "%s cannot name a Go package", quote(target.Package)).hint("use one lower-case word that is not a keyword")
+		}
+		if name == "python" && target.Package != "" {
+			if _, err := pkgname.Python("", target.Package); err != nil {
+				l.report(at(m.get("package")), "bad_name", "%s cannot name a Python package", quote(target.Package)).
+					hint("use letters, digits and underscores, and no keyword")
+			}
 		}
 		for _, item := range l.items(m.get("dialects")) {
 			if dialect := l.oneOf(item, "dialect", dialects...); !slices.Contains(target.Dialects, dialect) {

@@ -6,12 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/contract/pkgname"
 	"github.com/envgen/envgen/internal/system/terminal"
+	"github.com/envgen/envgen/spec"
 )
 
 type generateFlags struct {
@@ -40,7 +43,7 @@ write is never replaced.`,
 		"what to write, in place of the spec's targets: a `list` of "+strings.Join(generator.Targets(), ", ")+"; go brings schema and prompt")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit 1 if the files are not current")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the result as one JSON object")
-	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list the files that were missing, outdated or stale")
+	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list the files that were written or removed")
 	_ = cmd.MarkFlagDirname("out")
 	completeWith(cmd, "target", generator.Targets())
 	return cmd
@@ -64,6 +67,7 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	f.warn(cmd, s)
 	var changes []generator.Change
 	if f.check {
 		changes, err = output.Check()
@@ -82,11 +86,39 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	if f.check || f.verbose {
 		for _, change := range changes {
-			fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", change.State, terminal.Line(filepath.Join(output.Dir, change.Path)))
+			fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", f.word(change.State), terminal.Line(filepath.Join(output.Dir, change.Path)))
 		}
 	}
 	if !current {
 		cmd.PrintErrln("The generated files are not current. Run go generate, or envgen generate.")
 	}
 	return verdict(current)
+}
+
+// word says what --check found of a file, or else what was done about it.
+func (f *generateFlags) word(state generator.State) string {
+	switch {
+	case f.check:
+		return string(state)
+	case state == generator.Stale:
+		return "removed"
+	}
+	return "wrote"
+}
+
+// warn prints the spec's warnings, and one for each package that is written but could not be imported.
+func (f *generateFlags) warn(cmd *cobra.Command, s *spec.Spec) {
+	const prefix = "envgen: warning:"
+	for _, warning := range s.Warnings {
+		cmd.PrintErrln(prefix, warning.String())
+	}
+	for _, target := range generator.Targets() {
+		chosen, written := "", slices.Contains(f.Targets, target)
+		if i := slices.IndexFunc(s.Targets, func(t spec.Target) bool { return t.Name == target }); i >= 0 {
+			chosen, written = s.Targets[i].Package, written || len(f.Targets) == 0
+		}
+		if warning := pkgname.Warning(target, s.Name, chosen); written && warning != "" {
+			cmd.PrintErrln(prefix, warning)
+		}
+	}
 }

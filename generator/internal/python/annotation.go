@@ -190,4 +190,3 @@ func quoteAll(texts []string) string {
 	}
 	return strings.Join(quoted, ", ")
 }
-

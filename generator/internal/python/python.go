@@ -23,11 +23,11 @@ import (
 // project is what the templates are filled with.
 type project struct {
 	Mark, Contract, Version, Description string
-	// Project is the name to install, and Package the name to import.
-	Project, Package string
-	SpecFile         string
-	Kinds            []kindExport
-	Exports          []moduleExports
+	// Project and ProjectVersion are for installers, and Package is the name to import.
+	Project, ProjectVersion, Package string
+	SpecFile                         string
+	Kinds                            []kindExport
+	Exports                          []moduleExports
 }
 
 type kindExport struct {
@@ -49,7 +49,8 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 		return nil, err
 	}
 	p := &project{
-		Mark: schema.Mark, Contract: s.Name, Version: s.Version, Package: name, Project: strings.Trim(strings.ReplaceAll(name, "_", "-"), "-"),
+		Mark: schema.Mark, Contract: s.Name, Version: s.Version, Package: name,
+		Project: strings.Trim(strings.ReplaceAll(name, "_", "-"), "-"), ProjectVersion: pkgname.PythonVersion(s.Version),
 		Description: cmp.Or(strings.Join(strings.Fields(s.Doc), " "), "The envelopes of the contract "+s.Name+"."),
 		SpecFile:    "contract.yaml",
 	}

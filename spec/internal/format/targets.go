@@ -7,6 +7,7 @@ type Targets struct {
 	Prompt Target        `json:"prompt" jsonschema_description:"The example and legend of each kind."`
 	Docs   Target        `json:"docs" jsonschema_description:"A Markdown page of the contract."`
 	TS     PackageTarget `json:"ts" jsonschema_description:"An npm package with types and parsers."`
+	Python PackageTarget `json:"python" jsonschema_description:"A Python project with pydantic models and parsers."`
 }
 
 // Target holds the options of every target.
@@ -14,7 +15,7 @@ type Target struct {
 	Out Text `json:"out" jsonschema_description:"The folder for the files."`
 }
 
-// PackageTarget holds the options of go and ts.
+// PackageTarget holds the options of go, ts and python.
 type PackageTarget struct {
 	Target
 	Package string `json:"package" jsonschema_description:"The package's name."`
