@@ -6,7 +6,7 @@ PYTHON_ENV := bin/python
 PYTHON_SAMPLES := bin/python-samples
 # A package is generated from each of these, since only a whole package can be type-checked.
 PYTHON_SPECS := $(wildcard gen/*/envgen.yaml) $(addprefix testdata/,$(addsuffix /envgen.yaml,types golden/features golden/hostile golden/tour)) \
-	generator/internal/python/testdata/traps.yaml
+	generator/internal/python/testdata/traps.yaml examples/clients/envgen.yaml
 
 .PHONY: python-install python-samples python-lint python-types python-check
 
@@ -19,10 +19,10 @@ python-samples: build
 python-lint: python-install python-samples ## Lint all Python, and check the format of what is not generated
 	$(PYTHON_ENV)/bin/ruff check .
 	$(PYTHON_ENV)/bin/ruff check --isolated --no-cache --no-respect-gitignore $(PYTHON_SAMPLES)
-	$(PYTHON_ENV)/bin/ruff format --check clients examples/python templates/python
+	$(PYTHON_ENV)/bin/ruff format --check clients examples/clients templates/python
 
 python-types: python-install python-samples ## Type-check the client, its example and the generated packages
-	$(PYTHON_ENV)/bin/mypy --strict --cache-dir bin/mypy clients/python/envgen examples/python/*.py $(PYTHON_SAMPLES)/*/python/src/*
+	$(PYTHON_ENV)/bin/mypy --strict --cache-dir bin/mypy clients/python/envgen examples/clients/loop.py $(PYTHON_SAMPLES)/*/python/src/*
 
 python-check: python-lint python-types ## Lint and type-check the Python
 

@@ -34,6 +34,9 @@ func (m *module) withoutNull(t *shape.Type) string {
 	case shape.Version:
 		return m.annotated("str", call("_rt.Version", quote(m.contract.Version)))
 	case shape.Int:
+		if t.Min+t.Max+t.MultipleOf == "" {
+			return "_rt.Int64"
+		}
 		return m.annotated("int", call("_rt.Int", named("min", string(t.Min)), named("max", string(t.Max)), named("multiple_of", string(t.MultipleOf))))
 	case shape.Number:
 		return m.number(t)
@@ -180,7 +183,7 @@ func (m *module) union(t *shape.Type) string {
 // chosenByTagAlone reports whether the union's members can check its rules themselves. In other
 // unions, a broken rule must not pass the choice on to the next member.
 func chosenByTagAlone(union *shape.Type) bool {
-	return union.Tag != "" && !slices.ContainsFunc(union.Objects(), func(member *shape.Type) bool { return !member.Fields[0].Required() })
+	return !slices.ContainsFunc(union.Members, func(member *shape.Member) bool { return !member.NeedsTag() })
 }
 
 func quoteAll(texts []string) string {

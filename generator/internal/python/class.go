@@ -14,8 +14,8 @@ func (m *module) class(t *shape.Type) string {
 	var fields, optional []string
 	for _, f := range t.Fields {
 		fields = append(fields, m.field(names[f], f))
-		if f.Optional {
-			optional = append(optional, quote(names[f])+": "+boolean(f.Type.AdmitsNull()))
+		if f.Optional && f.Type.AdmitsNull() {
+			optional = append(optional, "        "+quote(names[f])+",\n")
 		}
 	}
 	base, doc := "_rt.Model", ""
@@ -24,8 +24,8 @@ func (m *module) class(t *shape.Type) string {
 		doc = docstring("    ", t.Doc)
 	}
 	if optional != nil {
-		base = "_rt.ModelWithOptionalFields"
-		settings = append(settings, "_optional: "+m.use("typing.ClassVar")+"[dict[str, bool]] = {"+strings.Join(optional, ", ")+"}")
+		base = "_rt.ModelWithNullOrAbsent"
+		settings = append(settings, "_null_or_absent = (\n"+strings.Join(optional, "")+"    )")
 	}
 	switch {
 	case keepsKeys(t):

@@ -2,10 +2,10 @@
 
 from .containers import FurtherKeys, IntKey, Items, Tuple
 from .kind import Kind
-from .model import Model, ModelWithOptionalFields, OrAbsent, count_keys, fields_set
+from .model import Model, ModelWithNullOrAbsent, OrAbsent, count_keys, fields_set
 from .program import ProgramError
 from .refusal import Problem, Refusal, broken_rule
-from .scalars import Const, Int, Number, Pattern, Text, Timestamp, Version
+from .scalars import Const, Int, Int64, Number, Pattern, Text, Timestamp, Version
 from .unions import Members
 from .values import is_a, is_empty, is_number, is_one_of, length
 
@@ -13,12 +13,13 @@ __all__ = [
     "Const",
     "FurtherKeys",
     "Int",
+    "Int64",
     "IntKey",
     "Items",
     "Kind",
     "Members",
     "Model",
-    "ModelWithOptionalFields",
+    "ModelWithNullOrAbsent",
     "Number",
     "OrAbsent",
     "Pattern",

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Hashable
-from typing import Any, get_args, get_origin
+from typing import Any, Unpack, get_args, get_origin
 
 from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, TypeAdapter
 from pydantic_core import CoreSchema, core_schema
 
+from .model import key_of
 from .refusal import problem
 from .scalars import INT_MAX, INT_MIN, Constraint
 from .values import fingerprint
@@ -53,7 +54,8 @@ class Tuple(Items):
         by_length = {}
         for variant in variants:
             items = list(get_args(variant))
-            rest = [get_args(items.pop())[0]] if items and _is_unpacked(items[-1]) else []
+            rest = _unpacked(items[-1]) if items else []
+            items = items[: len(items) - len(rest)]
             by_length[len(items)] = core_schema.tuple_schema(
                 [handler.generate_schema(item) for item in items + rest],
                 variadic_item_index=len(items) if rest else None,
@@ -73,8 +75,11 @@ class Tuple(Items):
         return core_schema.tagged_union_schema(choices, choose)
 
 
-def _is_unpacked(item: Any) -> bool:
-    return bool(getattr(item, "__unpacked__", False))
+def _unpacked(item: Any) -> list[Any]:
+    """Return [T] for *tuple[T, ...], in either form that Python gives it, and otherwise nothing."""
+    if get_origin(item) is Unpack:
+        return [get_args(get_args(item)[0])[0]]
+    return [get_args(item)[0]] if getattr(item, "__unpacked__", False) else []
 
 
 _DIGITS = "^(0|-?[1-9][0-9]{0,18})$"
@@ -103,10 +108,7 @@ class FurtherKeys:
         """Return the document without the keys that the model does not keep."""
         if not isinstance(document, dict):
             return document
-        fields = {
-            name if field.serialization_alias is None else field.serialization_alias
-            for name, field in model.model_fields.items()
-        }
+        fields = {key_of(name, field) for name, field in model.model_fields.items()}
         kept = {}
         for key, value in document.items():
             if key in fields or self._fits(key):

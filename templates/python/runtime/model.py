@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias, TypeVar
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Field,
     GetCoreSchemaHandler,
     SerializationInfo,
     SerializerFunctionWrapHandler,
     model_serializer,
 )
+from pydantic.fields import FieldInfo
 
 T = TypeVar("T")
 
@@ -22,8 +24,23 @@ class _NotNull:
         return nullable["schema"]
 
 
-OrAbsent: TypeAlias = Annotated[T | None, _NotNull()]
+def _is_absent(value: object) -> bool:
+    return value is None
+
+
+def _hide_default(schema: dict[str, Any]) -> None:
+    schema.pop("default", None)
+
+
+OrAbsent: TypeAlias = Annotated[
+    T | None, _NotNull(), Field(exclude_if=_is_absent, json_schema_extra=_hide_default)
+]
 """The type of a field that reads as None when it is absent, and that a document cannot make null."""
+
+
+def key_of(name: str, field: FieldInfo) -> str:
+    """Return a field's key on the wire."""
+    return name if field.serialization_alias is None else field.serialization_alias
 
 
 class Model(BaseModel):
@@ -37,9 +54,6 @@ class Model(BaseModel):
         cache_strings="keys",
     )
 
-    # The fields that may be absent, each with whether it may also be null.
-    _optional: ClassVar[dict[str, bool]] = {}
-
     def _count_keys(self) -> int:
         """Count the keys that were read into this object and the objects in it."""
         return len(self.__pydantic_fields_set__)
@@ -52,9 +66,10 @@ class Model(BaseModel):
             fields = type(self).model_fields
             document = {}
             for name, value in values.items():
-                if value is not None or self._optional.get(name, True):
-                    alias = fields[name].validation_alias if name in fields else None
-                    document[name if alias is None else alias] = value
+                if name not in fields:
+                    document[name] = value
+                elif value is not None or fields[name].exclude_if is not _is_absent:
+                    document[key_of(name, fields[name])] = value
             super().__init__(**document)
 
         # Without this flag, pydantic would send every document through __init__ too.
@@ -66,17 +81,10 @@ class Model(BaseModel):
             return super().model_dump_json(**options)
 
 
-def _hide_absent_defaults(schema: dict[str, Any], model: Any) -> None:
-    """Keep the JSON Schema from saying that an absent field reads as null."""
-    for name in model._optional:
-        alias = model.model_fields[name].serialization_alias
-        schema["properties"].get(name if alias is None else alias, {}).pop("default", None)
+class ModelWithNullOrAbsent(Model):
+    """An object with fields that may be null or absent. Only model_fields_set tells which."""
 
-
-class ModelWithOptionalFields(Model):
-    """An object with fields that may be absent. They read as None, and are not written."""
-
-    model_config = ConfigDict(json_schema_extra=_hide_absent_defaults)
+    _null_or_absent: ClassVar[tuple[str, ...]]
 
     # With a return type, pydantic would put that type in place of the model's JSON Schema.
     @model_serializer(mode="wrap")
@@ -84,11 +92,11 @@ class ModelWithOptionalFields(Model):
         self, write: SerializerFunctionWrapHandler, info: SerializationInfo
     ):
         document = write(self)
-        for name, nullable in self._optional.items():
-            is_null = nullable and name in self.model_fields_set
-            if getattr(self, name) is None and not is_null:
-                alias = type(self).model_fields[name].serialization_alias
-                document.pop(name if alias is None or info.by_alias is False else alias, None)
+        # A union offers its value to each of its options, so self may be something else.
+        for name in getattr(self, "_null_or_absent", ()):
+            if name not in self.model_fields_set:
+                key = key_of(name, type(self).model_fields[name])
+                document.pop(name if info.by_alias is False else key, None)
         return document
 
 

@@ -4,7 +4,7 @@ import calendar
 import json
 import re
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import CoreSchema, SchemaValidator, core_schema
@@ -83,6 +83,9 @@ class Int(Constraint):
             strict=True,
         )
         super().__init__(schema, type="integer", minimum=min, maximum=max, multipleOf=multiple_of)
+
+
+Int64: TypeAlias = Annotated[int, Int()]
 
 
 class Number(Constraint):

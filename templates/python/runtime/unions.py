@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
 from pydantic_core import PydanticCustomError, core_schema
 
+from .model import key_of
 from .refusal import problem
 from .values import fingerprint
 
@@ -52,10 +53,7 @@ class Members:
         """Each member's required keys, and all of its keys."""
         keys = {}
         for member in self._members:
-            fields = {
-                name if field.serialization_alias is None else field.serialization_alias: field
-                for name, field in member.model_fields.items()
-            }
+            fields = {key_of(name, field): field for name, field in member.model_fields.items()}
             keys[member] = {key for key in fields if fields[key].is_required()}, set(fields)
         return keys
 

@@ -1,0 +1,127 @@
+package python_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/testing/pythontest"
+	"github.com/envgen/envgen/spec"
+)
+
+var update = flag.Bool("update", false, "refresh the golden files")
+
+const root = "../../../"
+
+// specs has the path of each spec that the tests generate, by the name of its package.
+var specs = map[string]string{
+	"phases":   root + "gen/phases/envgen.yaml",
+	"workflow": root + "gen/workflow/envgen.yaml",
+	"tour":     root + "testdata/golden/tour/envgen.yaml",
+	"features": root + "testdata/golden/features/envgen.yaml",
+	"hostile":  root + "testdata/golden/hostile/envgen.yaml",
+	"shapes":   root + "testdata/types/envgen.yaml",
+	"traps":    "testdata/traps.yaml",
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func generate(t *testing.T, s *spec.Spec, name, dir string) *generator.Output {
+	t.Helper()
+	s.Targets = []spec.Target{{Name: "python", Out: ".", Package: name}}
+	output, err := generator.Generate(s, generator.Options{Out: dir})
+	must(t, err)
+	return output
+}
+
+func load(t *testing.T, name string) *spec.Spec {
+	t.Helper()
+	s, err := spec.Load(specs[name])
+	must(t, err)
+	return s
+}
+
+// The runtime, the schemas and the prompts have tests of their own, so most are left out here.
+func TestGolden(t *testing.T) {
+	for name := range specs {
+		files := generate(t, load(t, name), name, t.TempDir()).Files
+		compared := []string{"src/" + name + "/models.py"}
+		if name == "traps" {
+			compared = append(compared, "pyproject.toml", "src/traps/__init__.py", "src/traps/kinds.py")
+		}
+		for _, file := range compared {
+			golden := filepath.Join("testdata", "golden", name, path.Base(file)+".txt")
+			if strings.HasSuffix(file, ".py") {
+				golden = strings.TrimSuffix(golden, ".txt")
+			}
+			if *update {
+				must(t, errors.Join(os.MkdirAll(filepath.Dir(golden), 0o777), os.WriteFile(golden, files[file], 0o666)))
+			}
+			want, _ := os.ReadFile(golden)
+			if diff := cmp.Diff(string(want), string(files[file])); diff != "" {
+				t.Errorf("%s differs; run with -update if this is meant:\n%s", golden, diff)
+			}
+		}
+	}
+}
+
+// TestInPython runs testdata/test_*.py on the generated packages.
+func TestInPython(t *testing.T) {
+	pythontest.Program(t, "python")
+	dir := filepath.Join(t.TempDir(), "mon projet é")
+	var folders []string
+	for name := range specs {
+		_, err := generate(t, load(t, name), name, filepath.Join(dir, name)).Write(t.Context())
+		must(t, err)
+		folders = append(folders, filepath.Join(dir, name, "src"))
+	}
+	program := filepath.Join(dir, "envgen")
+	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, root+"cmd/envgen").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	t.Setenv("ENVGEN", program)
+	t.Setenv("PYTHONPATH", strings.Join(folders, string(os.PathListSeparator)))
+	pythontest.Run(t, "testdata", nil, "python", "-B", "-m", "unittest")
+}
+
+func TestRenamedPackageLeavesNothingBehind(t *testing.T) {
+	dir := t.TempDir()
+	_, err := generate(t, load(t, "tour"), "before", dir).Write(t.Context())
+	must(t, err)
+	mine := filepath.Join(dir, "src", "before", "mine.py")
+	must(t, os.WriteFile(mine, []byte("print()\n"), 0o666))
+	_, err = generate(t, load(t, "phases"), "after", dir).Write(t.Context())
+	must(t, err)
+	top, _ := filepath.Glob(filepath.Join(dir, "src", "before", "*.*"))
+	below, _ := filepath.Glob(filepath.Join(dir, "src", "before", "*", "*"))
+	if left := append(top, below...); !cmp.Equal(left, []string{mine}) {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestNamesThatCannotBeAreRefused(t *testing.T) {
+	for _, c := range []struct{ contract, types, want string }{
+		{"class", "{}", `"class" cannot name a Python package`},
+		{"c", "{KINDS: string}", "the Python name KINDS is needed by both"},
+	} {
+		s, err := spec.Parse("envgen.yaml", fmt.Appendf(nil, "{envgen: 1, contract: %s, version: 1.0.0, kinds: {k: {fields: {a: int}}}, types: %s}", c.contract, c.types))
+		must(t, err)
+		if _, err := generator.Generate(s, generator.Options{Targets: []string{"python"}}); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
