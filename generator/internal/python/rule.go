@@ -145,7 +145,8 @@ func (m *module) passes(test *shape.Test, t *shape.Type, value string) condition
 	case shape.Present:
 		return always
 	case shape.Empty:
-		return asks("_rt.is_empty", value)
+		// As one of several options, even a declared object can be empty.
+		return asks("_rt.is_empty", value, flag("models_too", t.Form == shape.Either && t.Admits(jsontree.Object)))
 	case shape.Matches:
 		name := fmt.Sprintf("_PATTERN_%08X", crc32.ChecksumIEEE([]byte(test.Pattern.Source)))
 		for m.patterns[name] != "" && m.patterns[name] != pattern(test.Pattern) {

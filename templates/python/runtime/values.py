@@ -16,8 +16,10 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def is_empty(value: object) -> bool:
+def is_empty(value: object, *, models_too: bool = False) -> bool:
     """Report whether a value is null, or a string, list or map with nothing in it."""
+    if models_too and isinstance(value, BaseModel):
+        value = value.model_dump()
     return value is None or (isinstance(value, str | list | tuple | dict) and not value)
 
 

@@ -85,7 +85,7 @@ class Decode(unittest.TestCase):
                     self.assertTrue(self.refusal(decode, json.dumps(case["document"])))
                 else:
                     written = json.loads(decode(json.dumps(case["document"])).model_dump_json())
-                    self.assertEqual(written, case.get("reads", case["document"]))
+                    self.assertEqual(written, case.get("value", case["document"]))
 
     def test_members_that_look_alike_take_no_exponential_time(self):
         for innermost in ['"text"', "null"]:
