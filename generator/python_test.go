@@ -37,7 +37,9 @@ func TestPythonAgrees(t *testing.T) {
 	t.Parallel()
 	pythontest.Program(t, "python")
 	specs := committedSpecs(t)
-	for _, path := range []string{"../testdata/types/envgen.yaml", "internal/schema/testdata/corners.yaml", "internal/python/testdata/traps.yaml"} {
+	for _, path := range []string{
+		"../testdata/types/envgen.yaml", "testdata/outdated.yaml", "internal/schema/testdata/corners.yaml", "internal/python/testdata/traps.yaml",
+	} {
 		s, err := spec.Load(path)
 		must(t, err)
 		specs = append(specs, s)

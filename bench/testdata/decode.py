@@ -66,7 +66,9 @@ Turn = plain(
         untriaged=int,
         decisions_recorded=int,
     ),
-    blockers=list[plain(kind=workflow.BlockerKind, scope=workflow.BlockerScope, id=str, detail=str)],
+    blockers=list[
+        plain(kind=workflow.BlockerKind, scope=workflow.BlockerScope, id=str, detail=str)
+    ],
     dependencies=plain(unmet=list[str], build_order=list[str]),
     recommendations=plain(product_audit=bool, reason=str | None),
     needs_input=plain(question=str, options=list[str]) | None,

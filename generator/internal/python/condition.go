@@ -40,6 +40,16 @@ func (c condition) bare() string {
 	return c.holds
 }
 
+func (c condition) isConstant() bool { return c == always || c == always.not() }
+
+// asBool returns the expression in a form that a type checker knows to be a bool.
+func (c condition) asBool() string {
+	if c.isConstant() {
+		return c.holds
+	}
+	return call("bool", c.bare())
+}
+
 // join joins conditions with "and" or "or", and folds True and False away.
 func join(operator string, conditions ...condition) condition {
 	neutral := constant(operator == "and")

@@ -153,7 +153,7 @@ func (m *module) source() []byte {
 	var b strings.Builder
 	b.WriteString("# " + schema.Mark + "\n# fmt: off\n")
 	b.WriteString("# The rules stand as the spec words them, and the types as it nests them.\n")
-	b.WriteString("# ruff: noqa: PLR1714, PLR1716, PYI016, PYI030, PYI041, PYI051, RUF036, SIM\n")
+	b.WriteString("# ruff: noqa: PLR1714, PLR1716, PYI016, PYI030, PYI051, RUF036, RUF100, SIM\n")
 	b.WriteString(`"""The types of the contract."""` + "\n\nfrom __future__ import annotations\n\n")
 	for _, group := range [][]string{{"typing"}, {"pydantic", "typing_extensions"}} {
 		if group = slices.DeleteFunc(group, func(name string) bool { return !m.imports[name] }); len(group) > 0 {

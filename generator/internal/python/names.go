@@ -65,6 +65,30 @@ func snakeCase(goName string) string {
 	return b.String()
 }
 
+// kindStems returns what follows decode_ and parse_ for each kind: its name, with _ for each - and
+// dot. Kinds whose names differ only in those take their Go names.
+func kindStems(contract *shape.Contract) map[*shape.Kind]string {
+	stems, uses := map[*shape.Kind]string{}, map[string]int{}
+	for _, kind := range contract.Kinds {
+		stems[kind] = identifier(strings.NewReplacer("-", "_", ".", "_").Replace(kind.Name))
+		uses[stems[kind]]++
+	}
+	for kind, stem := range stems {
+		if uses[stem] > 1 {
+			stems[kind] = snakeCase(kind.Type.Target.GoName)
+		}
+	}
+	return stems
+}
+
+// kindValue names a kind's Kind.
+func kindValue(stem string) string {
+	if unicode.IsDigit([]rune(stem)[0]) {
+		return "x" + stem + "_kind"
+	}
+	return stem + "_kind"
+}
+
 // attributes names an object's fields, and then its predicates. A key that can name an attribute
 // does. Any other is its Go name in snake case, with as many underscores behind it as make it free.
 // The order of the fields has no say.

@@ -32,7 +32,7 @@ type project struct {
 
 type kindExport struct {
 	Name, Type, Value, Decode, Parse string
-	Prompt, SystemPrompt             string
+	Prompt, SystemPrompt, OldestRead string
 	// CountKeys and ClaimsSuccess are expressions for functions.
 	CountKeys, ClaimsSuccess string
 }
@@ -82,13 +82,14 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 // addKinds describes the kinds, and then lists what the package exports.
 func (p *project) addKinds(contract *shape.Contract, models *module) {
 	names := []string{"CONTRACT_NAME", "CONTRACT_VERSION", "KINDS"}
+	stems := kindStems(contract)
 	for _, kind := range contract.Kinds {
 		root, owner, texts := kind.Type.Target, "the kind "+kind.Name, envelope.FromShape(kind, "")
-		stem := snakeCase(root.GoName)
+		stem := stems[kind]
 		export := kindExport{
 			Name: kind.Name, Type: className(root), Prompt: texts.Prompt(), SystemPrompt: texts.SystemPrompt(),
-			Value: models.claim(stem+"_kind", owner), Decode: models.claim("decode_"+stem, owner), Parse: models.claim("parse_"+stem, owner),
-			CountKeys: "runtime.count_keys", ClaimsSuccess: "lambda _: True",
+			Value: models.claim(kindValue(stem), owner), Decode: models.claim("decode_"+stem, owner), Parse: models.claim("parse_"+stem, owner),
+			CountKeys: "runtime.count_keys", ClaimsSuccess: "lambda _: True", OldestRead: contract.OldestRead(kind.Type),
 		}
 		if root.Form == shape.Object {
 			export.CountKeys = "models." + export.Type + "._count_keys"

@@ -30,6 +30,7 @@ var specs = map[string]string{
 	"features": root + "testdata/golden/features/envgen.yaml",
 	"hostile":  root + "testdata/golden/hostile/envgen.yaml",
 	"shapes":   root + "testdata/types/envgen.yaml",
+	"outdated": root + "generator/testdata/outdated.yaml",
 	"traps":    "testdata/traps.yaml",
 }
 

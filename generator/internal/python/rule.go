@@ -58,15 +58,17 @@ func placeOf(test *shape.Test) (keys []string) {
 // addSelfReport writes a kind's self_report test as a function, and returns its name.
 func (m *module) addSelfReport(kind *shape.Kind) string {
 	name := "_self_report_of_" + className(kind.Type.Target)
-	m.tests = append(m.tests, fmt.Sprintf("def %s(it: %s) -> bool:\n    return bool(%s)",
-		name, m.use("typing.Any"), m.condition(kind.SelfReport, kind.Type).bare()))
+	result := m.condition(kind.SelfReport, kind.Type).asBool()
+	m.tests = append(m.tests, fmt.Sprintf("def %s(it: %s) -> bool:\n    return %s", name, m.use("typing.Any"), result))
 	return name
 }
 
 func (m *module) predicateBody(indent, subject string, test *shape.Test, t *shape.Type) string {
-	return indent + docstring(indent, "Whether "+test.String()+".") + "\n" +
-		indent + "it: " + m.use("typing.Any") + " = " + subject + "\n" +
-		indent + "return bool(" + m.condition(test, t).bare() + ")"
+	body, holds := indent+docstring(indent, "Whether "+test.String()+".")+"\n", m.condition(test, t)
+	if !holds.isConstant() {
+		body += indent + "it: " + m.use("typing.Any") + " = " + subject + "\n"
+	}
+	return body + indent + "return " + holds.asBool()
 }
 
 // condition writes a test on "it", which is of type t.

@@ -34,6 +34,7 @@ func (d *dialect) check(kind *shape.Kind) []error {
 	if root.Form == shape.Union && !d.has(rootUnions) {
 		c.refuse("", "needs an object at the top, not a union; move the union into a field")
 	}
+	c.checkTopKeys(root)
 	c.visit(root, "")
 	c.checkRecursion(root)
 	c.checkDepth(root)

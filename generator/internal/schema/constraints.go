@@ -3,7 +3,6 @@ package schema
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,17 +36,13 @@ func (b *builder) text(t *shape.Type) *jsonschema.Schema {
 	}
 	switch {
 	case t.Pattern == nil:
-	case b.has(complexPatterns) || b.has(simplePatterns) && !complexPattern.MatchString(t.Pattern.Source):
+	case b.takesPattern(t.Pattern.Source):
 		s.Pattern = t.Pattern.Source
 	default:
 		note(s, "Matches the regular expression "+t.Pattern.Source)
 	}
 	return s
 }
-
-// complexPattern finds a word boundary or a count of a hundred or more. A false find only moves a
-// pattern into the description.
-var complexPattern = regexp.MustCompile(`\\[bB]|\{(\d+,)?\d{3}`)
 
 // versionPattern matches the stamps that shape.StampMajor reads as major or less.
 func versionPattern(major uint64) string {
@@ -172,7 +167,7 @@ func (b *builder) constantOfOneType(values shape.Values) *jsonschema.Schema {
 	s := new(jsonschema.Schema)
 	switch jsonType := values[0].Type; {
 	case jsonType == jsontree.Null:
-	case jsonType == jsontree.Bool && !b.has(booleanConsts), jsonType >= jsontree.Array && !b.standard():
+	case jsonType == jsontree.Bool && !b.has(booleanConsts), jsonType >= jsontree.Array && !b.standard(), !b.takesValues(values):
 		note(s, "Write one of: "+values.String()+".")
 	default:
 		if s = oneOfValues(values); s.Const != nil && !b.has(constKeyword) {

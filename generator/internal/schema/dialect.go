@@ -21,7 +21,8 @@ type feature uint32
 const (
 	stringLengths feature = 1 << iota
 	simplePatterns
-	complexPatterns // word boundaries and large counts
+	complexPatterns   // word boundaries and large counts
+	unicodeProperties // \p{L}
 	numberBounds
 	exclusiveBounds
 	multiples
@@ -29,6 +30,8 @@ const (
 	uniqueItems
 	constKeyword
 	booleanConsts
+	anyTextInValues // a line break or a double quote in an enum's member or a constant
+	anyTopKeys      // without it, a key at the top must match plainKey
 	defaults
 	deprecation
 	optionalFields
@@ -80,17 +83,17 @@ var dialects = []*dialect{
 	{
 		name: OpenAI, definitionsKey: "$defs",
 		features: simplePatterns | complexPatterns | numberBounds | exclusiveBounds | multiples | listLengths |
-			constKeyword | booleanConsts | optionalRecursion | requiredRecursion,
+			constKeyword | booleanConsts | anyTopKeys | optionalRecursion | requiredRecursion,
 		limits: limits{properties: 5000, depth: 10, characters: 120_000, enumValues: 1000, longEnum: 250, longEnumCharacters: 15_000},
 	},
 	{
 		name: Anthropic, definitionsKey: "$defs", requiredFirst: true,
-		features: simplePatterns | constKeyword | booleanConsts | defaults | optionalFields,
+		features: simplePatterns | unicodeProperties | constKeyword | booleanConsts | anyTextInValues | defaults | optionalFields,
 		limits:   limits{optionalFields: 24, unions: 16},
 	},
 	{
 		name: Gemini, definitionsKey: "$defs", typeLists: true, propertyOrdering: true,
-		features: numberBounds | listLengths | optionalFields | openObjects | anyValues | rootUnions | optionalRecursion,
+		features: numberBounds | listLengths | anyTextInValues | anyTopKeys | optionalFields | openObjects | anyValues | rootUnions | optionalRecursion,
 	},
 }
 

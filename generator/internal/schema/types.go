@@ -40,7 +40,7 @@ func (b *builder) values(t *shape.Type) *jsonschema.Schema {
 	case shape.Const:
 		return b.constant(t.Values)
 	case shape.Enum:
-		return enum(t)
+		return b.describeRefusedMembers(enum(t), t)
 	case shape.List:
 		return b.list(t)
 	case shape.Map:

@@ -1,22 +1,26 @@
 """One kind of envelope: its prompt, its schema, and the two ways to read it."""
 
 import json
-import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import SchemaValidator, core_schema
 
 from . import program
 from .reading import MAX_BYTES, Unreadable, read_document
 from .refusal import Problem, Refusal, problems_of
+from .scalars import OldestRead
 
 T = TypeVar("T")
 
 _MAX_LISTED = 20
-_space_before_colon = re.compile(rb":(?<=\s:)").search
+# This search takes a fraction of the time that re or bytes.find would.
+_space_before_colon = SchemaValidator(
+    core_schema.str_schema(pattern="[ \t\r\n]:")
+).isinstance_python
 
 
 class Kind(Generic[T]):
@@ -32,6 +36,7 @@ class Kind(Generic[T]):
         claims_success: Callable[[T], bool],
         prompt: str,
         system_prompt: str = "",
+        oldest_read: str = "",
     ) -> None:
         self.name = name
         self.spec = spec
@@ -41,8 +46,14 @@ class Kind(Generic[T]):
         self.system_prompt = system_prompt
         self.claims_success = claims_success
         """Reports whether an envelope passes the contract's self_report test."""
-        self._validator = TypeAdapter(model).validator
-        self._validate_json: Callable[[bytes], T] = self._validator.validate_json
+        validator = TypeAdapter(model).validator
+        self._validate_json: Callable[[bytes], T] = validator.validate_json
+        self._validate_python: Callable[[object], T] = validator.validate_python
+        if oldest_read:
+            self._validate_json = partial(validator.validate_json, context=OldestRead(oldest_read))
+            self._validate_python = partial(
+                validator.validate_python, context=OldestRead(oldest_read)
+            )
         self._count_keys = count_keys
 
     @cached_property
@@ -88,10 +99,9 @@ class Kind(Generic[T]):
 
     def _validate(self, document: object) -> T:
         try:
-            envelope: T = self._validator.validate_python(document)
+            return self._validate_python(document)
         except ValidationError as error:
             raise self._refusal(problems_of(error, document)) from None
-        return envelope
 
     def _refusal(self, problems: list[Problem]) -> Refusal:
         lines = [f"The {self.name} envelope does not fit the contract."]

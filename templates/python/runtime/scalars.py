@@ -172,7 +172,18 @@ class Timestamp(Constraint):
         )
 
 
-_VERSION = re.compile(r"(0|[1-9]\d*)(?:\.(?:0|[1-9]\d*)){2}(?:[-+][0-9A-Za-z.+-]+)?", re.ASCII)
+_VERSION = re.compile(
+    r"(0|[1-9]\d*)\.(0|[1-9]\d*)\.(?:0|[1-9]\d*)(?:[-+][0-9A-Za-z.+-]+)?", re.ASCII
+)
+
+
+class OldestRead(str):
+    """The context of a validation: stamps below this series, such as 2 or 0.4, need a migration."""
+
+
+def _order(*numbers: str) -> list[tuple[int, str]]:
+    """Order numbers as text, which has no limit on its digits."""
+    return [(len(number), number) for number in numbers]
 
 
 class Version(Constraint):
@@ -181,15 +192,17 @@ class Version(Constraint):
     def __init__(self, reader: str) -> None:
         known = reader.partition(".")[0]
 
-        def check(text: str) -> str:
+        def check(text: str, info: core_schema.ValidationInfo) -> str:
             match = _VERSION.fullmatch(text)
             if match is None:
                 raise problem("version", f"expected a version such as {reader}")
-            # The majors are compared as text, which has no limit on its digits.
-            if (len(match[1]), match[1]) > (len(known), known):
+            if _order(match[1]) > _order(known):
                 raise problem("newer_version", f"its major is higher than this reader's {reader}")
+            oldest = info.context.split(".") if isinstance(info.context, OldestRead) else []
+            if _order(*match.groups()) < _order(*oldest):
+                raise problem("version", f"expected {reader}; envgen migrate upgrades an envelope")
             return text
 
         text = core_schema.str_schema(strict=True)
-        schema = core_schema.no_info_after_validator_function(check, text)
+        schema = core_schema.with_info_after_validator_function(check, text)
         super().__init__(schema, type="string", examples=[reader])

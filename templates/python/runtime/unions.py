@@ -5,8 +5,8 @@ from contextvars import ContextVar
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
-from pydantic_core import PydanticCustomError, core_schema
+from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic_core import PydanticCustomError, ValidationError, core_schema
 
 from .model import key_of
 from .refusal import problem
@@ -41,7 +41,7 @@ class Members:
 
     def __get_pydantic_core_schema__(self, _type: Any, handler: GetCoreSchemaHandler) -> Any:
         choices = {_label(member): handler.generate_schema(member) for member in self._members}
-        choices[_UNDECIDED] = core_schema.no_info_plain_validator_function(self._decide)
+        choices[_UNDECIDED] = core_schema.with_info_plain_validator_function(self._decide)
         return core_schema.tagged_union_schema(choices, self._choose)
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
@@ -68,7 +68,7 @@ class Members:
         candidates = self._candidates(value)
         return _label(candidates[0]) if len(candidates) == 1 else _UNDECIDED
 
-    def _decide(self, value: object) -> BaseModel:
+    def _decide(self, value: object, info: core_schema.ValidationInfo) -> BaseModel:
         """Read a value that does not plainly belong to one member, or say why it has none."""
         if not isinstance(value, dict):
             raise problem("type", "expected an object")
@@ -84,7 +84,8 @@ class Members:
         if identity not in verdicts:
             token = _verdicts.set(verdicts)
             try:
-                verdicts[identity] = value, self._try(self._candidates(value) or [nearest], value)
+                members = self._candidates(value) or [nearest]
+                verdicts[identity] = value, self._try(members, value, info.context)
             finally:
                 _verdicts.reset(token)
         verdict = verdicts[identity][1]
@@ -92,11 +93,11 @@ class Members:
             raise verdict
         return verdict
 
-    def _try(self, members: list[_Member], document: object) -> _Verdict:
+    def _try(self, members: list[_Member], document: object, context: object) -> _Verdict:
         valid, refusals = [], []
         for member in members:
             try:
-                valid.append(member.__pydantic_validator__.validate_python(document))
+                valid.append(member.model_validate(document, context=context))
             except ValidationError as refusal:
                 refusals.append(refusal)
             if valid and self._first_match:

@@ -45,10 +45,15 @@ class Writing(unittest.TestCase):
 
 class PydanticAI(unittest.TestCase):
     def test_a_model_is_an_output_type(self):
-        for model in [phases.Build, phases.Review, workflow.Turn, traps.Names, shapes.Report]:
+        for model in [phases.Build, phases.Review, traps.Names, shapes.Report]:
             with self.subTest(model.__name__):
                 output = Agent(ScriptedModel(), output_type=model).run_sync("Go.").output
                 self.assertIsInstance(output, model)
+
+    def test_a_model_with_rules_is_an_output_type(self):
+        example = json.loads(workflow.turn_kind.prompt.split("```json")[1].split("```")[0])
+        agent = Agent(ScriptedModel(custom_output_args=example), output_type=workflow.Turn)
+        self.assertEqual(agent.run_sync("Go.").output.model_dump(), example)
 
     def test_the_agent_is_shown_the_docs(self):
         scripted = ScriptedModel()

@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 import features
+import outdated
 import phases
 import shapes
 import tour
@@ -53,7 +54,11 @@ class Decode(unittest.TestCase):
     def test_what_pydantic_alone_would_refuse(self):
         deep = ', "ignored": ' + "[" * 255 + "]" * 255
         self.assertEqual(phases.decode_build(BUILD % deep).summary, "s")
-        for text, number in [("3.0", 3), ("9223372036854775807.0", 2**63 - 1), ("0e99999999999", 0)]:
+        for text, number in [
+            ("3.0", 3),
+            ("9223372036854775807.0", 2**63 - 1),
+            ("0e99999999999", 0),
+        ]:
             self.assertEqual(traps.decode_names('{"class": "", "from": %s}' % text).from_, number)
 
     def test_a_default_hides_no_repeated_key(self):
@@ -89,7 +94,11 @@ class Decode(unittest.TestCase):
 
     def test_members_that_look_alike_take_no_exponential_time(self):
         for innermost in ['"text"', "null"]:
-            text = '{"sum": %s{"value": %s}%s}' % ('{"left": ' * 60, innermost, ', "value": ""}' * 60)
+            text = '{"sum": %s{"value": %s}%s}' % (
+                '{"left": ' * 60,
+                innermost,
+                ', "value": ""}' * 60,
+            )
             if innermost == "null":
                 self.assertEqual(self.refusal(shapes.decode_report, text)[-1][1], "type")
             else:
@@ -110,9 +119,20 @@ class Decode(unittest.TestCase):
                 refusal = self.refusal(traps.decode_patterns, json.dumps({key: bad}))
                 self.assertEqual(refusal, [(key, "pattern")])
 
+    def test_an_outdated_stamp_is_refused(self):
+        self.assertEqual(outdated.decode_review('{"stamp": "0.10.0"}').stamp, "0.10.0")
+        for stamp, code in [("0.9.0", "version"), ("1.0.0", "newer_version")]:
+            refusal = self.refusal(outdated.decode_review, json.dumps({"stamp": stamp}))
+            self.assertEqual(refusal, [("stamp", code)])
+
     def test_a_refusal_reads_well_and_needs_no_program(self):
-        with mock.patch.dict(os.environ, ENVGEN="missing"), self.assertRaises(phases.Refusal) as caught:
-            phases.decode_review('{"status": "\\u001b[31m", "summary": "", "findings": [{"met": 1}]}')
+        with (
+            mock.patch.dict(os.environ, ENVGEN="missing"),
+            self.assertRaises(phases.Refusal) as caught,
+        ):
+            phases.decode_review(
+                '{"status": "\\u001b[31m", "summary": "", "findings": [{"met": 1}]}'
+            )
         refusal = pickle.loads(pickle.dumps(caught.exception))
         self.assertEqual(
             str(refusal).splitlines(),
