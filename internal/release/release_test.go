@@ -26,7 +26,7 @@ func check(t *testing.T, err error) {
 // TestBundledReleases opens each bundled contract's releases whole, which also shows that folders
 // written by an earlier envgen stay readable.
 func TestBundledReleases(t *testing.T) {
-	for _, name := range []string{"dispatch", "phases", "workflow"} {
+	for _, name := range []string{"code", "dispatch", "phases", "workflow"} {
 		t.Run(name, func(t *testing.T) {
 			current, err := spec.Load(filepath.Join("..", "..", "gen", name, "envgen.yaml"))
 			check(t, err)
