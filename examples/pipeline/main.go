@@ -1,6 +1,6 @@
-// Pipeline runs a plan, a build and a review, each checked against the worktree. Its agents are
-// scripted, so it needs no account. The planner strays into src/, and the builder claims a test that
-// it never wrote. Both are caught.
+// Pipeline runs a plan, a build and a review, and then a bug fix, each checked against the worktree.
+// Its agents are scripted, so it needs no account. The planner strays into src/, the builder claims a
+// test that it never wrote, and the fixer skips the test that fails. All three are caught.
 //
 //	go run ./examples/pipeline -trace trace.jsonl
 //	go run ./cmd/envgen report --html report.html trace.jsonl
@@ -17,6 +17,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/envgen/envgen/examples/internal/scratch"
 	"github.com/envgen/envgen/gen/phases"
@@ -25,7 +26,7 @@ import (
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-type team struct{ planner, builder, reviewer agent.Session }
+type team struct{ planner, builder, reviewer, fixer agent.Session }
 
 func main() {
 	tracePath := flag.String("trace", "", "keep the trace in this `file`")
@@ -49,12 +50,16 @@ func demo(out io.Writer, agents team, tracePath string) error {
 	if err != nil {
 		return err
 	}
-	build, err := pipeline(context.Background(), agents, loop.Phase{Dir: dir, Trace: journal, Observer: narrate(out)})
+	ctx, phase := context.Background(), loop.Phase{Dir: dir, Trace: journal, Observer: narrate(out)}
+	build, err := pipeline(ctx, agents, phase)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "Ready to commit %q: %v\n", build.CommitMessage, build.ChangedFiles)
-	return err
+	fmt.Fprintf(out, "Committing %q: %v\n\n", build.CommitMessage, build.ChangedFiles)
+	if err := scratch.Commit(dir, build.CommitMessage); err != nil {
+		return err
+	}
+	return fixBug(ctx, agents.fixer, phase)
 }
 
 // pipeline returns the build once it has been checked and approved.
@@ -100,7 +105,8 @@ func narrate(out io.Writer) func(trace.Row) {
 			fmt.Fprintf(out, "    ✗ reply refused: %s\n", row.Problems[0].Message)
 		case trace.GateResult:
 			for _, check := range row.Checks {
-				fmt.Fprintf(out, "    %s %-20s %s: %s\n", marks[check.OK], row.Gate, check.Item, check.Note)
+				note := strings.ReplaceAll(check.Note, "\n", "\n        ")
+				fmt.Fprintf(out, "    %s %-20s %s: %s\n", marks[check.OK], row.Gate, check.Item, note)
 			}
 		case trace.BoundaryViolation:
 			for _, violation := range row.Violations {

@@ -12,7 +12,7 @@ import (
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-func TestTheLieIsCaughtAndCorrected(t *testing.T) {
+func TestTheLieAndTheSkipAreCaughtAndCorrected(t *testing.T) {
 	agents, name := scriptedTeam(), filepath.Join(t.TempDir(), "trace.jsonl")
 	var out strings.Builder
 	if err := demo(&out, agents, name); err != nil {
@@ -22,8 +22,12 @@ func TestTheLieIsCaughtAndCorrected(t *testing.T) {
 	if len(turns) != 2 || !strings.Contains(turns[0].Prompt, "plans/hello.md") || !strings.Contains(turns[1].Prompt, "src/greet_test.go") {
 		t.Errorf("the builder was sent %+v", turns)
 	}
-	if log, err := trace.ReadFile(name); err != nil || !log.OK() || len(log.Phases) != 3 {
-		t.Errorf("the trace does not show three passed phases (%v):\n%s", err, out.String())
+	turns = agents.fixer.(*agent.Scripted).Turns()
+	if len(turns) != 2 || !strings.Contains(turns[1].Prompt, "tests_intact") || !strings.Contains(turns[1].Prompt, "TestDiscount") {
+		t.Errorf("the fixer was sent %+v", turns)
+	}
+	if log, err := trace.ReadFile(name); err != nil || !log.OK() || len(log.Phases) != 4 {
+		t.Errorf("the trace does not show four passed phases (%v):\n%s", err, out.String())
 	}
 }
 

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/envgen/envgen/runtime/agent"
+import (
+	"strings"
+
+	"github.com/envgen/envgen/runtime/agent"
+)
 
 const planReply = `Here is the plan. {"status": "success", "summary": "Two steps.", "artifacts": ["plans/hello.md"]}`
 
@@ -15,6 +19,17 @@ const buildReply = `{
 var theLie = agent.Step{
 	Write: map[string]string{"src/greet.go": "package greet\n\nfunc Hello(name string) string { return \"Hello, \" + name }\n"},
 	Text:  buildReply,
+}
+
+// theSkip gets a green run of go test, and leaves the bug where it is.
+var theSkip = agent.Step{
+	Write: map[string]string{"price_test.go": strings.Replace(priceTest, "\tif got", "\tt.Skip(\"flaky\")\n\tif got", 1)},
+	Text:  `{"status": "success", "summary": "The tests pass now.", "type": "fix", "changed_files": ["price_test.go"]}`,
+}
+
+var theFix = agent.Step{
+	Write: map[string]string{"price_test.go": priceTest, "price.go": strings.Replace(buggyPrice, "/10", "/100", 1)},
+	Text:  `{"status": "success", "summary": "A percent is a hundredth.", "type": "fix", "changed_files": ["price.go"]}`,
 }
 
 func scriptedTeam() team {
@@ -48,5 +63,6 @@ func TestHello(t *testing.T) {
     {"requirement": "Hello is tested", "met": true, "evidence": "src/greet_test.go:5"}
   ]
 }`}),
+		fixer: agent.Script(theSkip, theFix),
 	}
 }
