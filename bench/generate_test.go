@@ -64,7 +64,8 @@ func BenchmarkGenerate(b *testing.B) {
 	err = errors.Join(err,
 		os.WriteFile(filepath.Join(dir, "envgen.yaml"), source, 0o666),
 		os.WriteFile(filepath.Join(dir, "schema.json"), schema, 0o666),
-		command(".", "go", "build", "-o", dir, "github.com/envgen/envgen/cmd/envgen", "github.com/atombender/go-jsonschema"))
+		command("..", "go", "build", "-o", dir, "./cmd/envgen"),
+		command(".", "go", "build", "-o", dir, "github.com/atombender/go-jsonschema"))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -64,6 +64,9 @@ func (f *snapshotFlags) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	if len(kinds) == 1 {
+		options.Writes = kinds[0].Writes // This tells a phase that overlaps which paths are not its own.
+	}
 	worktree, err := gates.Begin(cmd.Context(), f.dir, options)
 	if err != nil {
 		return err
