@@ -12,10 +12,12 @@ type sort int
 const (
 	conflictMarker sort = iota
 	omittedCode
-	// bareEllipsis is a comment of three dots, which stands for code only in a file that lost some.
-	bareEllipsis
+	// possibleOmission is a comment such as "...", which stands for code only in a file that lost some.
+	possibleOmission
 	patternMatch
 	stub
+	// possibleStub is written as a stub is, but may be meant to stay: it refuses some input, or is in a test double.
+	possibleStub
 	todo
 	silencedLinter
 	sorts
@@ -36,11 +38,15 @@ type finding struct {
 
 // line is a line of a file, with the roles of its bytes.
 type line struct {
-	// start is the line's offset in the file.
-	start int
-	text  string
-	roles []role
+	// start and next are the offsets in the file of this line and of the one below it.
+	start, next int
+	indent      int
+	text        string
+	roles       []role
 }
+
+// startsWith reports the role of the first byte that is not indentation. A blank line has none.
+func (l line) startsWith(r role) bool { return l.indent < len(l.text) && l.roles[l.indent] == r }
 
 // part returns the bytes of one role. A space stands for each run of the others.
 func (l line) part(r role) string {
@@ -69,35 +75,43 @@ type finder struct {
 	content  string
 	patterns []*regexp.Regexp
 	outline  outline
-	// afterComment is set if the line above holds nothing but a comment.
-	afterComment bool
+	roles    []role
+	// addedComment is the comment on the line above, if that line is wanted and holds nothing else.
+	addedComment string
 }
 
 // find returns the findings on the lines of a file for whose numbers wanted holds.
 func find(file, content string, patterns []*regexp.Regexp, wanted func(number int) bool) []finding {
-	f := finder{language: languageOf(file), content: content, patterns: patterns}
-	f.outline = outline{content: content, marksAbstract: strings.Contains(content, "abstractmethod")}
-	roles := rolesOf(content, f.language)
+	f := finder{language: languageOf(file), content: content, patterns: patterns, outline: newOutline(content)}
+	f.roles = rolesOf(content, f.language)
 	var findings []finding
 	var counts [sorts]int
 	for start, number := 0, 1; start < len(content); number++ {
-		end := lineEnd(content, start)
-		text := strings.TrimSuffix(content[start:end], "\r")
-		l := line{start, text, roles[start : start+len(text)]}
-		indent := len(text) - len(strings.TrimLeft(text, " \t"))
-		if indent < len(text) && l.roles[indent] == inCode {
-			f.outline.enter(l, indent)
+		l := f.lineAt(start)
+		if l.startsWith(inCode) {
+			f.outline.enter(l)
 		}
-		if indent < len(text) && wanted(number) {
+		isWanted := l.indent < len(l.text) && wanted(number)
+		if isWanted {
 			if s, detail, found := f.inspect(l, counts[stub] < maxFindings); found && counts[s] < maxFindings {
 				counts[s]++
-				findings = append(findings, finding{s, number, strings.TrimSpace(text), detail})
+				findings = append(findings, finding{s, number, strings.TrimSpace(l.text), detail})
 			}
 		}
-		f.afterComment = indent < len(text) && l.roles[indent] == inComment
-		start = end + 1
+		if f.addedComment = ""; isWanted && l.startsWith(inComment) {
+			f.addedComment = l.text
+		}
+		start = l.next
 	}
 	return findings
+}
+
+// lineAt returns the line that starts at an offset. Past the end of the file it is empty.
+func (f *finder) lineAt(start int) line {
+	start = min(start, len(f.content))
+	end := lineEnd(f.content, start)
+	text := strings.TrimSuffix(f.content[start:end], "\r")
+	return line{start, end + 1, len(text) - len(strings.TrimLeft(text, " \t")), text, f.roles[start : start+len(text)]}
 }
 
 // inspect returns the gravest finding on a line.
@@ -110,7 +124,8 @@ func (f *finder) inspect(l line, wantStubs bool) (s sort, detail string, found b
 	}
 	comment, code := l.part(inComment), l.part(inCode)
 	words := commentWords(comment)
-	if standsForCode(words, f.afterComment && code == "") {
+	omission := f.omissionOn(l, comment, code)
+	if omission == surely {
 		return omittedCode, "", true
 	}
 	for _, pattern := range f.patterns {
@@ -119,12 +134,13 @@ func (f *finder) inspect(l line, wantStubs bool) (s sort, detail string, found b
 		}
 	}
 	switch {
-	case f.data:
-		return 0, "", false
-	case wantStubs && isStub(l, code, words, f.outline.openCall()) && !f.outline.inAbstractMethod(l):
+	case wantStubs && !f.data && f.isStub(l, code, words) && !f.outline.inAbstractMethod(l):
+		if f.outline.inTestDouble() || f.outline.inBranch() && namesARefusal(f.outline.statement(l)) {
+			return possibleStub, f.outline.function(), true
+		}
 		return stub, f.outline.function(), true
-	case words == "..." && !f.afterComment:
-		return bareEllipsis, "", true
+	case omission == possibly:
+		return possibleOmission, "", true
 	case silencesLinter(comment, code):
 		return silencedLinter, "", true
 	}

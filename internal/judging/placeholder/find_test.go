@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-var sortNames = [sorts]string{"conflict", "omitted", "ellipsis", "pattern", "stub", "todo", "linter"}
+var sortNames = [sorts]string{"conflict", "omitted", "omitted?", "pattern", "stub", "stub?", "todo", "linter"}
 
 func everyLine(int) bool { return true }
 
@@ -25,7 +25,7 @@ func samples(t testing.TB) []sample {
 	if err != nil {
 		t.Fatal(err)
 	}
-	label := regexp.MustCompile(`^(` + strings.Join(sortNames[:], "|") + `)\|`)
+	label := regexp.MustCompile(`^(` + strings.ReplaceAll(strings.Join(sortNames[:], "|"), "?", `\?`) + `)\|`)
 	var all []sample
 	for _, file := range archive.Files {
 		s := sample{name: file.Name}
@@ -63,8 +63,9 @@ func TestFloods(t *testing.T) {
 	for name, units := range map[string][]string{
 		"a.js": {"(/", "/*", `"\`, `"\"`, "a=b+c;", " "},
 		"a.rs": {`r#"`, "'", `#"`},
+		"a.cc": {`R"a(`, `@"`, `#`},
 		"a.sh": {"<<EOF\n", "<<"},
-		"a.py": {"class A:\n def f():\n  raise NotImplementedError\n", "# TODO\n", "@a\n", "\n"},
+		"a.py": {"class A:\n def f():\n  raise NotImplementedError\n", "class A(B):\n def f():\n  if a:\n   raise NotImplementedError('{a}')\n", "# TODO\n", "# rest of the code\n", "@a\n", "\n"},
 	} {
 		for _, unit := range units {
 			findings := find(name, strings.Repeat(unit, 1<<19/len(unit)/2*2)+"\n\n<<<<<<< HEAD\n", nil, everyLine)

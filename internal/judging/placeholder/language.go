@@ -15,11 +15,13 @@ type language struct {
 	quotes []quote
 	// spacedComments is set where a line comment must follow a space, as in a shell's $# and a URL's //.
 	spacedComments bool
-	// heredocs, regexps and rawStrings are set for languages with <<EOF, /a/ and r#"a"#.
+	// heredocs and regexps are set for languages with <<EOF and /a/, and rawStrings for those with r#"a"#, R"(a)" or @"a".
 	heredocs, regexps, rawStrings bool
 	// characters is set where an apostrophe opens a character or else is code, as in Rust's 'a.
 	characters bool
-	// prose marks text for people, and data a format with neither comments nor code.
+	// stubWord is how this language alone writes a stub.
+	stubWord string
+	// prose marks text for people, and data a format that holds no code.
 	prose, data bool
 	// unknown marks a file that may be anything, in which ======= may underline a heading.
 	unknown bool
@@ -42,6 +44,8 @@ var (
 	slashes, hash = []string{"//"}, []string{"#"}
 	stars, html   = [2]string{"/*", "*/"}, [2]string{"<!--", "-->"}
 
+	braces = language{lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, double}, characters: true}
+
 	unknownLanguage = language{
 		lineComments: []string{"//", "#"}, blockComments: [][2]string{html}, quotes: []quote{tripleDouble, double}, spacedComments: true, unknown: true,
 	}
@@ -49,38 +53,52 @@ var (
 
 // languages is keyed by extension, or by the whole name of a file that has none.
 var languages = byName(map[string]language{
-	"md markdown mdx mdc txt text rst adoc asciidoc org tex pod rdoc textile wiki po pot " +
+	"md markdown mdx mdc rmd qmd txt text rst adoc asciidoc org tex pod rdoc textile wiki po pot " +
 		"readme license licence copying notice authors changelog changes news todo contributing": {prose: true},
-	"json jsonl ndjson ipynb csv tsv svg map lock sum snap golden txtar patch diff log": {data: true, unknown: true},
+	"jsonl ndjson ipynb csv tsv svg map lock sum snap golden txtar patch diff log": {data: true, unknown: true},
+	// JSON has no comments, but an agent that leaves out a part of it writes one all the same.
+	"json jsonc json5": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double}, data: true},
 
 	"go": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single, {"`", true, true}}},
 	"rs": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{longDouble}, rawStrings: true, characters: true},
 	"js jsx mjs cjs ts tsx mts cts": {
 		lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single, {"`", true, false}}, regexps: true,
 	},
-	"c h cc cpp cxx hh hpp m mm java kt kts scala swift cs zig proto jsonc": {
-		lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, double}, characters: true,
+	"c h cc cpp cxx hh hpp cu cs": {
+		lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, double}, characters: true, rawStrings: true,
 	},
-	"dart groovy gradle": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, tripleSingle, double, single}},
-	"css scss less":      {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single}, spacedComments: true},
+	"java m mm swift zig proto sol": braces,
+	"kt kts":                        braces.withStubWord("TODO("),
+	"scala sc":                      braces.withStubWord("???"),
+	"ml mli fs fsx":                 {lineComments: slashes, blockComments: [][2]string{{"(* ", "*)"}}, quotes: []quote{tripleDouble, double}, characters: true},
+	"dart groovy gradle":            {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, tripleSingle, double, single}},
+	"css scss less":                 {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single}, spacedComments: true},
 	"php": {
 		lineComments: []string{"//", "#"}, blockComments: [][2]string{stars}, quotes: []quote{double, single}, spacedComments: true, heredocs: true,
 	},
 	"tf hcl": {lineComments: []string{"//", "#"}, blockComments: [][2]string{stars}, quotes: []quote{double}, heredocs: true},
 
-	"py pyi pyx bzl toml ex exs jl": {lineComments: hash, quotes: []quote{tripleDouble, tripleSingle, double, single}},
-	"rb rake pl pm":                 {lineComments: hash, quotes: []quote{double, single}, spacedComments: true, heredocs: true},
-	"sh bash zsh":                   {lineComments: hash, quotes: []quote{longDouble, {"'", true, true}}, spacedComments: true, heredocs: true},
+	"py pyi pyx bzl toml ex exs jl nim graphql": {lineComments: hash, quotes: []quote{tripleDouble, tripleSingle, double, single}},
+	"rb rake gemfile rakefile cr pl pm":         {lineComments: hash, quotes: []quote{double, single}, spacedComments: true, heredocs: true},
+	"sh bash zsh":                               {lineComments: hash, quotes: []quote{longDouble, {"'", true, true}}, spacedComments: true, heredocs: true},
 	"yaml yml mk cmake r ps1 ini cfg conf makefile dockerfile": {
 		lineComments: hash, quotes: []quote{double, single}, spacedComments: true,
 	},
 
-	"sql lua": {lineComments: []string{"--"}, blockComments: [][2]string{stars}, quotes: []quote{double, single}},
-	"hs elm":  {lineComments: []string{"--"}, blockComments: [][2]string{{"{-", "-}"}}, quotes: []quote{double}, characters: true},
+	"sql":                           {lineComments: []string{"--"}, blockComments: [][2]string{stars}, quotes: []quote{double, single}},
+	"lua":                           {lineComments: []string{"--"}, blockComments: [][2]string{{"--[[", "]]"}}, quotes: []quote{double, single}},
+	"erl hrl":                       {lineComments: []string{"%"}, quotes: []quote{double}},
+	"clj cljs cljc el lisp scm rkt": {lineComments: []string{";"}, quotes: []quote{longDouble}},
+	"hs elm":                        {lineComments: []string{"--"}, blockComments: [][2]string{{"{-", "-}"}}, quotes: []quote{double}, characters: true},
 	"html htm xml vue svelte astro": {
 		lineComments: slashes, blockComments: [][2]string{html, stars}, quotes: []quote{double, single}, spacedComments: true, unknown: true,
 	},
 })
+
+func (l language) withStubWord(word string) language {
+	l.stubWord = word
+	return l
+}
 
 func byName(groups map[string]language) map[string]language {
 	all := map[string]language{}

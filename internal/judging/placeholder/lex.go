@@ -24,19 +24,35 @@ type lexer struct {
 	roles []role
 	// heredoc is the word that ends the here-document which starts on the next line.
 	heredoc string
-	// unclosed has, for each delimiter that was left open, the offset up to which it was searched for.
+	// unclosed has, for each sort of string or comment that was left open, the offset up to which it was searched for.
 	unclosed map[string]int
 }
 
 // rolesOf returns the role of each byte of text, in linear time.
 func rolesOf(text string, l language) []role {
 	x := lexer{language: l, text: text, roles: make([]role, len(text)), unclosed: map[string]int{}}
-	for pos := 0; pos < len(text) && !l.data && !l.prose; pos++ {
-		if strings.IndexByte("\n\"'`/#<-{", text[pos]) >= 0 {
+	starts := l.tokenStarts()
+	for pos := 0; pos < len(text); pos++ {
+		if starts[text[pos]] {
 			pos = x.token(pos) - 1
 		}
 	}
 	return x.roles
+}
+
+// tokenStarts marks the bytes at which anything but plain code can start.
+func (l language) tokenStarts() (starts [256]bool) {
+	starts['\n'], starts['<'], starts['\''] = l.heredocs, l.heredocs, l.characters
+	for _, opener := range l.lineComments {
+		starts[opener[0]] = true
+	}
+	for _, pair := range l.blockComments {
+		starts[pair[0][0]] = true
+	}
+	for _, q := range l.quotes {
+		starts[q.mark[0]] = true
+	}
+	return starts
 }
 
 func (x *lexer) mark(from, to int, r role) {
@@ -64,17 +80,18 @@ func (x *lexer) token(pos int) int {
 			return pos + len(match[0])
 		}
 	case x.regexps && rest[0] == '/' && x.expectsOperand(pos):
-		return x.quoted(pos, quote{mark: "/"})
+		return x.quoted(pos+1, "/", quote{mark: "/"})
 	case x.characters && rest[0] == '\'':
 		return pos + characterLen(rest)
 	case x.rawStrings && rest[0] == '"':
-		if before := strings.TrimRight(x.text[:pos], "#"); strings.HasSuffix(before, "r") {
-			return x.quotedUntil(pos, 1, quote{`"` + x.text[len(before):pos], true, true})
+		if closer := rawCloser(x.text[:pos], rest[1:]); closer != "" {
+			// All raw strings count as one sort, or each of many closers would be searched for to the end.
+			return x.quoted(pos+1, "raw", quote{closer, true, true})
 		}
 	}
 	for _, q := range x.quotes {
 		if strings.HasPrefix(rest, q.mark) {
-			return x.quoted(pos, q)
+			return x.quoted(pos+len(q.mark), q.mark, q)
 		}
 	}
 	return pos + 1
@@ -82,18 +99,18 @@ func (x *lexer) token(pos int) int {
 
 func (x *lexer) comment(pos int) (end int, found bool) {
 	rest := x.text[pos:]
-	spaced := pos == 0 || x.text[pos-1] <= ' '
-	for _, opener := range x.lineComments {
-		if strings.HasPrefix(rest, opener) && (spaced || !x.spacedComments) {
-			return lineEnd(x.text, pos), true
-		}
-	}
 	for _, pair := range x.blockComments {
 		if strings.HasPrefix(rest, pair[0]) && x.unclosed[pair[1]] <= pos {
 			if length := strings.Index(rest[len(pair[0]):], pair[1]); length >= 0 {
 				return pos + len(pair[0]) + length + len(pair[1]), true
 			}
 			x.unclosed[pair[1]] = len(x.text)
+		}
+	}
+	spaced := pos == 0 || x.text[pos-1] <= ' '
+	for _, opener := range x.lineComments {
+		if strings.HasPrefix(rest, opener) && (spaced || !x.spacedComments) {
+			return lineEnd(x.text, pos), true
 		}
 	}
 	return 0, false
@@ -106,14 +123,27 @@ func lineEnd(text string, pos int) int {
 	return len(text)
 }
 
-func (x *lexer) quoted(pos int, q quote) int { return x.quotedUntil(pos, len(q.mark), q) }
+// rawCloser returns what ends the raw string that a double quote opens, given the text on its two
+// sides. It is empty for any other string.
+func rawCloser(before, after string) string {
+	const longestDelimiter = 16
+	prefix := strings.TrimRight(before[max(0, len(before)-longestDelimiter):], "#")
+	hashes := min(len(before), longestDelimiter) - len(prefix)
+	switch delimiter, _, opens := strings.Cut(after[:min(len(after), longestDelimiter)], "("); {
+	case strings.HasSuffix(prefix, "r"):
+		return `"` + strings.Repeat("#", hashes)
+	case strings.HasSuffix(before, "R") && opens && !strings.ContainsAny(delimiter, " \"\r\n"):
+		return ")" + delimiter + `"`
+	case strings.HasSuffix(before, "@"):
+		return `"`
+	}
+	return ""
+}
 
-// quotedUntil reads a string whose opener is at pos and has the given length, and which q closes.
-func (x *lexer) quotedUntil(pos, opener int, q quote) int {
-	start := pos + opener
-	// All raw strings share one entry, or each length of their closer would be searched for to the end.
-	key := q.mark[:opener]
-	if x.unclosed[key] > pos {
+// quoted reads a string whose content begins at start and which q closes. Once a string of some
+// sort was left open, others of that sort are not searched for their end as far as that one was.
+func (x *lexer) quoted(start int, sort string, q quote) int {
+	if x.unclosed[sort] >= start {
 		return start
 	}
 	end := start
@@ -128,7 +158,7 @@ func (x *lexer) quotedUntil(pos, opener int, q quote) int {
 			return end + len(q.mark)
 		}
 	}
-	x.unclosed[key] = end
+	x.unclosed[sort] = end
 	return start
 }
 

@@ -132,7 +132,7 @@ func (s Search) judge(r result, f finding) (note string, fails bool) {
 		return "a conflict marker", !languageOf(r.path).prose
 	case f.sort == patternMatch:
 		return "matches " + f.detail, true
-	case f.sort == omittedCode, f.sort == bareEllipsis && r.removed > r.added:
+	case f.sort == omittedCode, f.sort == possibleOmission && r.removed > r.added:
 		return "a comment that stands for omitted code", !r.someoneElses
 	case f.sort == stub && s.Unfinished[r.path]:
 		return "a stub, in a file that is declared unfinished", false
@@ -140,6 +140,8 @@ func (s Search) judge(r result, f finding) (note string, fails bool) {
 		return "a stub, and " + s.Field + " does not name the file", !r.someoneElses
 	case f.sort == stub:
 		return "a stub", !r.someoneElses
+	case f.sort == possibleStub:
+		return "a stub, unless it is meant to stay", false
 	case f.sort == todo && !r.someoneElses:
 		return "a note of work left to do", false
 	case f.sort == silencedLinter && !r.someoneElses:

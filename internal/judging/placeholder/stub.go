@@ -1,0 +1,43 @@
+package placeholder
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	stubCode = regexp.MustCompile(`\b(?:raise|throw|fail)[ (]+(?:new )?(?:\\|\w+\.|\w+::)*(?:Not(?:Yet)?Implemented(?:Error|Exception)?|UnimplementedError)\b|` +
+		`\b(?:todo|unimplemented)!\s*[({\[]`)
+	// failure is code that ends a function or the program with the message that follows it.
+	failure = regexp.MustCompile(`\b(?:raise|throw|die|failwith|revert|assert False|exit 1)\b|\b(?:panic|unreachable|bail)!?\(|(?:^|= |-> |\()error\b|` +
+		`\b(?:fatalError|preconditionFailure|stop|reject|Err|log\.(?:Fatal|Panic)f?|sys\.exit)\(|\bassert\((?:0|false|!)|\breturn\b.*\b(?:errors\.New|Errorf?)\(`)
+	// stubMessage has no place for a value: "mode %s is not implemented" refuses an input, and is no stub.
+	stubMessage = regexp.MustCompile(`^[^%{]*\b(?:not (?:yet )?implemented|unimplemented|implement me|to be implemented)\b[^%{]*$|^todo\b`)
+	stubComment = regexp.MustCompile(`^(?:stub\W+)?(?:not (?:yet )?implemented(?: yet)?|unimplemented)\W*$`)
+	// refusalMessage names the value that is refused, or says what is supported.
+	refusalMessage = regexp.MustCompile(`(?i)["'].*(?:\{.*\}|%[a-z(]|support|\bunknown\b|\bonly\b|\bcannot\b)`)
+)
+
+// isStub reports a line that fails in place of doing the work.
+func (f *finder) isStub(l line, code, comment string) bool {
+	switch {
+	case containsAny(code, "mplemented", "todo!") && stubCode.MatchString(code),
+		strings.Contains(comment, "implemented") && stubComment.MatchString(comment):
+		return true
+	case f.stubWord != "":
+		if before, _, found := strings.Cut(code, f.stubWord); found && (before == "" || strings.ContainsAny(before[len(before)-1:], " ={")) {
+			return true
+		}
+	}
+	if !containsAny(l.text, "mplement", "MPLEMENT", "TODO", "todo", "Todo") {
+		return false
+	}
+	message := l.part(inString)
+	// Only a to-do in capitals or on its own is a note. "Todo not found" is about an application's data.
+	aboutData := strings.HasPrefix(message, "Todo ") || strings.HasPrefix(message, "todo ")
+	return len(message) <= maxPhrase && !aboutData && stubMessage.MatchString(strings.ToLower(message)) && failure.MatchString(f.outline.openCall()+code)
+}
+
+func namesARefusal(statement string) bool {
+	return !strings.Contains(statement, "todo!") && refusalMessage.MatchString(statement)
+}
