@@ -26,7 +26,7 @@ kinds:
       unfinished: string[] = []
       sources: string[] = []
       findings: Finding[] = []
-      file?: string
+      file: string = ""
     gates: [`+gate+`]
 types:
   Finding: {fields: {"file?": string, "line?": int | string, "quote?": string}}
@@ -132,17 +132,24 @@ func TestCitationsExist(t *testing.T) {
 		{`"file": "ghost.go"`, "-ghost.go: missing"},
 		{`"file": "src"`, "-src: a folder"},
 		{`"line": 3`, "-a citation:3: names no file"},
+		{`"file": ""`, "-a citation: names no file"},
 		{`"file": "blob"`, "+blob:"},
 		{`"file": "blob:1"`, "-blob:1: a binary file"},
 		{`"file": "../secret", "quote": "hidden"`, "-../secret: leads outside"},
 		{`"file": "out", "quote": "hidden"`, "-out: leads outside"},
+		{`"file": "up/secret:1"`, "-up/secret:1: leads outside"},
+		{`"file": "src/../../secret"`, "-src/../../secret: leads outside"},
+		{`"file": "/etc"`, "-/etc: leads outside"},
+		{`"file": "was-out", "quote": "secret"`, "-was-out: missing"},
+		{`"file": "in", "quote": "second"`, "+in: the quote is at line 1"},
 		{`"file": ".git/HEAD"`, "-.git/HEAD: git's own file"},
 	}
 	eachBackend(t, func(t *testing.T, backend gates.Backend) {
 		dir := newRepo(t, "", `printf 'func f() {\n\tx := a + b\n\treturn x\n}' > lf.go; printf '\357\273\277func f() {\r\n\tx := a + b\r\n\treturn x\r\n}\r\n' > crlf.go
-			printf 'a\0b\n' > blob; touch odd:1; echo hidden > ../secret; ln -s ../secret out`)
+			printf 'a\0b\n' > blob; touch odd:1; echo hidden > ../secret; ln -s ../secret out
+			ln -s .. up; ln -s ../secret was-out; ln -s main.go in`)
 		phase := begin(t, dir, gates.Options{Backend: backend})
-		shell(t, dir, "echo second > main.go; rm src/util.go")
+		shell(t, dir, "echo second > main.go; rm src/util.go was-out")
 		for _, name := range []string{"lf.go", "crlf.go"} {
 			var findings, want []string
 			for _, c := range cases {
@@ -153,6 +160,7 @@ func TestCitationsExist(t *testing.T) {
 		wantStarts(t, judgeClaims(t, phase, "{citations_exist: {path: sources}}", `{"sources": ["lf.go:1", "lf.go:5"]}`), "+lf.go:1", "-lf.go:5")
 		wantStarts(t, judgeClaims(t, phase, `{citations_exist: {path: file, line: "findings[].line"}}`, `{"file": "lf.go", "findings": [{"line": 1}, {"line": 5}]}`),
 			"+lf.go:1", "-lf.go:5")
+		wantStarts(t, judgeClaims(t, phase, "{citations_exist: {path: file}}", `{}`), "+citations_exist: nothing to verify")
 		wantStarts(t, judgeClaims(t, phase, citeFindings, `{}`), "+citations_exist: nothing to verify")
 	})
 }

@@ -31,7 +31,7 @@ var citationsExist = gate.Definition{
 	Advice: "Open each file again, and copy its path from the top of the worktree, the line's number and the text, with nothing left out. " +
 		"Drop a finding that the file does not bear out.",
 	Run: func(ctx context.Context, in *gate.Input) ([]gate.Check, error) {
-		return citation.Check(ctx, in.Turn, citedFields(in.Config).Select(in.Document))
+		return citation.Check(ctx, in.Turn, citedFields(in.Config).Select(in.Kind.Type, in.Document))
 	},
 }
 

@@ -48,10 +48,23 @@ func (f Fields) Validate() error {
 	return nil
 }
 
+// defaultsToEmpty reports a field whose default is "", so that an empty value is one that was left out.
+func defaultsToEmpty(kind *shape.Type, path shape.Path) bool {
+	holders, _ := path[:len(path)-1].Types(kind) // The spec's loader has checked the path.
+	for _, holder := range holders {
+		for _, object := range holder.Objects() {
+			if field := object.Field(path[len(path)-1].Key); field != nil && field.Default.Is(jsontree.String) && field.Default.Text == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Select returns the citations of an envelope. A field outside the innermost list holds for all its items.
-func (f Fields) Select(document *jsontree.Value) []Citation {
+func (f Fields) Select(kind *shape.Type, document *jsontree.Value) []Citation {
 	var citations []Citation
-	list := f.innermost()
+	list, mayBeEmpty := f.innermost(), defaultsToEmpty(kind, f.Path)
 	var visit func(v *jsontree.Value, depth int, parts [3]*jsontree.Value)
 	visit = func(v *jsontree.Value, depth int, parts [3]*jsontree.Value) {
 		for i, path := range f.all() {
@@ -67,21 +80,22 @@ func (f Fields) Select(document *jsontree.Value) []Citation {
 				visit(item, depth+1, parts)
 			}
 		default:
-			citations = append(citations, citationsOf(parts[0], parts[1], parts[2])...)
+			citations = append(citations, citationsOf(parts[0], parts[1], parts[2], mayBeEmpty)...)
 		}
 	}
 	visit(document, 0, [3]*jsontree.Value{})
 	return citations
 }
 
-func citationsOf(path, line, quote *jsontree.Value) []Citation {
+// citationsOf leaves out an item that cites nothing. An empty path that the agent wrote stays, and fails.
+func citationsOf(path, line, quote *jsontree.Value, mayBeEmpty bool) []Citation {
 	paths := []*jsontree.Value{path}
 	if path.Is(jsontree.Array) {
 		paths = path.Items
 	}
 	var citations []Citation
 	for _, path := range paths {
-		if c := (Citation{textOf(path), textOf(line), textOf(quote)}); c != (Citation{}) {
+		if c := (Citation{textOf(path), textOf(line), textOf(quote)}); c != (Citation{}) || path.Is(jsontree.String) && !mayBeEmpty {
 			citations = append(citations, c)
 		}
 	}
