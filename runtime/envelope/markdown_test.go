@@ -37,9 +37,9 @@ func TestAReplyIsReadAsMarkdown(t *testing.T) {
 					t.Errorf("read %s, want the status %s", document, c.Status)
 				}
 			}
-			// A kind without self_report cannot tell which status is the safe one, so it may refuse more.
-			if reading, err := readBothWays(t, replies.BuildKind, c.Reply); err == nil && string(reading.Value.Status) != c.Status {
-				t.Errorf("the generated parser read %+v", reading.Value)
+			reading, err := readBothWays(t, replies.BuildKind, c.Reply)
+			if code := firstCode(t, err); code != c.Code || err == nil && string(reading.Value.Status) != c.Status {
+				t.Errorf("the generated parser, whose kind has no self_report, gave %+v, %v", reading, err)
 			}
 		})
 	}
@@ -79,7 +79,7 @@ func TestFloodsOfMarkdown(t *testing.T) {
 		growing.WriteString(strings.Repeat("`", n) + "x")
 	}
 	for _, unit := range []string{
-		"`a", "``a`", "```a\n", "```a\n```b\n", "```a ", "~~~a", "~~~a\n", "```md\n```a\n", "```\n{\"a\":[\n", "```a\n/*", "<!--", "\n<!--", "<code>", "<thinking",
+		"`a", "``a`", "```a\n", "```a\n```b\n", "```a ", "~~~a", "~~~a\n", "```md\n```a\n", "```\n{\"a\":[\n", "```a\n/*", "<!--", "\n<!--", "<code>", "<thinking", `<think a="`,
 		"\n    {", "\n    {\"a\":[", "\n> {", "    [", ":", "status:", "\"summary\": ", "\nstatus: x", " ", "-", "a-=", "'{'", growing.String(),
 	} {
 		reply := final + "\n" + strings.Repeat(unit, max(1, 1<<19/len(unit)))

@@ -1,11 +1,15 @@
 package envelope
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
+
+// successWords take nothing back, even where self_report is missing or needs several fields to hold.
+var successWords = []string{"success", "succeeded", "ok", "done", "pass", "passed"}
 
 // retracts returns the test for extract.Options.Retracts. Few replies need it, so it waits to be asked.
 func retracts(kind *shape.Kind) func(key, value string) bool {
@@ -26,8 +30,9 @@ func retractions(kind *shape.Kind) map[[2]string]bool {
 		for _, f := range object.Fields {
 			for _, choice := range choicesOf(f.Type.Resolve()) {
 				alone := jsontree.NewObject(jsontree.Member{Key: f.Key, Value: choice})
-				if kind.SelfReport == nil || !kind.SelfReport.Holds(kind.Type, alone) {
-					found[[2]string{strings.ToLower(f.Key), strings.ToLower(choice.Text)}] = true
+				word := strings.ToLower(choice.Text)
+				if !slices.Contains(successWords, word) && (kind.SelfReport == nil || !kind.SelfReport.Holds(kind.Type, alone)) {
+					found[[2]string{strings.ToLower(f.Key), word}] = true
 				}
 			}
 		}

@@ -23,9 +23,10 @@ const (
 )
 
 const (
-	wordBytes = letters + "0123456789_-"
+	wordBytes  = letters + "0123456789_-"
+	quoteBytes = `"'\`
 	// padding is what may stand between a key, its separator and its value.
-	padding = " \t\"'\\*"
+	padding = quoteBytes + " \t*"
 )
 
 // pair is a key and the first word of its value, both in lower case.
@@ -54,7 +55,7 @@ func (s *scanner) review(end int, sort passage) {
 func pairAt(text string, separator int) pair {
 	keyEnd := runStart(text, separator, padding)
 	start := runStart(text, keyEnd, wordBytes)
-	return pair{strings.ToLower(text[start:keyEnd]), firstWord(text[runEnd(text, separator+1, padding):]), start}
+	return pair{strings.ToLower(text[start:keyEnd]), firstWord(text[runEnd(text, separator+1, padding+"`"):]), start}
 }
 
 func firstWord(text string) string { return strings.ToLower(text[:runEnd(text, 0, wordBytes)]) }
@@ -79,8 +80,11 @@ func (s *scanner) raisesDoubt(p pair, sort passage) bool {
 		return false
 	case sort == prose && quoted && leads:
 		return true
+	case s.Retracts == nil || s.Retracts(p.key, p.value):
+		return true
 	}
-	return s.Retracts == nil || s.Retracts(p.key, p.value)
+	// In its own words, an agent writes "Status: failed" or "failure" for the member "fail".
+	return sort != output && leads && s.Retracts(p.key, strings.TrimSuffix(strings.TrimSuffix(p.value, "ed"), "ure"))
 }
 
 // claimsOf returns the first word of each value of an object, by its key.
@@ -96,28 +100,52 @@ func (s *scanner) claimsOf(block Block) map[string]string {
 	return claims
 }
 
-// startsAsData reports text that starts as an object does, or with a key and a separator.
+// startsAsData reports text that starts as an object does, or with a key.
 func startsAsData(text string) bool {
 	first := runEnd(text, 0, " \t\r\n")
-	key := runEnd(text, first, wordBytes)
-	return isAt(text, first, `{["'\`) || key > first && isAt(text, key, ":")
+	return isAt(text, first, `{["'\`) || startsWithKey(text[first:])
 }
 
-// inSentence reports an object that a sentence runs into, as in "the server answered {…}".
-func (s *scanner) inSentence(start int) bool {
-	before := runStart(s.text, start, " \t")
-	return !s.inFence && start != s.answerStart && isAt(s.text, before-1, letters+`"'(=,`)
+// startsWithKey reports text that starts with a word and a colon. The word may be in quotes.
+func startsWithKey(text string) bool {
+	start := runEnd(text, 0, quoteBytes)
+	end := runEnd(text, start, wordBytes)
+	return end > start && isAt(text, runEnd(text, end, quoteBytes), ":")
 }
 
-// overridesFailure reports that the last object is in the middle of a sentence, and contradicts a
-// failure that stood by itself. Such an object is more likely quoted than claimed.
+// standing says how far an object is set apart from the text around it.
+type standing int
+
+const (
+	// inSentence is an object that is part of a sentence, as in "the server answered {…}".
+	inSentence standing = iota
+	// behindLabel is one with other text before it on its line, as in "Expected: {…}".
+	behindLabel
+	alone
+)
+
+func (s *scanner) standingOf(block Block) standing {
+	before := runStart(s.text, block.Start, " \t")
+	switch {
+	case s.inFence || block.Start == s.answerStart:
+		return alone
+	case isAt(s.text, before-1, letters+`"'(=,`) || isAt(s.text, runEnd(s.text, block.End, " \t"), letters):
+		return inSentence
+	case isAt(s.text, before-1, "\n"):
+		return alone
+	}
+	return behindLabel
+}
+
+// overridesFailure reports that the last object claims success against a failure that was set further
+// apart from the text. Such an object is more likely quoted than claimed.
 func (s *scanner) overridesFailure() bool {
-	if s.Retracts == nil || s.standing.End == 0 || s.standing.Start == s.block.Start {
+	if s.Retracts == nil || s.foremost.Start == s.block.Start {
 		return false
 	}
 	last := s.claimsOf(s.block)
-	for key, value := range s.claimsOf(s.standing) {
-		if last[key] != value && s.Retracts(key, value) {
+	for key, value := range s.claimsOf(s.foremost) {
+		if s.Retracts(key, value) && last[key] != "" && !s.Retracts(key, last[key]) {
 			return true
 		}
 	}

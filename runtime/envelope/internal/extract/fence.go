@@ -150,7 +150,7 @@ func (s *scanner) otherFence(f fence, content int) int {
 	case !closed:
 		// The run may have been no opener, and then the agent's last word is behind it.
 		return s.sample(content, end, prose)
-	case isPlain:
+	case isPlain, startsWithKey(s.text[first:]):
 		return s.sample(content, end, output)
 	}
 	return s.sample(content, end, program)

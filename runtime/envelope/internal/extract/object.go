@@ -36,14 +36,15 @@ func (s *scanner) brace(start int) int {
 	return block.End
 }
 
-// startsObject tells an object from prose such as {id}, {}, '{' and ${NAME:-default}.
+// startsObject tells an object from prose such as {id}, {}, '{' and ${NAME:-default}. An object that
+// was escaped for HTML counts, so that it is refused as broken and no draft stands in for it.
 func (s *scanner) startsObject(brace int) bool {
 	if s.isQuotedBrace(brace) {
 		return false
 	}
 	pos := s.nextToken(brace + 1)
 	rest := s.text[pos:]
-	if quote, _ := jsontree.Quotes(rest); quote != "" || s.endsAt(pos) {
+	if quote, _ := jsontree.Quotes(rest); quote != "" || s.endsAt(pos) || strings.HasPrefix(rest, "&quot;") {
 		return true
 	}
 	key := jsontree.BareKeyLen(rest)

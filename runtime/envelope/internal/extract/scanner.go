@@ -31,8 +31,9 @@ type found struct {
 	fault *Fault
 	// claims holds the keys and values of block. It is nil until they are needed.
 	claims map[string]string
-	// standing is the last object that was not in the middle of a sentence.
-	standing Block
+	// foremost is the last of the objects that had the highest standing so far.
+	foremost Block
+	standing standing
 	// answerStart is where the text behind the reasoning starts.
 	answerStart int
 	// fenceContent is where the content of the last json fence starts, or 0.
@@ -87,8 +88,8 @@ func scan(text string, options Options) (Block, *Fault) {
 
 func (s *scanner) accept(block Block) {
 	s.block, s.fault, s.claims, s.reviewed = block, nil, nil, block.End
-	if !s.inSentence(block.Start) {
-		s.standing = block
+	if standing := s.standingOf(block); standing >= s.standing {
+		s.foremost, s.standing = block, standing
 	}
 }
 

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,16 +10,21 @@ import (
 
 const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-var reasoningTags = []string{"think", "thinking", "thought", "reasoning", "scratchpad"}
+var reasoningTags = []string{"think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad"}
+
+// tagEnd matches what follows a tag's name. Attributes end in a quote, and hold neither < nor >.
+var tagEnd = regexp.MustCompile(`^(?: [ -;=?-~]*["'])? ?>`)
 
 // reasoningTag returns the name of the reasoning tag that text starts with, or "".
 func reasoningTag(text string) (name string, closes bool) {
 	rest, isTag := strings.CutPrefix(text, "<")
 	rest, closes = strings.CutPrefix(rest, "/")
-	if end := runEnd(rest, 0, letters); isTag && isAt(rest, end, ">") {
-		if name = strings.ToLower(rest[:end]); slices.Contains(reasoningTags, name) {
-			return name, closes
-		}
+	if !isTag {
+		return "", false
+	}
+	end := runEnd(rest, 0, letters)
+	if name = strings.ToLower(rest[:end]); slices.Contains(reasoningTags, name) && tagEnd.MatchString(rest[end:]) {
+		return name, closes
 	}
 	return "", false
 }
@@ -38,7 +44,7 @@ func (s *scanner) tag(start int) int {
 	rest := s.text[start:]
 	switch name, closes := reasoningTag(rest); {
 	case closes && (s.reasoning == "" || s.reasoning == name):
-		s.found = found{answerStart: jsontree.SkipBlank(s.text, start+len("</>")+len(name))}
+		s.found = found{answerStart: jsontree.SkipBlank(s.text, start+strings.IndexByte(rest, '>')+1)}
 		s.refuse(NoObject, start)
 	case s.reasoning != "":
 	case name != "":

@@ -18,8 +18,9 @@ import { letters } from "./scanner.js";
 /** @typedef {{ key: string, value: string, start: number }} Pair A key and the first word of its value, both in lower case, and the key's offset. */
 
 const wordCharacters = letters + "0123456789_-";
+const quoteCharacters = "\"'\\";
 /** What may stand between a key, its separator and its value. */
-const padding = " \t\"'\\*";
+const padding = quoteCharacters + " \t*";
 
 /**
  * Skips text that is not the agent's own word, and returns its end.
@@ -65,7 +66,7 @@ export function review(s, end, passage) {
 function pairAt(text, separator) {
   const keyEnd = runStart(text, separator, padding);
   const start = runStart(text, keyEnd, wordCharacters);
-  return { key: text.slice(start, keyEnd).toLowerCase(), value: wordAt(text, runEnd(text, separator + 1, padding)), start };
+  return { key: text.slice(start, keyEnd).toLowerCase(), value: wordAt(text, runEnd(text, separator + 1, padding + "`")), start };
 }
 
 /**
@@ -93,7 +94,10 @@ function raisesDoubt(s, block, { key, value, start }, passage) {
   if (passage === "data" && (quoted || isAt(text, start - 1, "\n{"))) return true;
   if (value === "" || value === claimed) return false;
   if (passage === "prose" && quoted && leads) return true;
-  return s.search.retracts?.(key, value) ?? true;
+  const { retracts } = s.search;
+  if (!retracts || retracts(key, value)) return true;
+  // In its own words, an agent writes "Status: failed" or "failure" for the member "fail".
+  return passage !== "output" && leads && retracts(key, value.replace(/ed$/, "").replace(/ure$/, ""));
 }
 
 /**
@@ -105,24 +109,34 @@ function claimsOf(block) {
 }
 
 /**
- * Reports text that starts as an object does, or with a key and a separator.
+ * Reports text that starts as an object does, or with a key.
  * @param {string} text
  * @param {number} pos
  */
 export function startsAsData(text, pos) {
   const first = runEnd(text, pos, " \t\r\n");
-  const key = runEnd(text, first, wordCharacters);
-  return isAt(text, first, `{["'\\`) || (key > first && text[key] === ":");
+  return isAt(text, first, `{["'\\`) || startsWithKey(text, first);
 }
 
 /**
- * Reports that the last object is in the middle of a sentence, and contradicts a failure that stood
- * by itself. Such an object is more likely quoted than claimed.
+ * Reports text that starts with a word and a colon. The word may be in quotes.
+ * @param {string} text
+ * @param {number} pos
+ */
+export function startsWithKey(text, pos) {
+  const start = runEnd(text, pos, quoteCharacters);
+  const end = runEnd(text, start, wordCharacters);
+  return end > start && text[runEnd(text, end, quoteCharacters)] === ":";
+}
+
+/**
+ * Reports that the last object claims success against a failure that was set further apart from the text.
+ * Such an object is more likely quoted than claimed.
  * @param {Scanner} s
  * @param {Block} block
  */
-export function overridesFailure({ search: { retracts }, standing }, block) {
-  if (!retracts || !standing || standing === block) return false;
+export function overridesFailure({ search: { retracts }, foremost }, block) {
+  if (!retracts || !foremost || foremost === block) return false;
   const last = claimsOf(block);
-  return [...claimsOf(standing)].some(([key, value]) => (last.get(key) ?? "") !== value && retracts(key, value));
+  return [...claimsOf(foremost)].some(([key, value]) => retracts(key, value) && last.get(key) && !retracts(key, last.get(key) ?? ""));
 }

@@ -3,7 +3,7 @@
 import { skipBlank, skipFiller } from "../json/filler.js";
 import { isAt, runEnd, runStart } from "../json/text.js";
 import { keysGoOn } from "./broken.js";
-import { sample, startsAsData } from "./doubt.js";
+import { sample, startsAsData, startsWithKey } from "./doubt.js";
 import { span } from "./inline.js";
 import { probe, startsObject } from "./object.js";
 import { reasoningTag } from "./reasoning.js";
@@ -148,7 +148,7 @@ function otherFence(s, f, content) {
   if (dataLanguages.includes(f.language) || text[s.nextToken(first)] === "{" || (isPlain && startsAsData(text, first))) return sample(s, content, end, "data");
   // The run may have been no opener, and then the agent's last word is behind it.
   if (!closed) return sample(s, content, end, "prose");
-  return sample(s, content, end, isPlain ? "output" : "program");
+  return sample(s, content, end, isPlain || startsWithKey(text, first) ? "output" : "program");
 }
 
 /**

@@ -25,7 +25,8 @@ export function brace(s, start) {
 }
 
 /**
- * Tells an object from prose such as {id}, {}, '{' and ${NAME:-default}.
+ * Tells an object from prose such as {id}, {}, '{' and ${NAME:-default}. An object that was escaped for
+ * HTML counts, so that it is refused as broken and no draft stands in for it.
  * @param {Scanner} s
  * @param {number} start
  */
@@ -33,7 +34,7 @@ export function startsObject(s, start) {
   const { text } = s;
   if (isQuotedBrace(text, start)) return false;
   const first = s.nextToken(start + 1);
-  if (first === text.length || closingQuote(text[first])) return true;
+  if (first === text.length || closingQuote(text[first]) || text.startsWith("&quot;", first)) return true;
   const keyEnd = bareKeyEnd(text, first);
   if (keyEnd === first || text[start - 1] === "$") return false;
   const next = s.nextToken(keyEnd);

@@ -1,6 +1,7 @@
 // The tags in which agents wrap their reasoning.
 
-const tagPattern = "<(/?)(think|thinking|thought|reasoning|scratchpad)>";
+// Attributes end in a quote, and hold neither < nor >.
+const tagPattern = `<(/?)(think|thinking|thoughts?|reasoning|reflection|scratchpad)(?: [ -;=?-~]*["'])? ?>`;
 const tagHere = new RegExp(tagPattern, "iy");
 const anyTag = new RegExp(tagPattern, "ig");
 

@@ -7,6 +7,9 @@ import { memberValues, objectsOf, resolve } from "../shape/type.js";
 
 /** @import { Contract, Resolved, Type } from "../shape/model.js" */
 
+/** These take nothing back, even where self_report is missing or needs several fields to hold. */
+const successWords = ["success", "succeeded", "ok", "done", "pass", "passed"];
+
 /**
  * Returns the test for a search's retracts. Few replies need it, so it waits to be asked.
  * @param {Contract} contract
@@ -29,6 +32,7 @@ function retractions(contract, t) {
   const pairs = objectsOf(t)
     .flatMap((o) => o.fields)
     .flatMap(({ key, type }) => choicesOf(resolve(type)).map((value) => ({ key, value })))
+    .filter(({ value }) => !successWords.includes(lowerCase(value.text)))
     .filter((pair) => !selfReport || !holds(selfReport, t, object([pair])));
   return new Set(pairs.map(({ key, value }) => JSON.stringify([lowerCase(key), lowerCase(value.text)])));
 }

@@ -37,12 +37,16 @@ export function lineEnd(text, pos) {
   return end < 0 ? text.length : end;
 }
 
+/** How far an object is set apart from the text around it: "the server answered {…}", "Expected: {…}", or by itself. */
+const standings = { inSentence: 0, behindLabel: 1, alone: 2 };
+
 /** The state of one walk over a reply. Each object that it meets replaces what it had found before. */
 export class Scanner {
   /** @type {Map<string, string> | undefined} The keys and values of the found block, once they are needed. */
   claims;
-  /** @type {Block | undefined} The last object that was not in the middle of a sentence. */
-  standing;
+  /** @type {Block | undefined} The last of the objects that had the highest standing so far. */
+  foremost;
+  standing = standings.inSentence;
   /** Where the content of the last json fence starts, or 0. */
   fenceContent = 0;
   /** Set inside a fence whose content is read as a claim. */
@@ -88,7 +92,7 @@ export class Scanner {
    * @param {number} end
    */
   endReasoning(start, end) {
-    Object.assign(this, { standing: undefined, fenceContent: 0, inFence: false, wrapper: 0, reasoning: "", unbalanced: false });
+    Object.assign(this, { foremost: undefined, standing: standings.inSentence, fenceContent: 0, inFence: false, wrapper: 0, reasoning: "", unbalanced: false });
     this.answerStart = skipBlank(this.text, end);
     this.refuse("noObject", start);
   }
@@ -96,16 +100,17 @@ export class Scanner {
   /** @param {Block} block */
   accept(block) {
     Object.assign(this, { found: block, claims: undefined, reviewed: block.end });
-    if (!this.#inSentence(block.start)) this.standing = block;
+    const standing = this.#standingOf(block);
+    if (standing >= this.standing) Object.assign(this, { foremost: block, standing });
   }
 
-  /**
-   * Reports an object that a sentence runs into, as in "the server answered {…}".
-   * @param {number} start
-   */
-  #inSentence(start) {
-    const before = runStart(this.text, start, " \t");
-    return !this.inFence && start !== this.answerStart && isAt(this.text, before - 1, letters + `"'(=,`);
+  /** @param {Block} block */
+  #standingOf({ start, end }) {
+    const { text } = this;
+    const before = runStart(text, start, " \t");
+    if (this.inFence || start === this.answerStart) return standings.alone;
+    if (isAt(text, before - 1, letters + `"'(=,`) || isAt(text, runEnd(text, end, " \t"), letters)) return standings.inSentence;
+    return text[before - 1] === "\n" ? standings.alone : standings.behindLabel;
   }
 
   /**

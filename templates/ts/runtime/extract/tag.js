@@ -13,7 +13,7 @@ import { reasoningTag } from "./reasoning.js";
  */
 export function tag(s, start) {
   const { name, closes } = reasoningTag(s.text, start);
-  if (closes && (s.reasoning === "" || s.reasoning === name)) s.endReasoning(start, start + "</>".length + name.length);
+  if (closes && (s.reasoning === "" || s.reasoning === name)) s.endReasoning(start, s.text.indexOf(">", start) + 1);
   else if (s.reasoning !== "") return start + 1;
   else if (name !== "") Object.assign(s, { reasoning: name, reasoningStart: start });
   else if (s.text.startsWith("<!--", start)) return comment(s, start);
