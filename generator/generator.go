@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/internal/release"
@@ -33,30 +34,38 @@ type Options struct {
 func Generate(s *spec.Spec, options Options) (*Output, error) {
 	s = release.WithOutdated(s)
 	output := &Output{Dir: cmp.Or(options.Out, filepath.Dir(s.Path)), Files: map[string][]byte{}, spec: s}
-	j := &job{spec: s, dir: output.Dir, built: map[*shape.Kind]string{}}
 	chosen, err := chooseTargets(s, options.Targets)
 	if err != nil {
 		return nil, err
 	}
-	for _, settings := range chosen {
-		t := targets[settings.Name]
-		folder := path.Clean(cmp.Or(filepath.ToSlash(settings.Out), t.folder))
-		files, err := t.generate(j, settings, folder)
-		if err != nil {
-			return nil, err
-		}
-		for name, content := range files {
+	j := newJob(s, output.Dir)
+	files, failures := make([]map[string][]byte, len(chosen)), make([]error, len(chosen))
+	var running sync.WaitGroup
+	for i, settings := range chosen {
+		running.Go(func() { files[i], failures[i] = targets[settings.Name].generate(j, settings, folderOf(settings)) })
+	}
+	running.Wait()
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
+	}
+	for i, settings := range chosen {
+		folder := folderOf(settings)
+		for name, content := range files[i] {
 			name = path.Join(folder, name)
 			if output.Files[name] != nil {
 				return nil, fmt.Errorf("two targets write %s; give the target %s another out", name, settings.Name)
 			}
 			output.Files[name] = content
 		}
-		for _, glob := range t.owns {
+		for _, glob := range targets[settings.Name].owns {
 			output.owned = append(output.owned, ownedFiles{folder, glob})
 		}
 	}
 	return output, nil
+}
+
+func folderOf(settings spec.Target) string {
+	return path.Clean(cmp.Or(filepath.ToSlash(settings.Out), targets[settings.Name].folder))
 }
 
 // Targets lists the names of the targets.

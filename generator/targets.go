@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"sync"
 
 	"github.com/envgen/envgen/generator/internal/golang"
 	"github.com/envgen/envgen/generator/internal/markdown"
@@ -52,19 +53,21 @@ type job struct {
 	spec *spec.Spec
 	dir  string
 	// built keeps each schema from being built once for every target.
-	built map[*shape.Kind]string
+	built map[*shape.Kind]func() (string, error)
 }
 
-func (j *job) schema(kind *shape.Kind) (string, error) {
-	if j.built[kind] == "" {
-		text, err := Schema(kind, "", "")
-		if err != nil {
-			return "", err
-		}
-		j.built[kind] = string(text)
+func newJob(s *spec.Spec, dir string) *job {
+	j := &job{spec: s, dir: dir, built: map[*shape.Kind]func() (string, error){}}
+	for _, kind := range s.Kinds {
+		j.built[kind] = sync.OnceValues(func() (string, error) {
+			text, err := Schema(kind, "", "")
+			return string(text), err
+		})
 	}
-	return j.built[kind], nil
+	return j
 }
+
+func (j *job) schema(kind *shape.Kind) (string, error) { return j.built[kind]() }
 
 func (j *job) goPackage(settings spec.Target, folder string) (map[string][]byte, error) {
 	existing := godir.Read(filepath.Join(j.dir, folder), j.spec.Name)

@@ -52,7 +52,7 @@ write is never replaced.`,
 func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 	// Most of what is allocated lives until the exit, so collecting it often only costs time.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(400)
 	}
 	s, err := f.load()
 	if err != nil {

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/invopop/jsonschema"
@@ -27,14 +26,10 @@ var keywordOrder = func() map[string]int {
 }()
 
 func (d *dialect) write(root *jsonschema.Schema) ([]byte, error) {
-	compact, err := root.MarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	reader := jsontree.Reader{MaxDepth: math.MaxInt}
-	tree, syntaxErr := reader.ReadAll(string(compact))
-	if syntaxErr != nil {
-		return nil, syntaxErr
+	var w treeWriter
+	tree := w.schema(root)
+	if w.err != nil {
+		return nil, w.err
 	}
 	d.tidy(tree)
 	return []byte(tree.Indent() + "\n"), nil
