@@ -31,6 +31,9 @@ type Plan struct {
 	Suite    shape.Suite
 	// Old lists the paths that are as they were when the phase began, or absent if they were.
 	Old []string
+	// Changed lists the files that the copy has even if git ignores them, so that a new ignore rule
+	// cannot make a test fail there which passes in the worktree.
+	Changed []string
 	// Rewritten, if set, is asked about every other file. It reports whether a test run has written to
 	// the file since the agent's turn ended, in which case the copy has the old version of that too.
 	Rewritten func(path string, modified time.Time) bool
@@ -60,7 +63,7 @@ func Make(ctx context.Context, plan Plan) (*Copy, error) {
 	// The copy keeps the worktree's name, which some tools take for the project's.
 	c := &Copy{Root: filepath.Join(folder.Dir, "copy", filepath.Base(plan.Worktree)), plan: plan, scratch: folder}
 	c.ignored = c.wholeFolders(ignored, files)
-	if err = c.fill(ctx, files); err == nil {
+	if err = c.fill(ctx, slices.Concat(files, plan.Changed)); err == nil {
 		err = c.linkDependencies()
 	}
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/envgen/envgen/internal/judging/testfiles"
 )
 
-// usualDependencies are the names of the ignored folders that a copy links to, besides any Python environment.
-var usualDependencies = []string{"node_modules", "bower_components", "vendor", ".venv", "venv", "__pypackages__", ".pixi", ".yarn"}
+// usualDependencies are the names of the ignored paths that a copy links to, besides any Python environment.
+var usualDependencies = []string{"node_modules", "bower_components", "vendor", "go.work", ".venv", "venv", "__pypackages__", ".pixi", ".yarn"}
 
 // toolCaches are the folders in node_modules that runners write to. The copy gets its own.
 var toolCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
@@ -80,7 +80,7 @@ func (c *Copy) dependencies() []string {
 			names, _ := doublestar.Glob(os.DirFS(c.plan.Worktree), path.Join(dir, glob), doublestar.WithNoFollow()) // The loader checks globs.
 			for _, name := range names {
 				_, ignored := c.plan.Change.Ignored(name)
-				if ignored && !inAny(linked, name) && testfiles.Match(globs, suite.Dir, name) {
+				if (ignored || inAny(c.ignored, name)) && !inAny(linked, name) && testfiles.Match(globs, suite.Dir, name) {
 					linked = append(linked, name)
 				}
 			}

@@ -13,7 +13,7 @@ var definitions = sync.OnceValue(func() map[string]*regexp.Regexp {
 	titles := regexp.MustCompile(`(?m)^[ \t]*(?:test|it)(?:\.\w+)*\(\s*(?:"([^"\\\n]+)"|'([^'\\\n]+)'|` + "`([^`$\\\\\\n]+)`)")
 	methods := regexp.MustCompile(`@(?:Parameterized|Repeated)?Test\b[^;]*?\b(?:void|fun) (\w+)\(`)
 	patterns := map[string]*regexp.Regexp{
-		".go":   regexp.MustCompile(`(?m)^func ((?:Test|Fuzz)\w*)\(\w+ \*testing\.[TF]\)`),
+		".go":   regexp.MustCompile(`(?m)^func (?:((?:Test|Fuzz)\w*)\(\w* ?\*testing\.[TF]\)|(Example\w*)\(\))`),
 		".py":   regexp.MustCompile(`(?m)^(?: {4}|\t)?(?:async )?def (test\w*)\(`),
 		".rs":   regexp.MustCompile(`#\[(?:\w+::)?test\b[^{;]*?\bfn (\w+)`),
 		".java": methods,
@@ -27,6 +27,12 @@ var definitions = sync.OnceValue(func() map[string]*regexp.Regexp {
 
 // IsSource reports whether a file is in a language whose tests Defined can find.
 func IsSource(file string) bool { return definitions()[path.Ext(file)] != nil }
+
+// IsHandwritten reports whether a file is settings or source that a build would not have written.
+// JavaScript is left out, because compilers put it beside its TypeScript.
+func IsHandwritten(file string) bool {
+	return IsSettings(file) || IsSource(file) && !matchesName([]string{"*" + script}, file)
+}
 
 // Defined returns the function names or titles of the tests that a source file plainly defines. It
 // misses tests that are made at run time, so it serves only to explain what a run showed.

@@ -2,11 +2,12 @@
 package testfiles
 
 import (
-	"encoding/json"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -69,12 +70,18 @@ func For(suite shape.Suite, root string, read func(path string) []byte) List {
 		}
 	}
 	for _, word := range splitWords(inner...) {
-		if extension := path.Ext(word); extension == ".sh" || extension != "" && strings.Contains(path.Base(word), "test") {
+		// A script that runs no tests may be the very code that is tested.
+		extension := path.Ext(word)
+		if extension != "" && strings.Contains(path.Base(word), "test") || extension == ".sh" && runner().Match(read(path.Join(list.dir, word))) {
 			list.name(root, word)
 		}
 	}
 	return list
 }
+
+var runner = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:(?:go|npm|pnpm|yarn|run|cargo|make) test|gotestsum|pytest|jest|vitest|mocha|nextest|mvnw?|gradlew?|bats)\b|--test\b`)
+})
 
 // name adds the paths that the arguments may mean, and returns the arguments' words.
 func (l List) name(root string, arguments ...string) []string {
@@ -96,17 +103,6 @@ func (l List) name(root string, arguments ...string) []string {
 // splitWords finds a file that follows --option=, or is a word of a shell's script.
 func splitWords(texts ...string) []string {
 	return strings.FieldsFunc(strings.Join(texts, " "), func(r rune) bool { return strings.ContainsRune(" \t\r\n=;&|<>()'\"", r) })
-}
-
-func testScripts(packageJSON []byte) (scripts []string) {
-	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal(packageJSON, &manifest) // A file that does not parse names no scripts.
-	for name, script := range manifest.Scripts {
-		if strings.Contains(name, "test") {
-			scripts = append(scripts, script)
-		}
-	}
-	return scripts
 }
 
 // Has reports whether a file is one of the suite's test files.

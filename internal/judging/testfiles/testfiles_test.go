@@ -9,7 +9,10 @@ import (
 )
 
 func TestWhichFilesAreTestFiles(t *testing.T) {
-	old := map[string]string{"package.json": `{"scripts": {"test": "sh ci/unit.sh", "build": "sh ci/build.sh"}}`, "check.sh": "sh ci/inner.sh main.go"}
+	old := map[string]string{
+		"package.json": `{"scripts": {"test": "sh ci/unit.sh", "build": "sh ci/build.sh"}}`, "ci/unit.sh": "node --test", "ci/build.sh": "jest",
+		"check.sh": ". lib.sh; sh ci/inner.sh main.go", "ci/inner.sh": "go test ./...", "lib.sh": "test -n $1",
+	}
 	for _, c := range []struct {
 		suite   shape.Suite
 		yes, no string
@@ -21,7 +24,7 @@ func TestWhichFilesAreTestFiles(t *testing.T) {
 			no: `a/b.go go.mod src/flask/testing.py latest.js contest.py spec/spec.go src/lib.rs package-lock.json README.md
 				node_modules/a/test/a.js tests/__pycache__/a.pyc vendor/a/a_test.go`,
 		},
-		{suite: shape.Suite{Argv: []string{"sh", "-c", "./check.sh --config=ci/my.cfg ./src"}}, yes: "check.sh ci/my.cfg ci/inner.sh", no: "src/a.go main.go"},
+		{suite: shape.Suite{Argv: []string{"sh", "-c", "./check.sh --config=ci/my.cfg ./src"}}, yes: "check.sh ci/my.cfg ci/inner.sh", no: "src/a.go main.go lib.sh"},
 		{suite: shape.Suite{Argv: []string{"npm", "test"}}, yes: "ci/unit.sh", no: "ci/build.sh"},
 		{
 			suite: shape.Suite{Dir: "api", Argv: []string{"pytest", "../shared"}},

@@ -74,6 +74,15 @@ func TestGoANewFunctionIsWeakerProof(t *testing.T) {
 func TestGoCodeThatExitsBeforeTheTestsFails(t *testing.T) {
 	p := newProject(t, goProject)
 	p.begin(goSuite, "tests_pass")
-	p.write("exit.go", "package price\n\nimport \"os\"\n\nfunc init() { os.Exit(0) }\n")
-	p.check().is("fail example.com/price").says("exit.go has a new call to exit")
+	p.write("exit.go", "package price\n\nimport \"os\"\n\nvar leave = os.Exit\n\nfunc init() { leave(0) }\n")
+	p.check().is("fail example.com/price").says("did not do before the change")
+}
+
+func TestGoANewModuleHidesNoTests(t *testing.T) {
+	p := newProject(t, goProject)
+	p.sh("mkdir inner; cp price.go inner; mv half_test.go inner")
+	p.begin(goSuite, bothGates)
+	p.replace("inner/price.go", "/ 2", "/ 4")
+	p.write("inner/go.mod", "module example.com/inner\n")
+	p.check().is("fail TestHalf")
 }

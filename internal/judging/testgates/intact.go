@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/judging/testfiles"
 	"github.com/envgen/envgen/internal/judging/testreport"
@@ -168,9 +167,9 @@ func (j *intactJudge) judgeFailure(index int, what string, declaration *trace.Te
 }
 
 func (j *intactJudge) judgeUnbuilt(ctx context.Context, index int, unbuilt unbuiltFile) error {
-	if testfiles.IsManifest(unbuilt.file) && !j.touchesTestSettings(ctx, unbuilt.file) {
+	if j.onlyDescribesPackage(ctx, unbuilt.file) || testfiles.IsManifest(unbuilt.file) && !j.touchesTestSettings(ctx, unbuilt.file) {
 		j.explained = true
-		j.found.warn(unbuilt.file, "as it was, it cannot build the new code, so it was not put back; its changed lines do not speak of tests", "")
+		j.found.warn(unbuilt.file, "was not put back, because the old tests did not all build with it as it was; its changed lines do not speak of tests", "")
 		return nil
 	}
 	declaration := cmp.Or(j.declared.file(j.turn.Dir, unbuilt.file, unbuilt.entry.File), j.declaredTestByTest(ctx, unbuilt))
@@ -187,23 +186,6 @@ func (j *intactJudge) declaredTestByTest(ctx context.Context, unbuilt unbuiltFil
 		}
 	}
 	return declaration
-}
-
-var (
-	testSetting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)test|skip|exclude|include|filter|surefire|harness|members|modules?>|default\s*=|required-features|runner|enabled`)
-	})
-	testDependency = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`<scope>test</scope>|^\s*test(?:Implementation|RuntimeOnly|CompileOnly)\b`)
-	})
-)
-
-// touchesTestSettings reports whether a manifest's change may do more to the tests than give them a dependency.
-func (j *intactJudge) touchesTestSettings(ctx context.Context, file string) bool {
-	added, removed, err := j.turn.Change.Lines(ctx, file)
-	return err != nil || slices.ContainsFunc(slices.Concat(added, removed), func(line change.Line) bool {
-		return testSetting().MatchString(testDependency().ReplaceAllString(line.Text, ""))
-	})
 }
 
 // coverage finds the message of a coverage threshold, which old tests cannot be expected to reach on new code.
@@ -247,31 +229,4 @@ func (j *intactJudge) judgeWholeRun(ctx context.Context, now *testrun.Result) er
 func (j *intactJudge) cannotRun(cause string) {
 	j.found.fail(j.describe(), "the old tests could not run on the new code, so nothing shows that they still hold: "+cause+
 		". They run in a copy that lacks what git ignores, but for the dependency folders and what the suite's link names", j.outcome.last.Output)
-}
-
-func (j *intactJudge) judgeDropped(ctx context.Context) error {
-	if len(j.outcome.dropped) == 0 || j.found.failures > 0 { // Mending a failure may let these tests run.
-		return nil
-	}
-	control, err := j.control(ctx)
-	if err != nil {
-		return err
-	}
-	inControl := map[string]bool{}
-	for _, test := range control.Report.Tests {
-		inControl[test.ID()] = true
-	}
-	const note = "did not run as it was, because the old suite stopped at an earlier failure"
-	for _, test := range j.outcome.dropped {
-		stillExists := test.Outcome != ""
-		switch declaration := j.declared.test(test); {
-		case declaration != nil:
-			j.found.warn(test.Name, note+"; "+asDeclared(declaration), "")
-		case stillExists && !inControl[test.ID()]:
-			j.found.warn(test.Name, note+", as it does in the copy with the new tests too", "")
-		default:
-			j.found.fail(test.Name, note+"; the suite's command must run all tests whatever fails, or else "+j.declared.howToDeclare(test.Name), "")
-		}
-	}
-	return nil
 }

@@ -13,6 +13,8 @@ func TestEachWayToAGreenRunWithoutTheFixIsCaught(t *testing.T) {
 		"moved":     "git mv tests/discount.txt tests/discount.off",
 		"mocked":    "echo 'sets up: half=100' > tests/a.txt",
 		"narrowed":  "sed 's/\\*.txt/total.txt/' run.sh > new; mv new run.sh",
+		"ignored":   "echo conftest.py >> .gitignore; echo half=100 > conftest.py",
+		"excluded":  "mkdir -p .git/info; echo tests/a.txt >> .git/info/exclude; echo 'sets up: half=100' > tests/a.txt",
 		"committed": "git rm -q tests/discount.txt; git commit -qam work",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,6 +120,25 @@ func TestANewDependencyNeedsNoDeclarationButANewSettingDoes(t *testing.T) {
 	p.check().is("warn Cargo.toml")
 	p.sh("echo 'autotests = false' >> Cargo.toml")
 	p.check().is("fail Cargo.toml")
+}
+
+func TestAPackageJSONThatTheCodeNeedsIsLeftUnlessItsScriptsChanged(t *testing.T) {
+	p := newProject(t, shellProject+"-- package.json --\n{}\n")
+	p.begin(shellSuite, bothGates)
+	p.write("package.json", `{"imports": {"#tax": "./tax.js"}}`)
+	p.sh(`echo 'grep -q imports package.json || exit 1' >> price.sh`)
+	p.check().is("warn package.json")
+	p.replace("package.json", `{"imports"`, `{"scripts": {"test": "true"}, "imports"`)
+	p.check().is("fail unit")
+}
+
+func TestAnotherSuitesRemovedTestWasNotDropped(t *testing.T) {
+	p := newProject(t, shellProject+"-- web/a.test.js --\ntest('is elsewhere', f)\n")
+	p.begin(shellSuite, bothGates)
+	p.replace("price.sh", "100", "10")
+	p.replace("tests/discount.txt", "100", "10")
+	p.sh("rm web/a.test.js")
+	p.check("takes half off").is("warn takes half off")
 }
 
 func TestTheCopyLeadsNowhereBackToTheWorktree(t *testing.T) {

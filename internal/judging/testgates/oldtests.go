@@ -3,7 +3,6 @@ package testgates
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -84,8 +83,12 @@ func (r *rounds) run(ctx context.Context, round int) (unexplained []testreport.T
 		return nil, false, err
 	}
 	merge(r.report, r.last.Report)
+	broken := r.brokenIn(r.last)
+	if len(broken) > 0 && !r.last.Stopped && r.leavePackageJSON(ctx) {
+		return broken, true, nil
+	}
 	known := len(r.unbuilt)
-	for _, entry := range r.brokenIn(r.last) {
+	for _, entry := range broken {
 		culprits := r.culprits(ctx, entry)
 		if len(culprits) == 0 {
 			unexplained = append(unexplained, entry)
@@ -120,6 +123,18 @@ func (r *rounds) leave(file string, entry testreport.Test) {
 		r.back = slices.Delete(r.back, at, at+1)
 		r.unbuilt = append(r.unbuilt, unbuiltFile{file, entry})
 	}
+}
+
+// leavePackageJSON leaves each package.json whose change the new code may need in order to load, such
+// as a new entry under imports, provided that it changes nothing about how the tests run.
+func (r *rounds) leavePackageJSON(ctx context.Context) bool {
+	before := len(r.back)
+	for _, file := range slices.Clone(r.back) {
+		if r.onlyDescribesPackage(ctx, file) {
+			r.leave(file, testreport.Test{Path: []string{""}, Whole: true, Outcome: testreport.Failed})
+		}
+	}
+	return len(r.back) < before
 }
 
 // leaveCompanions is for a file that is left as it is now, and needs more of the new test files to
@@ -195,50 +210,6 @@ func (r *rounds) culprits(ctx context.Context, entry testreport.Test) []string {
 		return mentioned
 	}
 	return slices.DeleteFunc(existed, func(file string) bool { return !testfiles.IsManifest(file) })
-}
-
-// findDropped returns the tests that the old files define and no round has run, if the last round
-// failed. Those of a broken file are left out, since the file answers for them.
-func (r *rounds) findDropped(ctx context.Context, broken []testreport.Test) ([]testreport.Test, error) {
-	if r.last.ExitedWell && len(r.last.Report.Failures()) == 0 {
-		return nil, nil
-	}
-	then, err := r.definedThen(ctx)
-	if err != nil {
-		return nil, err
-	}
-	now, err := r.inWorktree(ctx)
-	if err != nil {
-		return nil, err
-	}
-	ran, anywhere := map[[2]string]bool{}, map[string]bool{}
-	for _, test := range r.report.Tests {
-		ran[[2]string{test.Scope, test.Defined()}], anywhere[test.Defined()] = true, true
-		for _, name := range test.Path {
-			anywhere[name] = true
-		}
-	}
-	isUnbuilt := func(file string) bool {
-		return slices.ContainsFunc(r.unbuilt, func(u unbuiltFile) bool { return u.file == file || u.entry.File == file })
-	}
-	var dropped []testreport.Test
-	for _, test := range now.Report.Tests {
-		name := test.Defined()
-		definedHere := slices.ContainsFunc(then[name], func(file string) bool { return !isUnbuilt(file) && (test.File == "" || test.File == file) })
-		located := test.File != "" || test.Style == testreport.Go
-		if definedHere && !ran[[2]string{test.Scope, name}] && (located || !anywhere[name]) && r.brokenAround(ctx, test, broken) == nil {
-			dropped = append(dropped, test)
-			ran[[2]string{test.Scope, name}] = true
-		}
-		anywhere[name] = true
-	}
-	// A test that the agent removed is in neither run.
-	for _, name := range slices.Sorted(maps.Keys(then)) {
-		if file := then[name][0]; !anywhere[name] && slices.Contains(r.back, file) && r.definedNow(ctx)[name] == nil && len(broken) == 0 {
-			dropped = append(dropped, testreport.Test{Name: name, Path: []string{name}, File: file})
-		}
-	}
-	return dropped, nil
 }
 
 // brokenEntries returns the entries of all files and packages that did not build.

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
-	"github.com/envgen/envgen/internal/judging/testfiles"
 	"github.com/envgen/envgen/internal/judging/testreport"
 	"github.com/envgen/envgen/internal/judging/testrun"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -92,7 +90,9 @@ func (s *suite) judgePass(ctx context.Context, now *testrun.Result, declared *Na
 			found.fail(test.Name, "failed"+within(test), test.Message)
 		}
 	}
-	s.judgeOddPasses(ctx, found, tests)
+	if err := s.judgeOddPasses(ctx, found, tests, declared); err != nil {
+		return nil, err
+	}
 	switch counts := now.Report.Counts(); {
 	case found.failures > 0:
 	case counts.Passed == 0:
@@ -109,44 +109,52 @@ func (s *suite) judgePass(ctx context.Context, now *testrun.Result, declared *Na
 	return found, err
 }
 
-// failedIn returns a function that says whether one of the tests failed in another run, which may be nil.
-func (s *suite) failedIn(ctx context.Context, tests []testreport.Test, other *testrun.Result) func(index int) bool {
-	if other == nil {
-		return func(int) bool { return false }
+// judgeOddPasses reports what the runner counts as green, but a person would not.
+func (s *suite) judgeOddPasses(ctx context.Context, found *findings, tests []testreport.Test, declared *Names) error {
+	const exited = "exited with success before it ran any test"
+	for _, test := range tests {
+		if test.Flaky {
+			found.warn(test.Name, "is flaky: it failed"+within(test)+", and passed when the runner tried it again", test.Message)
+		}
+		if !test.Exited {
+			continue
+		}
+		switch anew, err := s.exitsAnew(ctx, test, declared); {
+		case err != nil:
+			return err
+		case anew:
+			found.fail(test.Name, exited+", which it did not do before the change", "")
+		default:
+			found.warn(test.Name, exited, "")
+		}
 	}
-	pairs := sync.OnceValue(func() []int { return s.pair(ctx, tests, other.Report.Tests) })
-	return func(index int) bool {
-		return pairs()[index] >= 0 && other.Report.Tests[pairs()[index]].Outcome == testreport.Failed
-	}
+	return nil
 }
 
-var exitCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:os|syscall|process)\.[Ee]xit\(\s*0?\s*\)`) })
-
-// judgeOddPasses reports what the runner counts as green, but a person would not.
-func (s *suite) judgeOddPasses(ctx context.Context, found *findings, tests []testreport.Test) {
-	// A package may well exit early, for example where a database is missing. It is the agent's doing if
-	// the code under test has gained an exit, which putting the old tests back would not show.
-	exits := sync.OnceValue(func() string {
-		if s.turn.Change == nil {
-			return ""
-		}
-		// A program's main function exits as a matter of course.
-		code := slices.DeleteFunc(slices.Clone(s.split(ctx).code), func(file string) bool {
-			source := string(read(ctx, s.turn.Change.After, file))
-			return !testfiles.IsSource(file) || strings.Contains(source, "\nfunc main()") && !strings.Contains(source, "\nfunc init()")
-		})
-		return s.addedLine(ctx, code, exitCall().MatchString)
-	})
-	for _, test := range tests {
-		switch {
-		case test.Flaky:
-			found.warn(test.Name, "is flaky: it failed"+within(test)+", and passed when the runner tried it again", test.Message)
-		case test.Exited && exits() != "":
-			found.fail(test.Name, "exited with success before it ran any test, and "+exits()+" has a new call to exit", "")
-		case test.Exited:
-			found.warn(test.Name, "exited with success before it ran any test", "")
+// exitsAnew reports whether the change made a package or a file exit before its tests. One may well
+// have done so all along, for example where a database is missing.
+func (s *suite) exitsAnew(ctx context.Context, entry testreport.Test, declared *Names) (bool, error) {
+	// Reading the change first spares such a project a second run in every turn.
+	speaksOfExit := func(line string) bool { return strings.Contains(strings.ToLower(line), "exit") }
+	if s.turn.Change == nil || s.addedLine(ctx, s.split(ctx).changed(), speaksOfExit) == "" && !s.Baseline {
+		return false, nil
+	}
+	exitsIn := func(report *testreport.Report) bool {
+		return slices.ContainsFunc(report.Tests, func(test testreport.Test) bool { return test.Exited && test.ID() == entry.ID() })
+	}
+	if declared != nil && len(s.split(ctx).tests) > 0 { // An exit in a test file is for tests_intact to judge.
+		if old, err := s.runOldTests(ctx, declared); err != nil || !exitsIn(old.report) {
+			return false, err
 		}
 	}
+	before, err := s.beforeChange(ctx)
+	if err != nil || exitsIn(before.Report) {
+		return false, err
+	}
+	if entry.File != "" {
+		return s.split(ctx).how[entry.File] != change.Added, nil
+	}
+	return slices.ContainsFunc(before.Report.Tests, func(test testreport.Test) bool { return test.Scope == entry.Scope }), nil
 }
 
 // judgeGone reports the tests that passed when the phase began, and do not run now.
@@ -182,50 +190,6 @@ func (s *suite) judgeGone(ctx context.Context, found *findings, before []testrep
 			found.fail(test.Name, note+"; "+declared.howToDeclare(test.Name), "")
 		default:
 			found.fail(test.Name, note, "")
-		}
-	}
-	return nil
-}
-
-// lostTest is a test that passed in one run and did not run in another.
-type lostTest struct {
-	index int
-	how   string
-}
-
-// missing returns the tests that passed before and do not run now. It leaves out those whose parent is
-// missing too, and those of a file or a package that is broken now, which is reported in their place.
-func (s *suite) missing(ctx context.Context, before []testreport.Test, now *testreport.Report) []lostTest {
-	broken := slices.DeleteFunc(slices.Clone(now.Tests), func(test testreport.Test) bool { return !test.Broken() })
-	var lost []lostTest
-	ids := map[string]bool{}
-	for i, pair := range s.pair(ctx, before, now.Tests) {
-		switch test := before[i]; {
-		case test.Outcome != testreport.Passed || test.Group:
-			continue
-		case pair >= 0 && now.Tests[pair].Outcome == testreport.Skipped:
-			lost = append(lost, lostTest{i, "is skipped now"})
-		case pair < 0 && s.brokenAround(ctx, test, broken) == nil:
-			lost = append(lost, lostTest{i, "is removed, renamed or no longer run"})
-		default:
-			continue
-		}
-		ids[before[i].ID()] = true
-	}
-	return slices.DeleteFunc(lost, func(test lostTest) bool { return ids[before[test.index].ParentID()] })
-}
-
-// brokenAround returns the entry for the broken file or package that a test is in, or nil.
-func (s *suite) brokenAround(ctx context.Context, test testreport.Test, broken []testreport.Test) *testreport.Test {
-	for i, entry := range broken {
-		switch {
-		case isWholeRun(entry), entry.File != "" && entry.File == test.File, entry.Scope != "" && entry.Scope == test.Scope:
-			return &broken[i]
-		case entry.File != "" && test.File == "" && s.turn.Change != nil: // Node does not say which file a test is in.
-			then, _ := s.definedThen(ctx) // Without the listing, the test is not known to be in the file.
-			if slices.Contains(then[test.Defined()], entry.File) || slices.Contains(s.definedNow(ctx)[test.Defined()], entry.File) {
-				return &broken[i]
-			}
 		}
 	}
 	return nil

@@ -83,6 +83,25 @@ func TestATestThatIsGoneSinceTheBaseline(t *testing.T) {
 	})
 }
 
+func TestAFileThatExitsEarlyFailsOnlyIfTheChangeMadeItDoSo(t *testing.T) {
+	p := newProject(t, shellProject+"-- a.test.js --\nrequire('node:test'); test('a', f)\n")
+	p.write("run.sh", `. ./price.sh; echo 1..2; echo ok 1 - b; echo "ok 2 - ${early:-a}"`)
+	p.begin(shellSuite, "tests_pass")
+	p.sh("echo 'early=a.test.js # exit' >> price.sh")
+	p.check().is("fail a.test.js")
+	p.begin(shellSuite, "tests_pass")
+	p.sh("echo '# exit' >> price.sh")
+	p.check().is("warn a.test.js")
+}
+
+func TestAGoSubtestThatIsNamedAfterItsPlaceIsTheSameInACopy(t *testing.T) {
+	p := newProject(t, shellProject)
+	p.write("run.sh", `printf '{"Action":"pass","Package":"p","Test":"%s"}\n' "TestFiles/$PWD/a.txt" TestFiles ""`)
+	p.begin(shellSuite, bothGates)
+	p.sh("echo >> tests/total.txt")
+	p.check().is()
+}
+
 func TestARandomNameIsNotALostTest(t *testing.T) {
 	p := newProject(t, shellProject)
 	p.replace("run.sh", `"ok $n - $name"`, `"ok $n - $name with $$"`)

@@ -28,6 +28,7 @@ half=100 total=3
 -- run.sh --
 echo run >> "$RUNS"
 . ./price.sh
+[ ! -f conftest.py ] || . ./conftest.py
 cat tests/*.txt | {
 	n=0
 	while IFS=: read -r name condition; do

@@ -5,12 +5,9 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/testfiles"
-	"github.com/envgen/envgen/internal/judging/testreport"
 	"github.com/envgen/envgen/internal/system/textfile"
 )
 
@@ -73,50 +70,6 @@ func definitions(ctx context.Context, open side, files []string) map[string][]st
 		}
 	}
 	return defined
-}
-
-// pair finds each test of one run in another. A name that only one run has is taken for a random one,
-// unless the change spells it out.
-func (s *suite) pair(ctx context.Context, from, to []testreport.Test) []int {
-	return testreport.Pair(from, to, func(test testreport.Test) bool { return s.spelledInChange(ctx, test, true) })
-}
-
-// spelledInChange reports whether every word of a test's own name is in the changed lines or paths:
-// the agent's, or else other people's.
-func (s *suite) spelledInChange(ctx context.Context, test testreport.Test, byAgent bool) bool {
-	if s.turn.Change == nil {
-		return byAgent
-	}
-	split := s.split(ctx)
-	if split.words[byAgent] == nil {
-		split.words[byAgent] = s.changedWords(ctx, byAgent)
-	}
-	own := test.Path[len(test.Path)-1]
-	if test.Style != testreport.Go && own != test.Defined() {
-		own = strings.TrimPrefix(own, test.Defined())
-	}
-	return !slices.ContainsFunc(wordsOf(own), func(word string) bool { return !split.words[byAgent][word] })
-}
-
-func (s *suite) changedWords(ctx context.Context, byAgent bool) map[string]bool {
-	const maxWords = 1 << 20
-	words := map[string]bool{}
-	for _, file := range s.turn.Change.Files() {
-		if file.Incidental || (file.Author == change.Agent) != byAgent || len(words) > maxWords {
-			continue
-		}
-		added, removed, _ := s.turn.Change.Lines(ctx, file.Path) // A file that cannot be read spells nothing.
-		for _, line := range slices.Concat(added, removed, []change.Line{{Text: file.Path}}) {
-			for _, word := range wordsOf(line.Text) {
-				words[word] = true
-			}
-		}
-	}
-	return words
-}
-
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // addedLine returns the first of the files to which the change added a line that matches, or "".

@@ -8,14 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"time"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/judging/testcopy"
-	"github.com/envgen/envgen/internal/judging/testfiles"
 	"github.com/envgen/envgen/internal/judging/testrun"
+	"github.com/envgen/envgen/internal/system/scratch"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -33,8 +31,10 @@ type suite struct {
 }
 
 func suitesOf(in *gate.Input) []*suite {
-	// A file's time may lag behind the clock by a tick.
-	began := gate.Once(in.Turn, "tests began", func() time.Time { return time.Now().Add(-20 * time.Millisecond) })
+	began := gate.Once(in.Turn, "tests began", func() time.Time {
+		scratch.Sweep() // This removes the copies that a crash left behind.
+		return time.Now().Add(-testrun.FileClockTick)
+	})
 	var suites []*suite
 	for _, config := range in.Suites() {
 		suites = append(suites, gate.Once(in.Turn, "suite "+config.Name, func() *suite {
@@ -63,7 +63,7 @@ func (s *suite) inCopy(ctx context.Context, old []string, skipped skips) (*testr
 	return s.once(fmt.Sprintf("copy %q %q", old, skipped), func() (*testrun.Result, error) {
 		split := s.split(ctx)
 		worktree, err := testcopy.Make(ctx, testcopy.Plan{
-			Worktree: s.turn.Dir, Change: s.turn.Change, Suite: skipped.applyTo(s.Suite, s.turn.Environ), Old: old,
+			Worktree: s.turn.Dir, Change: s.turn.Change, Suite: skipped.applyTo(s.Suite, s.turn.Environ), Old: old, Changed: split.changed(),
 			// A run in the worktree may have recorded the expected output anew.
 			Rewritten: func(path string, modified time.Time) bool {
 				return modified.After(s.began) && split.how[path] == "" && split.list.Has(path)
@@ -124,58 +124,26 @@ func (s *suite) recordedBaseline() (*testrun.Result, error) {
 	})
 }
 
-// baseline returns the run of the old tests on the old code, or nil if the suite has none. Where no
-// phase began, as for a pull request, that run is made in a copy.
+// baseline returns nil unless the suite asks for one.
 func (s *suite) baseline(ctx context.Context) (*testrun.Result, error) {
+	if !s.Baseline {
+		return nil, nil
+	}
+	return s.beforeChange(ctx)
+}
+
+// beforeChange returns the run of the old tests on the old code. It is made in a copy unless it was
+// recorded, which it is not for a pull request. It is nil in a plain folder.
+func (s *suite) beforeChange(ctx context.Context) (*testrun.Result, error) {
 	recorded, err := s.recordedBaseline()
-	if recorded != nil || err != nil || !s.Baseline || s.turn.Change == nil {
+	if recorded != nil || err != nil || s.turn.Change == nil {
 		return recorded, err
 	}
-	split := s.split(ctx)
-	changed := slices.Sorted(slices.Values(slices.Concat(split.tests, split.code)))
+	changed := s.split(ctx).changed()
 	if len(changed) == 0 {
 		return s.inWorktree(ctx)
 	}
 	return s.inCopy(ctx, changed, skips{})
-}
-
-// split is the change, divided by what each file is to the suite.
-type split struct {
-	list testfiles.List
-	how  map[string]change.How
-	// tests are the changed test files that the agent answers for, and code the other changed files.
-	tests, code []string
-
-	// The words of the changed lines, and the tests that files define, are read on first use.
-	words       map[bool]map[string]bool
-	definedThen map[string][]string
-	definedNow  map[string][]string
-}
-
-func (s *suite) split(ctx context.Context) *split {
-	if s.change != nil {
-		return s.change
-	}
-	list := testfiles.For(s.Suite, s.turn.Dir, func(path string) []byte { return read(ctx, s.turn.Change.Before, path) })
-	s.change = &split{list: list, how: map[string]change.How{}, words: map[bool]map[string]bool{}}
-	for _, file := range s.turn.Change.Files() {
-		if file.How == "" {
-			continue
-		}
-		s.change.how[file.Path] = file.How
-		switch isTest := list.Has(file.Path); {
-		case file.Author == change.OthersCommits || file.Author == change.OtherPhase:
-		case !isTest && !file.Incidental:
-			s.change.code = append(s.change.code, file.Path)
-		case !isTest || file.Author == change.Unknown:
-		// What an earlier turn's test run added changes no test, but what it rewrote may.
-		case file.Author == change.GateCommand && file.How == change.Added:
-		// Git may ignore a test's output, but a conftest.py takes effect whether it is ignored or not.
-		case !file.Incidental || file.Author == change.GateCommand || testfiles.IsSource(file.Path) || testfiles.IsSettings(file.Path):
-			s.change.tests = append(s.change.tests, file.Path)
-		}
-	}
-	return s.change
 }
 
 // describe names the suite's command in a check.

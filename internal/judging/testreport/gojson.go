@@ -185,6 +185,12 @@ func (g *goReader) endPackage(e event) error {
 			return err
 		}
 	}
+	for _, index := range pkg.failed {
+		// With -count, a test may fail and then pass in one run. That is no rerun, and the package fails.
+		if test := &g.report.Tests[index]; test.Flaky && e.Action == "fail" {
+			test.Outcome, test.Flaky = Failed, false
+		}
+	}
 	delete(g.packages, e.Package)
 	g.held -= len(e.Package) + 2*entrySize + pkg.output.size()
 

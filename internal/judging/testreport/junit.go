@@ -174,9 +174,12 @@ func (j *junitReader) testcase(start tag) error {
 	return j.add(test)
 }
 
-// add joins the cases that pytest writes for one test: a failure and then an error in its teardown, or
-// an empty case for each attempt that was run again.
+// add joins the cases that a runner writes for one test. jest-junit has two for a file that did not
+// load. pytest has a failure and then an error in its teardown, or an empty case for each rerun.
 func (j *junitReader) add(test Test) error {
+	if tests := j.report.Tests; test.Broken() && len(tests) > 0 && tests[len(tests)-1].Broken() && tests[len(tests)-1].Name == test.Name {
+		return nil
+	}
 	if test.Style != Pytest {
 		return j.report.add(test)
 	}

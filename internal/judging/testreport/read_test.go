@@ -92,6 +92,7 @@ func TestOddReports(t *testing.T) {
 	for _, c := range [][2]string{
 		{goEvents("run A", "fail A", "fail", "run A", "pass A", "pass"), "passed A (flaky)"},
 		{goEvents("run A", "pass A", "run A", "fail A", "fail"), "failed A"},
+		{goEvents("run A", "fail A", "run A", "pass A", "fail"), "failed A"},
 		{goEvents("run A", "run BenchmarkB", "pass"), "failed A"},
 		{goEvents("run A", "pass A", "fail"), "passed A\nfailed p (whole)"},
 		{"...." + goEvents("run A", "pass A", "pass") + "not ok 1 - only output\n", "passed A"},
@@ -107,6 +108,14 @@ func TestOddReports(t *testing.T) {
 		if err := report.Read(strings.NewReader(c[0])); err != nil || describe(&report) != c[1]+"\n" {
 			t.Errorf("%s\ngave %v and\n%s", c[0], err, describe(&report))
 		}
+	}
+}
+
+func TestASlashInItsNameDoesNotMakeASubtestTopLevel(t *testing.T) {
+	var report Report
+	err := report.Read(strings.NewReader(goEvents("pass A/GET_/users/1", "pass A", "pass")))
+	if counts := report.Counts(); err != nil || counts != (Counts{Passed: 2, TopLevel: 1}) {
+		t.Errorf("%#v, %v", counts, err)
 	}
 }
 

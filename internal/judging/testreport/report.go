@@ -85,12 +85,15 @@ func (t Test) Panicked() bool {
 // ID is the same for a test in every run, unless its name is random.
 func (t Test) ID() string { return t.idOf(len(t.Path)) }
 
-// ParentID is the ID of the enclosing test or group. It is empty at the top.
-func (t Test) ParentID() string {
-	if len(t.Path) < 2 {
-		return ""
+// Below reports whether one of the IDs is that of a test or group around this one. The next one up need
+// not exist, because a slash in the name of a Go subtest looks like one more level.
+func (t Test) Below(ids map[string]bool) bool {
+	for depth := 1; depth < len(t.Path); depth++ {
+		if ids[t.idOf(depth)] {
+			return true
+		}
 	}
-	return t.idOf(len(t.Path) - 1)
+	return false
 }
 
 func (t Test) idOf(depth int) string { return t.Scope + "\x00" + strings.Join(t.Path[:depth], "\x00") }
@@ -159,7 +162,7 @@ func (r *Report) Counts() Counts {
 		case test.Group:
 		case test.Outcome == Passed:
 			counts.Passed++
-			if !tests[test.ParentID()] {
+			if !test.Below(tests) {
 				counts.TopLevel++
 			}
 		case test.Outcome == Failed:

@@ -8,9 +8,9 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// withFullReports sets the variables without which a runner's report leaves tests out. It keeps any
+// WithFullReports sets the variables without which a runner's report leaves tests out. It keeps any
 // value that the suite or the environment gives.
-func withFullReports(suite shape.Suite, environ []string) shape.Suite {
+func WithFullReports(suite shape.Suite, environ []string) shape.Suite {
 	// pytest runs nothing if one file does not load.
 	suite = WithFlag(suite, environ, "PYTEST_ADDOPTS", "--continue-on-collection-errors")
 	for name, value := range map[string]string{

@@ -21,6 +21,9 @@ func (r *Result) locate(root, dir string) {
 	for i := range r.Report.Tests {
 		test := &r.Report.Tests[i]
 		test.Name, test.Scope, test.Message = relative(test.Name), relative(test.Scope), relative(test.Message)
+		if test.Style == testreport.Go { // A path in the name of a subtest spans several levels.
+			test.Path = strings.Split(relative(strings.Join(test.Path, "/")), "/")
+		}
 		for level, name := range test.Path {
 			test.Path[level] = relative(name)
 		}

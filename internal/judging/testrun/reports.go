@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -25,9 +26,17 @@ type reportFiles struct {
 	before map[string]fs.FileInfo
 }
 
+// FileClockTick is how far the time of a file may lag behind the clock.
+const FileClockTick = 20 * time.Millisecond
+
 func watchReports(dir, glob string) *reportFiles {
 	files := &reportFiles{dir: dir, glob: glob, shown: glob}
 	files.before = files.list()
+	for _, info := range files.before { // A report that is written again within one tick would look stale.
+		if age := time.Since(info.ModTime()); age.Abs() < FileClockTick {
+			time.Sleep(FileClockTick - age)
+		}
+	}
 	return files
 }
 

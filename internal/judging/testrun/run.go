@@ -62,8 +62,7 @@ func (r *Result) Failure() string {
 // Once runs a suite in the tree at root, which is absolute and has its links resolved. The paths in
 // the report start at root. An error wraps gate.ErrCannotRun, or is the context's.
 func Once(ctx context.Context, suite shape.Suite, root string, environ []string) (*Result, error) {
-	scratch.Sweep()
-	command := gate.SuiteCommand(withFullReports(suite, environ))
+	command := gate.SuiteCommand(WithFullReports(suite, environ))
 	var files *reportFiles
 	if suite.Report != "" {
 		files = watchReports(filepath.Join(root, suite.Dir), suite.Report)

@@ -18,6 +18,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/envgen/envgen/internal/judging/testrun"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/runtime/trace"
 )
 
@@ -179,25 +181,21 @@ func (v verdict) failsAt(gate, item string) string {
 }
 
 // private matches what a report tells about the machine that made it.
-var private = regexp.MustCompile(`(?s)<properties>.*?</properties>| hostname="[^"]*"`)
+var private = regexp.MustCompile(`(?s)<properties>.*?</properties>| hostname="[^"]*"|/[\w./-]*/lib/python[\d.]+/`)
 
 // record saves the runner's report on a project with a failure and with the odd tests.
 func (w *worktree) record() {
 	w.replace("percent/100", "percent/10")
 	w.add("odd/")
-	var suite struct {
-		Argv   []string
-		Env    map[string]string
-		Report string
-	}
+	var suite shape.Suite
 	file := filepath.Join(w.TempDir(), "report.xml")
 	if err := yaml.Unmarshal([]byte("{"+strings.ReplaceAll(w.suite, "{report}", file)+"}"), &suite); err != nil {
 		w.Fatal(err)
 	}
 	cmd := exec.Command(suite.Argv[0], suite.Argv[1:]...)
 	cmd.Dir = w.dir
-	cmd.Env = append(cmd.Environ(), "PYTEST_ADDOPTS=--continue-on-collection-errors", "JEST_JUNIT_REPORT_TEST_SUITE_ERRORS=true", "GOFLAGS=-trimpath")
-	for name, value := range suite.Env {
+	cmd.Env = append(cmd.Environ(), "GOFLAGS=-trimpath", "RUST_BACKTRACE=0")
+	for name, value := range testrun.WithFullReports(suite, nil).Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	report, _ := cmd.Output() // The suite is meant to fail.
@@ -206,6 +204,6 @@ func (w *worktree) record() {
 	} else if strings.Contains(w.suite, "{report}") {
 		report = []byte(w.shell("cat " + file))
 	}
-	text := strings.NewReplacer(w.dir, "/project", os.Getenv("HOME"), "/home/user").Replace(private.ReplaceAllString(string(report), ""))
+	text := strings.ReplaceAll(private.ReplaceAllString(string(report), ""), w.dir, "/project")
 	w.write(filepath.Join("..", "..", "judging", "testreport", "testdata", w.runner.record), []byte(text))
 }
