@@ -64,7 +64,7 @@ func (a *author) recur(fields *mapping, t *shape.Type) {
 
 func (a *author) object(m *mapping, t *shape.Type, size, depth int) {
 	t.Form = shape.Object
-	if newTypes && t.Name == "" && m.Get("extends") == nil && depth < 2 && a.oneIn(5) {
+	if t.Name == "" && m.Get("extends") == nil && depth < 2 && a.oneIn(5) {
 		a.further(m, t)
 	} else {
 		a.setUnknown(m)
@@ -221,7 +221,7 @@ func (a *author) constrained(m *mapping) *shape.Type {
 		}
 		m.Set("multiple_of", number(t.MultipleOf.String()))
 	case 4:
-		if newTypes && a.oneIn(2) {
+		if a.oneIn(2) {
 			item := &shape.Type{Form: shape.Int}
 			line, t = "tuple(int, int?, ...int)", &shape.Type{Form: shape.Tuple, Items: []*shape.Type{item, item}, Elem: item, Min: "1", Unique: true}
 			m.Set("unique", jsontree.NewBool(true))

@@ -48,11 +48,7 @@ func overlap(a, b *shape.Type) bool {
 }
 
 func (a *author) alternative(depth int) (string, *shape.Type) {
-	sides := 20
-	if newTypes {
-		sides = 24
-	}
-	switch choice := a.IntN(sides); {
+	switch choice := a.IntN(24); {
 	case choice >= 22 && depth > 0:
 		return a.tuple(depth)
 	case choice == 21 && depth > 0:
@@ -61,7 +57,7 @@ func (a *author) alternative(depth int) (string, *shape.Type) {
 		return "map(" + keys + ", " + line + ")", &shape.Type{Form: shape.Map, Key: key, Elem: elem}
 	case choice == 20:
 		format := pick(a.dice, shape.Formats())
-		return format.Name, &shape.Type{Form: shape.String, Pattern: pattern.MustCompile(format.Pattern)}
+		return format.Name, &shape.Type{Form: shape.String, Format: format.Name, Pattern: pattern.MustCompile(format.Pattern)}
 	case choice < 4 && depth > 0:
 		line, elem := a.expression(depth - 1)
 		if strings.Contains(line, " | ") {

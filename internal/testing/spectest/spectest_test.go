@@ -28,6 +28,9 @@ func TestEveryFormTestAndProblemIsReached(t *testing.T) {
 		for _, kind := range Spec(t, seed).Kinds {
 			kind.Type.Walk(func(t *shape.Type) {
 				reached["form:"+string(t.Form)] = true
+				for _, trait := range traits(t) {
+					reached[trait] = true
+				}
 				for _, rule := range t.Rules {
 					for _, leaf := range rule.Require.Leaves() {
 						reached[fmt.Sprint("test:", leaf.Op)], reached[fmt.Sprint("test:", leaf.Quantifier)] = true, true
@@ -44,7 +47,9 @@ func TestEveryFormTestAndProblemIsReached(t *testing.T) {
 	}
 	for _, want := range strings.Fields(`
 		form:string form:int form:number form:bool form:any form:timestamp form:version form:const form:enum form:list form:map
-		form:object form:union form:either test:== test:< test:<= test:> test:>= test:empty test:present test:matches test:some test:every
+		form:object form:union form:either form:tuple tuple:rest tuple:optional keys:string keys:int keys:enum further format:email format:duration
+		tag:bool tag:int tag:default match:one match:first
+		test:== test:< test:<= test:> test:>= test:empty test:present test:matches test:some test:every
 		type missing unknown_key duplicate_key enum const length range multiple overflow pattern unique timestamp version newer_version rule`) {
 		if !reached[want] {
 			t.Errorf("nothing reached %s", want)
@@ -53,4 +58,28 @@ func TestEveryFormTestAndProblemIsReached(t *testing.T) {
 	if reached["syntax"] || reached["cut_off"] {
 		t.Error("a document is not well-formed")
 	}
+}
+
+// traits names what a type uses beyond its form.
+func traits(t *shape.Type) (names []string) {
+	least, _ := t.IntRange()
+	isUnion := t.Form == shape.Union
+	for name, has := range map[string]bool{
+		"tuple:rest":               t.Form == shape.Tuple && t.Elem != nil,
+		"tuple:optional":           t.Form == shape.Tuple && least < int64(len(t.Items)),
+		"further":                  t.Further != nil,
+		"format:" + t.Format:       t.Format != "",
+		"tag:" + string(t.TagType): isUnion,
+		"tag:default":              isUnion && t.Tag != "" && !t.Members[0].NeedsTag(),
+		"match:one":                isUnion && t.Tag == "" && !t.FirstMatch,
+		"match:first":              t.FirstMatch,
+	} {
+		if has {
+			names = append(names, name)
+		}
+	}
+	if t.Key != nil {
+		names = append(names, "keys:"+string(t.Key.Resolve().Form))
+	}
+	return names
 }

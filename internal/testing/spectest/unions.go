@@ -1,14 +1,11 @@
 package spectest
 
 import (
-	"os"
 	"slices"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
-
-var newTypes = os.Getenv("NEWTYPES") != ""
 
 // union copies the fields that t has already into each member.
 func (a *author) union(m *mapping, t *shape.Type, depth int) {
@@ -54,11 +51,6 @@ func (a *author) union(m *mapping, t *shape.Type, depth int) {
 // choice writes how a union tells its members apart. It returns their tags or names, and the tags
 // that may be left out.
 func (a *author) choice(m *mapping, t *shape.Type) (tags, defaults shape.Values) {
-	if !newTypes {
-		t.Tag = pick(a.dice, tagKeys)
-		m.Set("tag", text(t.Tag))
-		return texts(several(a.dice, memberNames, 2, 3)...).Items, nil
-	}
 	tags = texts(several(a.dice, memberNames, 2, 3)...).Items
 	sort := a.IntN(8)
 	if sort < 2 {
