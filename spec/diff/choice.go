@@ -15,7 +15,7 @@ import (
 func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
 	var untagged both[[]variant]
 	for s, own := range all {
-		untagged[s] = slices.DeleteFunc(slices.Clone(own), func(v variant) bool { return v.at.Member == nil || v.at.Member.NeedsTag() })
+		untagged[s] = slices.DeleteFunc(slices.Clone(own), func(v variant) bool { return v.needsTag })
 	}
 	if len(untagged[newer]) < 2 {
 		return
@@ -30,7 +30,7 @@ func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
 	}
 	for i, owner := range untagged[older] {
 		for j, rival := range untagged[newer] {
-			ownIndex, rivalIndex := indexOf(untagged[newer], owner.tag), indexOf(untagged[older], rival.tag)
+			ownIndex, rivalIndex := indexOf(untagged[newer], owner.id), indexOf(untagged[older], rival.id)
 			threatens := ownIndex >= 0 && j != ownIndex && (j < ownIndex || !p.types[newer].FirstMatch)
 			threatenedBefore := rivalIndex >= 0 && (rivalIndex < i || !p.types[older].FirstMatch)
 			if !threatens || excludes(rival.object, owner.object) || threatenedBefore && outline(untagged[older][rivalIndex].object) == outline(rival.object) {
@@ -46,8 +46,8 @@ func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
 	}
 }
 
-func indexOf(variants []variant, tag *jsontree.Value) int {
-	return slices.IndexFunc(variants, func(v variant) bool { return jsontree.Equal(v.tag, tag) })
+func indexOf(variants []variant, id string) int {
+	return slices.IndexFunc(variants, func(v variant) bool { return v.id == id })
 }
 
 // blends returns probes for objects that have the keys of two members.
@@ -104,14 +104,13 @@ func outline(root *shape.Type) string {
 	numbers := map[*shape.Type]int{}
 	root.Walk(func(t *shape.Type) { numbers[t] = len(numbers) })
 	root.Walk(func(t *shape.Type) {
-		_, pattern := describePattern(t)
-		fmt.Fprintln(&b, t.Form, t.Nullable, numbers[t.Target], t.Min, t.Max, t.ExclusiveMin, t.ExclusiveMax, t.MultipleOf, pattern, t.Unique,
+		fmt.Fprintln(&b, t.Form, t.Nullable, numbers[t.Target], t.Min, t.Max, t.ExclusiveMin, t.ExclusiveMax, t.Format, t.Keywords(),
 			t.Values, t.Unknown, t.Tag, t.FirstMatch, t.Rules, len(t.Items), t.Key != nil)
 		for _, part := range t.Parts() {
 			fmt.Fprintln(&b, numbers[part])
 		}
 		for _, f := range t.Fields {
-			fmt.Fprintln(&b, f.Key, f.Optional, clip(f.Default))
+			fmt.Fprintln(&b, f.Key, f.Optional, f.Default)
 		}
 		for _, m := range t.Members {
 			fmt.Fprintln(&b, m.Value)

@@ -15,33 +15,49 @@ func TestTuplesKeysAndUnionsWithoutAStringTag(t *testing.T) {
 		before, after, want string
 		asSchemas           bool
 	}{
-		{before: "a: tuple(string, int)", after: "a: tuple(string, int(1..))", want: `@@`},
-		{before: "a: tuple(string, int)", after: "a: tuple(string, int, bool?)", want: `@@`},
-		{before: "a: tuple(string, int)", after: "a: tuple(string, int, bool)", want: `@@`},
-		{before: "a: tuple(string, int)", after: "a: tuple(string, int?)", want: `@@`},
-		{before: "a: tuple(string, ...int)", after: "a: tuple(string, ...bool)", want: `@@`},
-		{before: "a: tuple(int, int)", after: "a: int[2..2]", want: `@@`},
-		{before: "a: tuple(int, int)", after: "a: int[2..2]", want: `@@`, asSchemas: true},
-		{before: "a: map(int)", after: "a: map(string(2..), int)", want: `@@`},
-		{before: "a: map(int(1..5), int)", after: "a: map(int(1..), int)", want: `@@`},
-		{before: "a: map(enum(x, y), int)", after: "a: map(enum(x), int)", want: `@@`},
-		{before: "a: map(int, int)", after: "a: map(int)", want: `@@`},
-		{before: "a: {further: map(int)}", after: "a: {further: map(int(0..))}", want: `@@`},
-		{before: "a: {further: map(int)}", after: "a: {further: map(int), fields: {b?: int}}", want: `@@`},
-		{before: "a: {further: map(int)}", after: "a: {further: map(int), fields: {b?: string}}", want: `@@`},
-		{before: "a: {further: map(int), fields: {b?: int}}", after: "a: map(int)", want: `@@`, asSchemas: true},
-		{before: "a: {fields: {b: int}}", after: "a: {fields: {b: int}, further: map(int)}", want: `@@`},
-		{before: "a: {fields: {b: int}, unknown_fields: reject}", after: "a: {fields: {b: int}, further: map(int)}", want: `@@`},
-		{before: "a: {fields: {b: int}, further: map(int)}", after: "a: {fields: {b: int}}", want: `@@`},
-		{before: "a: string", after: "a: email", want: `@@`},
-		{before: exits + "}}", after: exits + ", 2: {}}}", want: `@@`},
-		{before: exits + "}}", after: "a: {tag: code, union: {0: {}, 1: {}}}", want: `@@`},
-		{before: "a: {tag: {key: t, default: x}, union: {x: {}, y: {}}}", after: "a: {tag: t, union: {x: {}, y: {}}}", want: `@@`},
-		{before: "a: {match: one, union: {" + path + "}}", after: "a: {match: one, union: {" + path + ", " + url + "}}", want: `@@`},
-		{before: "a: {match: first, union: {" + line + "}}", after: "a: {match: first, union: {" + line + ", " + path + "}}", want: `@@`},
-		{before: "a: {match: first, union: {" + line + ", " + path + "}}", after: "a: {match: first, union: {" + path + ", " + line + "}}", want: `@@`},
-		{before: "a: {match: one, union: {" + line + "}}", after: "a: {match: one, union: {" + line + ", " + path + "}}", want: `@@`},
-		{before: "a: {match: first, union: {" + url + ", " + path + "}}", after: "a: {match: one, union: {" + url + ", " + path + "}}", want: `@@`},
+		{before: "a: tuple(string, int)", after: "a: tuple(string, int(1..))", want: `major constraint_tightened a[1] new_rejects {"a":["a",0]}`},
+		{before: "a: tuple(string, int)", after: "a: tuple(string, int, bool?)", want: `minor constraint_loosened a old_rejects {"a":["a",0,false]}`},
+		{before: "a: tuple(string, int)", after: "a: tuple(string, int, bool)", want: `major constraint_tightened a new_rejects {"a":["a",0]}` + "\n" +
+			`minor constraint_loosened a old_rejects {"a":["a",0,false]}`},
+		{before: "a: tuple(string, int)", after: "a: tuple(string, int?)", want: `major field_now_optional a old_rejects {"a":["a"]}` + "\n" +
+			`minor constraint_loosened a old_rejects {"a":["a"]}`},
+		{before: "a: tuple(string, ...int)", after: "a: tuple(string, ...bool)", want: `major type_changed a[1] new_rejects {"a":["a",0]}`},
+		{before: "a: tuple(int, int)", after: "a: int[2..2]", want: `major type_changed a`},
+		{before: "a: tuple(int, int)", after: "a: int[2..2]", want: ``, asSchemas: true},
+		{before: "a: map(int)", after: "a: map(string(2..), int)", want: `major constraint_tightened a new_rejects {"a":{"a":0}}`},
+		{before: "a: map(int(1..5), int)", after: "a: map(int(1..), int)", want: `minor constraint_loosened a old_rejects {"a":{"6":0}}`},
+		{before: "a: map(enum(x, y), int)", after: "a: map(enum(x), int)", want: `major constraint_tightened a new_rejects {"a":{"y":0}}` + "\n" +
+			`major name_removed`},
+		{before: "a: map(int, int)", after: "a: map(int)", want: `major type_changed a` + "\n" +
+			`minor constraint_loosened a old_rejects {"a":{"a":0}}`},
+		{before: "a: {further: map(int)}", after: "a: {further: map(int(0..))}", want: `major constraint_tightened a.* new_rejects {"a":{"key":-1}}`},
+		{before: "a: {further: map(int)}", after: "a: {further: map(int), fields: {b?: int}}", want: `minor optional_field_added a.b`},
+		{before: "a: {further: map(int)}", after: "a: {further: map(int), fields: {b?: string}}", want: `major type_changed a.b new_rejects {"a":{"b":0}}` + "\n" +
+			`minor optional_field_added a.b`},
+		{before: "a: {further: map(int), fields: {b?: int}}", after: "a: map(int)", want: ``, asSchemas: true},
+		{before: "a: {fields: {b: int}}", after: "a: {fields: {b: int}, further: map(int)}", want: `major constraint_tightened a new_rejects {"a":{"b":0,"a":"a"}}`},
+		{before: "a: {fields: {b: int}, unknown_fields: reject}", after: "a: {fields: {b: int}, further: map(int)}", want: `minor unknown_fields_allowed a old_rejects {"a":{"b":0,"key":0}}`},
+		{before: "a: {fields: {b: int}, further: map(int)}", after: "a: {fields: {b: int}}", want: `major unknown_fields_lost a reads_differently {"a":{"b":0,"key":0}}` + "\n" +
+			`major name_removed`},
+		{before: "a: string", after: "a: email", want: `major constraint_tightened a new_rejects {"a":"a"}`},
+		{before: exits + "}}", after: exits + ", 2: {}}}", want: `minor union_member_added a old_rejects {"a":{"code":2}}`},
+		{before: exits + "}}", after: "a: {tag: code, union: {0: {}, 1: {}}}", want: `major union_member_removed a new_rejects {"a":{"code":0}}` + "\n" +
+			`major union_member_removed a new_rejects {"a":{"code":1}}` + "\n" +
+			`minor union_member_added a old_rejects {"a":{"code":"0"}}` + "\n" +
+			`minor union_member_added a old_rejects {"a":{"code":"1"}}`},
+		{before: "a: {tag: {key: t, default: x}, union: {x: {}, y: {}}}", after: "a: {tag: t, union: {x: {}, y: {}}}", want: `major field_now_required a(x).t new_rejects {"a":{}}`},
+		{before: "a: {match: one, union: {" + path + "}}", after: "a: {match: one, union: {" + path + ", " + url + "}}", want: `minor union_member_added a old_rejects {"a":{"url":"a"}}`},
+		{before: "a: {match: first, union: {" + line + "}}", after: "a: {match: first, union: {" + line + ", " + path + "}}", want: `minor union_member_added a old_rejects {"a":{"path":"a"}}`},
+		{before: "a: {match: first, union: {" + line + ", " + path + "}}", after: "a: {match: first, union: {" + path + ", " + line + "}}", want: `major constraint_tightened a reads_differently {"a":{"path":"a","line":0}}`},
+		{before: "a: {match: one, union: {" + line + "}}", after: "a: {match: one, union: {" + line + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"path":"a","line":0}}` + "\n" +
+			`minor union_member_added a old_rejects {"a":{"path":"a"}}`},
+		{before: "a: {match: one, union: {" + path + ", " + url + "}}", after: "a: {match: one, union: {" + url + ", file: {fields: {path: string}}}}", want: ``, asSchemas: true},
+		{before: "a: {match: one, union: {" + path + ", " + url + "}}", after: "a: {match: one, union: {p: {fields: {url: string}}, u: {fields: {path: string, n?: int}}}}", want: `minor optional_field_added a(u).n`, asSchemas: true},
+		{before: "a: {fields: {path: string}}", after: "a: {match: first, union: {" + path + ", " + url + "}}", want: `minor union_member_added a old_rejects {"a":{"url":"a"}}`, asSchemas: true},
+		{before: "a: {fields: {path: string, line: int}}", after: "a: {match: one, union: {" + line + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"path":"a","line":0}}` + "\n" +
+			`minor union_member_added a old_rejects {"a":{"path":"a"}}`, asSchemas: true},
+		{before: "a: {match: first, union: {" + path + ", " + url + "}}", after: "a: {fields: {path: string}}", want: `major union_member_removed a new_rejects {"a":{"url":"a"}}`, asSchemas: true},
+		{before: "a: {match: first, union: {" + url + ", " + path + "}}", after: "a: {match: one, union: {" + url + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"url":"a","path":"a"}}`},
 	} {
 		got := summarize(diff.Compare(load(t, "fields:; >"+c.before), load(t, "fields:; >"+c.after), diff.Options{Schemas: c.asSchemas}))
 		if got != c.want {

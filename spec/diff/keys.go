@@ -26,7 +26,8 @@ func keyTypeOf(entries *shape.Type) *shape.Type {
 func (c *comparison) compareKeys(p *pair, maps, owners both[*shape.Type]) {
 	keys := both[*shape.Type]{keyTypeOf(maps[older]), keyTypeOf(maps[newer])}
 	if keys[older].Form != keys[newer].Form && !c.Schemas {
-		p.add(&finding{sort: TypeChanged, message: fmt.Sprintf("has keys of type %s in place of %s", describe(keys[newer]), describe(keys[older]))})
+		message := fmt.Sprintf("has keys of type %s in place of %s", describe(keys[newer]), describe(keys[older]))
+		p.add(&finding{sort: TypeChanged, message: message, inCodeOnly: true})
 	}
 	for s := range maps {
 		home := side(s)
@@ -144,6 +145,7 @@ func (c *comparison) narrowings(home side, objects both[*shape.Type]) (probes []
 	if key, _ := c.keyOutside(anyKey, typed.Further, objects); key != nil && typed.Unknown == shape.Reject {
 		probes = append(probes, withEntry(home, key.Text, jsontree.NewBool(true)))
 	}
+	// Any key that the further keys admit is outside a map that admits none.
 	noKey := &shape.Type{Form: shape.Map, Key: &shape.Type{Form: shape.Enum}}
 	if key, _ := c.keyOutside(typed.Further, noKey, objects); key != nil {
 		probes = slices.Concat(probes, c.strays(home, key.Text, typed.Further.Elem))

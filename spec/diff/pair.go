@@ -46,7 +46,10 @@ type finding struct {
 	needsDocument bool
 	// otherwise is looked at where this finding does not count.
 	otherwise *finding
+	// undecided marks a finding that still counts if none of its probes finds a document.
 	undecided bool
+	// inCodeOnly marks a change to the generated types that makes no document valid or invalid.
+	inCodeOnly bool
 }
 
 func (p *pair) add(f *finding) {

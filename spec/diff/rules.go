@@ -124,8 +124,12 @@ func (t *translation) leaf(test *shape.Test) *shape.Test {
 	return test
 }
 
-// lacks reports whether the counterpart of an object, among others, may be without the key.
+// lacks reports whether the counterpart of an object, among others, may be without the key. The
+// counterpart has the same name or, if none does, is any that is not plainly another member of its union.
 func lacks(others []*shape.Type, object *shape.Type, key string) bool {
+	if i := slices.IndexFunc(others, func(other *shape.Type) bool { return other.GoName == object.GoName }); i >= 0 {
+		others = others[i : i+1]
+	}
 	return slices.ContainsFunc(others, func(other *shape.Type) bool {
 		otherMember := object.Tag != "" && other.Tag == object.Tag &&
 			!jsontree.Equal(finite(object.Fields[0].Type.Resolve())[0], finite(other.Fields[0].Type.Resolve())[0])

@@ -13,7 +13,7 @@ import (
 func (c *comparison) compareTuples(p *pair) {
 	before, after := p.types[older], p.types[newer]
 	if before.Form != after.Form && !c.Schemas {
-		p.add(&finding{sort: TypeChanged, message: fmt.Sprintf("changes from %s to %s", describe(before), describe(after))})
+		p.add(&finding{sort: TypeChanged, message: fmt.Sprintf("changes from %s to %s", describe(before), describe(after)), inCodeOnly: true})
 	}
 	c.compareConstraints(p)
 	// The first place past the longer tuple's own items stands for all the rest.
@@ -44,7 +44,7 @@ func compareItemPresence(p *pair, at both[node], index int) {
 	isRequired, _ := p.types[newer].IntRange()
 	switch place := int64(index); {
 	case index >= len(p.types[older].Items) != (index >= len(p.types[newer].Items)):
-		p.add(&finding{sort: TypeChanged, at: at, message: "moves between the tuple's own items and its rest"})
+		p.add(&finding{sort: TypeChanged, at: at, message: "moves between the tuple's own items and its rest", inCodeOnly: true})
 	case place < wasRequired && place >= isRequired:
 		short := where(&shape.Test{Op: shape.AtMost, Length: true, Values: shape.Values{jsontree.NewInt(place)}})
 		p.add(&finding{sort: FieldNowOptional, message: fmt.Sprintf("may now end before its item %d", index), probes: []probe{{home: newer, goal: short}}})

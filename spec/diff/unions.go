@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/envgen/envgen/internal/contract/sample"
@@ -11,9 +12,13 @@ import (
 // variant is a union's member, or an object that stands where a union does in the other version.
 type variant struct {
 	// tag is the value of its tag, or its name if it has none.
-	tag    *jsontree.Value
-	object *shape.Type
-	at     node
+	tag *jsontree.Value
+	// id is what it shares with its counterpart in the other version.
+	id string
+	// needsTag is false if an object without the tag can be this variant.
+	needsTag bool
+	object   *shape.Type
+	at       node
 	// rules holds the union's and the member's own.
 	rules []*shape.Rule
 }
@@ -25,15 +30,19 @@ func variants(t *shape.Type, key string) []variant {
 	seen := map[string]bool{}
 	for i, object := range t.Objects() {
 		v := variant{object: object, rules: object.Rules}
-		if key != "" {
+		switch {
+		case key != "":
 			v.tag = tagOf(object, key)
-		} else if t.Form == shape.Union && t.Tag == "" {
+		case t.Form == shape.Object:
+			v.tag = jsontree.NewString(t.GoName)
+		case t.Tag == "":
 			v.tag = jsontree.NewString(t.Members[i].Value)
 		}
 		if v.tag == nil || seen[v.tag.Fingerprint()] {
 			return nil
 		}
-		if seen[v.tag.Fingerprint()] = true; t.Form == shape.Union {
+		v.id, v.needsTag = v.tag.Fingerprint(), key != "" && object.Field(key).Required()
+		if seen[v.id] = true; t.Form == shape.Union {
 			v.at = node{Member: t.Members[i], Place: sample.Place{{Into: sample.Member, Name: t.Members[i].Value}}}
 			v.rules = slices.Concat(t.Rules, object.Rules)
 		}
@@ -56,7 +65,11 @@ func tagOf(object *shape.Type, key string) *jsontree.Value {
 
 func (c *comparison) compareUnions(p *pair) {
 	for _, t := range p.types {
-		if all := (both[[]variant]{variants(p.types[older], t.Tag), variants(p.types[newer], t.Tag)}); all[older] != nil && all[newer] != nil {
+		all := both[[]variant]{variants(p.types[older], t.Tag), variants(p.types[newer], t.Tag)}
+		if t.Form != shape.Union || all[older] == nil || all[newer] == nil {
+			continue
+		}
+		if t.Tag != "" || c.matchUntagged(all) > 0 {
 			c.compareVariants(p, all)
 			c.compareChoice(p, all)
 			return
@@ -65,18 +78,68 @@ func (c *comparison) compareUnions(p *pair) {
 	c.typeChanged(p)
 }
 
-func (c *comparison) compareVariants(p *pair, all both[[]variant]) {
-	var byTag both[map[string]variant]
+// matchUntagged gives each variant without a tag the id of its counterpart, and returns how many
+// have one. No document holds their names, and a schema has none, so their fields count as well.
+func (c *comparison) matchUntagged(all both[[]variant]) (matched int) {
+	byName := func(v variant) string { return v.tag.Text }
+	byOutline := func(v variant) string { return outline(v.object) }
+	byRequiredKeys := func(v variant) string { return keySet(v.object, (*shape.Field).Required) }
+	byKeys := func(v variant) string { return keySet(v.object, func(*shape.Field) bool { return true }) }
+	likenesses := []func(variant) string{byName, byOutline, byRequiredKeys, byKeys}
+	if c.Schemas {
+		likenesses = []func(variant) string{byOutline, byRequiredKeys, byKeys, byName}
+	}
+	var unmatched both[[]*variant]
 	for s, own := range all {
-		byTag[s] = map[string]variant{}
+		for i := range own {
+			own[i].id, unmatched[s] = fmt.Sprint(s, ".", i), append(unmatched[s], &own[i])
+		}
+	}
+	for _, likeness := range likenesses {
+		waiting := map[string][]*variant{}
+		for _, v := range unmatched[older] {
+			mark := likeness(*v)
+			waiting[mark] = append(waiting[mark], v)
+		}
+		taken := map[*variant]bool{}
+		for _, v := range unmatched[newer] {
+			if mark := likeness(*v); len(waiting[mark]) > 0 {
+				counterpart := waiting[mark][0]
+				v.id, waiting[mark], taken[v], taken[counterpart] = counterpart.id, waiting[mark][1:], true, true
+				matched++
+			}
+		}
+		for s := range unmatched {
+			unmatched[s] = slices.DeleteFunc(unmatched[s], func(v *variant) bool { return taken[v] })
+		}
+	}
+	return matched
+}
+
+// keySet spells the keys of an object's chosen fields, whatever their order.
+func keySet(object *shape.Type, chosen func(*shape.Field) bool) string {
+	var keys []string
+	for _, f := range object.Fields {
+		if chosen(f) {
+			keys = append(keys, f.Key)
+		}
+	}
+	slices.Sort(keys)
+	return fmt.Sprintf("%q", keys)
+}
+
+func (c *comparison) compareVariants(p *pair, all both[[]variant]) {
+	var byID both[map[string]variant]
+	for s, own := range all {
+		byID[s] = map[string]variant{}
 		for _, v := range own {
-			byTag[s][v.tag.Fingerprint()] = v
+			byID[s][v.id] = v
 		}
 	}
 	for s, own := range all {
 		home := side(s)
 		for _, v := range own {
-			if _, shared := byTag[home.other()][v.tag.Fingerprint()]; shared {
+			if _, shared := byID[home.other()][v.id]; shared {
 				continue
 			}
 			f := &finding{
@@ -90,7 +153,7 @@ func (c *comparison) compareVariants(p *pair, all both[[]variant]) {
 		}
 	}
 	for _, before := range all[older] {
-		after, shared := byTag[newer][before.tag.Fingerprint()]
+		after, shared := byID[newer][before.id]
 		if !shared {
 			continue
 		}

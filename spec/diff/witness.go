@@ -29,7 +29,7 @@ type evidence struct {
 // witness builds a document for the finding, and takes what it shows from both versions' verdicts.
 func (c *comparison) witness(f *finding, outer both[node]) evidence {
 	at := inside(outer, f.at)
-	impossible := len(f.probes) > 0 && !f.undecided
+	impossible := f.inCodeOnly || len(f.probes) > 0 && !f.undecided
 	for _, p := range f.probes {
 		home, goal := at[p.home], p.goal
 		goal.At = slices.Concat(home.Place, goal.At)

@@ -161,7 +161,7 @@ func (s objectSearch) choices(f *shape.Field, demands []demand) sequence {
 		mustOmit = r.goal.Absent && len(r.way) == 0
 		mayOmit = mayOmit && mustOmit
 	}
-	omitFirst := r.minimal && (s.t.Tag == "" || f.Key != s.t.Tag)
+	omitFirst := mustOmit || r.minimal && (s.t.Tag == "" || f.Key != s.t.Tag)
 	if !r.minimal && s.tooMuch(f.Type, r.outer) {
 		// An empty list or a null still shows the key.
 		t := f.Type.Resolve()
