@@ -166,7 +166,7 @@ func (c *converter) fill(o *object) {
 		o.Further, o.Unknown = entries, shape.Reject
 	case entries.Key != nil || entries.Elem != anything:
 		o.Further = entries
-	case o.formula == logic.True || c.invitesOthers(o.formula):
+	case o.formula == logic.True && o.union == nil || c.invitesOthers(o.formula):
 		o.Unknown = shape.Keep
 	}
 	conditions := c.Join(logic.And, l.conditions...)
