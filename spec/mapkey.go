@@ -41,10 +41,10 @@ func (l *loader) checkKeyType(t *shape.Type) {
 	case l.flawed[keys]:
 	case t.Key.AdmitsNull():
 		l.report(where, "bad_type", "a key cannot be null").hint("remove the null from the type of the keys")
-	case keys.Form == shape.String && keys.Min+keys.Max == "" && keys.Pattern == nil:
-	case keys.Form == shape.String, keys.Form == shape.Enum, keys.Form == shape.Int && keys.MultipleOf == "":
+	case keys.Form == shape.String && !keys.Constrained():
+	case keys.Form == shape.String, keys.Form == shape.Enum, keys.Form == shape.Int && keys.Keywords() == nil:
 		return
-	case keys.Form == shape.Number && keys.Min+keys.Max+keys.MultipleOf == "":
+	case keys.Form == shape.Number && !keys.Constrained():
 		t.Key = &shape.Type{Form: shape.String, Pattern: pattern.MustCompile(numberKeys)}
 		return
 	default:

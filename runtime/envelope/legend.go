@@ -76,7 +76,11 @@ func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
 	case shape.Union:
 		for _, m := range t.Members {
 			object, condition := m.Type.Resolve(), "When "+memberCondition(t, m, path)
-			l.fields = append(l.fields, strings.TrimRight(indent+"- "+condition+": "+sentence(cmp.Or(m.Doc, object.Doc)), " "))
+			doc := sentence(cmp.Or(m.Doc, object.Doc))
+			if len(object.OwnFields()) == 0 && object.Further == nil {
+				doc = shape.Continue(doc, "It has no other fields.")
+			}
+			l.fields = append(l.fields, strings.TrimRight(indent+"- "+condition+": "+doc, " "))
 			// Every field of a member is listed, so that each member's shape can be read off whole.
 			l.object(object, nil, path, indent+"  ")
 			l.addRules(object, condition+": ")
@@ -140,7 +144,7 @@ func (l *legend) further(t *shape.Type, path, indent string) {
 		keys += " that is " + keyPhrase(t.Key, false)
 	}
 	place := strings.TrimPrefix(path+".*", ".")
-	l.fields = append(l.fields, indent+"- "+place+" ("+keys+", if you need one): "+phrase(t.Elem, l.contract, false)+".")
+	l.fields = append(l.fields, indent+"- "+place+" ("+keys+", if you need one): "+shape.Continue(phrase(t.Elem, l.contract, false)+".", sentence(t.Doc)))
 	l.inside(t.Elem, nil, place, indent)
 }
 
@@ -157,7 +161,7 @@ func (l *legend) addRules(t *shape.Type, lead string) {
 // speaksForItself reports whether the example says all there is to say about a type.
 func speaksForItself(t *shape.Type, example *Document) bool {
 	r := t.Resolve()
-	if example == nil || t.AdmitsNull() || r.Min != "" || r.Max != "" || r.MultipleOf != "" || r.Pattern != nil || r.Unique {
+	if example == nil || t.AdmitsNull() || r.Constrained() {
 		return false
 	}
 	if r.Form == shape.List {

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -176,7 +175,9 @@ func rangePhrase(t *shape.Type) string {
 	}
 	add(string(t.Min), t.ExclusiveMin, "at least ", "above ")
 	add(string(t.Max), t.ExclusiveMax, "at most ", "below ")
-	add(string(t.MultipleOf), false, "a multiple of ", "")
+	for _, keyword := range t.Keywords() {
+		parts = append(parts, keyword.Words)
+	}
 	if parts == nil {
 		return ""
 	}
@@ -267,13 +268,5 @@ func printable(text string) string {
 // oneLine keeps a doc within the line that it is quoted in.
 func oneLine(doc string) string { return printable(strings.Join(strings.Fields(doc), " ")) }
 
-// sentence is oneLine for a doc that other text may follow: it ends the doc with a full stop,
-// unless the doc has punctuation of its own there.
-func sentence(doc string) string {
-	doc = oneLine(doc)
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(doc, `)"'”’`))
-	if doc == "" || strings.ContainsRune(".!?…。！？", last) {
-		return doc
-	}
-	return strings.TrimRight(doc, ",;: ") + "."
-}
+// sentence is oneLine for a doc that other text may follow.
+func sentence(doc string) string { return shape.Sentence(oneLine(doc)) }

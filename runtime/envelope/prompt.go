@@ -7,7 +7,7 @@ import "strings"
 func (k *Kind[T]) Prompt() string {
 	var b strings.Builder
 	b.WriteString("End your reply with one JSON object, the " + oneLine(k.name) + " envelope, in a json code fence. Write nothing after it.\n")
-	if doc := oneLine(k.Doc()); doc != "" {
+	if doc := sentence(k.Doc()); doc != "" {
 		b.WriteString("About this envelope: " + doc + "\n")
 	}
 	b.WriteString("\n" + k.load().shapeText())

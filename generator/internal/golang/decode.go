@@ -182,7 +182,7 @@ var decoderMethods = map[shape.Form]string{
 
 // plainMethod returns the decoder's method that reads a t with nothing more to check, or "".
 func plainMethod(t *shape.Type) string {
-	if t.Min != "" || t.Max != "" || t.MultipleOf != "" || t.Pattern != nil || t.Form == shape.Timestamp {
+	if t.Constrained() || t.Form == shape.Timestamp {
 		return ""
 	}
 	return decoderMethods[t.Form]

@@ -18,10 +18,10 @@ func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*sh
 			doc = kind.Doc
 		}
 		if t.Form == shape.Union {
-			doc += " Exactly one of its fields is set."
+			doc = shape.Continue(doc, "Exactly one of its fields is set.")
 		}
 		if t.Form == shape.Tuple {
-			doc += " In JSON it is a list of its fields."
+			doc = shape.Continue(doc, "In JSON it is a list of its fields.")
 		}
 		f.Line()
 		declaration := comment(t.GoName + " is " + roles[t] + ". " + doc).Type().Id(t.GoName)
@@ -96,15 +96,15 @@ func structFields(t *shape.Type) []jen.Code {
 	for _, f := range t.OwnFields() {
 		doc, deprecated, options := f.Doc, "", ""
 		if resolved := f.Type.Resolve(); resolved.Form == shape.Const {
-			doc += " Allowed: " + jsontree.Clip(resolved.Values.String(), 200) + "."
+			doc = shape.Continue(doc, "Allowed: "+jsontree.Clip(resolved.Values.String(), 200)+".")
 		} else if resolved.Form == shape.Version {
-			doc += " Encoding fills in ContractVersion if it is empty."
+			doc = shape.Continue(doc, "Encoding fills in ContractVersion if it is empty.")
 		}
 		if f.Default != nil && !isEmpty(f.Default) {
-			doc += " Absent, it reads as " + jsontree.Clip(f.Default.String(), 200) + "."
+			doc = shape.Continue(doc, "Absent, it reads as "+jsontree.Clip(f.Default.String(), 200)+".")
 		}
 		if f.Type.AdmitsNull() && isCollection(f.Type) {
-			doc += " Nil is null."
+			doc = shape.Continue(doc, "Nil is null.")
 		}
 		if f.Deprecated != "" {
 			deprecated = "Deprecated: " + f.Deprecated

@@ -170,8 +170,9 @@ func constraints(t *shape.Type) (said []string) {
 	say(t.ExclusiveMin, "more than "+t.Min.String())
 	say(t.Max != "" && !t.ExclusiveMax, subject+"at most "+t.Max.String())
 	say(t.ExclusiveMax, "less than "+t.Max.String())
-	say(t.MultipleOf != "", "a multiple of "+t.MultipleOf.String())
-	say(t.Unique, "no two items equal")
+	for _, keyword := range t.Keywords() {
+		say(keyword.Words != "", keyword.Words)
+	}
 	say(t.Form == shape.Timestamp, "an RFC 3339 date and time")
 	say(t.Form == shape.Version, "a semantic version, of no higher major than the contract's")
 	if format, ok := shape.FormatNamed(t.Format); ok {

@@ -104,7 +104,7 @@ func keyWords(t *shape.Type) string {
 		words = append(words, "at most "+t.Max.String()+unit)
 	}
 	if t.Pattern != nil {
-		words = append(words, "matching the regular expression "+t.Pattern.Source)
+		words = append(words, "matching the regular expression /"+t.Pattern.Source+"/")
 	}
 	return strings.Join(words, ", ")
 }

@@ -39,7 +39,7 @@ func (b *builder) text(t *shape.Type) *jsonschema.Schema {
 	case b.takesPattern(t.Pattern.Source):
 		s.Pattern = t.Pattern.Source
 	default:
-		note(s, "Matches the regular expression "+t.Pattern.Source)
+		note(s, "Matches the regular expression /"+t.Pattern.Source+"/.")
 	}
 	return s
 }

@@ -174,7 +174,7 @@ func (b *builder) field(f *shape.Field) *jsonschema.Schema {
 
 // annotate puts a field's or a member's doc before its type's, which may be the same text.
 func annotate(s *jsonschema.Schema, doc string) {
-	if !strings.HasPrefix(s.Description, doc) {
+	if s.Description != doc && !strings.HasPrefix(s.Description, shape.Sentence(doc)) {
 		s.Description = sentences(doc, s.Description)
 	}
 }
@@ -202,7 +202,12 @@ func setExtra(s *jsonschema.Schema, keyword string, value any) {
 // note adds a sentence to the description.
 func note(s *jsonschema.Schema, sentence string) { s.Description = sentences(s.Description, sentence) }
 
-// sentences joins the texts that are not empty, a line each.
+// sentences joins the texts that are not empty, a line each. A reader may take a line break for a
+// space, so each text that another follows ends as a sentence.
 func sentences(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
+	texts = slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+	for i := range len(texts) - 1 {
+		texts[i] = shape.Sentence(texts[i])
+	}
+	return strings.Join(texts, "\n")
 }

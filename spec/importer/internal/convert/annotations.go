@@ -81,14 +81,8 @@ func becomesFormat(n *logic.Node) bool {
 func sentences(texts ...string) string {
 	var joined string
 	for _, text := range texts {
-		switch text = strings.TrimSpace(text); {
-		case strings.Contains(joined, text):
-		case joined == "":
-			joined = text
-		case strings.ContainsAny(joined[len(joined)-1:], ".!?"):
-			joined += " " + text
-		default:
-			joined += ". " + text
+		if text = strings.TrimSpace(text); !strings.Contains(joined, text) {
+			joined = shape.Continue(joined, text)
 		}
 	}
 	return joined

@@ -50,7 +50,7 @@ func (c *converter) keyType(f *logic.Formula) *shape.Type {
 		return nil // Each of the keys becomes a field.
 	}
 	t := c.typeOf(set)
-	if t == nil || t.Resolve().Form != shape.String || t.Resolve().Min+t.Resolve().Max == "" && t.Resolve().Pattern == nil {
+	if t == nil || t.Resolve().Form != shape.String || !t.Resolve().Constrained() {
 		return nil
 	}
 	return t

@@ -223,9 +223,7 @@ func constrainedElem(t *shape.Type) *shape.Type {
 	return nil
 }
 
-func hasConstraints(t *shape.Type) bool {
-	return t.Pattern != nil && t.Format == "" || t.Unique || t.MultipleOf != ""
-}
+func hasConstraints(t *shape.Type) bool { return t.Keywords() != nil }
 
 func nameFields(t *shape.Type) {
 	reserved := map[string]bool{}

@@ -167,17 +167,19 @@ func (f *File) body(t *shape.Type) {
 		f.block("enum", func() { f.members(t) })
 	default:
 		f.entry("type", f.expression(t))
-		if t.Unique {
-			f.line("unique: true")
-		}
+		f.keywords(t)
 		if elem := constrainedElem(t); elem != nil && f.hoisted[elem] == nil {
-			t = elem
+			f.keywords(elem)
 		}
-		if t.Pattern != nil && t.Format == "" {
-			f.entry("pattern", t.Pattern.Source)
-		}
-		if t.MultipleOf != "" {
-			f.line("multiple_of: " + t.MultipleOf.String())
+	}
+}
+
+func (f *File) keywords(t *shape.Type) {
+	for _, keyword := range t.Keywords() {
+		if keyword.IsText {
+			f.entry(keyword.Name, keyword.Text)
+		} else {
+			f.line(keyword.Name + ": " + keyword.Text)
 		}
 	}
 }
