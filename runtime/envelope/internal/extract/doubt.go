@@ -55,7 +55,13 @@ func (s *scanner) review(end int, sort passage) {
 func pairAt(text string, separator int) pair {
 	keyEnd := runStart(text, separator, padding)
 	start := runStart(text, keyEnd, wordBytes)
-	return pair{strings.ToLower(text[start:keyEnd]), firstWord(text[runEnd(text, separator+1, padding+"`"):]), start}
+	rest := text[runEnd(text, separator+1, padding+"`"):]
+	p := pair{strings.ToLower(text[start:keyEnd]), firstWord(rest), start}
+	// "true or false" describes a field, as the prompt does, and gives it no value.
+	if strings.HasPrefix(rest[len(p.value):], " or ") {
+		p.value = ""
+	}
+	return p
 }
 
 func firstWord(text string) string { return strings.ToLower(text[:runEnd(text, 0, wordBytes)]) }
@@ -70,6 +76,8 @@ func (s *scanner) raisesDoubt(p pair, sort passage) bool {
 	if s.claims == nil {
 		s.claims = s.claimsOf(s.block)
 	}
+	// A list's item such as - "summary": is now required is about the key.
+	describesKey := strings.Trim(s.text[lead:p.start], padding) == "-"
 	claimed, known := s.claims[p.key]
 	switch {
 	case !known:
@@ -78,7 +86,7 @@ func (s *scanner) raisesDoubt(p pair, sort passage) bool {
 		return true
 	case p.value == "" || p.value == claimed:
 		return false
-	case sort == prose && quoted && leads:
+	case sort == prose && quoted && leads && !describesKey:
 		return true
 	case s.Retracts == nil || s.Retracts(p.key, p.value):
 		return true

@@ -66,7 +66,11 @@ export function review(s, end, passage) {
 function pairAt(text, separator) {
   const keyEnd = runStart(text, separator, padding);
   const start = runStart(text, keyEnd, wordCharacters);
-  return { key: text.slice(start, keyEnd).toLowerCase(), value: wordAt(text, runEnd(text, separator + 1, padding + "`")), start };
+  const valueStart = runEnd(text, separator + 1, padding + "`");
+  const value = wordAt(text, valueStart);
+  // "true or false" describes a field, as the prompt does, and gives it no value.
+  const describes = text.startsWith(" or ", valueStart + value.length);
+  return { key: text.slice(start, keyEnd).toLowerCase(), value: describes ? "" : value, start };
 }
 
 /**
@@ -93,7 +97,9 @@ function raisesDoubt(s, block, { key, value, start }, passage) {
   if (claimed === undefined) return false;
   if (passage === "data" && (quoted || isAt(text, start - 1, "\n{"))) return true;
   if (value === "" || value === claimed) return false;
-  if (passage === "prose" && quoted && leads) return true;
+  // A list's item such as - "summary": is now required is about the key.
+  const describesKey = text[runEnd(text, lead, padding)] === "-" && runEnd(text, runEnd(text, lead, padding) + 1, padding) === start;
+  if (passage === "prose" && quoted && leads && !describesKey) return true;
   const { retracts } = s.search;
   if (!retracts || retracts(key, value)) return true;
   // In its own words, an agent writes "Status: failed" or "failure" for the member "fail".
