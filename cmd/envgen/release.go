@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -78,22 +79,8 @@ func (f *releaseFlags) run(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *releaseFlags) cutRelease(cmd *cobra.Command, s *spec.Spec) error {
-	if !f.dryRun {
-		unlock, err := lockReleases(cmd, s)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		// A run that had the lock first may have set the spec's version.
-		if s, err = f.reload(s); err != nil {
-			return err
-		}
-	}
 	f.Date = time.Now().UTC()
-	plan, err := cut.Prepare(cmd.Context(), s, f.Options)
-	if err == nil && !f.dryRun {
-		err = plan.Write(cmd.Context())
-	}
+	plan, err := f.makeRelease(cmd, s)
 	if err != nil {
 		return err
 	}
@@ -126,7 +113,35 @@ func (f *releaseFlags) cutRelease(cmd *cobra.Command, s *spec.Spec) error {
 	return nil
 }
 
-// lockReleases waits for any other release in the spec's folder, and says what that one released.
+// makeRelease plans the release and, unless this is a dry run, writes it under the folder's lock.
+func (f *releaseFlags) makeRelease(cmd *cobra.Command, s *spec.Spec) (*cut.Plan, error) {
+	ctx := cmd.Context()
+	if f.dryRun {
+		return cut.Prepare(ctx, s, f.Options)
+	}
+	unlock, errLock := lockReleases(cmd, s)
+	if errLock != nil {
+		// A read-only folder takes no lock, but can still say that there is nothing to write.
+		plan, err := cut.Prepare(ctx, s, f.Options)
+		if err == nil && !plan.Exists {
+			err = errLock
+		}
+		return plan, cmp.Or(ctx.Err(), err)
+	}
+	defer unlock()
+	// A run that had the lock first may have set the spec's version.
+	s, err := f.reload(s)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := cut.Prepare(ctx, s, f.Options)
+	if err != nil {
+		return nil, err
+	}
+	return plan, plan.Write(ctx)
+}
+
+// lockReleases waits for any other release in the spec's folder, and says how that one left it.
 func lockReleases(cmd *cobra.Command, s *spec.Spec) (unlock func(), err error) {
 	newest := func() string {
 		if folder, err := release.Open(s); err == nil {
@@ -134,12 +149,13 @@ func lockReleases(cmd *cobra.Command, s *spec.Spec) (unlock func(), err error) {
 		}
 		return "" // The release reports a damaged index.
 	}
-	dir, before := release.Dir(s), newest()
+	dir, before, waited := release.Dir(s), newest(), false
 	unlock, err = cut.Lock(cmd.Context(), dir, func() {
+		waited = true
 		cmd.PrintErrf("Another envgen release is running in %s. Waiting for it.\n", terminal.Line(dir))
 	})
-	if after := newest(); err == nil && after != before {
-		cmd.PrintErrf("Another run has just released %s.\n", terminal.Line(s.Name+" "+after))
+	if after := newest(); err == nil && after != "" && (waited || after != before) {
+		cmd.PrintErrf("Another run has just ended, and the newest release is %s.\n", terminal.Line(s.Name+" "+after))
 	}
 	return unlock, err
 }

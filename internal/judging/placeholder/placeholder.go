@@ -173,7 +173,7 @@ func (s Search) checksOf(r result) []gate.Check {
 	case languageOf(r.path).prose:
 		return []gate.Check{gate.Pass(r.path, "prose, which does not count")}
 	case r.added == 0:
-		return []gate.Check{gate.Pass(r.path, "no line of text was added")}
+		return []gate.Check{gate.Pass(r.path, "no line was added, or the file is binary to git")}
 	case r.added == 1:
 		return []gate.Check{gate.Pass(r.path, "the added line is no placeholder")}
 	}

@@ -30,23 +30,15 @@ func Lock(ctx context.Context, dir string, waiting func()) (unlock func(), err e
 	}
 	for announced := false; ; {
 		lock, err := tryLock(name)
-		_, notCreated := errors.AsType[*fs.PathError](err)
 		switch {
 		case lock != nil:
 			return func() {
-				// Removing the file first makes a waiter that has it open try again. Windows removes it only once it is closed.
-				stillThere := os.Remove(name) != nil
-				if _ = lock.Close(); stillThere {
-					_ = os.Remove(name)
-				}
+				removeLock(lock)
 				removeFolders()
 			}, nil
-		case notCreated:
-			// A folder that takes no file takes no release either, and the release will say why.
-			return removeFolders, nil
 		case err != nil:
 			removeFolders()
-			return nil, fmt.Errorf("lock %s: %w", name, err)
+			return nil, fmt.Errorf("lock %s: %w; nothing was released", dir, err)
 		case !announced:
 			announced = true
 			waiting()
@@ -77,6 +69,16 @@ func tryLock(name string) (*flock.Flock, error) {
 		return nil, lock.Close()
 	}
 	return lock, nil
+}
+
+// removeLock removes the file before it lets go, so that a run which has opened it tries again.
+// Windows removes a file only once it is closed.
+func removeLock(lock *flock.Flock) {
+	removed := os.Remove(lock.Path()) == nil
+	_ = lock.Close() // The lock ends with the process in any case.
+	if !removed {
+		_ = os.Remove(lock.Path())
+	}
 }
 
 // missingFolders returns dir and each folder above it that does not exist, innermost first.

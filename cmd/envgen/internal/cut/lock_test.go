@@ -55,6 +55,14 @@ func TestAWaitingRunSaysSoAndCanBeInterrupted(t *testing.T) {
 	}
 }
 
+func TestAFolderThatTakesNoLockIsAnError(t *testing.T) {
+	p := newProject(t)
+	check(t, os.WriteFile(p.path("releases"), nil, 0o666))
+	if _, err := Lock(t.Context(), p.path("releases"), func() {}); err == nil {
+		t.Error("a release may go ahead without the lock")
+	}
+}
+
 func TestTheLockOfAKilledRunIsTakenOver(t *testing.T) {
 	p := newProject(t)
 	check(t, os.WriteFile(p.path(lockFile), nil, 0o666))
