@@ -13,9 +13,10 @@ import (
 // compareChoice looks at how two unions choose a member for an object without a tag. There a change
 // to one member, even one that only allows more, can take objects away from another or make them ambiguous.
 func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
+	// A union that has lost its tag chooses for every old object.
 	var untagged both[[]variant]
 	for s, own := range all {
-		untagged[s] = slices.DeleteFunc(slices.Clone(own), func(v variant) bool { return v.needsTag })
+		untagged[s] = slices.DeleteFunc(slices.Clone(own), func(v variant) bool { return v.needsTag && p.types[newer].Tag != "" })
 	}
 	if len(untagged[newer]) < 2 {
 		return

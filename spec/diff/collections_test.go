@@ -57,6 +57,10 @@ func TestTuplesKeysAndUnionsWithoutAStringTag(t *testing.T) {
 		{before: "a: {fields: {path: string, line: int}}", after: "a: {match: one, union: {" + line + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"path":"a","line":0}}` + "\n" +
 			`minor union_member_added a old_rejects {"a":{"path":"a"}}`, asSchemas: true},
 		{before: "a: {match: first, union: {" + path + ", " + url + "}}", after: "a: {fields: {path: string}}", want: `major union_member_removed a new_rejects {"a":{"url":"a"}}`, asSchemas: true},
+		{before: "a: {match: one, union: {" + path + "}}", after: "a: {tag: t, union: {" + path + "}}", want: `major required_field_added a(p).t new_rejects {"a":{"path":"a"}}`},
+		{before: "a: {tag: t, union: {x: {}, y: {}}}", after: `a: {match: one, union: {x: {fields: {t: const("x")}}, y: {fields: {t: const("y")}}, z: {}}}`, want: `major constraint_tightened a new_rejects {"a":{"t":"x"}}` + "\n" +
+			`major constraint_tightened a new_rejects {"a":{"t":"y"}}` + "\n" +
+			`minor union_member_added a old_rejects {"a":{}}`, asSchemas: true},
 		{before: "a: {match: first, union: {" + url + ", " + path + "}}", after: "a: {match: one, union: {" + url + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"url":"a","path":"a"}}`},
 	} {
 		got := summarize(diff.Compare(load(t, "fields:; >"+c.before), load(t, "fields:; >"+c.after), diff.Options{Schemas: c.asSchemas}))

@@ -33,15 +33,16 @@ func variants(t *shape.Type, key string) []variant {
 		switch {
 		case key != "":
 			v.tag = tagOf(object, key)
+			v.needsTag = v.tag != nil && object.Field(key).Required()
 		case t.Form == shape.Object:
 			v.tag = jsontree.NewString(t.GoName)
-		case t.Tag == "":
-			v.tag = jsontree.NewString(t.Members[i].Value)
+		default:
+			v.tag, v.needsTag = jsontree.NewString(t.Members[i].Value), t.Members[i].NeedsTag()
 		}
 		if v.tag == nil || seen[v.tag.Fingerprint()] {
 			return nil
 		}
-		v.id, v.needsTag = v.tag.Fingerprint(), key != "" && object.Field(key).Required()
+		v.id = v.tag.Fingerprint()
 		if seen[v.id] = true; t.Form == shape.Union {
 			v.at = node{Member: t.Members[i], Place: sample.Place{{Into: sample.Member, Name: t.Members[i].Value}}}
 			v.rules = slices.Concat(t.Rules, object.Rules)
@@ -63,13 +64,20 @@ func tagOf(object *shape.Type, key string) *jsontree.Value {
 	return nil
 }
 
+// compareUnions pairs the members by a tag of either version, and failing that as if they had none.
 func (c *comparison) compareUnions(p *pair) {
+	var keys []string
 	for _, t := range p.types {
-		all := both[[]variant]{variants(p.types[older], t.Tag), variants(p.types[newer], t.Tag)}
-		if t.Form != shape.Union || all[older] == nil || all[newer] == nil {
-			continue
+		if t.Form == shape.Union {
+			keys = append(keys, t.Tag)
 		}
-		if t.Tag != "" || c.matchUntagged(all) > 0 {
+	}
+	if keys[0] == "" {
+		slices.Reverse(keys)
+	}
+	for _, key := range keys {
+		all := both[[]variant]{variants(p.types[older], key), variants(p.types[newer], key)}
+		if all[older] != nil && all[newer] != nil && (key != "" || c.matchUntagged(all, keys[0]) > 0) {
 			c.compareVariants(p, all)
 			c.compareChoice(p, all)
 			return
@@ -79,12 +87,13 @@ func (c *comparison) compareUnions(p *pair) {
 }
 
 // matchUntagged gives each variant without a tag the id of its counterpart, and returns how many
-// have one. No document holds their names, and a schema has none, so their fields count as well.
-func (c *comparison) matchUntagged(all both[[]variant]) (matched int) {
+// have one. No document holds their names, and a schema has none, so their fields count as well,
+// but for the tag that one version may have.
+func (c *comparison) matchUntagged(all both[[]variant], tag string) (matched int) {
 	byName := func(v variant) string { return v.tag.Text }
 	byOutline := func(v variant) string { return outline(v.object) }
-	byRequiredKeys := func(v variant) string { return keySet(v.object, (*shape.Field).Required) }
-	byKeys := func(v variant) string { return keySet(v.object, func(*shape.Field) bool { return true }) }
+	byRequiredKeys := func(v variant) string { return keySet(v.object, func(f *shape.Field) bool { return f.Key != tag && f.Required() }) }
+	byKeys := func(v variant) string { return keySet(v.object, func(f *shape.Field) bool { return f.Key != tag }) }
 	likenesses := []func(variant) string{byName, byOutline, byRequiredKeys, byKeys}
 	if c.Schemas {
 		likenesses = []func(variant) string{byOutline, byRequiredKeys, byKeys, byName}

@@ -79,6 +79,14 @@ func (a audit) breaksOnTheWay(kind *shape.Kind, move *shape.Migration) (breaks [
 	}
 	to := slices.Concat(migration.Moved(a.stepsAlong(kind, nil), pathOf(start)), move.To)
 	targets, _ := migration.TypesAt(successor.Type, to)
+	if slices.Contains(start, sample.Step{Into: sample.Extra}) {
+		// No path leads to all further keys, so the type is looked for at the place that it had.
+		owner := typeAt(successor.Type, start)
+		if owner == nil {
+			return nil
+		}
+		targets, _ = migration.TypesAt(owner, move.To)
+	}
 	for _, source := range placesAt(typeAt(kind.Type, start), start, move.Path) {
 		if len(targets) != 1 {
 			continue
@@ -114,7 +122,9 @@ func (a audit) judge(kind *shape.Kind, change diff.Change, place sample.Place, e
 	if kind == nil {
 		return b
 	}
-	b.Kind = kind.Name
+	if b.Kind = kind.Name; b.losesUntaggedMember() {
+		place = place.Then(sample.Member, diffnode.Old(change).Member.Value) // The member's own steps count too.
+	}
 	steps := a.stepsAlong(kind, place, except...)
 	newPath := migration.Moved(a.stepsAlong(kind, place), b.path)
 	var answers []string
@@ -125,6 +135,13 @@ func (a audit) judge(kind *shape.Kind, change diff.Change, place sample.Place, e
 	}
 	b.Answer = cmp.Or(joinAnswers(answers), b.Answer)
 	return b
+}
+
+// losesUntaggedMember reports whether a member goes that has no tag to replace, so that steps must
+// rearrange its fields.
+func (b Break) losesUntaggedMember() bool {
+	old := diffnode.Old(b.change)
+	return b.change.Sort == diff.UnionMemberRemoved && old.Member != nil && old.Type.Tag == ""
 }
 
 // harmless says why a change needs no step, or returns "".
@@ -155,7 +172,7 @@ func harmless(change diff.Change) string {
 func (b Break) answeredBy(step *shape.Migration, newPath shape.Path) bool {
 	overlaps := func(p, q shape.Path) bool { return migration.HasPrefix(p, q) || migration.HasPrefix(q, p) }
 	sort, rule := b.change.Sort, diffnode.New(b.change).Rule
-	ofValue := sort == diff.EnumMemberRemoved || sort == diff.UnionMemberRemoved || sort == diff.ConstChanged
+	ofValue := sort == diff.EnumMemberRemoved || sort == diff.UnionMemberRemoved && !b.losesUntaggedMember() || sort == diff.ConstChanged
 	lacking := sort == diff.RequiredFieldAdded || sort == diff.FieldNowRequired || sort == diff.DefaultChanged
 	switch {
 	case step.Op == shape.NoMigration && rule != nil && len(step.Path) > 0 && step.Path[len(step.Path)-1].Key == rule.Name:

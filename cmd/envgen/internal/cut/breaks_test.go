@@ -9,6 +9,7 @@ import (
 func TestEachBreakNeedsAnAnswer(t *testing.T) {
 	k := func(fields string) string { return "kinds: {k: {fields: {" + fields + "}}}\n" }
 	const union = "types: {U: {tag: t, union: {a: {fields: {x: int}}, "
+	const members = "union: {a: {fields: {x: int}}, b: {fields: {y: int}}}}"
 	for _, test := range []struct {
 		name, old, next string
 		// short lists migrations that leave documents stranded, and enough those that do not.
@@ -33,6 +34,29 @@ func TestEachBreakNeedsAnAnswer(t *testing.T) {
 			[]string{"", "j: {rename: k}"}, []string{"j: {no_migration: why}", "j: {rename: k, move: {b: a}}"}},
 		{"a named type", k("a: T, b: T") + "types: {T: {fields: {x: int}}}\n", k("a: T, b: T") + "types: {T: {fields: {y: int}}}\n",
 			[]string{"k: {move: {a.x: a.y}}"}, []string{"T: {move: {x: y}}"}},
+		{"a tuple gains an item", k(`s: "tuple(string, int)"`), k(`s: "tuple(string, int, bool)"`), []string{""}, []string{"k: {fill: {s.2: false}}"}},
+		{"a tuple loses an item", k(`s: "tuple(string, int, bool?)"`), k(`s: "tuple(string, int)"`), []string{"", "k: {replace: {s.1: {1: 2}}}"}, []string{"k: {drop: [s.2]}"}},
+		{"a tuple becomes an object", k(`s: "tuple(string, int)"`), k("s: {fields: {file: string, line: int}}"),
+			[]string{"", "k: {move: {s.0: s.file}}"}, []string{"k: {move: {s.0: s.file, s.1: s.line}}"}},
+		{"an object becomes a tuple", k("s: {fields: {file: string, line: int}}"), k(`s: "tuple(string, int)"`),
+			[]string{"", "k: {move: {s.line: s.0, s.file: s.1}}"}, []string{"k: {move: {s.file: s.0, s.line: s.1}}"}},
+		{"a list becomes a tuple", k(`s: "int[2..2]"`), k(`s: "tuple(int, int(1..))"`), []string{""}, []string{"k: {no_migration: {s: why}}"}},
+		{"an item of a tuple loses a member", k(`s: "tuple(int, E)"`) + "types: {E: {enum: [a, b]}}\n", k(`s: "tuple(int, E)"`) + "types: {E: {enum: [a]}}\n",
+			[]string{""}, []string{"E: {replace: {b: a}}", "k: {replace: {s.1: {b: a}}}"}},
+		{"a map takes fewer keys", k(`m: "map(enum(a, b), int)"`), k(`m: "map(enum(a), int)"`), []string{""}, []string{"k: {drop: [m.b]}", "k: {no_migration: {m: why}}"}},
+		{"a type under further keys", k("o: {further: map(T)}") + "types: {T: {fields: {x: int}}}\n", k("o: {further: map(T)}") + "types: {T: {fields: {y: int}}}\n",
+			[]string{"", "T: {drop: [x]}"}, []string{"T: {move: {x: y}}"}},
+		{"a further key becomes a field", k("o: {further: map(int)}"), k(`o: {further: map(int), fields: {"b?": string}}`), []string{""}, []string{"k: {drop: [o.b]}"}},
+		{"a member with a number for a tag goes", k("u: {tag: {key: c, type: int}, union: {0: {}, 1: {}, 2: {}}}"), k("u: {tag: {key: c, type: int}, union: {0: {}, 1: {}}}"),
+			[]string{""}, []string{"k: {replace: {u.c: {2: 1}}}"}},
+		{"a boolean tag becomes a string", k("u: {tag: {key: ok, type: bool}, union: {true: {}, false: {}}}"), k("u: {tag: state, union: {done: {}, failed: {}}}"),
+			[]string{"", "k: {move: {u.ok: u.state}, replace: {u.ok: {true: done}}}"}, []string{"k: {move: {u.ok: u.state}, replace: {u.ok: {true: done, false: failed}}}"}},
+		{"a tag loses its default", k("u: {tag: {key: t, default: a}, union: {a: {}, b: {}}}"), k("u: {tag: t, union: {a: {}, b: {}}}"), nil, []string{""}},
+		{"members get a tag", k("u: {match: one, " + members), k("u: {tag: t, " + members), []string{"", "KUA: {fill: {t: a}}"}, []string{"KUA: {fill: {t: a}}, KUB: {fill: {t: b}}"}},
+		{"members lose their tag", k("u: {tag: t, " + members), k("u: {match: one, " + members), []string{""}, []string{"k: {drop: [u.t]}"}},
+		{"a member without a tag goes", k("u: {match: one, " + members), k("u: {match: one, union: {a: {fields: {x: int}}}}"),
+			[]string{""}, []string{"k: {no_migration: {u: why}}", "k: {move: {u.y: u.x}}", "KUB: {move: {y: x}}"}},
+		{"wider keys, and a list for a tuple", k(`m: "map(int, int)", s: "tuple(int, int)"`), k(`m: map(int), s: "int[]"`), nil, []string{""}},
 		{"breaks that strand nothing", k("a: int, b: int = 1, c: int = 1, d: int"), k(`"a?": int | null, b: int = 2, c: int, d: number, v: version`), nil, []string{""}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
