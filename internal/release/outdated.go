@@ -105,10 +105,14 @@ func changedTypes(era *shape.Era, next *shape.Contract) map[string]bool {
 	for _, t := range era.Contract.Types {
 		successor := successors[t.GoName]
 		for _, f := range t.Fields {
-			if successor != nil && successor.Field(f.Key) != nil && !jsontree.Equal(f.Default, successor.Field(f.Key).Default) {
+			if successor != nil && successor.Field(f.Key) != nil && !sameDefault(f, successor.Field(f.Key)) {
 				changed[t.GoName] = true
 			}
 		}
 	}
 	return changed
+}
+
+func sameDefault(a, b *shape.Field) bool {
+	return a.Default == nil && b.Default == nil || jsontree.Equal(a.Default, b.Default)
 }
