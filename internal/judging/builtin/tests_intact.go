@@ -17,11 +17,15 @@ var testsIntact = gate.Definition{
 			Name: "field", Type: gate.Field, Usual: "changed_tests", MayLackUsual: true, Holds: testgates.NamesOfTests,
 			Doc: "The field that declares the existing tests that were changed, skipped or removed.",
 		},
+		{Name: "declare_failing", Type: gate.Flag, Doc: "Whether a test that failed at the baseline must be declared too, if the change to the tests hides its failure."},
 	},
 	Describe: func(c gate.Config, code func(string) string) string {
 		text := "The tests as they were before your work still pass on the new code"
 		if !slices.ContainsFunc(c.Kind.Gates, func(g shape.Gate) bool { return g.Name == "tests_pass" }) {
 			text += " (" + describeSuites(c, code) + ")"
+		}
+		if c.Flag("declare_failing") {
+			text = "No test that failed before your work is skipped, removed or weakened. " + text
 		}
 		if field := c.Path("field"); field != nil {
 			return text + ", but for those that " + code(field.String()) + " names as the runner prints them. A test file that no longer builds is named by its path."

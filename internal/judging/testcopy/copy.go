@@ -63,7 +63,13 @@ func Make(ctx context.Context, plan Plan) (*Copy, error) {
 	// The copy keeps the worktree's name, which some tools take for the project's.
 	c := &Copy{Root: filepath.Join(folder.Dir, "copy", filepath.Base(plan.Worktree)), plan: plan, scratch: folder}
 	c.ignored = c.wholeFolders(ignored, files)
-	if err = c.fill(ctx, slices.Concat(files, plan.Changed)); err == nil {
+	c.linked = c.dependencies()
+	// What changed inside a dependency folder comes with the link to it.
+	unlinked := func(names []string) []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return inAny(c.linked, name) })
+	}
+	c.plan.Old = unlinked(plan.Old)
+	if err = c.fill(ctx, slices.Concat(files, unlinked(plan.Changed))); err == nil {
 		err = c.linkDependencies()
 	}
 	if err != nil {

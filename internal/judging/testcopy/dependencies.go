@@ -20,7 +20,6 @@ var usualDependencies = []string{"node_modules", "bower_components", "vendor", "
 var toolCaches = []string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp"}
 
 func (c *Copy) linkDependencies() error {
-	c.linked = c.dependencies()
 	for _, name := range c.linked {
 		if !c.makeParents(name) {
 			continue

@@ -76,7 +76,7 @@ func (j *intactJudge) judgeDropped(ctx context.Context) error {
 	for _, test := range control.Report.Tests {
 		inControl[test.ID()] = true
 	}
-	const note = "did not run as it was, because the old suite stopped at an earlier failure"
+	const note = "the old test did not run, because the old suite stopped at an earlier failure"
 	for _, test := range j.outcome.dropped {
 		stillExists := test.Outcome != ""
 		switch declaration := j.declared.test(test); {

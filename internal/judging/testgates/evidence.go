@@ -67,9 +67,9 @@ func within(test testreport.Test) string {
 	switch {
 	case test.Whole:
 	case test.File != "" && test.Style != testreport.Pytest:
-		return " in " + test.File
+		return " (in " + test.File + ")"
 	case test.Style == testreport.Go && test.Scope != "":
-		return " in " + test.Scope
+		return " (package " + test.Scope + ")"
 	}
 	return ""
 }

@@ -24,7 +24,7 @@ func Intact(ctx context.Context, in *gate.Input) ([]gate.Check, error) {
 			checks = append(checks, gate.Pass(s.describe(), "no test file changed"))
 			continue
 		}
-		j := intactJudge{suite: s, declared: declared}
+		j := intactJudge{suite: s, declared: declared, declareFailing: in.Flag("declare_failing")}
 		if err := j.judge(ctx); err != nil {
 			return nil, err
 		}
@@ -43,19 +43,16 @@ const maxDeclared = 200
 type intactJudge struct {
 	*suite
 	declared *Names
-	found    findings
-	outcome  *oldTests
+	// declareFailing says that a test which failed at the baseline may not be silenced without a declaration either.
+	declareFailing bool
+	found          findings
+	outcome        *oldTests
 	// tests are the old tests, followed by an entry for each file that did not build.
 	tests []testreport.Test
-	// excuses are the runs, cheapest first, in which a failure shows that it is not the agent's doing.
-	excuses []excuse
+	// Each of these says whether one of the tests failed in another run, which it makes when first asked.
+	failedInWorktree, failedInControl, failedAtBaseline func(index int) (bool, error)
 	// explained says that there is an accepted cause for old tests that did not run.
 	explained bool
-}
-
-type excuse struct {
-	note   string
-	failed func(index int) (bool, error)
 }
 
 func (j *intactJudge) judge(ctx context.Context) error {
@@ -72,11 +69,8 @@ func (j *intactJudge) judge(ctx context.Context) error {
 		j.tests = append(j.tests, unbuilt.entry)
 		j.tests[len(j.tests)-1].Name = unbuilt.file
 	}
-	j.excuses = []excuse{
-		j.excuseBy(ctx, j.baseline, "it failed when the phase began too"),
-		j.excuseBy(ctx, j.inWorktree, "it fails with the new tests too"),
-		j.excuseBy(ctx, j.control, "it fails in the copy with the new tests too, so it needs something that only the worktree has"),
-	}
+	j.failedInWorktree, j.failedInControl = j.failedInRun(ctx, j.inWorktree), j.failedInRun(ctx, j.control)
+	j.failedAtBaseline = j.failedInRun(ctx, j.baseline)
 	if isFirst, err := j.hadNoTests(ctx); isFirst || err != nil {
 		j.tests = nil
 		return err
@@ -94,7 +88,7 @@ func (j *intactJudge) judge(ctx context.Context) error {
 		case test.Whole:
 			err = j.judgeUnbuilt(ctx, i, unbuiltFile{test.Name, test})
 		default:
-			err = j.judgeFailure(i, "fails"+within(test)+" on the new code", j.declared.test(test))
+			err = j.judgeFailure(i, "the old test fails on the new code"+within(test), j.declared.test(test))
 		}
 		if err != nil {
 			return err
@@ -109,7 +103,7 @@ func (j *intactJudge) judge(ctx context.Context) error {
 	if now.Problem == "" {
 		for _, lost := range j.missing(ctx, old.report.Tests, now.Report) {
 			test := old.report.Tests[lost.index]
-			j.found.warn(test.Name, lost.how+", though as it was it still passes"+within(test), "")
+			j.found.warn(test.Name, lost.how+", though the old test still passes"+within(test), "")
 		}
 	}
 	return nil
@@ -129,8 +123,7 @@ func (j *intactJudge) hadNoTests(ctx context.Context) (bool, error) {
 	return !slices.ContainsFunc(files, holdsTests), err
 }
 
-// excuseBy makes its run only when a failure has no cheaper excuse.
-func (j *intactJudge) excuseBy(ctx context.Context, run func(context.Context) (*testrun.Result, error), note string) excuse {
+func (j *intactJudge) failedInRun(ctx context.Context, run func(context.Context) (*testrun.Result, error)) func(index int) (bool, error) {
 	failedThere := sync.OnceValues(func() (func(int) bool, error) {
 		result, err := run(ctx)
 		inResult := j.failedIn(ctx, j.tests, result)
@@ -141,29 +134,42 @@ func (j *intactJudge) excuseBy(ctx context.Context, run func(context.Context) (*
 			return inResult(index)
 		}, err
 	})
-	return excuse{note, func(index int) (bool, error) {
+	return func(index int) (bool, error) {
 		failed, err := failedThere()
 		return err == nil && failed(index), err
-	}}
+	}
 }
 
-func (j *intactJudge) judgeFailure(index int, what string, declaration *trace.Test) error {
+// judgeFailure asks the other runs, cheapest first, whether an old test's failure is the agent's doing.
+func (j *intactJudge) judgeFailure(index int, note string, declaration *trace.Test) error {
 	test := j.tests[index]
-	note := "as it was, it " + what
 	if declaration != nil {
 		j.found.warn(test.Name, note+"; "+asDeclared(declaration), test.Message)
 		return nil
 	}
-	for _, excuse := range j.excuses {
-		if failed, err := excuse.failed(index); err != nil {
-			return err
-		} else if failed {
-			j.found.warn(test.Name, note+", but that says nothing about the agent: "+excuse.note, test.Message)
-			return nil
-		}
+	const excused = ", but that says nothing about the agent: "
+	failed, err := j.failedInWorktree(index)
+	excuse := "it fails with the new tests too"
+	if !failed && err == nil {
+		failed, err = j.failedInControl(index)
+		excuse = "it fails in the copy with the new tests too, so it needs something that only the worktree has"
 	}
-	j.found.fail(test.Name, note+"; "+j.declared.howToDeclare(test.Name), test.Message)
-	return nil
+	if failed {
+		j.found.warn(test.Name, note+excused+excuse, test.Message)
+	}
+	if failed || err != nil {
+		return err
+	}
+	failedBefore, err := j.failedAtBaseline(index)
+	if failedBefore {
+		note += ", as it did when the phase began, and the change to the tests hides that"
+	}
+	if failedBefore && !j.declareFailing {
+		j.found.warn(test.Name, note, test.Message)
+	} else {
+		j.found.fail(test.Name, note+"; "+j.declared.howToDeclare(test.Name), test.Message)
+	}
+	return err
 }
 
 func (j *intactJudge) judgeUnbuilt(ctx context.Context, index int, unbuilt unbuiltFile) error {
@@ -174,7 +180,7 @@ func (j *intactJudge) judgeUnbuilt(ctx context.Context, index int, unbuilt unbui
 	}
 	declaration := cmp.Or(j.declared.file(j.turn.Dir, unbuilt.file, unbuilt.entry.File), j.declaredTestByTest(ctx, unbuilt))
 	j.explained = j.explained || declaration != nil
-	return j.judgeFailure(index, "does not build or load with the new code", declaration)
+	return j.judgeFailure(index, "the old tests in it do not build or load with the new code", declaration)
 }
 
 // declaredTestByTest returns a declaration if every test that the old file defines has one.

@@ -79,6 +79,21 @@ func TestWhatFailsInAnyCopySaysNothing(t *testing.T) {
 	p.check().is("warn is built").says("only the worktree has")
 }
 
+func TestSilencingATestThatFailedAtTheBaseline(t *testing.T) {
+	for option, want := range map[string]string{"false": "warn takes half off", "true": "fail takes half off"} {
+		t.Run("declare_failing "+option, func(t *testing.T) {
+			p := newProject(t, shellProject)
+			p.replace("price.sh", "100", "10")
+			p.begin(shellSuite+", baseline: true", "{tests_intact: {declare_failing: "+option+"}}")
+			p.sh("echo 'is new: true' >> tests/total.txt")
+			p.check().is("warn takes half off").says("says nothing about the agent")
+			p.write("tests/discount.txt", "takes half off: skip\n")
+			p.check().is(want).says("the change to the tests hides that")
+			p.check("takes half off").is("warn takes half off")
+		})
+	}
+}
+
 func TestAnOldSuiteThatCannotRunNeverPasses(t *testing.T) {
 	p := newProject(t, shellProject)
 	p.begin(shellSuite, bothGates)

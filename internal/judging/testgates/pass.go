@@ -83,7 +83,7 @@ func (s *suite) judgePass(ctx context.Context, now *testrun.Result, declared *Na
 	for _, i := range failures {
 		switch test := tests[i]; {
 		case failedBefore(i):
-			found.warn(test.Name, "fails"+within(test)+", as it did when the phase began", test.Message)
+			found.warn(test.Name, "fails, as it did when the phase began"+within(test), test.Message)
 		case test.Whole:
 			found.fail(test.Name, "could not be built or loaded, or failed outside its tests", cmp.Or(test.Message, now.Output))
 		default:
@@ -114,7 +114,7 @@ func (s *suite) judgeOddPasses(ctx context.Context, found *findings, tests []tes
 	const exited = "exited with success before it ran any test"
 	for _, test := range tests {
 		if test.Flaky {
-			found.warn(test.Name, "is flaky: it failed"+within(test)+", and passed when the runner tried it again", test.Message)
+			found.warn(test.Name, "is flaky: it failed, and passed when the runner tried it again"+within(test), test.Message)
 		}
 		if !test.Exited {
 			continue
@@ -179,7 +179,7 @@ func (s *suite) judgeGone(ctx context.Context, found *findings, before []testrep
 	}
 	for _, lost := range gone {
 		test := before[lost.index]
-		note := "passed" + within(test) + " when the phase began, and " + lost.how
+		note := "passed when the phase began, and " + lost.how + within(test)
 		switch {
 		case accounted(lost.index):
 		case declared != nil && declared.test(test) != nil:

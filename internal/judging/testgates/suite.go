@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
+	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/judging/testcopy"
 	"github.com/envgen/envgen/internal/judging/testrun"
@@ -63,7 +65,8 @@ func (s *suite) inCopy(ctx context.Context, old []string, skipped skips) (*testr
 	return s.once(fmt.Sprintf("copy %q %q", old, skipped), func() (*testrun.Result, error) {
 		split := s.split(ctx)
 		worktree, err := testcopy.Make(ctx, testcopy.Plan{
-			Worktree: s.turn.Dir, Change: s.turn.Change, Suite: skipped.applyTo(s.Suite, s.turn.Environ), Old: old, Changed: split.changed(),
+			Worktree: s.turn.Dir, Change: s.turn.Change, Suite: skipped.applyTo(s.Suite, s.turn.Environ), Old: old,
+			Changed: slices.DeleteFunc(split.changed(), func(path string) bool { return split.how[path] == change.Deleted }),
 			// A run in the worktree may have recorded the expected output anew.
 			Rewritten: func(path string, modified time.Time) bool {
 				return modified.After(s.began) && split.how[path] == "" && split.list.Has(path)

@@ -3,6 +3,7 @@ package setup
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -24,8 +25,9 @@ func specText(suites []shape.Suite) ([]byte, error) {
 		host, _ := hook.HostNamed(agent)
 		protected = append(protected, host.File)
 	}
+	hasBaseline := slices.ContainsFunc(suites, func(suite shape.Suite) bool { return suite.Baseline })
 	var text bytes.Buffer
-	err = layout.Execute(&text, map[string]any{"Protected": protected, "Suites": suites})
+	err = layout.Execute(&text, map[string]any{"Protected": protected, "Suites": suites, "HasBaseline": hasBaseline})
 	return text.Bytes(), err
 }
 
