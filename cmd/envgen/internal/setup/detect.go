@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -20,29 +21,42 @@ type found struct {
 	needs string
 	// lacking is set if what it needs is known to be missing, so that a run is of no use.
 	lacking bool
+	// otherwise is a second command to try, if Argv gives no report.
+	otherwise []string
 }
 
 // finders each know one ecosystem. They return nil for a folder that has no suite of theirs.
 var finders = []func(dir string) *found{findGo, findPytest, findNode, findNextest, findMaven}
 
-// findSuites returns the suites at the top of a project, or else those of the folders in it.
-func findSuites(top string) []found {
-	suites := suitesIn(top)
-	if len(suites) > 0 {
+// findSuites returns the suites at the top of a project. If there are none, it returns those of the
+// nearest folder that holds from, which is a slash path from top, or else those of the folders in top.
+func findSuites(top, from string) []found {
+	if suites := suitesIn(top); len(suites) > 0 {
 		return suites
 	}
+	for folder := from; folder != "."; folder = path.Dir(folder) {
+		if suites := appendSuitesOf(nil, top, folder); len(suites) > 0 {
+			return suites
+		}
+	}
+	var suites []found
 	entries, _ := os.ReadDir(top)
 	for _, entry := range entries {
-		if !entry.IsDir() || isForeign(entry.Name()) {
-			continue
+		if entry.IsDir() && !isForeign(entry.Name()) {
+			suites = appendSuitesOf(suites, top, entry.Name())
 		}
-		for _, suite := range suitesIn(filepath.Join(top, entry.Name())) {
-			suite.Dir, suite.Name = entry.Name(), suite.Name+"_"+notInName.ReplaceAllString(strings.ToLower(entry.Name()), "_")
-			for slices.ContainsFunc(suites, func(other found) bool { return other.Name == suite.Name }) {
-				suite.Name += "_"
-			}
-			suites = append(suites, suite)
+	}
+	return suites
+}
+
+// appendSuitesOf adds the suites of a folder below top, and names each after that folder.
+func appendSuitesOf(suites []found, top, folder string) []found {
+	for _, suite := range suitesIn(filepath.Join(top, folder)) {
+		suite.Dir, suite.Name = folder, suite.Name+"_"+notInName.ReplaceAllString(strings.ToLower(folder), "_")
+		for slices.ContainsFunc(suites, func(other found) bool { return other.Name == suite.Name }) {
+			suite.Name += "_"
 		}
+		suites = append(suites, suite)
 	}
 	return suites
 }
@@ -66,10 +80,10 @@ func isForeign(folder string) bool {
 
 // hasFile reports whether dir, or a folder of the project's below it, has a file whose name matches.
 func hasFile(dir string, name *regexp.Regexp) (has bool) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(dir, func(at string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil: // A folder that cannot be read has no tests that could run.
-		case entry.IsDir() && path != dir && isForeign(entry.Name()):
+		case entry.IsDir() && at != dir && isForeign(entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && name.MatchString(entry.Name()):
 			has = true
@@ -115,6 +129,10 @@ func findPytest(dir string) *found {
 	}
 	suite := &found{Suite: shape.Suite{Name: "pytest"}, needs: "pytest and the project's dependencies, in .venv or on PATH"}
 	suite.Argv = append(pytestCommand(dir), "-q", "--junitxml={report}")
+	if suite.Argv[0] == "pytest" {
+		// Only as a module does pytest import from the current folder, which a project that is not installed needs.
+		suite.otherwise = slices.Concat([]string{"python3", "-m"}, suite.Argv)
+	}
 	return suite
 }
 
@@ -133,7 +151,7 @@ func pytestCommand(dir string) []string {
 		}
 	}
 	if _, err := exec.LookPath("uv"); err == nil && exists(dir, "uv.lock") {
-		return []string{"uv", "run", "--frozen", "pytest"}
+		return []string{"uv", "run", "--frozen", "python", "-m", "pytest"}
 	}
 	return []string{"pytest"}
 }

@@ -12,9 +12,9 @@ import (
 )
 
 // programFor returns the shell text with which a hook, run at top, starts the envgen that is now
-// running from executable, a path with no links. The agent may be started without the environment that setup has, such as
-// an active virtual environment or the PATH of npx. Portable is false if the text has a path that
-// only this machine knows.
+// running from executable, a path with no links. The agent may be started without the environment
+// that setup has, such as an active virtual environment or the PATH of npx. Portable is false if the
+// text has a path that only this machine knows.
 func programFor(top, executable string) (text string, portable bool) {
 	folder := filepath.Dir(executable)
 	folders := strings.Split(filepath.ToSlash(folder), "/")

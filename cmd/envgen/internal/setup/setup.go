@@ -43,8 +43,9 @@ type Options struct {
 type job struct {
 	Options
 	out  io.Writer
-	top  string
 	host hook.Host
+	// top is the checkout, and from is Dir as a slash path from there.
+	top, from string
 	// summary is the hook's events and its command.
 	summary string
 	// notes are what the person has yet to do or know.
@@ -110,6 +111,9 @@ func Run(ctx context.Context, out io.Writer, options Options) (complete bool, er
 // locate finds the top of the checkout, and the way to start envgen there.
 func (j *job) locate() error {
 	dir, err := filepath.Abs(j.Dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
 	if err != nil {
 		return err
 	}
@@ -117,10 +121,12 @@ func (j *job) locate() error {
 	if !ok {
 		return fmt.Errorf("%s is not in a git repository, and the hook needs git to see what changed; run git init first", dir)
 	}
-	if j.top, err = filepath.EvalSymlinks(at.Top); err != nil {
+	j.top = at.Top
+	from, err := filepath.Rel(j.top, dir)
+	if err != nil {
 		return err
 	}
-	if dir, _ := filepath.EvalSymlinks(dir); dir != j.top {
+	if j.from = filepath.ToSlash(from); j.from != "." {
 		j.say("Setting up the whole checkout, %s", j.top)
 	}
 	if j.Command != "" {

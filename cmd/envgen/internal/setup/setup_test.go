@@ -44,10 +44,10 @@ func TestFindSuites(t *testing.T) {
 	t.Setenv("PATH", project(t, "uv"))
 	script := func(text string) string { return `package.json {"scripts": {"test": "` + text + `"}}` }
 	for want, files := range map[string][]string{
-		"go test -json ./...":                               {"go.mod", "a/a_test.go", "scripts/test_it.py"},
-		"pytest -q --junitxml={report}":                     {"tests/test_a.py", "go.mod", "requirements.txt", ".venv/bin/envgen"},
-		".venv/bin/python -m pytest -q --junitxml={report}": {"pyproject.toml", "uv.lock", "test_a.py", ".venv/bin/pytest"},
-		"uv run --frozen pytest -q --junitxml={report}":     {"pyproject.toml [tool.pytest]", "uv.lock"},
+		"go test -json ./...":                                     {"go.mod", "a/a_test.go", "scripts/test_it.py"},
+		"pytest -q --junitxml={report}":                           {"tests/test_a.py", "go.mod", "requirements.txt", ".venv/bin/envgen"},
+		".venv/bin/python -m pytest -q --junitxml={report}":       {"pyproject.toml", "uv.lock", "test_a.py", ".venv/bin/pytest"},
+		"uv run --frozen python -m pytest -q --junitxml={report}": {"pyproject.toml [tool.pytest]", "uv.lock"},
 		"npm test": {script("node --test --test-reporter=junit test/")},
 		"npm test NODE_OPTIONS=--test-reporter=tap": {script("tsc && node --test dist/")},
 		"npm test NODE_OPTIONS=--test-reporter=tap --test-reporter-destination={report} --test-reporter-destination=stdout": {script("node --test --test-reporter spec")},
@@ -61,7 +61,7 @@ func TestFindSuites(t *testing.T) {
 		"": {script("mocha"), "a.test.js", "go.mod", "vendor/a_test.go"},
 	} {
 		var got []string
-		for _, suite := range findSuites(project(t, files...)) {
+		for _, suite := range findSuites(project(t, files...), ".") {
 			text := strings.TrimPrefix(suite.Dir+": "+strings.Join(suite.Argv, " "), ": ")
 			for name, value := range suite.Env {
 				text += " " + name + "=" + value
@@ -74,6 +74,28 @@ func TestFindSuites(t *testing.T) {
 		if strings.Join(got, "; ") != want {
 			t.Errorf("%q gave %q, want %q", files, got, want)
 		}
+	}
+}
+
+func TestFindSuitesFromASubfolder(t *testing.T) {
+	top := project(t, "services/api/go.mod", "services/api/store/a_test.go", "tools/Cargo.toml", "docs/index.md")
+	for from, want := range map[string]string{"services/api/store": "go_services_api in services/api", "docs": "nextest_tools in tools"} {
+		if got := findSuites(top, from); len(got) != 1 || got[0].Name+" in "+got[0].Dir != want {
+			t.Errorf("from %s: got %+v, want %s", from, got, want)
+		}
+	}
+}
+
+func TestASecondCommandIsTriedIfTheFirstGivesNoReport(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in programs are not executable")
+	}
+	t.Setenv("PATH", project(t, "pytest #!/bin/sh\nexit 2",
+		"python3 #!/bin/sh\necho '<testsuite><testcase name=\"test_a\"/></testsuite>' >\"${4#*=}\""))
+	j := &job{out: t.Output(), top: project(t, "tests/test_a.py"), from: "."}
+	suites, err := j.workingSuites(t.Context())
+	if err != nil || len(suites) != 1 || suites[0].Argv[0] != "python3" || j.incomplete {
+		t.Errorf("got %+v, %v", suites, err)
 	}
 }
 

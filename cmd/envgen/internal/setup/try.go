@@ -15,7 +15,7 @@ import (
 // workingSuites returns the project's suites that give a report. One that gives none would fail
 // every turn, so it stays out of the spec.
 func (j *job) workingSuites(ctx context.Context) (working []shape.Suite, err error) {
-	suites := findSuites(j.top)
+	suites := findSuites(j.top, j.from)
 	if len(suites) == 0 {
 		j.note("No test suite was found (go test, pytest, node --test, Vitest, Jest, cargo-nextest or Maven), so no tests are checked. "+
 			"Add yours under test_suites in %s, as its comment shows.", specFile)
@@ -23,9 +23,14 @@ func (j *job) workingSuites(ctx context.Context) (working []shape.Suite, err err
 	for _, suite := range suites {
 		outcome := noReport
 		if !suite.lacking {
-			if outcome, err = j.try(ctx, suite.Suite); err != nil {
-				return nil, err
-			}
+			outcome, err = j.try(ctx, suite.Suite)
+		}
+		if outcome == noReport && err == nil && suite.otherwise != nil {
+			suite.Argv = suite.otherwise
+			outcome, err = j.try(ctx, suite.Suite)
+		}
+		if err != nil {
+			return nil, err
 		}
 		switch outcome {
 		case noReport:
