@@ -20,6 +20,15 @@ func (s *sandbox) prompt(status int, text string, args ...string) {
 	s.exec(status, text, append(append([]string{s.program}, s.headless...), args...)...)
 }
 
+// promptWithShell lets the agent run any command. Gemini CLI takes only one flag that sets its approvals.
+func (s *sandbox) promptWithShell(text string) {
+	s.Helper()
+	if s.name == gemini.name {
+		s.headless = nil
+	}
+	s.prompt(0, text, s.allowShell...)
+}
+
 func TestHookCorrectsInOneSession(t *testing.T) {
 	each(t, products, func(s *sandbox) {
 		s.installHook()
@@ -47,10 +56,11 @@ func TestHookSpendsNoCorrectionOnAnAPIError(t *testing.T) {
 		s.installHook()
 		s.model.script(s.write(tree+"/hello.txt"), move{status: http.StatusTooManyRequests})
 		s.prompt(1, request)
-		// Codex tells no hook of the error, and Claude Code may exit and end the hook before it has
-		// written. Both leave the phase without an end.
+		// Codex and Gemini CLI tell no hook of the error, and Claude Code may exit and end the hook before
+		// it has written. Each leaves the phase without an end.
 		whole := map[string]string{"claude": "error:rate_limited end:agent_error"}[s.name]
-		story, _ := s.story()
+		stories, _ := s.stories()
+		story := strings.Join(stories, "; ")
 		if !strings.HasPrefix(whole, story) {
 			s.Fatalf("the phase tells %q, want %q or its beginning", story, whole)
 		}

@@ -121,6 +121,16 @@ func (m *model) lastRequest() string {
 	return m.requests[len(m.requests)-1]
 }
 
+// lastTexts returns all the strings of the last request, decoded.
+func (m *model) lastTexts() string {
+	var texts strings.Builder
+	decoder := json.NewDecoder(strings.NewReader(m.lastRequest()))
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		fmt.Fprintln(&texts, token)
+	}
+	return texts.String()
+}
+
 // wantHistory checks that the last request held the texts, which shows that they were all in one session.
 func (m *model) wantHistory(texts ...string) {
 	m.t.Helper()
@@ -168,12 +178,12 @@ func openAIEvents(number int, next move) []object {
 }
 
 func geminiEvents(_ int, next move) []object {
-	part := object{"text": next.text}
+	parts := []object{{"text": next.text}}
 	if next.tool != "" {
-		part = object{"functionCall": object{"name": next.tool, "args": next.input}}
+		parts = append(parts, object{"functionCall": object{"name": next.tool, "args": next.input}})
 	}
 	return []object{
-		{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}}}},
+		{"candidates": []object{{"content": object{"role": "model", "parts": parts}}}},
 		{"candidates": []object{{"content": object{"role": "model", "parts": []object{{"text": ""}}}, "finishReason": "STOP"}}, "usageMetadata": object{
 			"promptTokenCount": inputTokens, "candidatesTokenCount": outputTokens, "totalTokenCount": inputTokens + outputTokens,
 		}},

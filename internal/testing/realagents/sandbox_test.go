@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -137,35 +138,42 @@ func (s *sandbox) exec(status int, stdin string, argv ...string) string {
 	return string(stdout)
 }
 
-// wantStory checks the trace's one phase by the rows that say what became of each turn.
+// wantStory checks the trace's one phase, and returns it.
 func (s *sandbox) wantStory(want string) *trace.Phase {
 	s.Helper()
-	got, phase := s.story()
-	if got != want {
-		s.Fatalf("the phase tells %q, want %q; it ends with %s", got, want, marshal(phase.End))
-	}
-	return phase
+	return s.wantStories(want).Phases[0]
 }
 
-func (s *sandbox) story() (string, *trace.Phase) {
+// wantStories checks each of the trace's phases by the rows that say what became of its turns.
+func (s *sandbox) wantStories(want ...string) *trace.Log {
+	s.Helper()
+	got, log := s.stories()
+	if !slices.Equal(got, want) {
+		report, _ := exec.Command("envgen", "report", traceFile).CombinedOutput()
+		s.Fatalf("the phases tell %q, want %q\n%s", got, want, report)
+	}
+	return log
+}
+
+func (s *sandbox) stories() (stories []string, log *trace.Log) {
 	s.Helper()
 	log, err := trace.ReadFile(traceFile)
 	s.must(err)
-	var story []string
+	steps := map[string][]string{}
 	for _, row := range log.Rows {
 		switch row.Type {
 		case trace.Correction:
-			story = append(story, "correct:"+row.Budget)
+			steps[row.Phase] = append(steps[row.Phase], "correct:"+row.Budget)
 		case trace.AgentError:
-			story = append(story, "error:"+row.Reason)
+			steps[row.Phase] = append(steps[row.Phase], "error:"+row.Reason)
 		case trace.PhaseEnd:
-			story = append(story, "end:"+row.Reason)
+			steps[row.Phase] = append(steps[row.Phase], "end:"+row.Reason)
 		}
 	}
-	if len(log.Phases) != 1 {
-		s.Fatalf("%d phases tell %q, want one", len(log.Phases), story)
+	for _, phase := range log.Phases {
+		stories = append(stories, strings.Join(steps[phase.ID], " "))
 	}
-	return strings.Join(story, " "), log.Phases[0]
+	return stories, log
 }
 
 // menus matches the lines in which an ACP agent lists its commands and options, which no test needs.
