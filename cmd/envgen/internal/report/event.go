@@ -82,7 +82,7 @@ func describe(row trace.Row) (e event, ok bool) {
 	case trace.Warnings:
 		e = event{style: warned, Label: "warning", Summary: count(len(row.Warnings), "path")}
 		for _, w := range row.Warnings {
-			e.Details = append(e.Details, detail{w.Path, join(w.Note, keptAt("a copy is at ", w.Kept, w.Note))})
+			e.Details = append(e.Details, warningDetail(w))
 		}
 		return e, true
 	case trace.Correction:
@@ -112,6 +112,10 @@ func (e event) body() string {
 		return string(e.document)
 	}
 	return out.String()
+}
+
+func warningDetail(w trace.Warning) detail {
+	return detail{w.Path, join(w.Note, keptAt("a copy is at ", w.Kept, w.Note))}
 }
 
 func outcome(v trace.Violation) string {

@@ -26,8 +26,10 @@ type pagePhase struct {
 	Number             int
 	Name, Facts, Cause string
 	State              state
-	Timeline           []event
-	Rounds             []*pageRound
+	// Warnings are the first few of the verdict's. The timeline and the gates have them all.
+	Warnings []detail
+	Timeline []event
+	Rounds   []*pageRound
 	// EventsLeftOut and GatesLeftOut say what the page had no room for.
 	EventsLeftOut, GatesLeftOut string
 }
@@ -43,9 +45,16 @@ func (p pagePhase) Setbacks() []event {
 type pageRound struct {
 	Turn int
 	// Stale says why the result no longer describes the worktree, if it does not.
-	Stale  string
+	Stale string
+	// Last marks the phase's latest round. The page folds the others away.
+	Last   bool
 	Gates  []pageGate
 	Suites []pageSuite
+}
+
+// State is passed if all the round's gates are.
+func (r *pageRound) State() state {
+	return stateIf(!slices.ContainsFunc(r.Gates, func(gate pageGate) bool { return gate.State != statePassed }))
 }
 
 type pageGate struct {
@@ -119,6 +128,7 @@ func (j *Journal) page(ctx context.Context) (page, error) {
 func newPagePhase(view *phaseView) (phase pagePhase, size int, err error) {
 	var c clipper
 	phase = pagePhase{Name: c.text(view.name()), Facts: c.text(view.facts()), Cause: c.text(view.cause()), State: stateOf(&view.Phase)}
+	phase.Warnings = clipWarnings(&c, view.warnings())
 	var events tail[event]
 	if err := view.timeline(func(e event) { events.add(clipEvent(e)) }); err != nil {
 		return phase, 0, err
@@ -129,6 +139,9 @@ func newPagePhase(view *phaseView) (phase pagePhase, size int, err error) {
 		func(turn int, stale string) { round = &pageRound{Turn: turn, Stale: stale} },
 		func(row trace.Row) { gates.add(clipGate(round, row)) },
 	)
+	if round != nil {
+		round.Last = true
+	}
 	phase.Timeline = foldToolCalls(events.items)
 	for _, gate := range gates.items {
 		if len(gate.round.Gates) == 0 {

@@ -181,7 +181,7 @@ func TestEvidenceIsInEveryView(t *testing.T) {
 		{Type: trace.ToolCall, Tool: "Bash", Message: "go test ./..."},
 		{Type: trace.PermissionRefused, Tool: "edit", Message: "ci/job.yml is protected"},
 		{Type: trace.Reply, Usage: trace.Usage{Unknown: true}},
-		{Type: trace.GateResult, Gate: "tests_intact", Passed: true, Checks: []trace.Check{{Item: "TestHalf", OK: true, Warning: true, Note: "declared"}}, Suites: []trace.Suite{{
+		{Type: trace.GateResult, Gate: "tests_intact", Passed: true, Checks: []trace.Check{{Item: "TestHalf", OK: true, Warning: true, Note: "declared\ngot 40, want 50"}}, Suites: []trace.Suite{{
 			Name: "unit", Run: "the old tests on the new code", Passed: 7, Failed: 1,
 			Failures: []trace.Test{{Name: "TestHalf", Note: "got 40, want 50"}}, Declared: []trace.Test{{Name: "TestHalf", Note: "the rate changed"}},
 			Diff: "--- a/price_test.go\n+++ b/price_test.go\n@@ -1 +1 @@\n-want 50\n+want 40\n",
@@ -199,12 +199,32 @@ func TestEvidenceIsInEveryView(t *testing.T) {
 	for _, view := range []string{textOf(t, journal), pageOf(t, journal), live.String()} {
 		wantAll(t, view, "go test ./...", "ci/job.yml is protected", "usage unknown", "⚠", "unit, the old tests on the new code", "7 passed",
 			"got 40, want 50", "the rate changed", "-want 50", "a copy is at /kept/notes")
+		if strings.Count(view, "got 40, want 50") != 1 {
+			t.Errorf("a test's message is shown twice:\n%s", view)
+		}
 	}
 	wantAll(t, textOf(t, journal), "PASS 1 of 1 phase passed, with 2 warnings")
-	want := []trace.Warning{{Path: "TestHalf", Note: "declared"}, rows[5].Warnings[0]}
+	want := []trace.Warning{{Path: "TestHalf", Note: "declared\ngot 40, want 50"}, rows[5].Warnings[0]}
 	if diff := cmp.Diff(want, summaryOf(t, journal).Phases[0].Warnings); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestEarlierTurnsStayOutOfTheWay(t *testing.T) {
+	var rows []trace.Row
+	for turn := 1; turn <= 2; turn++ {
+		rows = append(rows, trace.Row{Type: trace.Reply, Phase: "p", Turn: turn},
+			trace.Row{Type: trace.GateResult, Phase: "p", Turn: turn, Gate: "tests_pass", Passed: turn == 2},
+			trace.Row{Type: trace.Warnings, Phase: "p", Turn: turn, Warnings: []trace.Warning{{Path: "ci/job.yml", Note: "it came with a merge"}}})
+	}
+	journal := open(t, write(t, rows...))
+	if text := textOf(t, journal); strings.Count(text, "it came with a merge") != 1 || !strings.Contains(text, "1 path, as before") {
+		t.Errorf("the warning is not given once, and then referred to:\n%s", text)
+	}
+	page := pageOf(t, journal)
+	head, _, _ := strings.Cut(page, "Timeline")
+	wantAll(t, head, "it came with a merge")
+	wantAll(t, page, `"round">`+"\n      <summary><h3>"+`<span class="badge fail">fail</span> Gates after turn 1`, `"round" open>`+"\n      <summary><h3>Gates after turn 2")
 }
 
 func TestThePageSaysWhatItLeavesOut(t *testing.T) {

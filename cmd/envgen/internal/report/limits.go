@@ -59,12 +59,26 @@ func clipEvent(e event) (event, int) {
 	return e, c.size
 }
 
+// clipWarnings returns the first line of each of the first few warnings.
+func clipWarnings(c *clipper, warnings []trace.Warning) (details []detail) {
+	const most = 10
+	for _, warning := range warnings[:min(len(warnings), most)] {
+		warning.Note, _, _ = strings.Cut(warning.Note, "\n")
+		d := warningDetail(warning)
+		details = append(details, detail{c.text(d.Item), c.text(d.Note)})
+	}
+	if len(warnings) > most {
+		details = append(details, detail{Note: fmt.Sprintf("%d more below", len(warnings)-most)})
+	}
+	return details
+}
+
 func clipGate(round *pageRound, row trace.Row) (pageGate, int) {
 	var c clipper
 	gate := pageGate{round: round, Name: c.text(row.Gate), State: stateIf(row.Passed)}
 	clipChecks := func(checks []trace.Check) {
 		gate.Checks, gate.LeftOut = clipList(&c, checks, func(check trace.Check) trace.Check {
-			check.Item, check.Note = c.text(check.Item), c.text(check.Note)
+			check.Item, check.Note = c.text(check.Item), c.text(NoteBeside(row.Suites, check.Item, check.Note))
 			return check
 		})
 	}

@@ -71,7 +71,7 @@ const probe = `<iframe src="report.html" width=%d></iframe><pre id=result></pre>
 		Injected: page.querySelectorAll("img, script").length, Overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
 		Dark: style("body").backgroundColor.match(/\d+/)[0] < 128, Columns: style(".columns").gridTemplateColumns.split(" ").length,
 		Colours: ["correction", "gate-failure", "violation"].map(name => style("li." + name).borderLeftColor),
-		DiffBeside: page.querySelector(".diff").getBoundingClientRect().left > page.querySelector(".tests").getBoundingClientRect().right,
+		DiffBeside: page.querySelector(".diff").getBoundingClientRect().left > page.querySelector(".suite .callout").getBoundingClientRect().right,
 		ItemFont: style(".check.pass code").fontFamily, Item: page.querySelector(".check.fail code").textContent,
 	})
 }</script>`

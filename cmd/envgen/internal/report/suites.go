@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/internal/system/terminal"
@@ -15,12 +16,23 @@ func Suites(w io.Writer, colour terminal.Palette, suites []trace.Suite) {
 	printer{w, colour}.suites(2, suites)
 }
 
+// NoteBeside returns a check's note without the test's own message, if the suites show that message.
+func NoteBeside(suites []trace.Suite, item, note string) string {
+	for _, suite := range suites {
+		if slices.ContainsFunc(suite.Failures, func(test trace.Test) bool { return test.Name == item && test.Note != "" }) {
+			note, _, _ = strings.Cut(note, "\n")
+		}
+	}
+	return note
+}
+
 func (p printer) suites(margin int, suites []trace.Suite) {
 	pad := strings.Repeat(" ", margin)
 	for _, suite := range suites {
 		fmt.Fprintf(p.w, "%sSuite %s: %s\n", pad, terminal.Line(suiteTitle(suite)), suiteCounts(suite))
 		for _, test := range suite.Failures {
-			p.line(pad+"  "+p.colour.Bad("failed")+" "+terminal.Line(test.Name), margin+4, test.Note)
+			p.line(pad+"  "+p.colour.Bad("failed")+" "+terminal.Line(test.Name), margin+4, "")
+			p.quote(margin+4, test.Note)
 		}
 		for _, test := range suite.Declared {
 			p.line(pad+"  "+p.colour.Warn("declared")+" "+terminal.Line(test.Name), margin+4, test.Note)

@@ -90,7 +90,7 @@ func (p printer) gate(margin int, gate trace.Row) {
 		} else if check.OK {
 			mark = p.colour.Good("✓")
 		}
-		p.line(pad+"  "+mark+" "+terminal.Line(check.Item), margin+4, check.Note)
+		p.line(pad+"  "+mark+" "+terminal.Line(check.Item), margin+4, NoteBeside(gate.Suites, check.Item, check.Note))
 	}
 	p.suites(margin+2, gate.Suites)
 }

@@ -211,11 +211,21 @@ func (v *phaseView) cause() string {
 
 // timeline calls visit with each event of the phase.
 func (v *phaseView) timeline(visit func(event)) error {
+	var lastWarnings []trace.Warning
 	err := v.rows(func(row trace.Row) {
-		if e, ok := describe(row); ok {
-			e.At = elapsed(row.Time.Sub(v.began))
-			visit(e)
+		e, ok := describe(row)
+		if !ok {
+			return
 		}
+		if row.Type == trace.Warnings {
+			// Each turn repeats the warnings that still hold.
+			if slices.Equal(row.Warnings, lastWarnings) {
+				e.Summary, e.Details = e.Summary+", as before", nil
+			}
+			lastWarnings = row.Warnings
+		}
+		e.At = elapsed(row.Time.Sub(v.began))
+		visit(e)
 	})
 	if err == nil && v.End == nil {
 		visit(event{style: failed, Label: "failed", Summary: v.cause()})
