@@ -22,7 +22,8 @@ var runsTheHook = regexp.MustCompile(`envgen[^\s/\\]*\s+hook\b`)
 // merge adds the hook to an agent's settings, for each event that has none of envgen's. It edits
 // the text in place, so the order, the layout and the comments of the file stay as they are.
 func merge(text []byte, host hook.Host, settings hook.Settings) ([]byte, error) {
-	text, marked := bytes.CutPrefix(text, []byte("\uFEFF"))
+	// Behind a byte order mark, Codex skips the hooks in silence and Gemini CLI does not start.
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}
@@ -48,9 +49,6 @@ func merge(text []byte, host hook.Host, settings hook.Settings) ([]byte, error) 
 		if err != nil {
 			return nil, err
 		}
-	}
-	if marked {
-		text = append([]byte("\uFEFF"), text...)
 	}
 	return text, nil
 }

@@ -183,15 +183,15 @@ func (j *job) planSpec(ctx context.Context) (file, error) {
 	if err != nil {
 		return f, err
 	}
-	if !f.existed || bytes.Equal(f.before, bare) {
+	source, err := textfile.Read(bytes.NewReader(f.before), maxFileBytes)
+	if err != nil {
+		return f, err
+	}
+	if !f.existed || bytes.Equal(bytes.ReplaceAll(source, []byte("\r\n"), []byte("\n")), bare) {
 		suites, err := j.workingSuites(ctx)
 		if err == nil {
 			f.after, err = specText(suites)
 		}
-		return f, err
-	}
-	source, err := textfile.Read(bytes.NewReader(f.before), maxFileBytes)
-	if err != nil {
 		return f, err
 	}
 	f.before, f.after = source, source

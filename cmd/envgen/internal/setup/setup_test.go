@@ -141,7 +141,8 @@ func mergeFor(t *testing.T, agent, text string, gates ...shape.Gate) (string, er
 	return string(merged), err
 }
 
-// FuzzMerge holds that a merge keeps every character but spacing, in order, and that a second one changes nothing.
+// FuzzMerge holds that a merge keeps every character but spacing and a byte order mark, in order,
+// and that a second one changes nothing.
 func FuzzMerge(f *testing.F) {
 	for _, text := range []string{
 		"", "{}", `{"big": 12345678901234567890, "hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "echo <bell>"}]}]}}`,
@@ -157,12 +158,12 @@ func FuzzMerge(f *testing.F) {
 		if again, err := mergeFor(t, "gemini", merged); err != nil || again != merged {
 			t.Fatalf("a second merge gave %v and\n%s", err, cmp.Diff(merged, again))
 		}
-		standard, err := hujson.Standardize([]byte(strings.TrimPrefix(merged, "\uFEFF")))
+		standard, err := hujson.Standardize([]byte(merged))
 		if err != nil || !json.Valid(standard) || !strings.Contains(merged, "BeforeAgent") {
 			t.Fatalf("%q gave %s", text, merged)
 		}
 		rest := merged
-		for word := range strings.FieldsSeq(text) {
+		for word := range strings.FieldsSeq(strings.TrimPrefix(text, "\uFEFF")) {
 			for i := range len(word) {
 				var found bool
 				if _, rest, found = strings.Cut(rest, word[i:i+1]); !found {
@@ -178,6 +179,16 @@ func TestMergeKeepsTheLayout(t *testing.T) {
 	must(t, err)
 	if !strings.HasPrefix(merged, "{\r\n\t\"z\": 1, // mine\r\n\t\"hooks\": {\r\n\t\t\"AfterAgent\": [\r\n") || strings.Count(merged, "\n") != strings.Count(merged, "\r\n") {
 		t.Errorf("got %q", merged)
+	}
+}
+
+func TestTheSpecWithNoSuiteIsKnownAfterACheckoutWithCRLF(t *testing.T) {
+	bare, err := specText(nil)
+	must(t, err)
+	j := &job{Options: Options{DryRun: true}, out: t.Output(), from: "."}
+	j.top = project(t, "go.mod", "a_test.go", "envgen.yaml \uFEFF"+strings.ReplaceAll(string(bare), "\n", "\r\n"))
+	if planned, err := j.planSpec(t.Context()); err != nil || !strings.Contains(string(planned.after), "\ntest_suites:") {
+		t.Errorf("got %v and %s", err, planned.after)
 	}
 }
 

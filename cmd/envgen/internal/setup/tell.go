@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/internal/system/terminal"
@@ -33,7 +34,7 @@ func (j *job) tell(contract, settings file) {
 	if j.DryRun {
 		verb = "Would write"
 	}
-	var undo []string
+	var created, undo []string
 	for _, f := range []file{contract, settings} {
 		switch {
 		case !f.changes():
@@ -44,7 +45,7 @@ func (j *job) tell(contract, settings file) {
 			j.say("%s the hook into %s, %s", verb, f.name, strings.Replace(j.summary, "\n", "\n    ", 1))
 		}
 		if !f.existed {
-			undo = append(undo, "delete "+f.name)
+			created = append(created, f.name)
 		} else if f.changes() && f.name == settings.name {
 			undo = append(undo, "remove from "+f.name+" the entries that run envgen hook")
 		}
@@ -60,13 +61,18 @@ func (j *job) tell(contract, settings file) {
 		next += ", and " + j.host.Trust
 	}
 	j.say("\n%s. After a turn, envgen report --last shows the evidence.", next)
+	if len(created) > 0 {
+		undo = slices.Insert(undo, 0, "delete "+strings.Join(created, " and "))
+	}
 	if len(undo) > 0 {
 		j.say("To undo: %s.", strings.Join(undo, ", and "))
 	}
 }
 
+var lineWithText = regexp.MustCompile(`(?m)^.`)
+
 func indent(text string) string {
-	return "    " + strings.ReplaceAll(strings.TrimRight(text, " \t\r\n"), "\n", "\n    ")
+	return lineWithText.ReplaceAllString(strings.TrimRight(text, " \t\r\n"), "    $0")
 }
 
 func (j *job) say(format string, args ...any) {
