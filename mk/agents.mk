@@ -1,4 +1,4 @@
-# The pinned agents, against a scripted model API. This needs Linux, Node.js, npm and bubblewrap.
+# The pinned agents, against a scripted model API. This needs Linux, Node.js, npm, bubblewrap and script(1).
 
 AGENTS := $(CURDIR)/internal/testing/realagents/testdata
 AGENTS_BIN := $(CURDIR)/bin/agents

@@ -7,7 +7,8 @@
 //	go run . start -dir ~/src/project -request "Add a Hello function." -- go test ./...
 //
 // The words after "--" are the worker's arguments for its agent, or the command that a build must
-// pass. Every worker on the task queue must see the worktree at the same path.
+// pass. Every worker on the task queue must see the worktree at the same path. Run "make
+// test-temporal" at the top of the repository to see a worker killed and replaced, with a scripted agent.
 package main
 
 import (

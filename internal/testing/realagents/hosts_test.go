@@ -129,7 +129,6 @@ func TestGeminiJoinsADraftToTheMessageThatTakesItBack(t *testing.T) {
 	s.prompt(0, request)
 	s.wantStory("correct:envelope end:reported_failure")
 	s.exec(0, "", "grep", "-q", `"prompt_response":".*success.*I could not fix it`, tape+"/events")
-	s.record("hook", "draft")
 }
 
 func TestGeminiStopsWithNoResponseAfterABrokenStream(t *testing.T) {

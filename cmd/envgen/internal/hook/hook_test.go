@@ -15,6 +15,7 @@ func TestSessions(t *testing.T) {
 	for name, script := range map[string]string{
 		"claude-corrected": "allow block block +allow", "claude-interrupted": "allow +allow allow allow",
 		"codex-corrected": "allow block block +allow", "codex-interrupted": "allow +allow allow",
+		"gemini-corrected": "allow block allow block allow +allow", "claude-background": "allow allow +allow allow",
 	} {
 		t.Run(name, func(t *testing.T) {
 			archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
@@ -36,6 +37,9 @@ func replay(t *testing.T, events, script []string) {
 		}
 		event, err := hook.ParseEvent(text)
 		must(t, err)
+		if event.Name == "BeforeAgent" && h.last.Decision == "block" {
+			event.Prompt = h.last.Reason // Gemini CLI sends a block back, in today's words and not the recording's.
+		}
 		h.send(event)
 		story := h.story()
 		if (h.last.Decision == "block") != (want == "block") || strings.HasSuffix(story, "passed") != (i == len(events)-1) {
