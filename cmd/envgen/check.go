@@ -71,6 +71,7 @@ func replyFile(args []string) []string {
 }
 
 func (f *checkFlags) run(cmd *cobra.Command, args []string) (err error) {
+	collectSeldom()
 	if f.since == "" && f.base == "" {
 		return errors.New("--since needs the token that envgen snapshot printed before the work began; for a pull request, use --base REF")
 	}

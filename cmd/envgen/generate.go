@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -50,10 +48,7 @@ write is never replaced.`,
 }
 
 func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
-	// Most of what is allocated lives until the exit, so collecting it often only costs time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
+	collectSeldom()
 	s, err := f.load()
 	if err != nil {
 		return err

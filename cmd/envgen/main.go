@@ -30,6 +30,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -129,4 +130,12 @@ func newRootCommand() *cobra.Command {
 
 func completeWith(cmd *cobra.Command, flag string, choices []string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// collectSeldom is for a command that keeps most of what it allocates until it exits, so that
+// collecting garbage often would only cost time.
+func collectSeldom() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 }

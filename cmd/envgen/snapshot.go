@@ -52,6 +52,7 @@ func addDirFlag(cmd *cobra.Command, dir *string) {
 }
 
 func (f *snapshotFlags) run(cmd *cobra.Command, _ []string) error {
+	collectSeldom()
 	options := snapshotOptions(f.exclude...)
 	if cmd.Flags().Changed("release") {
 		worktree, err := gates.Resume(f.dir, f.release, options)

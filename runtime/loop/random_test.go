@@ -241,7 +241,8 @@ func (r *rogue) stopAtEveryStep(ctx context.Context, p loop.Phase) (*loop.Result
 	background, observe, rowsToLive := r.t.Context(), p.Observer, 0
 	p.Observer = func(row trace.Row) {
 		observe(row)
-		if rowsToLive--; rowsToLive == 0 {
+		// Warnings are stored in one write with the verdict, so no death can come between them.
+		if rowsToLive--; rowsToLive == 0 && row.Type != trace.Warnings {
 			panic(killed{})
 		}
 	}
