@@ -19,5 +19,5 @@ issues:
   max-issues-per-linter: 0
   max-same-issues: 0
 run:
-  build-tags: [agents]
+  build-tags: [agents, runners]
   allow-parallel-runners: true

@@ -1,5 +1,5 @@
-GOLANGCI_LINT_VERSION := v2.15.0
-GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 VERSION ?= $(shell git describe --tags --match 'v[0-9]*' --always --dirty)
 FUZZTIME ?= 10m
@@ -16,14 +16,24 @@ test:
 # The golden packages are named, since ./... leaves out testdata.
 GOLDEN = $(addprefix ./,$(sort $(dir $(wildcard testdata/golden/*/*.go))))
 
-lint: $(GOLANGCI_LINT)
-	for os in linux darwin windows; do GOOS=$$os CGO_ENABLED=0 go vet -tags agents ./... $(GOLDEN) || exit 1; done
-	$(GOLANGCI_LINT) run ./... $(GOLDEN)
-	cd bench && go vet ./... && $(GOLANGCI_LINT) run ./...
-	go mod tidy -diff
+# go vet takes the flags of make dist, so that the two share what they compile.
+VETTED := linux/amd64 darwin/arm64 windows/amd64
 
+lint: $(GOLANGCI_LINT)
+	for platform in $(VETTED); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go vet -trimpath -tags agents,runners ./... $(GOLDEN) || exit 1; \
+	done
+	$(GOLANGCI_LINT) run ./... $(GOLDEN)
+	go mod tidy -diff
+	for module in bench examples/temporal; do (cd $$module && $(GOLANGCI_LINT) run ./... && go mod tidy -diff) || exit 1; done
+
+# conda-forge has a build of the linter, which saves minutes of compiling it.
 $(GOLANGCI_LINT):
-	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+ifneq ($(shell command -v micromamba),)
+	micromamba create --quiet --yes --prefix "$(dir $(@D))" --channel conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION)
+else
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+endif
 
 generate:
 	go generate ./...
