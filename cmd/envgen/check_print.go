@@ -26,6 +26,7 @@ func printVerdict(w io.Writer, palette terminal.Palette, r *phase.Verdict) {
 			failures = append(failures, name+" failed")
 		}
 		for _, check := range gate.Checks {
+			check.Note = report.NoteBeside(gate.Suites, check.Item, check.Note)
 			printCheck(w, palette, check)
 		}
 		report.Suites(w, palette, gate.Suites)
@@ -84,7 +85,8 @@ func printWarnings(w io.Writer, r *phase.Verdict) {
 	for _, gate := range r.Gates {
 		for _, check := range gate.Checks {
 			if check.Warning {
-				fmt.Fprintln(w, "envgen: warning:", terminal.Line(gate.Gate+": "+check.Item+":"), terminal.Block(check.Note))
+				summary, _, _ := strings.Cut(check.Note, "\n")
+				fmt.Fprintln(w, "envgen: warning:", terminal.Line(gate.Gate+": "+check.Item+": "+summary))
 			}
 		}
 	}

@@ -25,8 +25,17 @@ func TestREADME(t *testing.T) {
 		t.Error("the README does not show examples/quickstart/envgen.yaml as it is")
 	}
 	// The test command is the one that is running.
-	newReader(t).walk(strings.Replace(page, "\ngo test ./...\n", "\n", 1))
+	page = strings.Replace(page, "\ngo test ./...\n", "\n", 1)
+	// The reader installs the program, tries setup in a repository of their own, and comes back.
+	page = strings.Replace(page, "## Use it in any repository", "```sh\n"+installAndLeave+"```\n", 1)
+	page = strings.Replace(page, "## Use it in your module", "```sh\ncd ../envgen\n```\n", 1)
+	newReader(t).walk(page)
 }
+
+const installAndLeave = `go install ./cmd/envgen
+mkdir ../shop && cd ../shop && git init -q && go mod init example.com/shop
+printf 'package shop\nimport "testing"\nfunc TestNothing(*testing.T) {}\n' > shop_test.go
+`
 
 func TestTutorial(t *testing.T) {
 	t.Parallel()
@@ -52,7 +61,7 @@ func TestInstall(t *testing.T) {
 		"GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0") // As make dist builds, so that one compilation serves all.
 	r.walk("```sh\ngit init -q && git add -A && git commit -qm start && git tag v0.1.0\n```\n" + read(t, root, "docs/install.md"))
 
-	_, adoption, _ := strings.Cut(read(t, root, "README.md"), "## Use it in your module")
+	_, adoption, _ := strings.Cut(read(t, root, "README.md"), "envgen is not hosted yet")
 	adoption = strings.NewReplacer("go tool envgen", "envgen", " -tool "+module+"/cmd/envgen", "").Replace(adoption)
 	r.walk("```console\n$ envgen version\nenvgen v0.1.0\n```\n" + adoption + "```sh\ngo mod tidy && go vet ./...\n```\n")
 }
