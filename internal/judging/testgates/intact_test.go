@@ -94,6 +94,15 @@ func TestSilencingATestThatFailedAtTheBaseline(t *testing.T) {
 	}
 }
 
+func TestAnIgnoredFileThatWasEditedIsLeftOutOfTheOldTests(t *testing.T) {
+	p := newProject(t, shellProject+"-- conftest.py --\n")
+	p.sh("echo conftest.py >> .gitignore")
+	p.begin(shellSuite, bothGates)
+	p.replace("price.sh", "100", "10")
+	p.write("conftest.py", "half=100\n")
+	p.check().is("fail takes half off")
+}
+
 func TestAnOldSuiteThatCannotRunNeverPasses(t *testing.T) {
 	p := newProject(t, shellProject)
 	p.begin(shellSuite, bothGates)

@@ -16,6 +16,8 @@ type split struct {
 	how  map[string]change.How
 	// tests are the changed test files that the agent answers for, and code the other changed files.
 	tests, code []string
+	// unsaved has those that git ignores and the snapshot has no copy of.
+	unsaved map[string]bool
 
 	// The words of the changed lines, and the tests that files define, are read on first use.
 	words       map[bool]map[string]bool
@@ -27,17 +29,30 @@ func (s *split) changed() []string {
 	return slices.Sorted(slices.Values(slices.Concat(s.tests, s.code)))
 }
 
+// forCopy returns the old paths that a copy restores, and the changed files that it has as they are
+// now. An old path that is unsaved is in neither, so the copy lacks it.
+func (s *split) forCopy(old []string) (restored, kept []string) {
+	isOld := map[string]bool{}
+	for _, file := range old {
+		if isOld[file] = true; !s.unsaved[file] {
+			restored = append(restored, file)
+		}
+	}
+	return restored, slices.DeleteFunc(s.changed(), func(file string) bool { return isOld[file] || s.how[file] == change.Deleted })
+}
+
 func (s *suite) split(ctx context.Context) *split {
 	if s.change != nil {
 		return s.change
 	}
 	list := testfiles.For(s.Suite, s.turn.Dir, func(path string) []byte { return read(ctx, s.turn.Change.Before, path) })
-	s.change = &split{list: list, how: map[string]change.How{}, words: map[bool]map[string]bool{}}
+	s.change = &split{list: list, how: map[string]change.How{}, unsaved: map[string]bool{}, words: map[bool]map[string]bool{}}
 	for _, file := range s.turn.Change.Files() {
 		s.change.add(file)
 	}
 	for _, name := range s.turn.Change.WrittenIgnored() {
-		if how, _ := s.turn.Change.Ignored(name); s.change.how[name] == "" {
+		if how, _ := s.turn.Change.Ignored(name); s.change.how[name] == "" && (how == change.Added || list.Has(name)) {
+			s.change.unsaved[name] = true
 			s.change.add(change.File{Path: name, How: how, Author: change.Agent, Incidental: true})
 		}
 	}

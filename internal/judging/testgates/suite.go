@@ -8,10 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"time"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/judging/testcopy"
 	"github.com/envgen/envgen/internal/judging/testrun"
@@ -64,9 +62,9 @@ func (s *suite) inWorktree(ctx context.Context) (*testrun.Result, error) {
 func (s *suite) inCopy(ctx context.Context, old []string, skipped skips) (*testrun.Result, error) {
 	return s.once(fmt.Sprintf("copy %q %q", old, skipped), func() (*testrun.Result, error) {
 		split := s.split(ctx)
+		restored, kept := split.forCopy(old)
 		worktree, err := testcopy.Make(ctx, testcopy.Plan{
-			Worktree: s.turn.Dir, Change: s.turn.Change, Suite: skipped.applyTo(s.Suite, s.turn.Environ), Old: old,
-			Changed: slices.DeleteFunc(split.changed(), func(path string) bool { return split.how[path] == change.Deleted }),
+			Worktree: s.turn.Dir, Change: s.turn.Change, Suite: skipped.applyTo(s.Suite, s.turn.Environ), Old: restored, Changed: kept,
 			// A run in the worktree may have recorded the expected output anew.
 			Rewritten: func(path string, modified time.Time) bool {
 				return modified.After(s.began) && split.how[path] == "" && split.list.Has(path)

@@ -127,6 +127,10 @@ func (j *junitReader) message(start tag) (string, error) {
 }
 
 func (j *junitReader) testcase(start tag) error {
+	// pytest.exit can end a run with the status 0. The test that it cut short is written without a name.
+	if len(j.suites) > 0 && j.suites[0].attributes["name"] == "pytest" && start.attributes["name"] == "" {
+		return fmt.Errorf("%w: pytest was ended in the middle of a test", ErrCutOff)
+	}
 	test := nameCase(start.attributes, j.suites)
 	test.Outcome = Passed
 	switch start.attributes["status"] {
