@@ -109,9 +109,10 @@ func pythonDisagreement(t *testing.T, trial trial, got pythonOutcome) string {
 		}
 		return fmt.Sprintf("Python says %v, and the interpreter %v", got.Problems, err)
 	case err != nil:
-		// Only a union may word its refusal otherwise, by taking another member for the one that was meant.
-		isOnly := len(refusal.Problems) == 1 && slices.Contains([]string{"missing", "unknown_key", "duplicate_key"}, refusal.Problems[0].Code)
-		if isOnly && !hasUnion(trial) && !hasNumberBeyondFloat(tree(t, trial.Text)) && got.Problems[0].Path != refusal.Problems[0].Path {
+		// A union may take another member for the one that was meant, and a rule another of its fields.
+		want := refusal.Problems[0]
+		isClear := len(refusal.Problems) == 1 && want.Code != "rule" && !hasUnion(trial) && !hasNumberBeyondFloat(tree(t, trial.Text))
+		if isClear && !slices.ContainsFunc(got.Problems, func(p envelope.Problem) bool { return p.Path == want.Path }) {
 			return fmt.Sprintf("Python says %v, and the interpreter %v", got.Problems, err)
 		}
 		return ""

@@ -34,7 +34,7 @@ func (m *module) withoutNull(t *shape.Type) string {
 	case shape.Version:
 		return m.annotated("str", call("_rt.Version", quote(m.contract.Version)))
 	case shape.Int:
-		if t.Min+t.Max+t.MultipleOf == "" {
+		if !t.Constrained() {
 			return "_rt.Int64"
 		}
 		return m.annotated("int", call("_rt.Int", named("min", string(t.Min)), named("max", string(t.Max)), named("multiple_of", string(t.MultipleOf))))

@@ -97,7 +97,7 @@ func (m *module) field(name string, f *shape.Field) string {
 	}
 	doc := f.Doc
 	if f.Deprecated != "" {
-		doc = strings.TrimSpace(doc + "\nDeprecated: " + f.Deprecated)
+		doc = shape.Continue(doc, "Deprecated: "+f.Deprecated)
 	}
 	if doc != "" {
 		arguments = append(arguments, named("description", quote(doc)))

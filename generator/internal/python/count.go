@@ -13,6 +13,24 @@ import (
 // A walk over every value would cost more than pydantic's reading, so what can be counted from the
 // types alone is counted here. A count may be too low, which only costs time, but never too high.
 
+// keyCounterOf names the function that counts the keys of a kind's envelope. With None, decode leaves
+// pydantic's reader out. That one takes 3.0 for no int, and so could choose another member of a union.
+func keyCounterOf(root *shape.Type) string {
+	hangsOnAnInt := false
+	root.Walk(func(union *shape.Type) {
+		if union.Form == shape.Union && !chosenByTagAlone(union) {
+			union.Walk(func(t *shape.Type) { hangsOnAnInt = hangsOnAnInt || t.Form == shape.Int })
+		}
+	})
+	switch {
+	case hangsOnAnInt:
+		return "None"
+	case root.Form == shape.Object:
+		return "models." + className(root) + "._count_keys"
+	}
+	return "runtime.count_keys"
+}
+
 // varies is the count of a type whose values do not all have the same number of keys.
 const varies = -1
 

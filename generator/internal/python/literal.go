@@ -24,8 +24,14 @@ func quoteLines(indent, text string) string {
 func docstring(indent, text string) string {
 	lines := strings.Split(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n"), "\n")
 	for i, line := range lines {
-		quoted := quote(strings.TrimRight(line, " "))
-		if lines[i] = quoted[1 : len(quoted)-1]; i > 0 && lines[i] != "" {
+		line = strings.TrimRight(line, " ")
+		quoted := quote(line)
+		lines[i] = quoted[1 : len(quoted)-1]
+		// A quote needs its backslash only where it could close the docstring.
+		if !strings.Contains(line, `"""`) && !strings.HasSuffix(line, `"`) {
+			lines[i] = strings.ReplaceAll(lines[i], `\"`, `"`)
+		}
+		if i > 0 && line != "" {
 			lines[i] = indent + lines[i]
 		}
 	}

@@ -142,7 +142,7 @@ func (m *module) alias(t *shape.Type, namesLater bool) string {
 func aliasDoc(t *shape.Type) string {
 	var members []string
 	for _, member := range t.Members {
-		if about := strings.TrimSpace(member.Doc + " " + member.Action); t.Form == shape.Enum && about != "" {
+		if about := shape.Continue(member.Doc, member.Action); t.Form == shape.Enum && about != "" {
 			members = append(members, member.Value+": "+about)
 		}
 	}

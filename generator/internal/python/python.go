@@ -67,8 +67,8 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 	files := map[string][]byte{
 		root + "models.py": models.source(),
 		root + "py.typed":  []byte("# " + schema.Mark + "\n"),
-		root + p.SpecFile:  s.Source,
-		// The copy of the spec stays as it was written, so this listing carries the mark for it.
+		root + p.SpecFile:  specCopy(s),
+		// JSON has no comments, so this listing carries the mark for the copy of the spec.
 		root + "generated.txt": []byte("# " + schema.Mark + "\n" + p.SpecFile + "\n"),
 	}
 	for _, kind := range s.Kinds {
@@ -89,10 +89,7 @@ func (p *project) addKinds(contract *shape.Contract, models *module) {
 		export := kindExport{
 			Name: kind.Name, Type: className(root), Prompt: texts.Prompt(), SystemPrompt: texts.SystemPrompt(),
 			Value: models.claim(kindValue(stem), owner), Decode: models.claim("decode_"+stem, owner), Parse: models.claim("parse_"+stem, owner),
-			CountKeys: "runtime.count_keys", ClaimsSuccess: "lambda _: True", OldestRead: contract.OldestRead(kind.Type),
-		}
-		if root.Form == shape.Object {
-			export.CountKeys = "models." + export.Type + "._count_keys"
+			CountKeys: keyCounterOf(root), ClaimsSuccess: "lambda _: True", OldestRead: contract.OldestRead(kind.Type),
 		}
 		if kind.SelfReport != nil {
 			export.ClaimsSuccess = "models." + models.addSelfReport(kind)

@@ -91,9 +91,22 @@ func TestInPython(t *testing.T) {
 		folders = append(folders, filepath.Join(dir, name, "src"))
 	}
 	program := filepath.Join(dir, "envgen")
-	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, root+"cmd/envgen").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
+	run := func(dir string, argv ...string) {
+		cmd := exec.Command(argv[0], argv[1:]...)
+		cmd.Dir = dir
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %v\n%s", argv, err, output)
+		}
 	}
+	run(root, "go", "build", "-ldflags=-s -w", "-o", program, "./cmd/envgen")
+
+	migrated := filepath.Join(dir, "migrated")
+	must(t, os.CopyFS(migrated, os.DirFS("testdata/migrated")))
+	run(migrated, program, "release", "--spec", "first.yaml")
+	run(migrated, program, "release")
+	run(migrated, program, "generate")
+	folders = append(folders, filepath.Join(migrated, "python", "src"))
+
 	t.Setenv("ENVGEN", program)
 	t.Setenv("PYTHONPATH", strings.Join(folders, string(os.PathListSeparator)))
 	pythontest.Run(t, "testdata", nil, "python", "-B", "-m", "unittest")

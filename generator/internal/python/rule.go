@@ -20,7 +20,7 @@ func (m *module) addRules(t *shape.Type) {
 	if len(t.Rules) == 0 {
 		return
 	}
-	text := fmt.Sprintf("def %s(it: %s) -> %[2]s:\n", rulesFunction(t), m.use("typing.Any"))
+	text := fmt.Sprintf("def %s(it: %s) -> %[2]s:\n    broken = []\n", rulesFunction(t), m.use("typing.Any"))
 	for _, rule := range t.Rules {
 		message := "the rule " + rule.Name + " is broken (" + rule.String() + ")"
 		if rule.Hint != "" {
@@ -29,7 +29,7 @@ func (m *module) addRules(t *shape.Type) {
 		refuse := func(applies condition, test *shape.Test) {
 			if test != nil {
 				broken := call("_rt.broken_rule", quote(strings.Join(strings.Fields(message), " ")), quoteAll(placeOf(test)))
-				text += "    if " + join("and", applies, m.condition(test, t).not()).bare() + ":\n        raise " + broken + "\n"
+				text += "    if " + join("and", applies, m.condition(test, t).not()).bare() + ":\n        broken.append(" + broken + ")\n"
 			}
 		}
 		when := always
@@ -39,7 +39,7 @@ func (m *module) addRules(t *shape.Type) {
 		refuse(when, rule.Require)
 		refuse(when.not(), rule.Otherwise)
 	}
-	m.tests = append(m.tests, text+"    return it")
+	m.tests = append(m.tests, text+"    if broken:\n        raise _rt.all_of(broken, it)\n    return it")
 }
 
 // placeOf returns the keys that lead to the first field that a test looks at.

@@ -4,7 +4,7 @@ from .containers import FurtherKeys, IntKey, Items, Tuple
 from .kind import Kind
 from .model import Model, ModelWithNullOrAbsent, OrAbsent, count_keys, fields_set
 from .program import ProgramError
-from .refusal import Problem, Refusal, broken_rule
+from .refusal import Problem, Refusal, all_of, broken_rule
 from .scalars import Const, Int, Int64, Number, Pattern, Text, Timestamp, Version
 from .unions import Members
 from .values import is_a, is_empty, is_number, is_one_of, length
@@ -30,6 +30,7 @@ __all__ = [
     "Timestamp",
     "Tuple",
     "Version",
+    "all_of",
     "broken_rule",
     "count_keys",
     "fields_set",

@@ -51,7 +51,7 @@ class Tuple(Items):
 
     def _sequence(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         variants = [source] if get_origin(source) is tuple else get_args(source)
-        by_length = {}
+        by_length: dict[int, CoreSchema] = {}
         for variant in variants:
             items = list(get_args(variant))
             rest = _unpacked(items[-1]) if items else []

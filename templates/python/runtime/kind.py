@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import SchemaValidator, core_schema
 
 from . import program
-from .reading import MAX_BYTES, Unreadable, read_document
+from .reading import MAX_BYTES, Unreadable, is_plain_json, read_document
 from .refusal import Problem, Refusal, problems_of
 from .scalars import OldestRead
 
@@ -32,7 +32,7 @@ class Kind(Generic[T]):
         *,
         name: str,
         spec: Path,
-        count_keys: Callable[[T], int],
+        count_keys: Callable[[T], int] | None,
         claims_success: Callable[[T], bool],
         prompt: str,
         system_prompt: str = "",
@@ -67,13 +67,14 @@ class Kind(Generic[T]):
         """Read one JSON document exactly as the schema says, or raise Refusal."""
         if isinstance(document, str):
             document = document.encode("utf-8", "surrogatepass")
-        # pydantic's reader is fast, but takes a key that comes twice, and NaN in a key that it
-        # ignores. A text has no more keys than colons behind a quote or a space, so if the model
-        # took that many keys, none was repeated or ignored.
-        if len(document) <= MAX_BYTES and not _space_before_colon(document):
+        # pydantic's reader is fast, but it takes a key that comes twice, and NaN under a key that
+        # the model ignores. Where no space precedes a colon, each key ends in the two bytes ":. So
+        # if the model took as many keys as the text has of those, none was repeated or ignored.
+        if self._count_keys and len(document) <= MAX_BYTES:
             try:
                 envelope = self._validate_json(document)
-                if self._count_keys(envelope) == document.count(b'":'):
+                counts_agree = self._count_keys(envelope) == document.count(b'":')
+                if (counts_agree and not _space_before_colon(document)) or is_plain_json(document):
                     return envelope
             except ValueError:
                 pass  # The exact reader decides. It takes 3.0 as an int, for example.

@@ -6,12 +6,15 @@ import re
 from decimal import Decimal
 from typing import Any, NoReturn
 
+from pydantic_core import from_json, to_json
+
 from .refusal import Problem, spell_path
 
 MAX_BYTES = 16 << 20
 _MAX_DEPTH = 256
 # Python refuses to convert an int with more digits.
 _MAX_DIGITS = 4300
+_ESCAPED_COLON = re.compile(rb"\\u003[aA]")
 
 
 class Unreadable(Exception):
@@ -26,6 +29,14 @@ class _Repeating(dict[str, Any]):
     """An object in which a key came twice."""
 
     key: str
+
+
+def is_plain_json(data: bytes) -> bool:
+    """Report whether data surely repeats no key. Raise ValueError if it has NaN or is no JSON."""
+    # A repeated key is written back only once, so a colon goes missing. An escaped colon would be
+    # written back as a plain one, and make up for it.
+    written_back = to_json(from_json(data, allow_inf_nan=False, cache_strings="keys"))
+    return written_back.count(b":") == data.count(b":") and not _ESCAPED_COLON.search(data)
 
 
 def read_document(data: bytes) -> object:

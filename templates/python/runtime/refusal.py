@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pydantic_core import ErrorDetails, PydanticCustomError, ValidationError
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 _MAX_PROBLEMS = 100
 
@@ -18,7 +19,9 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"{self.path}: {self.message}" if self.path else self.message
+        line = f"{self.path}: {self.message}" if self.path else self.message
+        # An agent's text must not steer a terminal.
+        return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)
 
 
 class Refusal(ValueError):
@@ -43,6 +46,12 @@ def broken_rule(message: str, *keys: str) -> PydanticCustomError:
     return problem("rule", message, at=keys)
 
 
+def all_of(errors: Sequence[PydanticCustomError], value: object) -> ValidationError:
+    """Return the one error with which a validator reports several."""
+    details: list[InitErrorDetails] = [{"type": error, "input": value} for error in errors]
+    return ValidationError.from_exception_data(type(value).__name__, details)
+
+
 def spell_path(steps: Sequence[str | int]) -> str:
     """Write a path as envgen does."""
     path = ""
@@ -50,7 +59,9 @@ def spell_path(steps: Sequence[str | int]) -> str:
         if isinstance(step, int):
             path += f"[{step}]"
         else:
-            key = step if re.fullmatch(r"[\w$-]{1,80}", step) else _quote(step)
+            key = _clip(step)
+            if not key or not all(c.isalpha() or c.isdecimal() or c in "_-$" for c in key):
+                key = json.dumps(key, ensure_ascii=False)
             path += f".{key}" if path else key
     return path
 
@@ -122,7 +133,8 @@ def _problem(steps: Sequence[str | int], detail: ErrorDetails) -> Problem:
 
 
 def _quote(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=repr)
-    text = text if len(text) <= 80 else text[:80] + "…"
-    # An agent's text must not steer a terminal.
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+    return _clip(json.dumps(value, ensure_ascii=False, default=repr))
+
+
+def _clip(text: str) -> str:
+    return text if len(text) <= 80 else text[:80] + "…"

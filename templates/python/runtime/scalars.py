@@ -23,7 +23,7 @@ class Constraint:
         self._keywords = {key: value for key, value in keywords.items() if value is not None}
 
     def __get_pydantic_core_schema__(self, _type: Any, _handler: GetCoreSchemaHandler) -> Any:
-        return self._schema.copy()
+        return dict(self._schema)
 
     def __get_pydantic_json_schema__(self, _schema: Any, _handler: GetJsonSchemaHandler) -> Any:
         return dict(self._keywords)

@@ -45,7 +45,8 @@ class Members:
         return core_schema.tagged_union_schema(choices, self._choose)
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
-        choices = schema["choices"]
+        # The validator of a union's rules is wrapped round the union's own schema.
+        choices = schema.get("schema", schema)["choices"]
         return {"anyOf": [handler(choices[_label(member)]) for member in self._members]}
 
     @cached_property

@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest import mock
 
 import features
+import migrated
 import outdated
 import phases
 import shapes
@@ -30,6 +31,7 @@ class Decode(unittest.TestCase):
             (', "status"\n : "fail"', "status", "duplicate_key"),
             (', "\\u0073tatus": "fail"', "status", "duplicate_key"),
             (', "ignored": [{"a": 1, "a": 1}]', "ignored[0].a", "duplicate_key"),
+            (', "ignored": 1, "ignored": "\\u003a"', "ignored", "duplicate_key"),
             (', "ignored": NaN', "", "syntax"),
             (', "ignored": "\\ud800"', "ignored", "syntax"),
             (', "ignored": ' + "[" * 256 + "]" * 256, "", "too_deep"),
@@ -59,7 +61,8 @@ class Decode(unittest.TestCase):
             ("9223372036854775807.0", 2**63 - 1),
             ("0e99999999999", 0),
         ]:
-            self.assertEqual(traps.decode_names('{"class": "", "from": %s}' % text).from_, number)
+            names = traps.decode_names('{"class": "", "from": ' + text + "}")
+            self.assertEqual(names.from_, number)
 
     def test_a_default_hides_no_repeated_key(self):
         text = '{"tags": [], "points": [], "grid": [], "sparse": null, "open": {}%s}'
@@ -94,15 +97,21 @@ class Decode(unittest.TestCase):
 
     def test_members_that_look_alike_take_no_exponential_time(self):
         for innermost in ['"text"', "null"]:
-            text = '{"sum": %s{"value": %s}%s}' % (
-                '{"left": ' * 60,
-                innermost,
-                ', "value": ""}' * 60,
-            )
+            opening, closing = '{"left": ' * 60, ', "value": ""}' * 60
+            text = '{"sum": ' + opening + '{"value": ' + innermost + "}" + closing + "}"
             if innermost == "null":
                 self.assertEqual(self.refusal(shapes.decode_report, text)[-1][1], "type")
             else:
                 self.assertIsInstance(shapes.decode_report(text).sum, shapes.SumText)
+
+    def test_the_spelling_of_a_number_chooses_no_member(self):
+        self.assertIsInstance(traps.decode_amount('{"value": 3.0}'), traps.AmountWhole)
+        self.assertIsInstance(traps.decode_amount('{"value": 3.5}'), traps.AmountAny)
+
+    def test_every_broken_rule_is_reported(self):
+        text = '{"result": {"ok": false, "error": "e"}, "source": {"url": "ftp:"}}'
+        refusal = self.refusal(shapes.decode_report, text)
+        self.assertEqual(refusal, [("contact", "rule"), ("source.url", "rule")])
 
     def test_patterns_mean_what_they_do_in_the_schema(self):
         for key, good, bad in [
@@ -156,6 +165,12 @@ class Parse(unittest.TestCase):
         self.assertTrue(phases.build_kind.claims_success(build))
         self.assertRaises(phases.Refusal, phases.parse_build, reply, repair=False)
         self.assertRaises(phases.Refusal, phases.parse_build, reply, cut_short=True)
+
+    def test_a_migration_puts_only_its_own_kinds_out_of_date(self):
+        self.assertEqual(migrated.parse_note('{"stamp": "1.0.0"}').stamp, "1.0.0")
+        self.assertEqual(migrated.parse_review('{"stamp": "2.0.0"}').issues, [])
+        with self.assertRaisesRegex(migrated.Refusal, "envgen migrate"):
+            migrated.parse_review('{"stamp": "1.0.0", "findings": ["data loss"]}')
 
     def test_refuses_with_the_programs_words(self):
         with self.assertRaises(phases.Refusal) as caught:

@@ -49,6 +49,12 @@ kinds:
       letters?: {type: string, pattern: '^\p{L}{1,40}$', example: é}
       many_letters?: {type: string, pattern: '^\p{L}{1,500}$', example: é}
 
+  amount:
+    match: first
+    union:
+      whole: {fields: {value: int}}
+      any: {fields: {value: number}}
+
 types:
   Field:
     fields:

@@ -17,16 +17,22 @@ _PATTERN_D4305039 = _rt.Pattern("^[a-z]+$")
 
 
 def _rules_of_Outcome(it: typing.Any) -> typing.Any:
+    broken = []
     if (_rt.is_a(it, OutcomeStuck) and it.retry is True) and not (_rt.is_a(it, OutcomeStuck) and it.reason is not None):
-        raise _rt.broken_rule("the rule retry_is_explained is broken (when retry == true, require reason is present, otherwise require result in [\"done\", \"stuck\"])", "reason")
+        broken.append(_rt.broken_rule("the rule retry_is_explained is broken (when retry == true, require reason is present, otherwise require result in [\"done\", \"stuck\"])", "reason"))
     if not (_rt.is_a(it, OutcomeStuck) and it.retry is True) and it.result not in ("done", "stuck"):
-        raise _rt.broken_rule("the rule retry_is_explained is broken (when retry == true, require reason is present, otherwise require result in [\"done\", \"stuck\"])", "result")
+        broken.append(_rt.broken_rule("the rule retry_is_explained is broken (when retry == true, require reason is present, otherwise require result in [\"done\", \"stuck\"])", "result"))
+    if broken:
+        raise _rt.all_of(broken, it)
     return it
 
 
 def _rules_of_Point(it: typing.Any) -> typing.Any:
+    broken = []
     if (_rt.is_number(it.x) and it.x < 0) and (_rt.is_number(it.y) and it.y < 0):
-        raise _rt.broken_rule("the rule not_both_negative is broken (require not (x < 0 and y < 0))", "x")
+        broken.append(_rt.broken_rule("the rule not_both_negative is broken (require not (x < 0 and y < 0))", "x"))
+    if broken:
+        raise _rt.all_of(broken, it)
     return it
 
 
@@ -54,7 +60,7 @@ Outcome: typing.TypeAlias = typing.Annotated[OutcomeDone | OutcomeStuck, _rt.Mem
 
 
 def is_outcome_finished(value: Outcome) -> bool:
-    """Whether result == \"done\" and files is not empty."""
+    """Whether result == "done" and files is not empty."""
     it: typing.Any = value
     return bool(it.result == "done" and (_rt.is_a(it, OutcomeDone) and not _rt.is_empty(it.files)))
 
@@ -122,7 +128,7 @@ class Collections(_rt.ModelWithNullOrAbsent):
 
     @property
     def is_tagged(self) -> bool:
-        """Whether length(tags) >= 1 and every tags[] matches \"^[a-z]+$\"."""
+        """Whether length(tags) >= 1 and every tags[] matches "^[a-z]+$"."""
         it: typing.Any = self
         return bool((_rt.is_number(_rt.length(it.tags)) and _rt.length(it.tags) >= 1) and all(_PATTERN_D4305039.matches(item1) for item1 in it.tags))
 

@@ -13,7 +13,7 @@ import pydantic
 from . import runtime as _rt
 
 ReportChoice: typing.TypeAlias = typing.Literal["\"; panic(1); \"", "```"]
-"""\"; panic(1); \": */ `
+""""; panic(1); ": */. `
 \\
 """
 

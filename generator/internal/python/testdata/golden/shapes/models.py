@@ -17,10 +17,13 @@ _PATTERN_74C12AB0 = _rt.Pattern("^https:")
 
 
 def _rules_of_Report(it: typing.Any) -> typing.Any:
+    broken = []
     if (it.result is not None and it.result.ok is False) and it.contact is None:
-        raise _rt.broken_rule("the rule failure_has_a_contact is broken (when result.ok == false, require contact is present)", "contact")
+        broken.append(_rt.broken_rule("the rule failure_has_a_contact is broken (when result.ok == false, require contact is present)", "contact"))
     if (it.source is not None and _rt.is_a(it.source, SourceLink)) and not (it.source is not None and (_rt.is_a(it.source, SourceLink) and _PATTERN_74C12AB0.matches(it.source.url))):
-        raise _rt.broken_rule("the rule links_are_secure is broken (when source.url is present, require source.url matches \"^https:\")", "source", "url")
+        broken.append(_rt.broken_rule("the rule links_are_secure is broken (when source.url is present, require source.url matches \"^https:\")", "source", "url"))
+    if broken:
+        raise _rt.all_of(broken, it)
     return it
 
 

@@ -132,8 +132,36 @@ patterns_kind: runtime.Kind[models.Patterns] = runtime.Kind(
 decode_patterns = patterns_kind.decode
 parse_patterns = patterns_kind.parse
 
+amount_kind: runtime.Kind[models.Amount] = runtime.Kind(
+    models.Amount,
+    name="amount",
+    spec=_SPEC,
+    count_keys=None,
+    claims_success=lambda _: True,
+    prompt=(
+        "End your reply with one JSON object, the amount envelope, in a json code fence. Write nothing after it.\n"
+        "\n"
+        "This example shows the shape. Its values are not yours: replace each of them, and each <placeholder>, with what is true.\n"
+        "\n"
+        "```json\n"
+        "{\n"
+        "  \"value\": 0\n"
+        "}\n"
+        "```\n"
+        "\n"
+        "Fields:\n"
+        "- When the envelope is whole (with \"value\"):\n"
+        "  - value: a whole number.\n"
+        "- When the envelope is any (with \"value\"):\n"
+        "  - value: a number.\n"
+    ),
+)
+decode_amount = amount_kind.decode
+parse_amount = amount_kind.parse
+
 KINDS: typing.Final[dict[str, runtime.Kind[typing.Any]]] = {
     "names": names_kind,
     "import": import_kind,
     "patterns": patterns_kind,
+    "amount": amount_kind,
 }

@@ -12,6 +12,18 @@ import pydantic
 
 from . import runtime as _rt
 
+
+class AmountWhole(_rt.Model):
+    value: _rt.Int64
+
+
+class AmountAny(_rt.Model):
+    value: typing.Annotated[float, _rt.Number()]
+
+
+Amount: typing.TypeAlias = typing.Annotated[AmountWhole | AmountAny, _rt.Members({AmountWhole: None, AmountAny: None}, first_match=True)]
+
+
 FieldLiteral: typing.TypeAlias = typing.Literal["a", "b"]
 
 

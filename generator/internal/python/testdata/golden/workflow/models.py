@@ -14,12 +14,15 @@ from . import runtime as _rt
 
 
 def _rules_of_Turn(it: typing.Any) -> typing.Any:
+    broken = []
     if it.needs_input is not None and it.state != "NEEDS_INPUT":
-        raise _rt.broken_rule("the rule question_needs_its_state is broken (when needs_input != null, require state == \"NEEDS_INPUT\"). Set needs_input to null unless a person has to decide.", "state")
+        broken.append(_rt.broken_rule("the rule question_needs_its_state is broken (when needs_input != null, require state == \"NEEDS_INPUT\"). Set needs_input to null unless a person has to decide.", "state"))
     if it.recommendations.product_audit is True and it.recommendations.reason is None:
-        raise _rt.broken_rule("the rule audit_needs_a_reason is broken (when recommendations.product_audit == true, require recommendations.reason != null)", "recommendations", "reason")
+        broken.append(_rt.broken_rule("the rule audit_needs_a_reason is broken (when recommendations.product_audit == true, require recommendations.reason != null)", "recommendations", "reason"))
     if it.state == "NEEDS_FIXES" and _rt.is_empty(it.findings.fix_now):
-        raise _rt.broken_rule("the rule fixes_are_named is broken (when state == \"NEEDS_FIXES\", require findings.fix_now is not empty)", "findings", "fix_now")
+        broken.append(_rt.broken_rule("the rule fixes_are_named is broken (when state == \"NEEDS_FIXES\", require findings.fix_now is not empty)", "findings", "fix_now"))
+    if broken:
+        raise _rt.all_of(broken, it)
     return it
 
 
@@ -164,7 +167,7 @@ class Turn(_rt.Model):
 
     @property
     def is_run_halt(self) -> bool:
-        """Whether state == \"HALT\" or some blockers[].scope == \"run\"."""
+        """Whether state == "HALT" or some blockers[].scope == "run"."""
         it: typing.Any = self
         return bool(it.state == "HALT" or any(item1.scope == "run" for item1 in it.blockers))
 
