@@ -28,7 +28,9 @@ export function untypedKind(name?: string): Kind<Record<string, unknown>>;
 
 /** The flags of envgen phase begin. */
 export interface Options {
+  /** The worktree. The default is the current folder. */
   dir?: string;
+  /** The default is envgen.yaml in the current folder. */
   spec?: string;
   trace?: string;
   name?: string;
@@ -98,6 +100,8 @@ export class Phase<T> {
   /** The first prompt and the system prompt's snippet, if begin returned this phase. */
   readonly prompt: string;
   readonly system: string;
+  /** Whether a step of this object has ended the phase. */
+  readonly done: boolean;
   /** Judges a reply. With the turn's number, a call that is repeated judges nothing twice. */
   turn(reply: string | Reply, options?: { number?: number }): Promise<Result<T>>;
   /** Ends the phase as canceled, and enforces its write boundary. */

@@ -17,6 +17,7 @@ export const untypedKind = (name = "") => ({ name, decode: (json) => ({ ok: true
  */
 export class Phase {
   #kind;
+  done = false;
 
   /**
    * @param {api.Kind<T>} kind
@@ -52,13 +53,14 @@ export class Phase {
    */
   async #step(step, flags, stdin) {
     const result = await call(["phase", step, ...flagsOf({ dir: this.dir, phase: this.id }), ...flags], stdin);
+    this.done = result.done;
     if (result.envelope === null) {
       return result;
     }
     const decoded = this.#kind.decode(JSON.stringify(result.envelope));
     if (!decoded.ok) {
       const problems = decoded.errors.map(({ path, message }) => `${path}: ${message}`).join("; ");
-      throw new EnvgenError(`the generated package does not fit the phase's spec; generate it again: ${problems}`);
+      throw new EnvgenError(`the generated package refuses the envelope; if the spec has changed, generate it again: ${problems}`);
     }
     return { ...result, envelope: decoded.envelope };
   }
@@ -91,6 +93,9 @@ export async function run(kind, request, agent, options) {
     }
     return result;
   } catch (error) {
+    if (phase.done) {
+      throw error;
+    }
     // An error's text may hold secrets, and the message goes into the trace.
     await phase.abort(`the caller threw ${error instanceof Error ? error.name : "a value"}`).catch((failure) => {
       throw new AggregateError([error, failure], `${error}; envgen could not abort the phase ${phase.id}: ${failure.message}`);

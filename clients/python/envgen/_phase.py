@@ -40,7 +40,9 @@ class Options(TypedDict, total=False):
     """The flags of envgen phase begin. Those without a name here go into flags, as they are typed."""
 
     dir: str | os.PathLike[str]
+    """The worktree. The default is the current folder."""
     spec: str | os.PathLike[str]
+    """The default is envgen.yaml in the current folder."""
     trace: str | os.PathLike[str]
     name: str
     writes: Sequence[str]
@@ -86,11 +88,15 @@ class Phase(Generic[T]):
     ) -> None:
         self.id, self.dir = id, os.path.abspath(dir)
         self.prompt, self.system = prompt, system
-        self._kind, self._done = kind, False
+        self.done = False
+        """Whether a step of this object has ended the phase."""
+        self._kind = kind
 
     def turn(self, reply: str | Reply, *, number: int = 0) -> Result[T]:
         """Judge a reply. With the turn's number, a call that is repeated judges nothing twice."""
         reply = Reply(reply) if isinstance(reply, str) else reply
+        if not isinstance(reply, Reply):
+            raise TypeError(f"a reply is a str or a Reply, not {type(reply).__name__}")
         flags = [
             f"--turn={number}",
             f"--session={reply.session}",
@@ -108,7 +114,7 @@ class Phase(Generic[T]):
         return self
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        if self._done:
+        if self.done:
             return
         if error is None:
             self.abort()
@@ -121,14 +127,16 @@ class Phase(Generic[T]):
 
     def _step(self, step: str, flags: list[str], stdin: str = "") -> Result[T]:
         printed = call(["phase", step, f"--dir={self.dir}", f"--phase={self.id}", *flags], stdin)
-        self._done = printed["done"]
+        self.done = printed["done"]
         if printed["envelope"] is None:
             return result_of(printed, None)
         try:
             return result_of(printed, self._kind.decode(json.dumps(printed["envelope"])))
         except ValueError as error:
-            advice = "the generated package does not fit the phase's spec; generate it again"
-            raise EnvgenError(f"{advice}: {error}") from error
+            raise EnvgenError(
+                "the generated package refuses the envelope; "
+                f"if the spec has changed, generate it again: {error}"
+            ) from error
 
 
 def begin(kind: Kind[T], request: str, **options: Unpack[Options]) -> Phase[T]:
@@ -173,7 +181,7 @@ async def run_async(
     """Do as run does, for an agent that is a coroutine function. Canceling aborts the phase."""
     # A step cannot be canceled. With one thread for all steps, an abort waits for the one under way.
     steps = ThreadPoolExecutor(max_workers=1)
-    begun = steps.submit(begin, kind, request, **options)
+    begun = steps.submit(lambda: begin(kind, request, **options))
 
     def leave(error: BaseException) -> None:
         if not begun.cancelled() and begun.exception() is None:

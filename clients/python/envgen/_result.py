@@ -62,6 +62,7 @@ class Result(Generic[T_co]):
     """What to send to the agent next, unless the phase is done."""
     envelope: T_co | None
     """The reply's valid envelope. Unless ok is set, it is only a claim."""
+    claims_success: bool
     turns: int
     problems: list[Note]
     repairs: list[Note]
@@ -94,6 +95,7 @@ def result_of(printed: dict[str, Any], envelope: T_co | None) -> Result[T_co]:
         message=printed["message"],
         correction=printed["correction"],
         envelope=envelope,
+        claims_success=printed["claims_success"],
         turns=printed["turns"],
         problems=notes("problems"),
         repairs=notes("repairs"),

@@ -53,10 +53,7 @@ func compile(version, platform string) (file, error) {
 	}
 	defer os.RemoveAll(dir)
 	goos, goarch, _ := strings.Cut(platform, "/")
-	program := file{name: "envgen", executable: true}
-	if goos == "windows" {
-		program.name += ".exe"
-	}
+	program := file{name: programName(platform), executable: true}
 	path := filepath.Join(dir, program.name)
 	cmd := exec.Command("go", "build", "-ldflags", "-s -w -X main.releaseVersion="+version, "-trimpath", "-o", path, "./cmd/envgen")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
@@ -65,6 +62,13 @@ func compile(version, platform string) (file, error) {
 	}
 	program.content, err = os.ReadFile(path)
 	return program, err
+}
+
+func programName(platform string) string {
+	if strings.HasPrefix(platform, "windows/") {
+		return "envgen.exe"
+	}
+	return "envgen"
 }
 
 // platform is how pip and npm name an OS/ARCH.
