@@ -95,11 +95,12 @@ def problems_of(error: ValidationError, document: object) -> list[Problem]:
         for steps, detail in located
         for depth in range(len(steps) + (not detail["type"].endswith("_type")))
     }
-    return [
+    problems = [
         _problem(steps, detail)
         for steps, detail in located
         if not (detail["type"].endswith("_type") and steps in entered)
     ]
+    return list(dict.fromkeys(problems))
 
 
 def _locate(detail: ErrorDetails, value: Any) -> tuple[str | int, ...]:
@@ -111,7 +112,7 @@ def _locate(detail: ErrorDetails, value: Any) -> tuple[str | int, ...]:
             steps.append(step)
             value = value[step]
     context = detail.get("ctx", {})
-    absent = detail["loc"][-1:] if detail["type"] == "missing" else ()
+    absent = detail["loc"][-1:] if detail["type"] == "missing" and isinstance(value, dict) else ()
     return (*steps, *context.get("at", absent))
 
 
@@ -119,7 +120,9 @@ def _problem(steps: Sequence[str | int], detail: ErrorDetails) -> Problem:
     sort, context = detail["type"], detail.get("ctx", {})
     code = "type" if sort.endswith("_type") else _CODES.get(sort, sort)
     expected = re.sub(r"^\w+ should (be|have) ", "expected ", detail["msg"])
-    if code == "missing":
+    if code == "missing" and isinstance(detail["input"], list):
+        code, message = "length", f"got {_quote(detail['input'])}; expected more items"
+    elif code == "missing":
         message = "this key is missing" + (f"; {expected}" if context else "")
     elif code == "unknown_key":
         message = "this key is not allowed"
