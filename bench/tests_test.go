@@ -19,7 +19,7 @@ import (
 func BenchmarkTestsCopy(b *testing.B) {
 	dir, outside := largeRepository(b), b.TempDir()
 	started, worktree := filepath.Join(outside, "started"), filepath.Join(outside, "worktree")
-	checker, check := testsGates(b, dir, fmt.Sprintf("[sh, -c, 'echo > %s; echo 1..1; echo ok 1']", started))
+	checker, check := testsGates(b, dir, fmt.Sprintf("[sh, -c, '[ -e .git ] || echo > %s; echo 1..1; echo ok 1']", started))
 	var began time.Time
 	checker.OnGate = func(string) { began = time.Now() }
 	writeFile(b, dir, "src/added_test.go", "package src\n")

@@ -1,6 +1,8 @@
 package testgates_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -194,6 +196,17 @@ installs: [ -d .git ] || { rm node_modules/absolute; pwd > .venv/lib/python3/sit
 		t.Errorf("the worktree was\n%s\nand is\n%s", before, after)
 	}
 	p.sh(`copy=$(cat "$WORKTREE_FILE"); [ ! -e "$copy" ]`)
+}
+
+func TestACopyThatACrashLeftIsRemoved(t *testing.T) {
+	p := newProject(t, shellProject)
+	p.begin(shellSuite, "tests_intact")
+	// The folder gets its name last, since the other tests sweep too.
+	left := strings.TrimSpace(p.sh(`d=$(mktemp -d); mkdir -p "$d/in/copy"; touch "$d/lock"; left=${TMPDIR:-/tmp}/envgen-scratch-$$; mv "$d" "$left"; echo "$left"`))
+	p.check().is()
+	if _, err := os.Stat(filepath.Join(left, "in")); err == nil {
+		t.Errorf("%s is still there", left)
+	}
 }
 
 func TestLinkNamesWhatElseTheCopyNeeds(t *testing.T) {

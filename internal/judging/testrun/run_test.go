@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -79,6 +80,28 @@ func TestEndlessOutputIsStoppedInBoundedMemory(t *testing.T) {
 	runtime.ReadMemStats(&memory)
 	if !strings.Contains(result.Problem, "too much output") || !result.Stopped || memory.HeapSys > maxOutput/4 {
 		t.Errorf("%q, with a heap of %d bytes", result.Problem, memory.HeapSys)
+	}
+}
+
+func TestARunThatIsStoppedLeavesNoProcess(t *testing.T) {
+	// The child holds a FIFO open, so a read of it ends only once the child has.
+	fifo := filepath.Join(t.TempDir(), "fifo")
+	if err := syscall.Mkfifo(fifo, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ended := make(chan string, 1)
+	go func() {
+		said, _ := os.ReadFile(fifo)
+		ended <- string(said)
+	}()
+	result := run(t, `(trap "" HUP; echo child; exec sleep 60) > "$FIFO" & wait`, shape.Suite{Timeout: time.Second, Env: map[string]string{"FIFO": fifo}})
+	select {
+	case said := <-ended:
+		if said != "child\n" || !result.Stopped {
+			t.Errorf("the child said %q, and the run ended with %q", said, result.Problem)
+		}
+	case <-time.After(20 * time.Second):
+		t.Error("the child is still running")
 	}
 }
 
