@@ -22,12 +22,15 @@ func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
 		return
 	}
 	switch wasFirst, isFirst := p.types[older].FirstMatch, p.types[newer].FirstMatch; {
-	case len(untagged[older]) < 2:
-	case wasFirst && !isFirst:
+	case len(untagged[older]) < 2 || wasFirst == isFirst || neverOverlap(untagged[older]) && neverOverlap(untagged[newer]):
+	case wasFirst:
 		p.add(&finding{sort: ConstraintTightened, message: "now refuses an object that is valid as several members", probes: c.blends(p, older, untagged[older]), undecided: true})
 		return
-	case isFirst && !wasFirst:
+	default:
 		p.add(&finding{sort: ConstraintLoosened, message: "now reads an object that is valid as several members as the first", probes: c.blends(p, newer, untagged[newer]), undecided: true})
+	}
+	if c.Schemas && p.types[newer].FirstMatch {
+		return // An anyOf does not say which of its alternatives a valid object is.
 	}
 	for i, owner := range untagged[older] {
 		for j, rival := range untagged[newer] {
@@ -84,10 +87,25 @@ func excludes(rival, owner *shape.Type) bool {
 	return slices.ContainsFunc(rival.OwnFields(), func(f *shape.Field) bool {
 		own := owner.ValueType(f.Key)
 		return f.Required() && (own == nil || disjoint(own, f.Type))
-	}) || slices.ContainsFunc(owner.OwnFields(), func(f *shape.Field) bool {
+	}) || refusesAll(rival, owner)
+}
+
+// refusesAll reports whether rival plainly refuses a key or a value that every object of owner has.
+func refusesAll(rival, owner *shape.Type) bool {
+	return slices.ContainsFunc(owner.OwnFields(), func(f *shape.Field) bool {
 		other := rival.ValueType(f.Key)
 		return f.Required() && (other == nil && rival.Unknown == shape.Reject || other != nil && disjoint(other, f.Type))
 	})
+}
+
+// neverOverlap reports whether plainly no object, whatever its keys, is valid as two of the variants.
+func neverOverlap(variants []variant) bool {
+	for i, a := range variants {
+		if slices.ContainsFunc(variants[:i], func(b variant) bool { return !refusesAll(a.object, b.object) && !refusesAll(b.object, a.object) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // disjoint reports whether two types plainly have no value in common.

@@ -61,6 +61,12 @@ func TestTuplesKeysAndUnionsWithoutAStringTag(t *testing.T) {
 		{before: "a: {tag: t, union: {x: {}, y: {}}}", after: `a: {match: one, union: {x: {fields: {t: const("x")}}, y: {fields: {t: const("y")}}, z: {}}}`, want: `major constraint_tightened a new_rejects {"a":{"t":"x"}}` + "\n" +
 			`major constraint_tightened a new_rejects {"a":{"t":"y"}}` + "\n" +
 			`minor union_member_added a old_rejects {"a":{}}`, asSchemas: true},
+		{before: "a: {further: map(int)}", after: "a: {further: map(int), fields: {b?: int | string | null}}", want: `minor optional_field_added a.b`},
+		{before: "a: {further: map(int)}", after: "a: {further: map(int), fields: {b?: int(0..) | null}}", want: `major constraint_tightened a.b new_rejects {"a":{"b":-1}}` + "\n" +
+			`minor optional_field_added a.b`},
+		{before: "a: {match: first, union: {" + line + ", " + path + "}}", after: "a: {match: first, union: {" + path + ", " + line + "}}", want: ``, asSchemas: true},
+		{before: "a: {match: first, unknown_fields: reject, union: {" + url + ", " + path + "}}", after: "a: {match: one, unknown_fields: reject, union: {" + url + ", " + path + "}}", want: ``},
+		{before: "a: {match: one, union: {" + url + ", " + path + "}}", after: "a: {match: one, union: {" + url + ", " + line + "}}", want: `major required_field_added a(l).line new_rejects {"a":{"path":"a"}}`, asSchemas: true},
 		{before: "a: {match: first, union: {" + url + ", " + path + "}}", after: "a: {match: one, union: {" + url + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"url":"a","path":"a"}}`},
 	} {
 		got := summarize(diff.Compare(load(t, "fields:; >"+c.before), load(t, "fields:; >"+c.after), diff.Options{Schemas: c.asSchemas}))

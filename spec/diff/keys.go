@@ -130,6 +130,21 @@ func (c *comparison) compareFurther(p *pair, objects both[*shape.Type]) {
 	}
 }
 
+// compareDeclaredKey compares the type of an object's further keys with that of a new field, which
+// takes one of them over. Since the field is new, it is free to take null or other JSON types as well.
+func (c *comparison) compareDeclaredKey(p *pair, at both[node], types both[*shape.Type]) {
+	if jsonTypes(types[older])&^jsonTypes(types[newer]) != 0 || types[older].AdmitsNull() && !types[newer].AdmitsNull() ||
+		types[older].Resolve().Form == shape.Any {
+		c.compareUse(p, at, types)
+		return
+	}
+	for _, jsonType := range nonNullTypes {
+		if own := part(types[older], jsonType); own != nil && types[newer].Resolve().Form != shape.Any {
+			c.link(p, at, pairKey{types: both[*shape.Type]{own, part(types[newer], jsonType)}})
+		}
+	}
+}
+
 // entryNode returns the node of a further key of an object, or of an entry of a map that stands for one.
 func entryNode(t *shape.Type, key string) node {
 	if t.Form == shape.Map {

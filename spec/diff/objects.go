@@ -67,7 +67,7 @@ func (c *comparison) compareObjects(p *pair, objects both[*shape.Type]) {
 		p.add(fieldAdded(f, at, objects[older].Unknown == shape.Reject && further == nil))
 		if further != nil { // Old documents may have the key among their further keys.
 			at[older] = entryNode(p.types[older], f.Key)
-			c.compareUse(p, at, both[*shape.Type]{further, f.Type})
+			c.compareDeclaredKey(p, at, both[*shape.Type]{further, f.Type})
 		}
 	}
 	if objects[older].Further == nil && objects[newer].Further == nil {

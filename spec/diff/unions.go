@@ -92,7 +92,9 @@ func (c *comparison) compareUnions(p *pair) {
 func (c *comparison) matchUntagged(all both[[]variant], tag string) (matched int) {
 	byName := func(v variant) string { return v.tag.Text }
 	byOutline := func(v variant) string { return outline(v.object) }
-	byRequiredKeys := func(v variant) string { return keySet(v.object, func(f *shape.Field) bool { return f.Key != tag && f.Required() }) }
+	byRequiredKeys := func(v variant) string {
+		return keySet(v.object, func(f *shape.Field) bool { return f.Key != tag && f.Required() })
+	}
 	byKeys := func(v variant) string { return keySet(v.object, func(f *shape.Field) bool { return f.Key != tag }) }
 	likenesses := []func(variant) string{byName, byOutline, byRequiredKeys, byKeys}
 	if c.Schemas {
@@ -121,6 +123,12 @@ func (c *comparison) matchUntagged(all both[[]variant], tag string) (matched int
 		for s := range unmatched {
 			unmatched[s] = slices.DeleteFunc(unmatched[s], func(v *variant) bool { return taken[v] })
 		}
+	}
+	// The last one of each version is taken for one member that changed, if the two have a key in common.
+	if before, after := unmatched[older], unmatched[newer]; len(before) == 1 && len(after) == 1 && c.Schemas &&
+		slices.ContainsFunc(before[0].object.OwnFields(), func(f *shape.Field) bool { return after[0].object.Field(f.Key) != nil }) {
+		after[0].id = before[0].id
+		matched++
 	}
 	return matched
 }
