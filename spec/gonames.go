@@ -51,10 +51,20 @@ func (l *loader) checkGoNames() {
 	}
 }
 
-// fromClashingFields reports whether two types are written in one owner, where the clash of their
-// fields' names says it all.
+// fromClashingFields reports whether two types are written in one owner that has two fields of one Go
+// name, where the clash of those says it all.
 func fromClashingFields(a, b *shape.Type, owners map[any]*declaration) bool {
-	return owners[a] != nil && owners[a] == owners[b] && owners[a].t.Form == shape.Object
+	if owners[a] == nil || owners[a] != owners[b] {
+		return false
+	}
+	taken := map[string]bool{}
+	for _, f := range owners[a].t.Fields {
+		if taken[f.GoName] {
+			return true
+		}
+		taken[f.GoName] = true
+	}
+	return false
 }
 
 func (l *loader) reportClash(first, second goname.Name) {

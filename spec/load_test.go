@@ -106,3 +106,25 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestTypesInsideAFieldGetDistinctGoNames(t *testing.T) {
+	parse := func(fields string) (*spec.Spec, error) {
+		return spec.Parse("envgen.yaml", []byte("{envgen: 1, contract: c, version: 1.0.0, kinds: {k: {fields: {"+fields+"}}}}"))
+	}
+	s, err := parse(`a: "map(enum(x), map(int, map(enum(y), int)))"`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, declared := range s.Types {
+		names = append(names, declared.GoName)
+	}
+	if got := strings.Join(names, " "); got != "K KAKey KAKey2" {
+		t.Errorf("the types are %s", got)
+	}
+	for _, fields := range []string{`a: "map(enum(x), int)", a_key: enum(y)`, `a: tuple(enum(x)), a_item0: enum(y)`} {
+		if _, err := parse(fields); err == nil || !strings.Contains(err.Error(), "both need the Go name") {
+			t.Errorf("%s: got %v", fields, err)
+		}
+	}
+}

@@ -22,9 +22,9 @@ type resolver struct {
 	// self applies where the whole type is one enum or tuple, and groups where it is one enum.
 	self   *declaration
 	groups *node
-	// declared counts the enums and tuples so far.
-	declared int
-	failed   bool
+	// declared counts the enums and tuples so far, and enumKeys the enums that are a map's keys.
+	declared, enumKeys int
+	failed             bool
 }
 
 func (r *resolver) resolve(written *syntax.Type) *shape.Type {
@@ -62,7 +62,7 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 		}
 	case shape.List, shape.Map:
 		if written.Key != nil {
-			t.Key = r.part(r.site.goName+"Key", written.Key)
+			t.Key = r.key(written.Key)
 		}
 		t.Elem = r.resolve(written.Elem)
 	case shape.Tuple:
@@ -87,6 +87,17 @@ func (r *resolver) part(goName string, written *syntax.Type) *shape.Type {
 	t := inner.resolve(written)
 	r.failed = r.failed || inner.failed
 	return t
+}
+
+// key resolves the type of a map's keys. Enums after the first get a number, as in declareNext.
+func (r *resolver) key(written *syntax.Type) *shape.Type {
+	goName := r.site.goName + "Key"
+	if written.Form == shape.Enum {
+		if r.enumKeys++; r.enumKeys > 1 {
+			goName += strconv.Itoa(r.enumKeys)
+		}
+	}
+	return r.part(goName, written)
 }
 
 // declareNext returns the declaration for the next enum or tuple. All but the first get a number.

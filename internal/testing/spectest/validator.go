@@ -2,8 +2,10 @@ package spectest
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -48,13 +50,16 @@ func Validator(t testing.TB, schema []byte) func(document string) error {
 }
 
 // BeyondSchema reports whether Decode and a schema may rightly disagree on a document. It has a
-// duplicate key, a leap second, a whole number past 64 bits, or another number that changes when it
-// is read as a float64 and written again.
+// duplicate key, a leap second, a whole number past 64 bits as a value or a key, or another number that
+// changes when it is read as a float64 and written again.
 func BeyondSchema(document string) bool {
 	v, err := jsontree.Parse(document)
 	return err != nil || Contains(v, func(v *jsontree.Value) bool {
 		keys := map[string]bool{}
 		for _, m := range v.Members {
+			if _, err := strconv.ParseInt(m.Key, 10, 64); errors.Is(err, strconv.ErrRange) {
+				return true
+			}
 			keys[m.Key] = true
 		}
 		if _, fits := v.Int(); v.Type == jsontree.Number && !fits {
