@@ -72,8 +72,9 @@ func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
 			}
 		}
 	case shape.Object:
-		l.object(t, example, path, indent)
+		l.object(t, example, path, indent, nil)
 	case shape.Union:
+		required := requiredBySome(t)
 		for _, m := range t.Members {
 			object, condition := m.Type.Resolve(), "When "+memberCondition(t, m, path)
 			doc := sentence(cmp.Or(m.Doc, object.Doc))
@@ -82,7 +83,12 @@ func (l *legend) inside(t *shape.Type, example *Document, path, indent string) {
 			}
 			l.fields = append(l.fields, strings.TrimRight(indent+"- "+condition+": "+doc, " "))
 			// Every field of a member is listed, so that each member's shape can be read off whole.
-			l.object(object, nil, path, indent+"  ")
+			l.object(object, nil, path, indent+"  ", func(key string) string {
+				if required[key] {
+					return " (only when " + memberCondition(t, m, path) + ")"
+				}
+				return ""
+			})
 			l.addRules(object, condition+": ")
 		}
 	}
@@ -105,7 +111,20 @@ func memberCondition(union *shape.Type, m *shape.Member, path string) string {
 	return condition
 }
 
-func (l *legend) object(t *shape.Type, example *Document, path, indent string) {
+// requiredBySome returns the keys that some member of a union requires.
+func requiredBySome(union *shape.Type) map[string]bool {
+	required := map[string]bool{}
+	for _, object := range union.Objects() {
+		for _, f := range object.Fields {
+			required[f.Key] = required[f.Key] || f.Required()
+		}
+	}
+	return required
+}
+
+// object describes an object's fields. For a union's member, proviso says when a key may be left out
+// that another member requires.
+func (l *legend) object(t *shape.Type, example *Document, path, indent string, proviso func(key string) string) {
 	values := map[string]*Document{}
 	if example != nil {
 		for _, m := range example.Members {
@@ -114,8 +133,13 @@ func (l *legend) object(t *shape.Type, example *Document, path, indent string) {
 	}
 	for _, f := range t.OwnFields() {
 		place, shown := join(path, f.Key), values[f.Key]
-		if !f.Required() && !l.isOmissible[place] {
-			l.omissible, l.isOmissible[place] = append(l.omissible, place), true
+		if listed := place; !f.Required() {
+			if proviso != nil {
+				listed += proviso(f.Key)
+			}
+			if !l.isOmissible[listed] {
+				l.omissible, l.isOmissible[listed] = append(l.omissible, listed), true
+			}
 		}
 		var notes []string
 		if doc := oneLine(cmp.Or(f.Doc, f.Type.Resolve().Doc)); doc != "" && !showsText(shown, "<"+doc+">") {
