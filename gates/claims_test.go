@@ -185,6 +185,20 @@ func TestManyFalseQuotesInALongLineEndAtTheLimit(t *testing.T) {
 	wantStarts(t, []string{got[0], got[len(got)-1]}, "-app.js:1: the quote is not in the file", "-app.js:1: not looked up")
 }
 
+func TestLargeFilesAreSearchedOrRefusedByTheLimit(t *testing.T) {
+	t.Parallel()
+	dir := newRepo(t, "", "")
+	phase := begin(t, dir, gates.Options{})
+	for name, content := range map[string]string{
+		"bundle.js": strings.Repeat("a=b+c;", 10<<20/6) + "\n<<<<<<< HEAD\n",
+		"huge.py":   strings.Repeat("x = 1\n", 3<<20),
+		"image.png": strings.Repeat("\x00", 17<<20),
+	} {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))
+	}
+	wantStarts(t, judgeClaims(t, phase, "no_placeholders", `{}`), "-bundle.js:2: a conflict", "-huge.py: not searched: huge.py is over 16 MiB", "+image.png:")
+}
+
 func TestNoPlaceholders(t *testing.T) {
 	const stub = `printf 'def %s():\n    raise NotImplementedError\n' `
 	const commit = "; git add -A; git commit -qm more"
@@ -205,6 +219,7 @@ func TestNoPlaceholders(t *testing.T) {
 		"dots in new code":      {"", "printf '1\\n// ...\\n9\\n' > a.go", `{}`, []string{"+a.go:"}},
 		"a pattern":             {"", "printf 'debugger;\\nx = \"debugger\";\\n' > a.js", `{}`, []string{"-a.js:1: matches debugger"}},
 		"a conflict in prose":   {"", "echo '<<<<<<< HEAD' >> docs/guide.md", `{}`, []string{"!docs/guide.md:2: a conflict marker"}},
+		"a refused input":       {"", `printf 'def f(a):\n    if a:\n        raise NotImplementedError(f"no {a}")\n' > a.py`, `{}`, []string{"!a.py:3: a stub, unless"}},
 		"a generated stub":      {"", "{ echo '# DO NOT EDIT. TODO'; " + stub + "f; } > a.py", `{}`, []string{"!a.py:3: a stub"}},
 		"binary and a link":     {"", `printf '\0\n<<<<<<< HEAD\n' > blob; ln -s '<<<<<<< HEAD' link`, `{}`, []string{"+blob: no line", "+link: no line"}},
 		"other people's stub": {

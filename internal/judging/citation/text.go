@@ -1,6 +1,7 @@
 package citation
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -42,17 +43,19 @@ func (b *budget) read(r io.Reader) (*text, error) {
 	if *b <= 0 {
 		return nil, errNoWork
 	}
-	content, err := textfile.Read(r, maxFileBytes)
+	decoded := bufio.NewReaderSize(textfile.NewReader(r), sniffBytes)
+	// An error shows again when the rest is read.
+	if start, _ := decoded.Peek(sniffBytes); bytes.IndexByte(start, 0) >= 0 {
+		return nil, errBinary
+	}
+	content, err := textfile.Read(decoded, maxFileBytes)
 	if errors.Is(err, textfile.ErrTooLarge) {
 		*b -= maxFileBytes
 		return nil, errTooLarge
 	}
 	*b -= budget(len(content))
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case bytes.IndexByte(content[:min(len(content), sniffBytes)], 0) >= 0:
-		return nil, errBinary
 	}
 	t := &text{packed: content[:0], ends: make([]int32, 0, bytes.Count(content, []byte("\n"))+1)}
 	// The packed text is never longer than what has been read, so it can take that place.

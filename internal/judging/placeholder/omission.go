@@ -35,8 +35,10 @@ var (
 	elisionPhrase = regexp.MustCompile(`^(?:` + rest + `(?:\W|$)|(?:and )?(?:the )?rest(?: of\b|$)|(?:\d+ )?(?:more|additional) ` + someWords + things + `(?: here)?$|` +
 		`(?:code|implementation|snip|truncated|no changes?(?: here| below| above)?)$|` +
 		`(?:\S+ ){0,3}(?:unchanged|omitted|same as (?:before|above)|as before|(?:remains?|stays?) the same)\b)`)
-	// sampleComment is a comment inside a comment, as in the example of a doc comment.
-	sampleComment = regexp.MustCompile(`^(?://[/!]?|\*|#)\s+(?://|/\*|#)`)
+	// nestedComment is a comment inside a comment, as in the example of a doc comment.
+	nestedComment = regexp.MustCompile(`^(?://[/!]?|\*|#)\s+(?://|/\*|#)`)
+	// indentedComment is a line of such an example, if the comment began above it.
+	indentedComment = regexp.MustCompile(`^(?://[/!]?|\*|#)(?: ?\t| {3})`)
 )
 
 // likelihood says how sure it is that a line stands for omitted code.
@@ -55,8 +57,10 @@ func (f *finder) omissionOn(l line, comment, code string) likelihood {
 		comment, code = code, ""
 	}
 	words := commentWords(comment)
-	if !containsAny(words, "...", "rest", "remain", "exist", "unchanged", "untouched", "same", "as ", "omitted", "elided", "brevity", "here") ||
-		sampleComment.MatchString(comment) {
+	if !containsAny(words, "...", "rest", "remain", "exist", "unchanged", "untouched", "same", "as ", "omitted", "elided", "brevity", "here") {
+		return unlikely
+	}
+	if nestedComment.MatchString(comment) || f.addedComment != "" && indentedComment.MatchString(comment) {
 		return unlikely
 	}
 	phrase := strings.Trim(words, ". ()[]")
@@ -66,7 +70,7 @@ func (f *finder) omissionOn(l line, comment, code string) likelihood {
 		if f.addedComment == "" {
 			return possibly
 		}
-	case strings.HasPrefix(words, "...") || strings.HasSuffix(words, "..."):
+	case strings.HasPrefix(words, "...") || strings.HasSuffix(words, "...") && !strings.HasSuffix(words, ", ..."):
 		if elisionPhrase.MatchString(phrase) || omissionPhrase.MatchString(phrase) {
 			return surely
 		}

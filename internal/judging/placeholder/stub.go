@@ -15,7 +15,7 @@ var (
 	stubMessage = regexp.MustCompile(`^[^%{]*\b(?:not (?:yet )?implemented|unimplemented|implement me|to be implemented)\b[^%{]*$|^todo\b`)
 	stubComment = regexp.MustCompile(`^(?:stub\W+)?(?:not (?:yet )?implemented(?: yet)?|unimplemented)\W*$`)
 	// refusalMessage names the value that is refused, or says what is supported.
-	refusalMessage = regexp.MustCompile(`(?i)["'].*(?:\{.*\}|%[a-z(]|support|\bunknown\b|\bonly\b|\bcannot\b)`)
+	refusalMessage = regexp.MustCompile(`(?i)["'].*(?:\{.*\}|%[a-z(]|support|available|\bunable\b|\bunknown\b|\bonly\b|\bcannot\b)`)
 )
 
 // isStub reports a line that fails in place of doing the work.
