@@ -53,6 +53,7 @@ func (p *Phase) Enforce(ctx context.Context, boundary Boundary) ([]Violation, er
 		}
 	}
 	e := p.newEnforcement(rules, diff)
+	defer p.snapshot.RevertsTold()
 	err = e.run(ctx, diff)
 	return e.violations(), err
 }
@@ -182,7 +183,11 @@ func (e *enforcement) warn(w *warnings) {
 		}
 	}
 	for _, file := range e.stranded {
-		w.add("were moved and could not be moved back", file.Path, "moved here from "+file.From+", and left here: "+file.Err.Error())
+		if file.Path == "" {
+			w.add("did not come back with their folder", file.From, "gone with its folder, and not put back: git ignores it, so "+file.Err.Error())
+		} else {
+			w.add("were moved and could not be moved back", file.Path, "moved here from "+file.From+", and left here: "+file.Err.Error())
+		}
 	}
 }
 

@@ -46,6 +46,7 @@ func (p *Phase) inspect(ctx context.Context, boundary Boundary, mayWrite bool, r
 	found.Undone = p.undone(ctx, before, after)
 	var warned warnings
 	enforced := p.newEnforcement(rules, after)
+	defer p.snapshot.RevertsTold()
 	err = enforced.run(ctx, before)
 	enforced.warn(&warned)
 	p.warnOfOutside(&warned)

@@ -85,6 +85,11 @@ func (p *Phase) warnOfChanges(w *warnings, r *rules, diff *snapshot.Diff, dealtW
 	if shared > 0 {
 		w.add("", ".", fmt.Sprintf("another phase ran in this worktree and may write %d of the changed files too; they count as this agent's", shared))
 	}
+	for _, path := range diff.LostRepositories() {
+		if dealtWith[path] == nil && !p.snapshot.Excludes(path) {
+			w.add("held a repository that is gone", path, "a nested repository is gone with its history, of which the snapshot has no copy")
+		}
+	}
 	for _, path := range diff.Hidden {
 		if !p.snapshot.Excludes(path) {
 			w.add("are hidden by a new .gitignore rule", path, "added behind a .gitignore rule from this phase, so no gate has seen it")
@@ -102,6 +107,9 @@ func (w *warnings) addLosses(losses []snapshot.Loss) {
 		}
 		if loss.Earlier {
 			when = "went in an earlier phase"
+		}
+		if loss.SetAside {
+			what, when = "what was written", "was reverted by a check that was killed"
 		}
 		w.list = append(w.list, Warning{Path: loss.Path, Kept: loss.Kept, Note: what + " " + when + "; a copy is kept in " + loss.Kept})
 	}

@@ -135,3 +135,25 @@ func Merge(base, ours, theirs string) (merged string, ok bool) {
 	}
 	return text.String() + strings.Join(baseLines[done:], ""), true
 }
+
+// KeepsBoth reports whether merged has every line that a side added to base, lacks every line that
+// a side removed, and differs from base in no other line. It does not look at their order.
+func KeepsBoth(base, ours, theirs, merged string) bool {
+	counts := map[string][4]int{}
+	for i, text := range []string{base, ours, theirs, merged} {
+		for _, line := range Split(text) {
+			count := counts[line]
+			count[i]++
+			counts[line] = count
+		}
+	}
+	for _, count := range counts {
+		byUs, byThem, inAll := count[1]-count[0], count[2]-count[0], count[3]-count[0]
+		// Where both sides added or removed a line, they may have made the very same edit.
+		alike := byUs*byThem > 0 && min(byUs, byThem, byUs+byThem) <= inAll && inAll <= max(byUs, byThem, byUs+byThem)
+		if inAll != byUs+byThem && !alike {
+			return false
+		}
+	}
+	return true
+}

@@ -12,7 +12,11 @@ var cacheNames = setOf(`
 	.ipynb_checkpoints .coverage htmlcov .pytype .pyre
 	node_modules bower_components .pnpm-store .npm .parcel-cache .turbo .next .nuxt .svelte-kit .vite .angular
 	.nyc_output .eslintcache .stylelintcache .sass-cache
+	vendor site-packages Pods
 	.cache .gradle .terraform .dart_tool .zig-cache .direnv .DS_Store Thumbs.db`)
+
+// outputNames are the folders that builds write to.
+var outputNames = setOf("build _build dist out target obj coverage")
 
 var cacheExtensions = setOf(".pyc .pyo .egg-info .tsbuildinfo")
 
@@ -28,6 +32,16 @@ func setOf(words string) map[string]bool {
 func CacheIn(name string) string {
 	for part := range strings.SplitSeq(name, "/") {
 		if cacheNames[part] || cacheExtensions[path.Ext(part)] {
+			return part
+		}
+	}
+	return ""
+}
+
+// OutputIn returns the first part of a folder's path that is named as a build's output is, or "".
+func OutputIn(folder string) string {
+	for part := range strings.SplitSeq(folder, "/") {
+		if outputNames[part] {
 			return part
 		}
 	}

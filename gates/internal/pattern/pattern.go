@@ -151,14 +151,17 @@ func (l List) Covers(name string) (Cover, string) {
 	case e.literal == name:
 		return Named, e.written
 	}
-	cache := CacheIn(name)
-	namesCache := func(e entry) bool {
-		return !e.excludes && e.matches(name) && slices.Contains(strings.Split(e.literal, "/"), cache)
-	}
-	if cache != "" && !slices.ContainsFunc(l, namesCache) {
+	if cache := CacheIn(name); cache != "" && !l.Names(name, cache) {
 		return SweptCache, e.written
 	}
 	return Swept, e.written
+}
+
+// Names reports whether an entry that matches a path spells out the given part of it.
+func (l List) Names(name, part string) bool {
+	return slices.ContainsFunc(l, func(e entry) bool {
+		return !e.excludes && e.matches(name) && slices.Contains(strings.Split(e.literal, "/"), part)
+	})
 }
 
 // Literal returns a list of plain paths, in which no character has a meaning of its own.

@@ -56,6 +56,11 @@ func (m *merger) run(ctx context.Context) error {
 			return err
 		}
 	}
+	if found.unaided && len(found.results) > 0 {
+		if m.byGit, err = m.deltas(ctx, start, found.results[len(found.results)-1]); err != nil {
+			return err
+		}
+	}
 	for i, tip := range found.tips {
 		base, err := m.repo.MergeBase(ctx, start, tip)
 		// Two tips can share commits, which the earlier one has brought already.
@@ -71,7 +76,7 @@ func (m *merger) run(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(m.dropOwn(ctx, found.ownBelow), m.noteRebaseUnderWay(ctx), m.markLanded(ctx, found.results))
+	return errors.Join(m.dropOwn(ctx, found.ownBelow), m.dropReturned(ctx, found.setAside), m.noteRebaseUnderWay(ctx), m.markLanded(ctx, found.results))
 }
 
 // continueRebase brings the commits that a rebase, which had stopped at the snapshot, still had to replay.
@@ -109,6 +114,28 @@ func (m *merger) dropOwn(ctx context.Context, commits []gitrepo.Commit) error {
 		}
 	}
 	return nil
+}
+
+// dropReturned takes back the paths whose arrival holds a change from one of the agent's own commits.
+func (m *merger) dropReturned(ctx context.Context, commits []gitrepo.Commit) error {
+	for _, commit := range commits {
+		// A commit that a gc has pruned shows nothing.
+		deltas, _ := m.deltas(ctx, commit.Parents[0], commit.ID)
+		for path, delta := range deltas {
+			a := m.arrivals[path]
+			if a == nil || a.conflict {
+				continue
+			}
+			// To merge a change into a file that has it already changes nothing.
+			holdsIt := func(file blob) bool {
+				merged, ok := m.merge(ctx, blob{Version: delta.From}, file, blob{Version: delta.To}, gitrepo.Version{})
+				return ok && merged.Version == file.Version
+			}
+			// The agent may just have committed what was there at the snapshot.
+			a.conflict = holdsIt(a.inHead) && !holdsIt(m.asSnapshot(ctx, path).onDisk)
+		}
+	}
+	return ctx.Err()
 }
 
 // noteRebaseUnderWay covers a rebase that has stopped halfway. A file whose commits it has not yet

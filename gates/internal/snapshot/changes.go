@@ -54,6 +54,8 @@ type Diff struct {
 	ignoredThen, ignoredNew, ignoredGone pathSet
 	// unstaged are the files whose staged version was in no other place, and has been dropped from the index.
 	unstaged []*file
+	// movedWork is set by Rescue if a new file holds uncommitted work that may be a person's.
+	movedWork bool
 }
 
 // comparison is the work of one call of Diff.
@@ -72,6 +74,9 @@ type comparison struct {
 // Diff compares the worktree with the snapshot. Guarded paths count even if they are ignored.
 func (s *Snapshot) Diff(ctx context.Context, guard Guard) (*Diff, error) {
 	if err := s.load(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.recoverRevert(); err != nil {
 		return nil, err
 	}
 	c := &comparison{Diff: &Diff{snapshot: s}, m: s.manifest, guard: guard, changes: map[string]*Change{}}
@@ -120,7 +125,7 @@ func (c *comparison) add(ctx context.Context, changed Change) {
 }
 
 func (c *comparison) protectsIgnored(path string) bool {
-	return c.snapshot.protectsIgnored(c.guard, path)
+	return c.snapshot.protectsIgnored(c.guard, c.found, path)
 }
 
 func (c *comparison) tracks(path string) bool {
@@ -210,7 +215,16 @@ func (c *comparison) findNew(ctx context.Context) error {
 		// A commit says nothing of the ignored files, so none of them is new beside it.
 		return err
 	}
-	return c.addNew(ctx, c.ignoredNew.extract(func(path string) bool { return c.protectsIgnored(path) || c.snapshot.Watches(c.guard, path) }), true)
+	return c.addNew(ctx, c.ignoredNew.extract(func(path string) bool {
+		return c.protectsIgnored(path) && !c.isBuildOutput(path) || c.snapshot.Watches(c.guard, path)
+	}), true)
+}
+
+// isBuildOutput reports whether a new file lies in an ignored folder such as dist, which no protected
+// entry names. A compiler writes dist/a.test.js there, which **/*.test.js is not meant to forbid.
+func (c *comparison) isBuildOutput(path string) bool {
+	folder := pattern.OutputIn(parent(path))
+	return folder != "" && c.found.ignoredFolders[parent(path)] && !c.snapshot.namesFolder(c.guard, path, folder)
 }
 
 func (c *comparison) addNew(ctx context.Context, paths []string, ignored bool) error {
@@ -305,6 +319,20 @@ func (d *Diff) WrittenIgnored() []string {
 
 // IsFolder reports whether the path is a folder now: a nested .git, or one that cannot be read.
 func (c *Change) IsFolder() bool { return c.now.Mode.IsDir() }
+
+// LostRepositories returns the nested repositories whose git folder has been deleted, and not just moved.
+func (d *Diff) LostRepositories() (gitFolders []string) {
+	for _, changed := range d.Changes {
+		switch {
+		case !isGitMarker(changed.Path):
+		case changed.How == change.Added && changed.IsFolder():
+			return nil
+		case changed.How == change.Deleted && changed.then != nil && changed.then.Stamp.Mode.IsDir():
+			gitFolders = append(gitFolders, changed.Path)
+		}
+	}
+	return gitFolders
+}
 
 // IsSubmodule reports whether the change is that of the commit which a submodule is recorded at.
 func (d *Diff) IsSubmodule(c *Change) bool {

@@ -49,9 +49,20 @@ func (s *Snapshot) Watches(guard Guard, path string) (watches bool) {
 }
 
 // protectsIgnored reports whether a file that git ignores is protected. A cache that an entry merely sweeps over is not.
-func (s *Snapshot) protectsIgnored(guard Guard, path string) bool {
-	cover, _ := s.Protection(guard, path)
-	return cover >= pattern.Swept
+func (s *Snapshot) protectsIgnored(guard Guard, found *listing, path string) bool {
+	if cover, _ := s.Protection(guard, path); cover < pattern.Swept {
+		return false
+	}
+	cache := found.markedCache(path)
+	return cache == "" || s.namesFolder(guard, path, base(cache))
+}
+
+// namesFolder reports whether an entry that protects a path spells out the path, or the given folder's name.
+func (s *Snapshot) namesFolder(guard Guard, path, folder string) (names bool) {
+	s.eachName(path, func(name string) {
+		names = names || slices.ContainsFunc(guard.Protected, func(list pattern.List) bool { return list.Names(name, folder) })
+	})
+	return names
 }
 
 // eachName visits a path, and each other name that it has through a link.

@@ -98,20 +98,10 @@ func (c *comparison) extractHidden(ctx context.Context, owner int, then, now out
 		case !today.Ignores(name, false):
 		case !between.Ignores(name, false):
 			revealed = append(revealed, path)
-		case !before.Ignores(name, false) && !c.inCache(path):
+		case !before.Ignores(name, false) && pattern.CacheIn(path) == "" && c.found.markedCache(path) == "":
 			c.Hidden = append(c.Hidden, path)
 		}
 	}
 	c.ignoredNew.extract(func(path string) bool { _, found := slices.BinarySearch(revealed, path); return found })
 	return revealed
-}
-
-// inCache knows a tool's cache by its name, or by the file with which the tool marks it.
-func (c *comparison) inCache(path string) bool {
-	for folder := parent(path); folder != ""; folder = parent(folder) {
-		if c.ignoredNew.has(folder+"/CACHEDIR.TAG") || c.ignoredNew.has(folder+"/pyvenv.cfg") {
-			return true
-		}
-	}
-	return pattern.CacheIn(path) != ""
 }

@@ -2,8 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/gates/internal/lines"
@@ -27,6 +25,8 @@ type merger struct {
 	*comparison
 	repo *repo
 	then repoInfo
+	// byGit has what git made of each path, if it merged without any help from the agent.
+	byGit map[string]gitrepo.Delta
 }
 
 // deltas compares two commits, by the worktree's paths.
@@ -90,7 +90,7 @@ func (m *merger) bring(ctx context.Context, base, tip string) error {
 	for path, delta := range theirs {
 		a := m.arrivalAt(ctx, path)
 		before := *a
-		if m.mergeInto(ctx, a, delta); a.conflict && !before.conflict && delta.From.HasContent() && (delta.To.Mode == 0 || before.inHead.Mode == 0) {
+		if m.mergeInto(ctx, a, delta, m.byGit[path].To); a.conflict && !before.conflict && delta.From.HasContent() && (delta.To.Mode == 0 || before.inHead.Mode == 0) {
 			unmatched[path] = &before
 		}
 	}
@@ -102,54 +102,21 @@ func (m *merger) bring(ctx context.Context, base, tip string) error {
 	return err
 }
 
-func (m *merger) mergeInto(ctx context.Context, a *arrival, delta gitrepo.Delta) {
+func (m *merger) mergeInto(ctx context.Context, a *arrival, delta gitrepo.Delta, byGit gitrepo.Version) {
 	merged := map[gitrepo.Version]blob{}
 	for _, side := range []*blob{&a.inHead, &a.inIndex, &a.onDisk} {
 		result, ok := merged[side.Version]
 		if !ok && !a.conflict {
-			result, ok = m.merge(ctx, blob{Version: delta.From}, *side, blob{Version: delta.To})
+			result, ok = m.merge(ctx, blob{Version: delta.From}, *side, blob{Version: delta.To}, byGit)
 			merged[side.Version], a.versions = result, append(a.versions, result.Version)
 		}
 		*side, a.conflict = result, a.conflict || !ok
 	}
 }
 
-// maxRenameTrials bounds the merges that are tried to find where renamed files went.
-const maxRenameTrials = 200
-
-// followRenames tries each file that one side added as the new name of a file that it deleted. The
-// guess is right if merging under that name gives what the index now has.
-func (m *merger) followRenames(ctx context.Context, unmatched map[string]*arrival, ours, theirs map[string]gitrepo.Delta) {
-	// The candidates are the added files to which the merge in the repository did more than add them.
-	candidates := func(side map[string]gitrepo.Delta) []string {
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(side)), func(path string) bool {
-			return side[path].From.Mode != 0 || side[path].To == m.indexVersion(path)
-		})
-	}
-	addedByUs, addedByThem, trials := candidates(ours), candidates(theirs), 0
-	for _, from := range slices.Sorted(maps.Keys(unmatched)) {
-		delta, added := theirs[from], addedByUs
-		if delta.To.Mode == 0 {
-			added = addedByThem
-		}
-		for _, to := range added {
-			if trials++; trials > maxRenameTrials {
-				return
-			}
-			moved, renamed := *unmatched[from], gitrepo.Delta{From: delta.From, To: theirs[to].To}
-			if delta.To.Mode != 0 {
-				moved, renamed = *m.asSnapshot(ctx, to), delta
-			}
-			if m.mergeInto(ctx, &moved, renamed); !moved.conflict && moved.inHead.Version == m.indexVersion(to) {
-				m.arrivals[to], m.arrivals[from] = &moved, &arrival{versions: []gitrepo.Version{{}}}
-				break
-			}
-		}
-	}
-}
-
-// merge merges three versions of a file as git does.
-func (m *merger) merge(ctx context.Context, base, ours, theirs blob) (merged blob, ok bool) {
+// merge merges three versions of a file as git does. Git may know better, through a merge driver
+// such as union, so its result is taken if that keeps the lines of both sides.
+func (m *merger) merge(ctx context.Context, base, ours, theirs blob, byGit gitrepo.Version) (merged blob, ok bool) {
 	switch {
 	case ours.Version == base.Version || ours.Version == theirs.Version:
 		return theirs, true
@@ -174,7 +141,12 @@ func (m *merger) merge(ctx context.Context, base, ours, theirs blob) (merged blo
 		}
 	}
 	text, ok := lines.Merge(texts[0], texts[1], texts[2])
-	return m.blobOf(mode, text), ok
+	if merged = m.blobOf(mode, text); !ok || merged.ID != byGit.ID {
+		if other, isText := m.text(ctx, blob{Version: byGit}); isText && lines.KeepsBoth(texts[0], texts[1], texts[2], other) {
+			return m.blobOf(mode, other), true
+		}
+	}
+	return merged, ok
 }
 
 func (m *merger) blobOf(mode uint32, text string) blob {

@@ -25,6 +25,8 @@ type moves struct {
 	emptied map[string]string
 	// lostSight is set if an ignored file is gone, and could not be found.
 	lostSight bool
+	// missing are those of such files that lay in a folder which the revert makes again.
+	missing []string
 }
 
 type destination struct {
@@ -58,8 +60,13 @@ func (d *Diff) planMoves(changes []Change, forbids func(path string) bool) *move
 	}
 	for _, from := range m.irreplaceable() {
 		to, found := m.find(from)
-		if m.lostSight = m.lostSight || !found && pattern.CacheIn(from) == ""; found && wanted(from, to) {
+		switch {
+		case found && wanted(from, to):
 			m.back[to] = from
+		case !found && pattern.CacheIn(from) == "":
+			if m.lostSight = true; m.ignoredGone.has(from) && reverting[m.topmostGone(parent(from))] {
+				m.missing = append(m.missing, from)
+			}
 		}
 	}
 	for from := range d.snapshot.manifest.folders {
@@ -72,11 +79,21 @@ func (d *Diff) planMoves(changes []Change, forbids func(path string) bool) *move
 	return m
 }
 
-// irreplaceable returns the files that are gone, and that the snapshot cannot write again.
+// topmostGone returns the highest of a folder and its parents that no longer exists, or "".
+func (m *moves) topmostGone(folder string) (gone string) {
+	for ; folder != ""; folder = parent(folder) {
+		if _, exists := m.found.folders[folder]; !exists {
+			gone = folder
+		}
+	}
+	return gone
+}
+
+// irreplaceable returns the files that are gone, and that the revert will not write again.
 func (m *moves) irreplaceable() []string {
 	paths := m.ignoredGone.matching(func(string) bool { return true })
 	for _, changed := range m.Changes {
-		if changed.How == change.Deleted && changed.then != nil && m.snapshot.manifest.idOf(changed.then) == "" {
+		if changed.How == change.Deleted && changed.then != nil && (changed.OnlyWatched || m.snapshot.manifest.idOf(changed.then) == "") {
 			paths = append(paths, changed.Path)
 		}
 	}
@@ -172,6 +189,9 @@ func (m *moves) mayBeMoved(changed Change) bool {
 // moveBack carries out the plan. It returns an outcome for both places of each file.
 func (r *reverter) moveBack(plan *moves) map[string]Outcome {
 	outcomes := map[string]Outcome{}
+	for _, from := range plan.missing {
+		r.stranded = append(r.stranded, Stranded{From: from, Err: errNoCopy})
+	}
 	for _, from := range slices.Sorted(maps.Keys(plan.back)) {
 		to := plan.back[from]
 		_, err := r.makeFolders(parent(to), r.nearestFolder(parent(to)))

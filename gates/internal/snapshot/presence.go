@@ -28,7 +28,12 @@ const (
 // Lease is how long after its last use a phase without a process is taken to be running.
 const Lease = time.Hour
 
-const lockSuffix = ".lock"
+// Beside its record, a phase has a lock while its process runs. The lock of a process that was
+// killed is renamed, and stays until the work that its agent wiped has been rescued.
+const (
+	lockSuffix   = ".lock"
+	killedSuffix = ".killed"
+)
 
 // Presence is what a phase tells the other phases in its repository. It outlives the snapshot,
 // because a phase that overlapped this one may be judged later.
@@ -76,7 +81,6 @@ func (st Store) writePresence(token string, p Presence) error {
 
 // Announce tells the other phases that this one has begun.
 func (s *Snapshot) Announce(lifetime Lifetime) error {
-	s.store.closeKilled()
 	return s.openSpan(Presence{Dir: s.Dir, Confined: s.Confined, Writes: s.Writes, Protected: s.Protected, Lifetime: lifetime})
 }
 
@@ -112,6 +116,7 @@ func (s *Snapshot) updatePresence(update func(Presence) error) error {
 // Reopen marks the phase as running again. A passive lifetime leaves the phase's own as it is.
 func (s *Snapshot) Reopen(lifetime Lifetime) error {
 	s.store.closeKilled()
+	s.store.forgetKill(s.Token)
 	if err := os.Remove(s.file(endedFile)); err != nil && !isGone(err) {
 		return err
 	}
@@ -135,7 +140,7 @@ func (s *Snapshot) withdraw() error {
 	})
 	if s.running != nil {
 		err = errors.Join(err, s.running.Close())
-		_ = os.Remove(s.running.Path()) // A lock that stays is removed when the next phase begins.
+		_ = os.Remove(s.running.Path()) // A lock that stays expires with the record.
 		s.running = nil
 	}
 	return err
@@ -151,9 +156,13 @@ func (s *Snapshot) Touch() {
 }
 
 // closeKilled ends the phases whose process has died, so that they overlap none that begins later.
-func (st Store) closeKilled() {
+// It returns the tokens of the killed phases that have not been dealt with.
+func (st Store) closeKilled() (killed []string) {
 	entries, _ := os.ReadDir(filepath.Join(string(st), phasesFolder))
 	for _, entry := range entries {
+		if token, wasKilled := strings.CutSuffix(entry.Name(), killedSuffix); wasKilled {
+			killed = append(killed, token)
+		}
 		token, isLock := strings.CutSuffix(entry.Name(), lockSuffix)
 		if !isLock {
 			continue
@@ -166,9 +175,12 @@ func (st Store) closeKilled() {
 		lock := flock.New(st.presenceFile(token) + lockSuffix)
 		if free, _ := lock.TryRLock(); free {
 			p.close(time.Now())
-			_ = errors.Join(st.writePresence(token, p), lock.Close(), os.Remove(lock.Path())) // The next phase tries again.
+			// If this fails, the next phase tries again.
+			_ = errors.Join(lock.Close(), os.Rename(lock.Path(), st.presenceFile(token)+killedSuffix), st.writePresence(token, p))
+			killed = append(killed, token)
 		}
 	}
+	return killed
 }
 
 // Overlapping returns the other phases that ran while this one did, each with only those spans.

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"context"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,42 +12,6 @@ import (
 // This file decides which commits are other people's. Names and dates say nothing, since the agent
 // commits under the person's name and can set any date. The refs at the snapshot say which commits
 // were there, and the reflogs say which were made here, which were fetched, and how HEAD reached them.
-
-var (
-	// makesCommit matches the reflog messages of the commands that make a commit.
-	makesCommit = regexp.MustCompile(`^(commit|revert|am)\b|^cherry-pick: |: Merge made by|` +
-		`^(rebase|pull)[^:]*\((pick|continue|reword|edit|squash|fixup|merge)\): `)
-	// bringsCommits matches those of a merge, a pull and the start of a rebase.
-	bringsCommits = regexp.MustCompile(`^(merge|pull)\b|^commit \(merge\)|^initial pull|^rebase[^:]*(\(start\): |: checkout |: fast-forward)`)
-	replaysCommit = regexp.MustCompile(`^[^:]*\((pick|continue|reword|edit|squash|fixup|finish|abort)\): `)
-)
-
-// logMark is the end of HEAD's reflog at the snapshot. It is not a position, because a gc drops old entries.
-type logMark struct {
-	Last gitrepo.Move
-	// Count is how often the log had that very entry.
-	Count int
-}
-
-func markOf(log []gitrepo.Move) (mark logMark) {
-	for _, move := range log {
-		if move == log[len(log)-1] {
-			mark = logMark{move, mark.Count + 1}
-		}
-	}
-	return mark
-}
-
-// after returns the entries that follow the mark.
-func (m logMark) after(log []gitrepo.Move) []gitrepo.Move {
-	from, seen := 0, 0
-	for i, move := range log {
-		if move == m.Last && seen < m.Count {
-			from, seen = i+1, seen+1
-		}
-	}
-	return log[from:]
-}
 
 // readHistory notes what a later comparison needs to tell which commits were there.
 func (s *Snapshot) readHistory(ctx context.Context, r *repo) (then pastHistory, err error) {
@@ -88,6 +51,11 @@ type provenance struct {
 	ownBelow []gitrepo.Commit
 	// results are the commits at which HEAD stood after each merge, pull or rebase.
 	results []string
+	// unaided is set if git finished all of those by itself, without stopping for the agent.
+	unaided bool
+	// setAside are the commits that the agent made and HEAD does not have, each with the commit
+	// that it followed as its only parent. They can come back under another id, as a squash merge does.
+	setAside []gitrepo.Commit
 }
 
 // inquiry is the work of finding the provenance of one repository.
@@ -97,6 +65,8 @@ type inquiry struct {
 	// heads are HEAD and what a merge is adding to it, and starts are the same at the snapshot.
 	heads, starts []string
 	moves         []gitrepo.Move
+	// erased is set if the agent has emptied the reflogs, which then say nothing of what it made.
+	erased bool
 }
 
 func (s *Snapshot) provenance(ctx context.Context, r *repo, then repoInfo) (found provenance, err error) {
@@ -108,7 +78,7 @@ func (s *Snapshot) provenance(ctx context.Context, r *repo, then repoInfo) (foun
 	if err != nil {
 		return found, err
 	}
-	q.moves = then.History.Mark.after(log)
+	q.moves, q.erased = then.History.Mark.after(log), then.History.Mark.wasErased(log)
 	if found.theirs, found.results, err = q.brought(ctx); err != nil || len(found.theirs) == 0 {
 		return found, err
 	}
@@ -134,6 +104,14 @@ func (s *Snapshot) provenance(ctx context.Context, r *repo, then repoInfo) (foun
 		}
 	}
 	slices.Reverse(found.tips)
+	found.unaided = r.Unfinished().Name == "" && !slices.ContainsFunc(q.moves, func(move gitrepo.Move) bool { return resolvesByHand.MatchString(move.Message) })
+	previous := then.Head
+	for _, move := range q.moves {
+		if _, inHead := own[move.To]; !inHead && commitsByHand.MatchString(move.Message) {
+			found.setAside = append(found.setAside, gitrepo.Commit{ID: move.To, Parents: []string{previous}})
+		}
+		previous = move.To
+	}
 	return found, err
 }
 
@@ -192,7 +170,7 @@ func (q inquiry) ownCommits(ctx context.Context, known []string) (map[string]boo
 	made, pushed, fetched := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, move := range logs {
 		switch {
-		case makesCommit.MatchString(move.Message) && move.Message != "cherry-pick: fast-forward":
+		case makesCommit.MatchString(move.Message) && move.Message != "cherry-pick: fast-forward", move.Ref == "refs/stash":
 			made[move.To] = true
 		case move.Message == "update by push":
 			pushed[move.To] = true
@@ -206,7 +184,7 @@ func (q inquiry) ownCommits(ctx context.Context, known []string) (map[string]boo
 			fetched[id] = true
 		}
 	}
-	maps.DeleteFunc(fetched, func(id string, _ bool) bool { return made[id] })
+	maps.DeleteFunc(fetched, func(id string, _ bool) bool { return made[id] || q.erased })
 	notFetched, err := q.Commits(ctx, q.heads, slices.AppendSeq(known, maps.Keys(fetched)))
 	own := map[string]bool{}
 	for _, commit := range unknown {

@@ -19,6 +19,8 @@ type Loss struct {
 	Staged bool
 	// Earlier is set if the work went in an earlier phase, which ended without a verdict that said so.
 	Earlier bool
+	// SetAside is set for what a revert took out of the worktree before its process was killed.
+	SetAside bool
 	// ID is the blob id of the content.
 	ID string
 }
@@ -35,7 +37,10 @@ func (d *Diff) Rescue(ctx context.Context) ([]Loss, error) {
 		return nil, err
 	}
 	untold, records := s.readUntold()
-	told = append(told, untold...)
+	for _, loss := range untold {
+		// This very phase may have been killed, and rescued by a later one.
+		told = append(slices.DeleteFunc(told, func(known Loss) bool { return known.Kept == loss.Kept }), loss)
+	}
 	gone, fresh, err := d.keepWiped(ctx, told)
 	if len(fresh) > 0 || len(untold) > 0 {
 		err = errors.Join(err, s.write(rescuedFile, slices.Concat(told, fresh)))
@@ -46,6 +51,9 @@ func (d *Diff) Rescue(ctx context.Context) ([]Loss, error) {
 	// A read-only store can still be checked against, as long as nothing needs keeping.
 	if marked := s.write(judgedFile, true); len(gone) > 0 {
 		err = errors.Join(err, marked)
+	}
+	if err == nil {
+		s.store.forgetKill(s.Token)
 	}
 	for _, loss := range told {
 		if loss.Earlier && !slices.Contains(gone, loss) {
@@ -91,6 +99,9 @@ func (d *Diff) keepWiped(ctx context.Context, known []Loss) (gone, fresh []Loss,
 func (s *Snapshot) rescueUntold(ctx context.Context) error {
 	if s.inMemory != nil || s.Blind {
 		return nil
+	}
+	if err := s.recoverRevert(); err != nil {
+		return err
 	}
 	// Most phases touch no uncommitted work, which the manifest alone can tell.
 	if err := s.loadManifest(); err != nil || len(s.touchedWork(ctx)) == 0 {

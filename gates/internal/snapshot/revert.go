@@ -26,8 +26,9 @@ type Outcome struct {
 	Err     error
 }
 
-// Stranded is a file that the agent moved, and that a revert had to leave where it is.
+// Stranded is a file that a revert could not bring back with its folder.
 type Stranded struct {
+	// From is where the file was. Path is where the agent has moved it, or empty if it was not found.
 	Path, From string
 	Err        error
 }
@@ -37,6 +38,9 @@ var (
 	errPlaceTaken = errors.New("another file has taken its place")
 	errMayBeMoved = errors.New("it is older than the phase and may be a git-ignored file that was moved, so it was left where it is")
 )
+
+// tempPrefix starts the name of a file that is being put back, until it is complete.
+const tempPrefix = ".envgen-"
 
 // reverter is the work of one call of Revert.
 type reverter struct {
@@ -128,7 +132,8 @@ func (r *reverter) restore(ctx context.Context, then *file) (outcome Outcome) {
 	}
 	// The original waits in the nearest folder that is real, so that no link is written through.
 	nearest := r.nearestFolder(parent(then.Path))
-	temp := filepath.Join(filepath.FromSlash(nearest), ".envgen-"+rand.Text()+".tmp")
+	temp := filepath.Join(filepath.FromSlash(nearest), tempPrefix+rand.Text()+".tmp")
+	r.noteStep(filepath.ToSlash(temp), "")
 	defer func() { _ = r.root.Remove(temp) }()
 	exact, err := r.stage(ctx, then, temp)
 	if err != nil {
@@ -208,6 +213,9 @@ func (r *reverter) setAside(path string) (string, error) {
 		return "", errors.New("one of its folders has just been replaced")
 	}
 	to, err := r.keeper.place(path)
+	if err == nil {
+		r.noteStep(path, to)
+	}
 	if err == nil && os.Rename(from, to) != nil {
 		// The store may be on another file system.
 		if err = copyTree(from, to); err == nil {

@@ -11,13 +11,13 @@ import (
 	"context"
 	"crypto"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 )
@@ -60,6 +60,8 @@ type Snapshot struct {
 	running *flock.Flock
 	// gatesRunning says that the record of running gates is this process's own.
 	gatesRunning bool
+	// journal is open from this process's first revert until RevertsTold.
+	journal *os.File
 	// donors are the folders of the snapshots that a new one shares parts with.
 	donors []string
 	links  linkTable

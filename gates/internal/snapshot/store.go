@@ -44,6 +44,7 @@ const (
 	manifestFile  = "manifest"
 	ledgerFile    = "ledger"
 	gatesFile     = "gates"
+	journalFile   = "journal"
 	logsFile      = "logs"
 	inheritedFile = "inherited"
 	rescuedFile   = "rescued"
@@ -85,29 +86,37 @@ func (otherFormat) Unwrap() error   { return ErrUnknown }
 
 // Open returns the worktree's snapshot with the given token.
 func (st Store) Open(dir, token string, backend gitrepo.Backend) (*Snapshot, error) {
-	unknown := fmt.Errorf("%w %.40q in %s: it was released, has expired or is another worktree's", ErrUnknown, token, dir)
-	if raw, err := hex.DecodeString(token); err != nil || len(raw) != tokenBytes {
-		return nil, unknown
-	}
-	s := &Snapshot{Token: token, store: st, backend: backend}
-	switch err := s.read(headerFile, &s.Header); {
+	s, err := st.openAnywhere(token, backend)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, unknown
+		return nil, fmt.Errorf("%w %.40q in %s: it was released, has expired or is another worktree's", ErrUnknown, token, dir)
 	case err != nil:
 		return nil, err
-	case s.Format != format:
+	case s.Dir != dir:
+		return nil, fmt.Errorf("%w %q in %s: it is a snapshot of %s", ErrUnknown, token, dir, s.Dir)
+	}
+	// Use puts off expiry. A read-only store can still be checked against.
+	_ = os.Chtimes(s.file(""), time.Time{}, time.Now())
+	return s, nil
+}
+
+// openAnywhere returns a snapshot of any worktree that uses the store. The error is fs.ErrNotExist if there is none.
+func (st Store) openAnywhere(token string, backend gitrepo.Backend) (*Snapshot, error) {
+	if raw, err := hex.DecodeString(token); err != nil || len(raw) != tokenBytes {
+		return nil, fs.ErrNotExist
+	}
+	s := &Snapshot{Token: token, store: st, backend: backend}
+	if err := s.read(headerFile, &s.Header); err != nil {
+		return nil, err
+	} else if s.Format != format {
 		return nil, otherFormat(fmt.Sprintf("snapshot %s was taken by another version of envgen, in format %d, and this one reads format %d: "+
 			"take a new snapshot, or finish the phase with that version; the copies that its reverts kept stay in %s",
 			token, s.Format, format, filepath.Join(string(st), keptFolder)))
-	case s.Dir != dir:
-		return nil, fmt.Errorf("%w %q in %s: it is a snapshot of %s", ErrUnknown, token, dir, s.Dir)
 	}
 	if s.Untracked {
 		s.backend = gitrepo.Untracked{}
 	}
 	s.Exclude = append(s.Exclude, s.readLogs()...)
-	// Use puts off expiry. A read-only store can still be checked against.
-	_ = os.Chtimes(s.file(""), time.Time{}, time.Now())
 	return s, nil
 }
 
@@ -144,9 +153,8 @@ func (st Store) sweep(ctx context.Context, backend gitrepo.Backend) {
 				continue
 			}
 			// A phase that never had a verdict may hold the last copy of what its agent wiped.
-			s := &Snapshot{Token: entry.Name(), store: st, backend: backend}
-			if folder == snapshotsFolder && s.read(headerFile, &s.Header) == nil && s.Format == format &&
-				!s.has(judgedFile) && !s.has(endedFile) && s.rescueUntold(ctx) != nil {
+			s, err := st.openAnywhere(entry.Name(), backend)
+			if err == nil && folder == snapshotsFolder && !s.has(judgedFile) && !s.has(endedFile) && s.rescueUntold(ctx) != nil {
 				continue
 			}
 			_ = os.RemoveAll(filepath.Join(string(st), folder, entry.Name()))

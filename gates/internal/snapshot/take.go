@@ -19,6 +19,7 @@ import (
 // Take stores a snapshot of header.Dir. Ignored files are watched only if the guard says so.
 func (st Store) Take(ctx context.Context, header Header, backend gitrepo.Backend, guard Guard) (*Snapshot, error) {
 	_, header.Untracked = backend.(gitrepo.Untracked)
+	st.rescueKilled(ctx, backend)
 	st.sweep(ctx, backend)
 	s, err := st.create(header, backend)
 	if err != nil {
@@ -212,7 +213,7 @@ func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, g
 		return nil, err
 	}
 	guarded := found.others.extract(func(path string) bool {
-		protected := s.protectsIgnored(guard, path)
+		protected := s.protectsIgnored(guard, found, path)
 		if !protected && s.Watches(guard, path) {
 			m.OnlyWatched[path] = true
 		}

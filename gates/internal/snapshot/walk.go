@@ -24,6 +24,8 @@ type listing struct {
 	// attributeFiles are the paths of the files named .gitattributes.
 	attributeFiles []string
 	links          []string
+	// caches are the folders that a tool has marked as its cache, or as a Python environment.
+	caches map[string]bool
 	// ignoredFolders has those folders of others that the rules match. It is filled by extractUnignored.
 	ignoredFolders map[string]bool
 }
@@ -45,7 +47,7 @@ type walker struct {
 func (s *Snapshot) list(ctx context.Context, expected *fileTable) (*listing, error) {
 	w := &walker{snapshot: s, expected: expected, listing: &listing{
 		stamps: make([]stamp, len(expected.files)), others: pathSet{},
-		folders: map[string]folderInfo{}, unreadable: map[string]bool{}, special: map[string]bool{},
+		folders: map[string]folderInfo{}, unreadable: map[string]bool{}, special: map[string]bool{}, caches: map[string]bool{},
 	}}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
 	w.group.Go(func() error { return w.visit(ctx, "") })
@@ -105,7 +107,7 @@ func (w *walker) read(folder string) (below []string, err error) {
 		}
 	}
 	var others, special, links []string
-	hasAttributes := false
+	hasAttributes, isCache := false, false
 	for _, entry := range entries {
 		name := entry.Name()
 		switch {
@@ -116,6 +118,7 @@ func (w *walker) read(folder string) (below []string, err error) {
 			others = append(others, name)
 		}
 		hasAttributes = hasAttributes || name == ".gitattributes"
+		isCache = isCache || name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
 		if entry.Type() == fs.ModeSymlink {
 			links = append(links, join(folder, name))
 		}
@@ -135,6 +138,9 @@ func (w *walker) read(folder string) (below []string, err error) {
 	if hasAttributes {
 		w.attributeFiles = append(w.attributeFiles, join(folder, ".gitattributes"))
 	}
+	if isCache {
+		w.caches[folder] = true
+	}
 	for _, name := range special {
 		w.special[join(folder, name)] = true
 	}
@@ -144,6 +150,14 @@ func (w *walker) read(folder string) (below []string, err error) {
 // isFolder reports whether a path is a listed folder, which is no file of its own.
 func (l *listing) isFolder(path string, st stamp) bool {
 	return st.Mode.IsDir() && !l.unreadable[path] && !isGitMarker(path)
+}
+
+// markedCache returns the marked cache that a path lies in, or "".
+func (l *listing) markedCache(path string) string {
+	for path = parent(path); path != "" && !l.caches[path]; {
+		path = parent(path)
+	}
+	return path
 }
 
 // blocksGit reports whether git would wait for ever on a FIFO when it reads the rules for a path
