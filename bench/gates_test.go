@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,7 +24,8 @@ const (
 	filesPerFolder = 25
 )
 
-// BenchmarkWorktree times a snapshot, and a check with diff_matches_claims and a write boundary.
+// BenchmarkWorktree times a snapshot, and a check with diff_matches_claims and a write boundary
+// against that snapshot and against a base commit.
 func BenchmarkWorktree(b *testing.B) {
 	dir := largeRepository(b)
 	before, err := gates.Begin(b.Context(), dir, gates.Options{})
@@ -39,6 +41,16 @@ func BenchmarkWorktree(b *testing.B) {
 	checker := gates.For(phases.BuildKind)
 	checker.Boundary = gates.Boundary{Writes: []string{"src/"}, Protected: []string{".env"}}
 
+	judge := func(phase *gates.Phase, err error) error {
+		if err != nil {
+			return err
+		}
+		report, err := checker.Run(b.Context(), phase, claim)
+		if err == nil && !report.Passed() {
+			err = fmt.Errorf("the true claim failed: %s", report.Correction())
+		}
+		return err
+	}
 	ours := func(backend gates.Backend) (snapshot, check contender) {
 		options := gates.Options{Backend: backend, Protected: checker.Boundary.Protected}
 		snapshot = contender{"snapshot", func() error {
@@ -49,17 +61,7 @@ func BenchmarkWorktree(b *testing.B) {
 			return phase.Release()
 		}}
 		// Each check reads the snapshot from disk, as envgen check does.
-		check = contender{"check", func() error {
-			phase, err := gates.Resume(dir, before.Token(), options)
-			if err != nil {
-				return err
-			}
-			report, err := checker.Run(b.Context(), phase, claim)
-			if err == nil && !report.Passed() {
-				err = fmt.Errorf("the true claim failed: %s", report.Correction())
-			}
-			return err
-		}}
+		check = contender{"check --since", func() error { return judge(gates.Resume(dir, before.Token(), options)) }}
 		return snapshot, check
 	}
 	b.Run("git", func(b *testing.B) {
@@ -72,6 +74,15 @@ func BenchmarkWorktree(b *testing.B) {
 	b.Run("go-git", func(b *testing.B) {
 		snapshot, check := ours(gogit.Backend())
 		compare(b, contender{"go-git Worktree.Status", func() error { return sawEdits(goGitStatus(dir)) }}, snapshot, check)
+	})
+	b.Run("pull request", func(b *testing.B) {
+		runGit(b, dir, "checkout -qB work", asAuthor+"commit -qam work --allow-empty")
+		options := gates.Options{Protected: checker.Boundary.Protected}
+		compare(b, contender{"git diff --name-status, then git status", func() error {
+			committed, err := gitIn(dir, "diff", "--name-status", "main...HEAD")
+			uncommitted, failed := gitIn(dir, "status", "--porcelain", "-uall")
+			return sawEdits(strings.Count(committed+uncommitted, "\n"), errors.Join(err, failed))
+		}}, contender{"check --base", func() error { return judge(gates.BeginAt(b.Context(), dir, "main", options)) }})
 	})
 }
 
@@ -109,16 +120,19 @@ func largeRepository(b *testing.B) string {
 	}
 	// Git and envgen both read again any file that is no older than the index or the snapshot.
 	time.Sleep(3 * time.Second)
-	for _, command := range []string{
-		"init -q",
-		"-c core.bigFileThreshold=1 add -A", // Into one pack, as in a clone.
-		"-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 commit -qm start",
-	} {
+	// The threshold puts the files into one pack, as in a clone.
+	runGit(b, dir, "init -q -b main", "-c core.bigFileThreshold=1 add -A", asAuthor+"commit -qm start")
+	return dir
+}
+
+const asAuthor = "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0 "
+
+func runGit(b *testing.B, dir string, commands ...string) {
+	for _, command := range commands {
 		if out, err := gitIn(dir, strings.Fields(command)...); err != nil {
 			b.Fatalf("git %s: %v\n%s", command, err, out)
 		}
 	}
-	return dir
 }
 
 func fileName(top string, i int) string {

@@ -3,6 +3,7 @@ package gates_test
 import (
 	"fmt"
 	"io/fs"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,12 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if job := os.Getenv(childVariable); job != "" {
+		if err := childMain(job); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	scratch, err := os.MkdirTemp("", "gates-home-")
 	if err != nil {
 		panic(err)

@@ -78,7 +78,7 @@ func TestOverlappingPhases(t *testing.T) {
 
 func TestWhatFollowsAnInterruptionIsNobodys(t *testing.T) {
 	eachBackend(t, func(t *testing.T, backend gates.Backend) {
-		dir := newRepo(t, "", "echo mine > notes")
+		dir := newRepo(t, "", "echo a note > notes")
 		options := gates.Options{Backend: backend, Protected: docs, Lifetime: gates.UntilEnd}
 		phase := begin(t, dir, options)
 		for _, work := range []string{"echo mine >> docs/guide.md; echo mine > docs/new; rm notes", "echo half >> main.go"} {
@@ -95,7 +95,7 @@ func TestWhatFollowsAnInterruptionIsNobodys(t *testing.T) {
 		violations, warnings := settle(t, phase, gates.Boundary{})
 		want(t, "violations", pathsOf(violations), "docs/new")
 		want(t, "warnings", warnedOf(warnings), "docs/guide.md notes")
-		want(t, "kept", keptText(t, warnings), "mine\n")
+		want(t, "kept", keptText(t, warnings), "a note\n")
 		want(t, "the person's files", shell(t, dir, "cat docs/guide.md docs/new"), "first docs/guide.md\nmine\nmine\n")
 	})
 }

@@ -20,6 +20,8 @@ type entry struct {
 	// literal is the entry as a clean path from the worktree, and globs are the ways to read it as a glob.
 	literal string
 	globs   []string
+	// start is what every matching path starts with. Testing it first spares most of the globbing.
+	start string
 	// onlyBelow is set by a final slash, which says that the entry is a folder and not a file.
 	onlyBelow bool
 	excludes  bool
@@ -36,6 +38,7 @@ func Compile(name string, written []string, dir string) (List, error) {
 			return nil, fmt.Errorf("%s has %q, which is not a glob inside the worktree, such as src/ or docs/**/*.md", name, text)
 		}
 		e.excludes, e.onlyBelow, e.literal = excludes, strings.HasSuffix(filepath.ToSlash(rest), "/"), path.Clean("/" + relative)[1:]
+		e.start = strings.TrimSuffix(e.literal[:strings.IndexAny(e.literal+"*", `*?[{\`)], "/")
 		for _, glob := range slices.Compact([]string{e.literal, escapeBrackets.Replace(e.literal), escapeBracketsAndBraces.Replace(e.literal)}) {
 			e.globs = append(e.globs, e.expand(glob)...)
 		}
@@ -52,7 +55,7 @@ var (
 
 // expand returns the doublestar patterns for one reading of the entry. A last part without a
 // wildcard may name a folder, so it also covers all below it.
-func (e entry) expand(glob string) []string {
+func (e *entry) expand(glob string) []string {
 	switch {
 	case glob == "":
 		return []string{"**"}
@@ -87,7 +90,10 @@ func fromWorktree(text, dir string) (relative string, inside bool) {
 	return slashed, filepath.VolumeName(text) == "" && (notInWorktree == nil || notInRoot != nil || second == "")
 }
 
-func (e entry) matches(name string) bool {
+func (e *entry) matches(name string) bool {
+	if !strings.HasPrefix(name, e.start) {
+		return false
+	}
 	if rest, ok := strings.CutPrefix(name, e.literal); ok && (rest == "" && !e.onlyBelow || strings.HasPrefix(rest, "/")) {
 		return true
 	}
@@ -164,11 +170,18 @@ func (l List) Names(name, part string) bool {
 	})
 }
 
+// Reaches reports whether an entry may match a file that lies in a folder.
+func (l List) Reaches(folder string) bool {
+	return slices.ContainsFunc(l, func(e entry) bool {
+		return e.excludes || strings.HasPrefix(folder, e.start) || strings.HasPrefix(e.start, folder)
+	})
+}
+
 // Literal returns a list of plain paths, in which no character has a meaning of its own.
 func Literal(paths []string) List {
 	list := make(List, len(paths))
 	for i, path := range paths {
-		list[i] = entry{written: path, literal: path}
+		list[i] = entry{written: path, literal: path, start: path}
 	}
 	return list
 }

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -55,7 +56,11 @@ func (s *Snapshot) writeFiles() error {
 }
 
 func encodeFiles(data []byte, files []file) []byte {
-	data = byteOrder.AppendUint32(data, uint32(len(files)))
+	size := 4
+	for i := range files {
+		size += recordSize + len(files[i].Path) + len(files[i].Index.ID)
+	}
+	data = byteOrder.AppendUint32(slices.Grow(data, size), uint32(len(files)))
 	for i := range files {
 		f := &files[i]
 		for _, n := range [...]int64{f.Stamp.Size, f.Stamp.MTime, f.Stamp.CTime, int64(f.Stamp.Inode)} {
@@ -123,11 +128,11 @@ const folderFields = 4
 
 func (s *Snapshot) writeFolders() (err error) {
 	m := s.manifest
-	var data []byte
+	var data bytes.Buffer
 	for _, path := range slices.Sorted(maps.Keys(m.folders)) {
-		data = fmt.Appendf(data, "%s\x00%d\x00%d\x00%s\x00", path, m.folders[path].Perm, m.folders[path].Inode, strings.Join(m.ignored[path], "/"))
+		fmt.Fprintf(&data, "%s\x00%d\x00%d\x00%s\x00", path, m.folders[path].Perm, m.folders[path].Inode, strings.Join(m.ignored[path], "/"))
 	}
-	m.FoldersPart, err = s.writePart(data)
+	m.FoldersPart, err = s.writePart(data.Bytes())
 	return err
 }
 

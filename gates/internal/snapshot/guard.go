@@ -57,6 +57,18 @@ func (s *Snapshot) protectsIgnored(guard Guard, found *listing, path string) boo
 	return cache == "" || s.namesFolder(guard, path, base(cache))
 }
 
+// inReach returns the folders of a set in which the guard may match a file. Most ignored files lie in none of them.
+func (s *Snapshot) inReach(guard Guard, set pathSet) pathSet {
+	reached := pathSet{}
+	for folder, names := range set {
+		reaches := func(list pattern.List) bool { return list.Reaches(folder) }
+		if len(s.Links) > 0 || reaches(guard.Watched) || slices.ContainsFunc(guard.Protected, reaches) {
+			reached[folder] = names
+		}
+	}
+	return reached
+}
+
 // namesFolder reports whether an entry that protects a path spells out the path, or the given folder's name.
 func (s *Snapshot) namesFolder(guard Guard, path, folder string) (names bool) {
 	s.eachName(path, func(name string) {

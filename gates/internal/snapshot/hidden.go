@@ -102,6 +102,6 @@ func (c *comparison) extractHidden(ctx context.Context, owner int, then, now out
 			c.Hidden = append(c.Hidden, path)
 		}
 	}
-	c.ignoredNew.extract(func(path string) bool { _, found := slices.BinarySearch(revealed, path); return found })
+	c.ignoredNew.drop(revealed)
 	return revealed
 }

@@ -40,12 +40,24 @@ func (set pathSet) add(path string) {
 	}
 }
 
-// remove drops the paths that unwanted holds for.
-func (set pathSet) remove(unwanted func(folder, name string) bool) {
-	for folder, names := range set {
-		if set[folder] = slices.DeleteFunc(names, func(name string) bool { return unwanted(folder, name) }); len(set[folder]) == 0 {
-			delete(set, folder)
-		}
+// removeIn removes those names of a folder that unwanted holds for.
+func (set pathSet) removeIn(folder string, unwanted func(name string) bool) {
+	if set[folder] = slices.DeleteFunc(set[folder], unwanted); len(set[folder]) == 0 {
+		delete(set, folder)
+	}
+}
+
+// drop removes the given paths, which are sorted.
+func (set pathSet) drop(paths []string) {
+	folders := map[string]bool{}
+	for _, path := range paths {
+		folders[parent(path)] = true
+	}
+	for folder := range folders {
+		set.removeIn(folder, func(name string) bool {
+			_, found := slices.BinarySearch(paths, join(folder, name))
+			return found
+		})
 	}
 }
 
@@ -63,18 +75,24 @@ func (set pathSet) matching(wanted func(path string) bool) []string {
 	return paths
 }
 
+// in returns the paths in the folders that wanted holds for, sorted.
+func (set pathSet) in(wanted func(folder string) bool) []string {
+	var paths []string
+	for folder, names := range set {
+		if wanted(folder) {
+			for _, name := range names {
+				paths = append(paths, join(folder, name))
+			}
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // extract removes the paths that wanted holds for, and returns them.
 func (set pathSet) extract(wanted func(path string) bool) []string {
-	var paths []string
-	set.remove(func(folder, name string) bool {
-		path := join(folder, name)
-		if !wanted(path) {
-			return false
-		}
-		paths = append(paths, path)
-		return true
-	})
-	slices.Sort(paths)
+	paths := set.matching(wanted)
+	set.drop(paths)
 	return paths
 }
 

@@ -134,25 +134,23 @@ func (r *repo) trackedFrom(path string) string {
 func (r *repo) tracks(path string) bool { return r.trackedFrom(path) == path }
 
 // extractUnignored leaves in found.others what today's rules ignore, and returns the rest. It asks
-// about folders first, which settles all the files of a node_modules at once.
+// about folders first, which settles all the files of a node_modules at once. A folder with watched
+// files is seldom ignored, so its other files go into the first question too.
 func (s *Snapshot) extractUnignored(ctx context.Context, all repos, found *listing) ([]string, error) {
-	ignoredFolders, err := s.askIgnored(ctx, all, found, slices.Collect(maps.Keys(found.others)))
+	hasWatched := func(folder string) bool { return len(found.expected.inFolder[folder]) > 0 }
+	ignored, err := s.askIgnored(ctx, all, found, slices.AppendSeq(found.others.in(hasWatched), maps.Keys(found.others)))
 	if err != nil {
 		return nil, err
 	}
-	found.ignoredFolders = ignoredFolders
-	var open []string
-	for folder, names := range found.others {
-		for i := 0; i < len(names) && !ignoredFolders[folder]; i++ {
-			open = append(open, join(folder, names[i]))
-		}
-	}
-	ignoredFiles, err := s.askIgnored(ctx, all, found, open)
+	ignoredBelow, err := s.askIgnored(ctx, all, found, found.others.in(func(folder string) bool { return !hasWatched(folder) && !ignored[folder] }))
 	if err != nil {
 		return nil, err
 	}
-	found.others.remove(func(folder, name string) bool { return !ignoredFolders[folder] && !ignoredFiles[join(folder, name)] })
-	return slices.DeleteFunc(open, func(path string) bool { return ignoredFiles[path] }), nil
+	maps.Copy(ignored, ignoredBelow)
+	found.ignored = ignored
+	unignored := slices.DeleteFunc(found.others.in(func(folder string) bool { return !ignored[folder] }), func(path string) bool { return ignored[path] })
+	found.others.drop(unignored)
+	return unignored, nil
 }
 
 // askIgnored sorts the paths, and returns those that the rules match.

@@ -212,13 +212,14 @@ func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, g
 	if err != nil {
 		return nil, err
 	}
-	guarded := found.others.extract(func(path string) bool {
+	guarded := s.inReach(guard, found.others).matching(func(path string) bool {
 		protected := s.protectsIgnored(guard, found, path)
 		if !protected && s.Watches(guard, path) {
 			m.OnlyWatched[path] = true
 		}
 		return protected || m.OnlyWatched[path]
 	})
+	found.others.drop(guarded)
 	for _, path := range slices.Concat(unignored, guarded) {
 		m.files = append(m.files, file{Path: path})
 	}

@@ -13,6 +13,7 @@ import (
 
 // listing is what the worktree holds now, ignored files included. It follows no link.
 type listing struct {
+	expected *fileTable
 	// stamps are those of the expected files, in their order.
 	stamps []stamp
 	// others are all else but the folders that were listed. They include a nested .git and an unreadable folder.
@@ -26,8 +27,8 @@ type listing struct {
 	links          []string
 	// caches are the folders that a tool has marked as its cache, or as a Python environment.
 	caches map[string]bool
-	// ignoredFolders has those folders of others that the rules match. It is filled by extractUnignored.
-	ignoredFolders map[string]bool
+	// ignored says of each folder in others whether the rules match it. It is filled by extractUnignored.
+	ignored map[string]bool
 }
 
 type folderInfo struct {
@@ -38,15 +39,14 @@ type folderInfo struct {
 type walker struct {
 	*listing
 	snapshot *Snapshot
-	expected *fileTable
 	group    errgroup.Group
 	mutex    sync.Mutex
 }
 
 // list stamps the expected files, and reads only the names of the others: ignored files are many.
 func (s *Snapshot) list(ctx context.Context, expected *fileTable) (*listing, error) {
-	w := &walker{snapshot: s, expected: expected, listing: &listing{
-		stamps: make([]stamp, len(expected.files)), others: pathSet{},
+	w := &walker{snapshot: s, listing: &listing{
+		expected: expected, stamps: make([]stamp, len(expected.files)), others: pathSet{},
 		folders: map[string]folderInfo{}, unreadable: map[string]bool{}, special: map[string]bool{}, caches: map[string]bool{},
 	}}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
@@ -96,10 +96,6 @@ func (w *walker) read(folder string) (below []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := opened.ReadDir(-1)
-	if err != nil {
-		return nil, err
-	}
 	expected := w.expected.inFolder[folder]
 	for _, i := range expected {
 		if w.stamps[i], err = lstatIn(opened, base(w.expected.files[i].Path)); err != nil && !isGone(err) {
@@ -108,23 +104,25 @@ func (w *walker) read(folder string) (below []string, err error) {
 	}
 	var others, special, links []string
 	hasAttributes, isCache := false, false
-	for _, entry := range entries {
-		name := entry.Name()
+	err = readFolder(opened, func(name string, kind fs.FileMode) {
 		switch {
 		case folder == "" && name == ".git":
-		case entry.IsDir() && name != ".git":
+		case kind.IsDir() && name != ".git":
 			below = append(below, join(folder, name))
 		case w.expected.findIn(folder, expected, name) < 0:
 			others = append(others, name)
 		}
 		hasAttributes = hasAttributes || name == ".gitattributes"
 		isCache = isCache || name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
-		if entry.Type() == fs.ModeSymlink {
+		if kind == fs.ModeSymlink {
 			links = append(links, join(folder, name))
 		}
-		if !entry.IsDir() && !hasContent(entry.Type()) {
+		if !kind.IsDir() && !hasContent(kind) {
 			special = append(special, name)
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.Sort(others)
 

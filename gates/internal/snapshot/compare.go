@@ -2,10 +2,8 @@ package snapshot
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,46 +15,6 @@ import (
 
 // coarsestTick is the largest step in which a file system counts time, FAT's.
 const coarsestTick = 2 * time.Second
-
-// Change is one path that is not as it was at the snapshot.
-type Change struct {
-	change.File
-	// Ignored marks a new file that git ignores, and that counts because it is guarded.
-	Ignored bool
-	// OnlyWatched marks an ignored file that is not protected. Its change is no more than a warning.
-	OnlyWatched bool
-	// Disputed is for the caller to set. It says that nobody can tell which of two phases made the change.
-	Disputed bool
-
-	// then is what a revert puts back. It is nil for a file that is new.
-	then *file
-	now  stamp
-}
-
-func newChange(path string, how change.How, then *file, now stamp) Change {
-	special := now.Exists && !now.hasContent() && !now.Mode.IsDir()
-	return Change{File: change.File{Path: path, How: how, Author: change.Agent, Special: special}, then: then, now: now}
-}
-
-// Diff is the outcome of one comparison with the snapshot.
-type Diff struct {
-	// Changes are sorted by path.
-	Changes []Change
-	// Hidden are the new files that git ignores only because a .gitignore has changed. Caches are left out.
-	Hidden []string
-
-	snapshot *Snapshot
-	found    *listing
-	watched  *fileTable
-	// head is the commit that is checked out.
-	head string
-	// ignoredThen were there at the snapshot, and ignoredNew were not. ignoredGone are no longer there.
-	ignoredThen, ignoredNew, ignoredGone pathSet
-	// unstaged are the files whose staged version was in no other place, and has been dropped from the index.
-	unstaged []*file
-	// movedWork is set by Rescue if a new file holds uncommitted work that may be a person's.
-	movedWork bool
-}
 
 // comparison is the work of one call of Diff.
 type comparison struct {
@@ -198,14 +156,18 @@ func (c *comparison) sameContent(ctx context.Context, then *file, now stamp) boo
 func (c *comparison) findNew(ctx context.Context) error {
 	c.ignoredGone = pathSet{}
 	for folder, names := range c.ignoredThen {
-		if !slices.Equal(names, c.found.others[folder]) {
+		if slices.Equal(names, c.found.others[folder]) {
+			delete(c.found.others, folder)
+		} else {
 			c.ignoredGone[folder] = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return c.found.others.has(join(folder, name)) })
 		}
 	}
-	c.found.others.remove(func(folder, name string) bool {
-		_, wasIgnored := slices.BinarySearch(c.ignoredThen[folder], name)
-		return wasIgnored || c.wasUnreadable(join(folder, name))
-	})
+	for folder := range c.found.others {
+		c.found.others.removeIn(folder, func(name string) bool {
+			_, wasIgnored := slices.BinarySearch(c.ignoredThen[folder], name)
+			return wasIgnored || c.wasUnreadable(join(folder, name))
+		})
+	}
 	fresh, err := c.snapshot.extractUnignored(ctx, c.repos, c.found)
 	if err != nil {
 		return err
@@ -224,7 +186,7 @@ func (c *comparison) findNew(ctx context.Context) error {
 // entry names. A compiler writes dist/a.test.js there, which **/*.test.js is not meant to forbid.
 func (c *comparison) isBuildOutput(path string) bool {
 	folder := pattern.OutputIn(parent(path))
-	return folder != "" && c.found.ignoredFolders[parent(path)] && !c.snapshot.namesFolder(c.guard, path, folder)
+	return folder != "" && c.found.ignored[parent(path)] && !c.snapshot.namesFolder(c.guard, path, folder)
 }
 
 func (c *comparison) addNew(ctx context.Context, paths []string, ignored bool) error {
@@ -251,7 +213,7 @@ func (c *comparison) wasUnreadable(path string) bool {
 
 // compareUncopied judges by their times the ignored files that became protected only after the snapshot.
 func (c *comparison) compareUncopied(ctx context.Context) error {
-	paths := c.m.ignored.matching(c.protectsIgnored)
+	paths := c.snapshot.inReach(c.guard, c.m.ignored).matching(c.protectsIgnored)
 	return inParallel(ctx, len(paths), func(i int) error {
 		now, err := c.snapshot.stamp(c.found, paths[i])
 		changed := newChange(paths[i], change.Modified, &file{Path: paths[i], Stamp: stamp{Exists: true}}, now)
@@ -263,90 +225,4 @@ func (c *comparison) compareUncopied(ctx context.Context) error {
 		}
 		return err
 	})
-}
-
-// Find returns the change of a path, or nil.
-func (d *Diff) Find(path string) *Change {
-	i, ok := slices.BinarySearchFunc(d.Changes, path, func(c Change, path string) int { return strings.Compare(c.Path, path) })
-	if !ok {
-		return nil
-	}
-	return &d.Changes[i]
-}
-
-// Ignored reports whether a file is out of sight, and if so what its times say became of it.
-func (d *Diff) Ignored(path string) (how change.How, ignored bool) {
-	if !d.ignoredNew.has(path) && !d.ignoredThen.has(path) {
-		return "", false
-	}
-	now, err := lstat(d.snapshot.abs(path))
-	_, inListedFolder := d.found.folders[parent(path)]
-	switch {
-	case d.ignoredThen.has(path) && isGone(err):
-		return change.Deleted, true
-	case !now.hasContent() || !inListedFolder || d.snapshot.manifest.Base != "":
-		return "", true
-	case d.ignoredNew.has(path):
-		return change.Added, true
-	case now.written() >= d.snapshot.manifest.Ended:
-		return change.Modified, true
-	}
-	return "", true
-}
-
-// WrittenIgnored implements change.Set.
-func (d *Diff) WrittenIgnored() []string {
-	candidates := pathSet{}
-	for folder, names := range d.ignoredNew {
-		if !d.found.ignoredFolders[folder] {
-			candidates[folder] = names
-		}
-	}
-	// Git was not asked about the folders of the files that were there. One with watched files is not ignored.
-	for folder, names := range d.ignoredThen {
-		if len(d.watched.inFolder[folder]) > 0 {
-			candidates[folder] = slices.Concat(candidates[folder], names)
-		}
-	}
-	return candidates.matching(func(path string) bool {
-		if pattern.CacheIn(path) != "" || d.snapshot.Excludes(path) {
-			return false
-		}
-		how, _ := d.Ignored(path)
-		return how == change.Added || how == change.Modified
-	})
-}
-
-// IsFolder reports whether the path is a folder now: a nested .git, or one that cannot be read.
-func (c *Change) IsFolder() bool { return c.now.Mode.IsDir() }
-
-// LostRepositories returns the nested repositories whose git folder has been deleted, and not just moved.
-func (d *Diff) LostRepositories() (gitFolders []string) {
-	for _, changed := range d.Changes {
-		switch {
-		case !isGitMarker(changed.Path):
-		case changed.How == change.Added && changed.IsFolder():
-			return nil
-		case changed.How == change.Deleted && changed.then != nil && changed.then.Stamp.Mode.IsDir():
-			gitFolders = append(gitFolders, changed.Path)
-		}
-	}
-	return gitFolders
-}
-
-// IsSubmodule reports whether the change is that of the commit which a submodule is recorded at.
-func (d *Diff) IsSubmodule(c *Change) bool {
-	_, isFolder := d.found.folders[c.Path]
-	return c.How == "" && c.Incidental && isFolder
-}
-
-// Fingerprint sums up the changes that are not excluded, their content and HEAD.
-func (d *Diff) Fingerprint(ctx context.Context) string {
-	text := []byte(d.head)
-	for _, changed := range d.Changes {
-		if !d.snapshot.Excludes(changed.Path) {
-			text = fmt.Appendf(text, "\x00%v %v %s", changed.File, changed.now.Mode, d.snapshot.contentID(ctx, changed.Path, changed.now))
-		}
-	}
-	return shortHash(text)
 }
