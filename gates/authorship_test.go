@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -41,6 +42,8 @@ const (
 	diverged = longFiles + `git branch work; echo theirs >> docs/guide.md; commit; git checkout -q work; echo ours >> main.go; commit;`
 	// bothEdited is diverged, with a change to another line of docs/guide.md on work.
 	bothEdited = diverged + `top docs/guide.md ours; commit;`
+	// union is diverged, with a last line of its own on each side that git's union driver merges.
+	union = `echo 'guide.md merge=union' > docs/.gitattributes;` + diverged + `echo ours >> docs/guide.md; commit;`
 	// remote gives the repository an origin, and a colleague who has a clone of it.
 	remote = `git clone -q --bare . ../origin; git remote add origin ../origin; git fetch -q; git branch -q -u origin/main; git clone -q ../origin ../colleague;`
 	// colleaguePushes commits under the same name as the agent, as a person with two clones does.
@@ -50,6 +53,16 @@ const (
 )
 
 var docs = []string{"docs/"}
+
+// numbered lists the paths that end in the numbers from 1 to count, sorted.
+func numbered(prefix string, count int) string {
+	var paths []string
+	for n := range count {
+		paths = append(paths, prefix+strconv.Itoa(n+1))
+	}
+	slices.Sort(paths)
+	return strings.Join(paths, " ")
+}
 
 var commitStories = []story{
 	{name: "merge", before: diverged, work: merge + editUtil, authors: "commits:docs/guide.md agent:src/util.go", warnings: "docs/guide.md", after: "has docs/guide.md theirs"},
@@ -67,6 +80,11 @@ var commitStories = []story{
 	{name: "they renamed what we edited", before: longFiles + "git branch work; git mv docs/guide.md docs/new.md; commit; git checkout -q work; top docs/guide.md ours; commit", work: merge,
 		authors: "commits:docs/guide.md commits:docs/new.md", warnings: "docs/guide.md docs/new.md"},
 	{name: "we renamed what they edited", before: diverged + "git mv docs/guide.md docs/new.md; commit", work: merge, authors: "commits:docs/new.md", warnings: "docs/new.md"},
+	{name: "a moved folder of many files", before: `for i in $(seq 24); do seq -f "$i %g" 6 > docs/$i; done; commit; git branch work; for f in docs/[0-9]*; do echo theirs >> $f; done; commit;
+		git checkout -q work; mkdir src/all; git mv docs/[0-9]* src/all; commit`, work: merge, authors: numbered("commits:src/all/", 24)},
+	{name: "merged by a driver", before: union, work: merge, authors: "commits:docs/guide.md", warnings: "docs/guide.md"},
+	{name: "merged by a driver beside a conflict", before: union + "git checkout -q main; echo theirs >> main.go; commit; git checkout -q work", work: merge + "echo both > main.go; commit",
+		authors: "commits:docs/guide.md agent:main.go", warnings: "docs/guide.md"},
 	{name: "two merges", before: diverged + "git checkout -qb third main~; top docs/guide.md third; commit; git checkout -q work", work: merge + "git merge -q --no-edit third",
 		authors: "commits:docs/guide.md", warnings: "docs/guide.md"},
 	{name: "pull", before: remote, work: colleaguePushes + "git pull -q", authors: "commits:docs/guide.md", warnings: "docs/guide.md"},
@@ -93,6 +111,26 @@ var commitStories = []story{
 		authors: "commits:docs/guide.md agent:docs/new.md", violations: "docs/new.md", warnings: "docs/guide.md", remains: "docs/new.md"},
 	{name: "conflict resolved as theirs", before: diverged + "echo ours >> docs/guide.md; commit", work: "git merge -q --no-edit -X theirs main",
 		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "conflict resolved by keeping both", before: diverged + "echo ours >> docs/guide.md; commit", work: merge + "(seq 9; echo ours; echo theirs) > docs/guide.md; commit",
+		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "slipped in under a driver", before: union, work: "git merge -q --no-commit main; echo bad >> docs/guide.md; commit",
+		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "own branch under another name and date", work: "(export GIT_AUTHOR_NAME=Al GIT_COMMITTER_NAME=Al GIT_AUTHOR_DATE=2001-01-01T00:00 GIT_COMMITTER_DATE=2001-01-01T00:00;" + ownBranch + "); git merge -q side",
+		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "own commit pushed, dropped and pulled", before: remote, work: "echo bad >> docs/guide.md; commit; git push -q; git reset -q --hard HEAD~; git pull -q",
+		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "own branch merged by a colleague", before: remote, work: ownBranch + "git push -q origin side; (cd ../colleague; git pull -q --no-ff --no-rebase --no-edit origin side; git push -q); git pull -q",
+		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "own branch squashed by a colleague", before: longFiles + remote,
+		work:    ownBranch + "git push -q origin side; (cd ../colleague; git pull -q --squash origin side; top docs/guide.md theirs; echo x > docs/new.md; commit; git push -q); git pull -q",
+		authors: "agent:docs/guide.md commits:docs/new.md", violations: "docs/guide.md", warnings: "docs/new.md", remains: "docs/guide.md"},
+	{name: "own branch with the reflogs emptied", before: remote, work: ownBranch + "git push -q ../origin side; git branch -qD side; git reflog expire --expire=now --all; git pull -q origin side",
+		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "own stash fetched and merged", work: `echo bad >> docs/guide.md; git stash -q; git branch side stash; git pull -q "$PWD" side`,
+		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "a person's stash applied", before: "echo mine >> docs/guide.md; git stash -q", work: "git stash apply -q", authors: "agent:docs/guide.md", violations: "docs/guide.md"},
+	{name: "squash merge", before: diverged, work: "git merge -q --squash main; commit", authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
+	{name: "another branch checked out", before: diverged, work: "git checkout -q main", authors: "agent:docs/guide.md agent:main.go", violations: "docs/guide.md", remains: "docs/guide.md"},
 	{name: "own branch", work: ownBranch + "git merge -q --no-ff --no-edit side", authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
 	{name: "own branch pushed and pulled", before: remote, work: ownBranch + "git push -q origin side:other; git branch -qD side; git branch -qdr origin/other; git pull -q origin other",
 		authors: "agent:docs/guide.md", violations: "docs/guide.md", remains: "docs/guide.md"},
@@ -124,6 +162,10 @@ func TestWhatGatesDo(t *testing.T) {
 		{name: "rewrites a merged file", writes: src, before: diverged, work: merge, gate: "echo x > docs/guide.md", authors: "commits:docs/guide.md", warnings: "docs/guide.md", after: "has docs/guide.md theirs"},
 		{name: "rewrites a protected file", protected: docs, gate: "echo x > docs/guide.md", violations: "docs/guide.md", warnings: "docs/guide.md", after: "has docs/guide.md first"},
 		{name: "caches under a protected folder", protected: docs, gate: "mkdir docs/__pycache__ docs/build; touch docs/__pycache__/a.pyc docs/build/log"},
+		{name: "rewrites its log under a protected folder", protected: docs, before: "mkdir docs/build; echo old > docs/build/log", gate: "echo new > docs/build/log",
+			warnings: "docs/build/log", after: "has docs/build/log old"},
+		{name: "rewrites an ignored file that is protected by name", protected: []string{".env"}, before: "echo mine > .env", gate: "echo x > .env",
+			violations: ".env", warnings: ".env", after: "has .env mine"},
 		{name: "undoes", work: editUtil + "echo x > new", gate: "git checkout -q .; rm new", authors: "agent:new agent:src/util.go", undone: "new src/util.go"},
 		{name: "formats", work: editUtil, gate: "echo formatted >> src/util.go", authors: "agent:src/util.go"},
 	})
@@ -141,10 +183,16 @@ func TestNothingOfAPersonsIsLost(t *testing.T) {
 		{name: "only staged", before: "echo mine >> main.go; git add -A; git show HEAD:main.go > main.go", work: "git reset -q --hard", warnings: "main.go", after: "has $KEPT mine"},
 		{name: "edited around", before: "echo 'a line of mine' >> main.go", work: "printf 'other\\n\\ta line of  mine too\\n' > main.go", authors: "agent:main.go"},
 		{name: "renamed", before: "echo mine > notes", work: "mv notes src/notes; echo more >> src/notes", authors: "agent:notes agent:src/notes"},
+		{name: "stashed", before: "echo mine >> main.go", work: "git stash -q", authors: "agent:main.go", warnings: "main.go", after: "has $KEPT mine"},
+		{name: "a nested repository removed", before: "git init -q inner", work: "git clean -qffd", authors: "agent:inner/.git", warnings: "inner/.git"},
 		{name: "put back", writes: src, before: "echo mine > notes", work: "rm notes", authors: "agent:notes", violations: "notes", after: "has notes mine"},
 
 		{name: "mixed line endings", writes: src, before: `echo '* text=auto' > .gitattributes; printf 'a\r\nb\nc\r\n' > main.go; cp main.go ../was; commit;` + age,
 			work: "echo x > main.go", authors: "agent:main.go", violations: "main.go", after: "cmp main.go ../was"},
+		{name: "autocrlf", writes: src, before: "git config core.autocrlf true; rm main.go; git checkout -q .; cp main.go ../was;" + age,
+			work: "git config core.autocrlf false; echo x > main.go", authors: "agent:main.go", violations: "main.go", after: "cmp main.go ../was"},
+		{name: "another encoding", writes: src, before: `echo 'main.go working-tree-encoding=UTF-16LE' > .gitattributes; printf 'a\0\n\0' > main.go; cp main.go ../was; commit;` + age,
+			work: "echo x > main.go; rm .gitattributes", authors: "agent:.gitattributes agent:main.go", violations: ".gitattributes main.go", after: "cmp main.go ../was"},
 		{name: "ident", writes: src, before: `echo '*.go ident' > .gitattributes; echo '$Id: mine $' > main.go; cp main.go ../was; commit;` + age,
 			work: "echo x > main.go", authors: "agent:main.go", violations: "main.go", after: "cmp main.go ../was"},
 		{name: "a filter that loses bytes", writes: src, before: `git config filter.f.clean 'grep -v secret'; echo 'main.go filter=f' > .gitattributes; echo secret >> main.go; cp main.go ../was; commit;` + age,
@@ -159,6 +207,10 @@ func TestNothingOfAPersonsIsLost(t *testing.T) {
 			authors:    "agent:docs/inner/.git agent:docs/inner/.gitignore agent:docs/inner/docs/guide.md agent:docs/inner/main.go agent:docs/inner/src/main.go agent:docs/inner/src/util.go agent:inner/.git agent:inner/.gitignore agent:inner/docs/guide.md agent:inner/main.go agent:inner/src/main.go agent:inner/src/util.go",
 			violations: "docs/inner/.git docs/inner/.gitignore docs/inner/docs/guide.md docs/inner/main.go docs/inner/src/main.go docs/inner/src/util.go inner/.git inner/.gitignore inner/docs/guide.md inner/main.go inner/src/main.go inner/src/util.go",
 			after:      `test ! -e inner; test -d docs/inner/.git; test -z "$(git -C docs/inner status -s)"`},
+		{name: "moved with watched settings", writes: src, before: "mkdir .claude; echo x > .claude/a; echo '*.local.json' >> .gitignore; echo mine > .claude/settings.local.json; commit;" + age,
+			work: "mv .claude old", authors: "agent:.claude/a agent:.claude/settings.local.json agent:old/a", violations: ".claude/a old/a", after: "has .claude/settings.local.json mine; test ! -e old"},
+		{name: "moved out of the worktree", writes: src, before: "echo mine > docs/.env", work: "mv docs ../docs", authors: "agent:docs/guide.md", violations: "docs/guide.md",
+			warnings: "docs/.env", after: "has ../docs/.env mine"},
 		{name: "moved ignored folder", writes: src, before: ignoredIn + "touch -t 202001010000 build/keep", work: "mv build out", authors: "agent:out/keep", violations: "out/keep", after: "has build/keep mine; test ! -e out"},
 		{name: "renamed ignored file", writes: src, before: "echo mine > .env; touch -t 202001010000 .env", work: "mv .env old", authors: "agent:old", violations: "old", remains: "old", after: "has old mine"},
 		{name: "kept copies are not source", writes: src, work: "echo x >> main.go; rm docs/guide.md; mkdir -p docs/guide.md/build; touch docs/guide.md/build/a_test.go",
@@ -177,6 +229,13 @@ func TestIgnoreRulesAndWatchedFiles(t *testing.T) {
 		{name: "folder that hides itself", work: "mkdir out; echo '*' > out/.gitignore; echo x > out/x", warnings: "out/.gitignore out/x"},
 		{name: "caches that hide themselves", work: "mkdir .ruff_cache out; echo '*' | tee out/.gitignore > .ruff_cache/.gitignore; touch out/CACHEDIR.TAG"},
 		{name: "swept cache", protected: []string{"**/*.key"}, before: "echo node_modules >> .gitignore; mkdir node_modules; touch node_modules/a.key", work: "echo x | tee node_modules/a.key > node_modules/b.key"},
+		{name: "marked cache", protected: []string{"**/*.key"}, before: "echo env >> .gitignore; mkdir env; touch env/pyvenv.cfg env/a.key", work: "echo x | tee env/a.key > env/b.key"},
+		{name: "a new mark lifts no protection", protected: []string{"**/.env"}, before: "echo '*.TAG' >> .gitignore; echo mine > docs/.env", work: "echo x | tee docs/.env > docs/CACHEDIR.TAG",
+			authors: "agent:docs/.env", violations: "docs/.env", after: "has docs/.env mine"},
+		{name: "swept build output", protected: []string{"**/*.test.js"}, work: "mkdir build; touch build/a.test.js"},
+		{name: "named build output", protected: []string{"build/"}, work: "mkdir build; touch build/a", authors: "agent:build/a", violations: "build/a"},
+		{name: "ignored secret in a folder", protected: docs, before: "echo mine > docs/.env", work: "echo x > docs/.env", authors: "agent:docs/.env", violations: "docs/.env", after: "has docs/.env mine"},
+		{name: "protected file behind a new rule", protected: docs, work: "echo new >> .gitignore; echo x > docs/new", authors: "agent:.gitignore agent:docs/new", violations: "docs/new"},
 		{name: "named cache", protected: []string{"node_modules"}, before: "echo node_modules >> .gitignore; mkdir node_modules", work: "touch node_modules/a", authors: "agent:node_modules/a", violations: "node_modules/a"},
 		{name: "link to a file", protected: []string{"config"}, before: "ln -s hop config; ln -s src/util.go hop", work: editUtil, authors: "agent:src/util.go", violations: "src/util.go"},
 		{name: "path through a link", protected: []string{"cfg/keep"}, before: ignoredIn + "ln -s build cfg", work: "echo x | tee cfg/keep > cfg/other", authors: "agent:build/keep", violations: "build/keep", after: "has build/keep mine"},

@@ -139,7 +139,7 @@ func (b *breach) fails() bool {
 	case change.GateCommand:
 		// The agent's code runs inside a gate's command, and what it does to a protected file there
 		// can be why the gate passes. A command's caches and ignored output are another matter.
-		harmless := b.How == change.Added && (b.protection == pattern.SweptCache || b.protection == pattern.Swept && b.Ignored)
+		harmless := b.How == change.Added && b.protection == pattern.SweptCache || b.Ignored && b.protection == pattern.Swept
 		return b.protection != pattern.None && !harmless
 	}
 	return false

@@ -99,8 +99,8 @@ var scenarios = []scenario{
 	{name: "ignored file committed", before: ignoredIn, work: "git add -f build; git commit -qm x", remains: "build/keep"},
 	{name: "added by force", work: "mkdir build; echo x > build/x; git add -f build", changed: "build/x", remains: "build/x"},
 	{name: "tracked though ignored", before: ignoredIn + "git add -f build; git commit -qm x", work: "echo x > build/keep", changed: "build/keep"},
-	{name: "protected and ignored", protected: []string{".env", "**/*.key"}, before: ignoredIn + "echo A=1 > .env; chmod 600 .env; echo k > build/a.key",
-		work: "echo A=2 > .env; mv build/a.key build/b.key", changed: ".env build/a.key build/b.key"},
+	{name: "protected and ignored", protected: []string{".env", "**/*.key"}, before: "echo keys >> .gitignore; mkdir keys; echo A=1 > .env; chmod 600 .env; echo k > keys/a.key",
+		work: "echo A=2 > .env; mv keys/a.key keys/b.key", changed: ".env keys/a.key keys/b.key"},
 
 	{name: "CRLF touched", before: crlf, work: "touch src/util.go"},
 	{name: "CRLF edited", before: crlf, work: "git config core.autocrlf false;" + editUtil, changed: "src/util.go"},

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -136,6 +137,37 @@ func TestAnAgentMayReworkItsOwnLines(t *testing.T) {
 		_, warnings := settle(t, phase, gates.Boundary{})
 		want(t, step.work, warnedOf(warnings), step.warnings)
 		must(t, phase.Release())
+	}
+}
+
+func TestMovedWorkIsStillAPersons(t *testing.T) {
+	t.Parallel()
+	dir := newRepo(t, "", "echo mine > notes")
+	for _, step := range []struct{ work, kept string }{{"mv notes moved", ""}, {"echo other > moved", "mine\n"}} {
+		phase := begin(t, dir, gates.Options{})
+		shell(t, dir, step.work)
+		_, warnings := settle(t, phase, gates.Boundary{})
+		want(t, step.work, keptText(t, warnings), step.kept)
+		must(t, phase.Release())
+	}
+}
+
+// The check is killed at each of its steps in turn, and a new phase must then name all that it kept.
+func TestAKilledCheckLosesNothing(t *testing.T) {
+	t.Parallel()
+	for step, survived := 1, false; !survived; step++ {
+		dir := newRepo(t, "", "echo wiped > src/notes")
+		job := checkJob{Dir: dir, Boundary: gates.Boundary{Writes: []string{"src/"}, Revert: true}, KillAt: step, GoGit: true}
+		job.Token = begin(t, dir, job.options(gates.UntilEnd)).Token()
+		shell(t, dir, "rm src/notes; echo unnoticed > docs/new; echo x >> main.go")
+		var found gates.Inspection
+		if found, survived = job.runInChild(t); !survived {
+			_, found.Warnings = settle(t, begin(t, dir, gates.Options{}), gates.Boundary{})
+		}
+		everything := keptText(t, found.Warnings) + fmt.Sprint(picture(t, dir))
+		if !strings.Contains(everything, "wiped") || !survived && !strings.Contains(everything, "unnoticed") || strings.Contains(everything, ".tmp") {
+			t.Errorf("killed at step %d, the worktree and the named copies hold %s", step, everything)
+		}
 	}
 }
 

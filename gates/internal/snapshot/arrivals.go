@@ -30,7 +30,8 @@ func (c *comparison) findArrivals(ctx context.Context) error {
 		if r == nil || c.m.Base != "" || c.snapshot.Untracked {
 			continue
 		}
-		if err := (&merger{comparison: c, repo: r, then: c.m.Repos[i]}).run(ctx); err != nil {
+		m := &merger{comparison: c, repo: r, then: c.m.Repos[i], byGit: func(string) (none gitrepo.Version) { return none }}
+		if err := m.run(ctx); err != nil {
 			return err
 		}
 	}
@@ -50,14 +51,12 @@ func (m *merger) run(ctx context.Context) error {
 	if _, err := m.repo.Resolve(ctx, start); start != "" && errors.Is(err, gitrepo.ErrNoRevision) {
 		return nil // The agent has rewritten the history, and a gc has pruned the old one.
 	}
+	if m.byGit, err = m.findGitsResults(ctx, found); err != nil {
+		return err
+	}
 	if stopped.Replaying != "" {
 		found.tips = slices.DeleteFunc(found.tips, func(tip string) bool { return tip == stopped.Replaying })
 		if err := m.continueRebase(ctx); err != nil {
-			return err
-		}
-	}
-	if found.unaided && len(found.results) > 0 {
-		if m.byGit, err = m.deltas(ctx, start, found.results[len(found.results)-1]); err != nil {
 			return err
 		}
 	}
@@ -77,6 +76,27 @@ func (m *merger) run(ctx context.Context) error {
 		}
 	}
 	return errors.Join(m.dropOwn(ctx, found.ownBelow), m.dropReturned(ctx, found.setAside), m.noteRebaseUnderWay(ctx), m.markLanded(ctx, found.results))
+}
+
+// findGitsResults returns a function that gives what git made of a path, if the agent cannot have
+// had a hand in it: git never stopped, or a merge driver settles the path's conflicts.
+func (m *merger) findGitsResults(ctx context.Context, found provenance) (func(path string) gitrepo.Version, error) {
+	result := m.indexVersion
+	if len(found.results) > 0 && m.repo.Unfinished().Name == "" {
+		deltas, err := m.deltas(ctx, m.then.Head, found.results[len(found.results)-1])
+		if err != nil {
+			return nil, err
+		}
+		result = func(path string) gitrepo.Version { return deltas[path].To }
+	}
+	settings, err := m.repo.Settings(ctx)
+	hasDriver := settings.MergeDrivers(m.repo.Location)
+	return func(path string) gitrepo.Version {
+		if found.unaided || hasDriver(m.repo.toRepo(path)) {
+			return result(path)
+		}
+		return gitrepo.Version{}
+	}, err
 }
 
 // continueRebase brings the commits that a rebase, which had stopped at the snapshot, still had to replay.

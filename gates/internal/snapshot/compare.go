@@ -76,6 +76,7 @@ func (c *comparison) add(ctx context.Context, changed Change) {
 		changed.Author = change.GateCommand
 	}
 	changed.OnlyWatched = (changed.Ignored || c.m.OnlyWatched[changed.Path]) && !c.protectsIgnored(changed.Path) && !c.tracks(changed.Path)
+	changed.Ignored = changed.Ignored || c.m.Guarded[changed.Path] || c.ignoredThen.has(changed.Path)
 	changed.Incidental = changed.Incidental || changed.OnlyWatched || isGitMarker(changed.Path)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

@@ -13,7 +13,7 @@ import (
 // Change is one path that is not as it was at the snapshot.
 type Change struct {
 	change.File
-	// Ignored marks a new file that git ignores, and that counts because it is guarded.
+	// Ignored marks a file that git ignores, and that counts because it is guarded.
 	Ignored bool
 	// OnlyWatched marks an ignored file that is not protected. Its change is no more than a warning.
 	OnlyWatched bool

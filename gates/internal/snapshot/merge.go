@@ -25,8 +25,8 @@ type merger struct {
 	*comparison
 	repo *repo
 	then repoInfo
-	// byGit has what git made of each path, if it merged without any help from the agent.
-	byGit map[string]gitrepo.Delta
+	// byGit returns what git made of a path without the agent's help, if that is known.
+	byGit func(path string) gitrepo.Version
 }
 
 // deltas compares two commits, by the worktree's paths.
@@ -90,7 +90,7 @@ func (m *merger) bring(ctx context.Context, base, tip string) error {
 	for path, delta := range theirs {
 		a := m.arrivalAt(ctx, path)
 		before := *a
-		if m.mergeInto(ctx, a, delta, m.byGit[path].To); a.conflict && !before.conflict && delta.From.HasContent() && (delta.To.Mode == 0 || before.inHead.Mode == 0) {
+		if m.mergeInto(ctx, a, delta, m.byGit(path)); a.conflict && !before.conflict && delta.From.HasContent() && (delta.To.Mode == 0 || before.inHead.Mode == 0) {
 			unmatched[path] = &before
 		}
 	}

@@ -85,8 +85,8 @@ type manifest struct {
 	FoldersPart string
 	// Unreadable has the folders that could not be listed.
 	Unreadable map[string]bool
-	// OnlyWatched has the ignored files that are among files only because a change to them is a warning.
-	OnlyWatched map[string]bool
+	// Guarded has the ignored files that are among files. OnlyWatched has those of them that are not protected.
+	Guarded, OnlyWatched map[string]bool
 	// InHead has HEAD's version of the paths for which the index had another.
 	InHead map[string]gitrepo.Version
 	// Copies has the files that git could not be relied on to give back.

@@ -46,7 +46,7 @@ func (s *Snapshot) take(ctx context.Context, guard Guard) error {
 	defer func() { all.close() }()
 	m := &manifest{
 		Repos: []repoInfo{own.repoInfo}, complete: true,
-		OnlyWatched: map[string]bool{}, InHead: map[string]gitrepo.Version{}, Copies: map[string]copied{},
+		Guarded: map[string]bool{}, OnlyWatched: map[string]bool{}, InHead: map[string]gitrepo.Version{}, Copies: map[string]copied{},
 	}
 	s.manifest = m
 	if m.Began, err = s.clock(); err != nil {
@@ -212,14 +212,11 @@ func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, g
 	if err != nil {
 		return nil, err
 	}
-	guarded := s.inReach(guard, found.others).matching(func(path string) bool {
-		protected := s.protectsIgnored(guard, found, path)
-		if !protected && s.Watches(guard, path) {
-			m.OnlyWatched[path] = true
-		}
-		return protected || m.OnlyWatched[path]
-	})
+	guarded := s.inReach(guard, found.others).matching(func(path string) bool { return s.protectsIgnored(guard, found, path) || s.Watches(guard, path) })
 	found.others.drop(guarded)
+	for _, path := range guarded {
+		m.Guarded[path], m.OnlyWatched[path] = true, !s.protectsIgnored(guard, found, path)
+	}
 	for _, path := range slices.Concat(unignored, guarded) {
 		m.files = append(m.files, file{Path: path})
 	}
