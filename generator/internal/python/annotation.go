@@ -57,7 +57,7 @@ func (m *module) withoutNull(t *shape.Type) string {
 	case shape.Union:
 		return m.union(t)
 	}
-	return strings.Join(m.annotations(t.Options), " | ")
+	return m.annotated(strings.Join(m.annotations(t.Options), " | "), "_rt.Either()")
 }
 
 func (m *module) annotations(types []*shape.Type) []string {
@@ -149,7 +149,7 @@ func (m *module) tuple(t *shape.Type) string {
 	return m.annotated(strings.Join(variants, " | "), call("_rt.Tuple", lengthArguments(t)...))
 }
 
-// key writes the type of a map's keys. Keys that are whole numbers have the type forInt.
+// key writes the type of a map's keys. Keys that are whole numbers have the Python type forInt.
 func (m *module) key(t *shape.Type, forInt string) string {
 	switch {
 	case t == nil:

@@ -30,7 +30,8 @@ func (m *module) class(t *shape.Type) string {
 	switch {
 	case keepsKeys(t):
 		base += `, extra="allow"`
-		fields = append(fields, "__pydantic_extra__: dict[str, "+m.keptValue(t)+"] = "+m.use("pydantic.Field")+"(init=False)")
+		// A type checker would take the annotation for a field that the constructor needs.
+		fields = append(fields, "if not "+m.use("typing.TYPE_CHECKING")+":\n        __pydantic_extra__: dict[str, "+m.keptValue(t)+"]")
 	case t.Unknown == shape.Reject:
 		base += `, extra="forbid"`
 	}

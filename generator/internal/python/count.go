@@ -87,7 +87,7 @@ func (m *module) countInObject(t *shape.Type) (fixed int, terms []string) {
 		}
 	}
 	if keepsKeys(t) {
-		terms = append(terms, "_rt.count_keys([*self.__pydantic_extra__.values()])")
+		terms = append(terms, "sum(map(_rt.count_keys, (self.model_extra or {}).values()))")
 	}
 	return fixed, terms
 }

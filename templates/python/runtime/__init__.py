@@ -6,11 +6,12 @@ from .model import Model, ModelWithNullOrAbsent, OrAbsent, count_keys, fields_se
 from .program import ProgramError
 from .refusal import Problem, Refusal, all_of, broken_rule
 from .scalars import Const, Int, Int64, Number, Pattern, Text, Timestamp, Version
-from .unions import Members
+from .unions import Either, Members
 from .values import is_a, is_empty, is_number, is_one_of, length
 
 __all__ = [
     "Const",
+    "Either",
     "FurtherKeys",
     "Int",
     "Int64",

@@ -7,7 +7,7 @@ from typing import Any, Unpack, get_args, get_origin
 from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, TypeAdapter
 from pydantic_core import CoreSchema, core_schema
 
-from .model import key_of
+from .model import AS_IT_IS, key_of
 from .refusal import problem
 from .scalars import INT_MAX, INT_MIN, Constraint
 from .values import fingerprint
@@ -72,7 +72,7 @@ class Tuple(Items):
             return f"<{min(max(count, shortest), longest)} items>"
 
         choices = {f"<{count} items>": schema for count, schema in by_length.items()}
-        return core_schema.tagged_union_schema(choices, choose)
+        return core_schema.tagged_union_schema(choices, choose, serialization=AS_IT_IS)
 
 
 def _unpacked(item: Any) -> list[Any]:

@@ -14,8 +14,12 @@ from pydantic import (
     model_serializer,
 )
 from pydantic.fields import FieldInfo
+from pydantic_core import core_schema
 
 T = TypeVar("T")
+
+AS_IT_IS = core_schema.simple_ser_schema("any")
+"""Writes a value by its own type. Left to guess in int | bool, pydantic may write True as 1."""
 
 
 class _NotNull:
@@ -92,7 +96,7 @@ class ModelWithNullOrAbsent(Model):
         self, write: SerializerFunctionWrapHandler, info: SerializationInfo
     ):
         document = write(self)
-        # A union offers its value to each of its options, so self may be something else.
+        # A caller's union offers its value to each of its options, so self may be something else.
         for name in getattr(self, "_null_or_absent", ()):
             if name not in self.model_fields_set:
                 key = key_of(name, type(self).model_fields[name])

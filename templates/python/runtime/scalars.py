@@ -101,14 +101,7 @@ class Number(Constraint):
         multiple_of: str | None = None,
     ) -> None:
         schema: CoreSchema = core_schema.float_schema(
-            ge=min,
-            le=max,
-            gt=above,
-            lt=below,
-            allow_inf_nan=False,
-            strict=True,
-            # In "float | bool", pydantic's writer of floats would take False and write 0.0.
-            serialization=core_schema.simple_ser_schema("any"),
+            ge=min, le=max, gt=above, lt=below, allow_inf_nan=False, strict=True
         )
         if multiple_of is not None:
             step = Fraction(multiple_of)

@@ -1,4 +1,4 @@
-"""The annotation that chooses the member of a union."""
+"""Annotations for alternatives such as string | int, and for the members of a union."""
 
 import json
 from contextvars import ContextVar
@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import PydanticCustomError, ValidationError, core_schema
 
-from .model import key_of
+from .model import AS_IT_IS, key_of
 from .refusal import problem
 from .values import fingerprint
 
@@ -24,6 +24,13 @@ _UNDECIDED = "<members>"
 
 def _label(member: _Member) -> str:
     return f"<{member.__name__}>"
+
+
+class Either:
+    """Alternatives that differ in their JSON type."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> Any:
+        return {**handler(source), "serialization": AS_IT_IS}
 
 
 class Members:
@@ -42,7 +49,7 @@ class Members:
     def __get_pydantic_core_schema__(self, _type: Any, handler: GetCoreSchemaHandler) -> Any:
         choices = {_label(member): handler.generate_schema(member) for member in self._members}
         choices[_UNDECIDED] = core_schema.with_info_plain_validator_function(self._decide)
-        return core_schema.tagged_union_schema(choices, self._choose)
+        return core_schema.tagged_union_schema(choices, self._choose, serialization=AS_IT_IS)
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> Any:
         # The validator of a union's rules is wrapped round the union's own schema.

@@ -78,7 +78,7 @@ class Scalars(_rt.Model):
     level: typing.Annotated[typing.Literal[1, 2, 3], _rt.Const(1, 2, 3)]
     mixed: typing.Annotated[typing.Literal[1, "one"] | None, _rt.Const(1, "one", None)]
     nothing: typing.Annotated[None, _rt.Const(None)]
-    id: str | _rt.Int64
+    id: typing.Annotated[str | _rt.Int64, _rt.Either()]
     op: ScalarsOp
     old: _rt.OrAbsent[str] = pydantic.Field(default=None, description="Deprecated: Use code.")
 
@@ -95,12 +95,13 @@ Tree = typing_extensions.TypeAliasType("Tree", "list[Tree]")
 
 class CollectionsOpen(_rt.Model, extra="allow"):
     known: bool = True
-    __pydantic_extra__: dict[str, pydantic.JsonValue] = pydantic.Field(init=False)
+    if not typing.TYPE_CHECKING:
+        __pydantic_extra__: dict[str, pydantic.JsonValue]
 
     def _count_keys(self) -> int:
         return (
             len(self.__pydantic_fields_set__)
-            + _rt.count_keys([*self.__pydantic_extra__.values()])
+            + sum(map(_rt.count_keys, (self.model_extra or {}).values()))
         )
 
 

@@ -190,12 +190,13 @@ ReportByLevelKey: typing.TypeAlias = typing.Literal["low", "high"]
 
 class Labels(_rt.Model, extra="allow"):
     owner: str
-    __pydantic_extra__: dict[str, _rt.Int64] = pydantic.Field(init=False)
+    if not typing.TYPE_CHECKING:
+        __pydantic_extra__: dict[str, _rt.Int64]
 
     def _count_keys(self) -> int:
         return (
             len(self.__pydantic_fields_set__)
-            + _rt.count_keys([*self.__pydantic_extra__.values()])
+            + sum(map(_rt.count_keys, (self.model_extra or {}).values()))
         )
 
 
@@ -207,7 +208,8 @@ _further_keys_of_Headers = _rt.FurtherKeys(Extension, reject=True)
 
 class Headers(_rt.Model, extra="allow"):
     host: str
-    __pydantic_extra__: dict[str, list[str]] = pydantic.Field(init=False)
+    if not typing.TYPE_CHECKING:
+        __pydantic_extra__: dict[str, list[str]]
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -217,7 +219,7 @@ class Headers(_rt.Model, extra="allow"):
     def _count_keys(self) -> int:
         return (
             len(self.__pydantic_fields_set__)
-            + _rt.count_keys([*self.__pydantic_extra__.values()])
+            + sum(map(_rt.count_keys, (self.model_extra or {}).values()))
         )
 
 
@@ -226,7 +228,8 @@ _further_keys_of_Vendor = _rt.FurtherKeys(Extension, reject=False)
 
 class Vendor(_rt.Model, extra="allow"):
     id: _rt.OrAbsent[_rt.Int64] = None
-    __pydantic_extra__: dict[str, Spot] = pydantic.Field(init=False)
+    if not typing.TYPE_CHECKING:
+        __pydantic_extra__: dict[str, Spot]
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -236,7 +239,7 @@ class Vendor(_rt.Model, extra="allow"):
     def _count_keys(self) -> int:
         return (
             len(self.__pydantic_fields_set__)
-            + _rt.count_keys([*self.__pydantic_extra__.values()])
+            + sum(map(_rt.count_keys, (self.model_extra or {}).values()))
         )
 
 

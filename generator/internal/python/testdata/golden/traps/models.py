@@ -51,7 +51,8 @@ class Names(_rt.ModelWithNullOrAbsent, extra="allow"):
     x2fa: _rt.OrAbsent[bool] = pydantic.Field(default=None, validation_alias="2fa", serialization_alias="2fa")
     xfin: _rt.OrAbsent[str] = pydantic.Field(default=None, validation_alias="ﬁn", serialization_alias="ﬁn")
     field: _rt.OrAbsent[Field] = pydantic.Field(default=None, validation_alias="Field", serialization_alias="Field")
-    __pydantic_extra__: dict[str, pydantic.JsonValue] = pydantic.Field(init=False)
+    if not typing.TYPE_CHECKING:
+        __pydantic_extra__: dict[str, pydantic.JsonValue]
 
     _null_or_absent = (
         "from_",
@@ -67,7 +68,7 @@ class Names(_rt.ModelWithNullOrAbsent, extra="allow"):
         return (
             len(self.__pydantic_fields_set__)
             + (0 if self.field is None else self.field._count_keys())
-            + _rt.count_keys([*self.__pydantic_extra__.values()])
+            + sum(map(_rt.count_keys, (self.model_extra or {}).values()))
         )
 
 
