@@ -82,12 +82,22 @@ def seconds(read: Any, data: bytes, runs: int) -> float:
     return timer.timeit(runs) / runs
 
 
-for name, model, decode in [
-    ("build", Build, phases.decode_build),
-    ("workflow", Turn, workflow.decode_turn),
-    ("review", Review, phases.decode_review),
+def document(name: str) -> bytes:
+    return Path(f"{name}.json").read_bytes()
+
+
+def with_member(member: bytes, data: bytes) -> bytes:
+    return b"{" + member + b", " + data.lstrip()[1:]
+
+
+for name, model, decode, data in [
+    ("build", Build, phases.decode_build, document("build")),
+    ("workflow", Turn, workflow.decode_turn, document("workflow")),
+    ("review", Review, phases.decode_review, document("review")),
+    ("ignored_key", Build, phases.decode_build, with_member(b'"mood": 1', document("build"))),
+    # An escaped colon is one of the things that send a document to the exact reader.
+    ("exact_reader", Build, phases.decode_build, with_member(b'"\\u003a": 1', document("build"))),
 ]:
-    data = Path(f"{name}.json").read_bytes()
     readers = {"plain pydantic model": model.model_validate_json, "envgen, validating": decode}
     assert model.model_validate_json(data).model_dump() == decode(data).model_dump()
     runs = int(0.05 / seconds(decode, data, 20)) + 1
