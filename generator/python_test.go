@@ -110,8 +110,10 @@ func pythonDisagreement(t *testing.T, trial trial, got pythonOutcome) string {
 		return fmt.Sprintf("Python says %v, and the interpreter %v", got.Problems, err)
 	case err != nil:
 		// A union may take another member for the one that was meant, and a rule another of its fields.
+		// A newer version hides all other problems from the interpreter, but not a repeated key from Python.
 		want := refusal.Problems[0]
-		isClear := len(refusal.Problems) == 1 && want.Code != "rule" && !hasUnion(trial) && !hasNumberBeyondFloat(tree(t, trial.Text))
+		isClear := len(refusal.Problems) == 1 && want.Code != "rule" && want.Code != "newer_version" &&
+			!hasUnion(trial) && !hasNumberBeyondFloat(tree(t, trial.Text))
 		if isClear && !slices.ContainsFunc(got.Problems, func(p envelope.Problem) bool { return p.Path == want.Path }) {
 			return fmt.Sprintf("Python says %v, and the interpreter %v", got.Problems, err)
 		}

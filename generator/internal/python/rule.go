@@ -20,7 +20,7 @@ func (m *module) addRules(t *shape.Type) {
 	if len(t.Rules) == 0 {
 		return
 	}
-	text := fmt.Sprintf("def %s(it: %s) -> %[2]s:\n    broken = []\n", rulesFunction(t), m.use("typing.Any"))
+	text := fmt.Sprintf("def %s(it: %s) -> %[2]s:\n    broken: list[%[2]s] = []\n", rulesFunction(t), m.use("typing.Any"))
 	for _, rule := range t.Rules {
 		message := "the rule " + rule.Name + " is broken (" + rule.String() + ")"
 		if rule.Hint != "" {

@@ -51,7 +51,7 @@ def read_document(data: bytes) -> object:
         raise Unreadable("syntax", f"byte {error.start} is not UTF-8") from None
     except json.JSONDecodeError as error:
         cut_off = error.pos == len(error.doc) or error.msg.startswith("Unterminated")
-        message = f"line {error.lineno}, column {error.colno}: {error.msg}"
+        message = f"line {error.lineno}, column {error.colno}: {error.msg.removesuffix(' at')}"
         raise Unreadable("cut_off" if cut_off else "syntax", message) from None
     except RecursionError:
         raise _too_deep() from None

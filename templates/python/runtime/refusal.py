@@ -9,6 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 _MAX_PROBLEMS = 100
+# pydantic lists either all of its errors or none, and needs most of a kilobyte for each.
+_MAX_ERRORS = 100_000
 
 
 class Problem(NamedTuple):
@@ -85,6 +87,8 @@ _CODES = {
 
 def problems_of(error: ValidationError, document: object) -> list[Problem]:
     """List what is wrong with the document that pydantic refused."""
+    if error.error_count() > _MAX_ERRORS:
+        return [Problem("", "too_many", f"{error.error_count()} values do not fit the contract")]
     details = error.errors(include_url=False)
     # A document from a newer contract is refused for that alone.
     details = [detail for detail in details if detail["type"] == "newer_version"][:1] or details

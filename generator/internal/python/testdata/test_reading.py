@@ -41,6 +41,11 @@ class Decode(unittest.TestCase):
             with self.subTest(rest[:40]):
                 self.assertEqual(self.refusal(phases.decode_build, BUILD % rest), [(path, code)])
 
+    def test_a_flood_of_problems_is_only_counted(self):
+        for count, last in [(1000, ("artifacts[99]", "type")), (100_001, ("", "too_many"))]:
+            text = BUILD % f', "artifacts": {[0] * count}'
+            self.assertEqual(self.refusal(phases.decode_build, text)[-1], last)
+
     def test_what_is_no_document(self):
         for text, code in [
             ("", "no_json"),

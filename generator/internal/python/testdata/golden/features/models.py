@@ -17,7 +17,7 @@ _PATTERN_D4305039 = _rt.Pattern("^[a-z]+$")
 
 
 def _rules_of_Outcome(it: typing.Any) -> typing.Any:
-    broken = []
+    broken: list[typing.Any] = []
     if (_rt.is_a(it, OutcomeStuck) and it.retry is True) and not (_rt.is_a(it, OutcomeStuck) and it.reason is not None):
         broken.append(_rt.broken_rule("the rule retry_is_explained is broken (when retry == true, require reason is present, otherwise require result in [\"done\", \"stuck\"])", "reason"))
     if not (_rt.is_a(it, OutcomeStuck) and it.retry is True) and it.result not in ("done", "stuck"):
@@ -28,7 +28,7 @@ def _rules_of_Outcome(it: typing.Any) -> typing.Any:
 
 
 def _rules_of_Point(it: typing.Any) -> typing.Any:
-    broken = []
+    broken: list[typing.Any] = []
     if (_rt.is_number(it.x) and it.x < 0) and (_rt.is_number(it.y) and it.y < 0):
         broken.append(_rt.broken_rule("the rule not_both_negative is broken (require not (x < 0 and y < 0))", "x"))
     if broken:

@@ -17,7 +17,7 @@ _PATTERN_74C12AB0 = _rt.Pattern("^https:")
 
 
 def _rules_of_Report(it: typing.Any) -> typing.Any:
-    broken = []
+    broken: list[typing.Any] = []
     if (it.result is not None and it.result.ok is False) and it.contact is None:
         broken.append(_rt.broken_rule("the rule failure_has_a_contact is broken (when result.ok == false, require contact is present)", "contact"))
     if (it.source is not None and _rt.is_a(it.source, SourceLink)) and not (it.source is not None and (_rt.is_a(it.source, SourceLink) and _PATTERN_74C12AB0.matches(it.source.url))):

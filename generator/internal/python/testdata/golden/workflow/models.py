@@ -14,7 +14,7 @@ from . import runtime as _rt
 
 
 def _rules_of_Turn(it: typing.Any) -> typing.Any:
-    broken = []
+    broken: list[typing.Any] = []
     if it.needs_input is not None and it.state != "NEEDS_INPUT":
         broken.append(_rt.broken_rule("the rule question_needs_its_state is broken (when needs_input != null, require state == \"NEEDS_INPUT\"). Set needs_input to null unless a person has to decide.", "state"))
     if it.recommendations.product_audit is True and it.recommendations.reason is None:
