@@ -1,14 +1,13 @@
 package placeholder
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 )
 
-// outline follows by indentation which blocks a line is in, to tell an abstract method from a stub.
+// outline follows by indentation which blocks a line is in, to tell a stub's function and class.
 type outline struct {
 	content string
 	// marksAbstract is set if the file has a decorator for abstract methods, so that one without it is not.
@@ -41,8 +40,6 @@ const (
 	maxHeader = 300
 	// maxDepth is how many blocks around a line are looked at.
 	maxDepth = 8
-	// maxMethod is how far above a stub a sign of an abstract method is looked for.
-	maxMethod = 8 << 10
 )
 
 func (o *outline) enter(l line) {
@@ -74,18 +71,7 @@ var (
 	functionHeader = regexp.MustCompile(`\b(?:def|func|fn|fun|function|sub)\b|^[\w\s<>\[\],.*&:?#]+\(`)
 	keyword        = regexp.MustCompile(`^(?:if|elif|elsif|else|unless|when|for|while|switch|match|case|with|try|catch|except|raise|throw|return|panic|fatalError|error|TODO)\b`)
 	branch         = regexp.MustCompile(`^(?:\} ?)?(?:if|elif|elsif|else|unless|when|switch|match|case|default|except|catch)\b| (?:if|unless) `)
-	// functionName matches the name behind def, or one before parameters and a brace.
-	functionName = regexp.MustCompile(`\bdef (\w+)|(\w+)\([^)]*\)[^(){]*\{`)
-	className    = regexp.MustCompile(`^(?:\w+ )*class (\w+)`)
-	word         = regexp.MustCompile(`\w+`)
-	// testDouble matches a class, or the receiver of a Go method, that is named as a stand-in for tests is.
-	testDouble  = regexp.MustCompile(`(?:\bclass _?|^func \((?:\w+ )?\*?)(?:[Ff]ake|[Mm]ock|[Dd]ummy)[A-Z]`)
-	classHeader = regexp.MustCompile(`^(?:\w+ )*(?:class|module|trait|interface) `)
-	// abstractClass matches a class that is one by its name or by what it derives from.
-	abstractClass     = regexp.MustCompile(`\b(?:class|module) (?:_?(?:Base|Abstract)\w*|\w+(?:Base|Interface|Mixin))\b|\b(?:ABC|ABCMeta|Protocol)\b`)
-	abstractDecorator = regexp.MustCompile(`@(?:\w+\.)?(?:abstract|overload|singledispatch)`)
-	// abstractWords matches a doc or a message that leaves a method to subclasses.
-	abstractWords = regexp.MustCompile(`(?i)\babstract (?:method|class|base)|sub-?class|(?:child|derived) class|be overrid|\bmust implement|\boverride (?:this|me|in)\b`)
+	classHeader    = regexp.MustCompile(`^(?:\w+ )*(?:class|module|trait|interface) `)
 )
 
 // enclosing returns the index of the innermost function around the current line, or -1.
@@ -105,7 +91,10 @@ func (o *outline) function() string {
 		return ""
 	}
 	header := o.blocks[i].header
-	return header[:max(0, strings.LastIndexByte(header, '('))]
+	if parameters := strings.LastIndexByte(header, '('); parameters >= 0 {
+		return header[:parameters]
+	}
+	return header
 }
 
 // class returns the line that declares the class of the function at an index, or "".
@@ -131,56 +120,4 @@ func (o *outline) statement(l line) string {
 func (o *outline) inBranch() bool {
 	from := max(o.enclosing()+1, len(o.blocks)-maxDepth)
 	return slices.ContainsFunc(o.blocks[from:], func(b block) bool { return branch.MatchString(b.header) })
-}
-
-func (o *outline) inTestDouble() bool {
-	i := o.enclosing()
-	return i >= 0 && (testDouble.MatchString(o.blocks[i].header) || testDouble.MatchString(o.class(i)))
-}
-
-// inAbstractMethod reports a function that others are meant to override.
-func (o *outline) inAbstractMethod(l line) bool {
-	i := o.enclosing()
-	if i < 0 {
-		return false
-	}
-	end := l.start + len(o.statement(l))
-	function, class := o.content[max(o.blocks[i].start, end-maxMethod):end], o.class(i)
-	switch {
-	case abstractDecorator.MatchString(function):
-		return true
-	case class == "":
-		return false
-	}
-	return abstractWords.MatchString(function) || !o.marksAbstract && abstractClass.MatchString(class) ||
-		o.overridden()[method{submatch(className, class), submatch(functionName, o.blocks[i].header)}]
-}
-
-// method is a function's name, with the name of a class.
-type method struct{ class, name string }
-
-// overriddenIn lists each method that a class of the file declares, under each class that it derives from.
-func overriddenIn(content string) map[method]bool {
-	overridden := map[method]bool{}
-	var bases []string
-	for text := range strings.Lines(content) {
-		header := strings.TrimSpace(text[:min(len(text), maxHeader)])
-		if strings.Contains(header, "class ") && classHeader.MatchString(header) {
-			bases = word.FindAllString(className.ReplaceAllString(header, ""), maxDepth)
-		} else if len(bases) > 0 {
-			name := submatch(functionName, header)
-			for _, base := range bases {
-				overridden[method{base, name}] = name != ""
-			}
-		}
-	}
-	return overridden
-}
-
-// submatch returns what the one group that took part in a match caught.
-func submatch(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return cmp.Or(match[1:]...)
-	}
-	return ""
 }
