@@ -13,7 +13,7 @@ import (
 // makes a dry run, which audits the migrations and renders every file, so that no disk is timed.
 func BenchmarkMajorRelease(b *testing.B) {
 	envgen := filepath.Join(b.TempDir(), "envgen")
-	if err := command(".", "go", "build", "-o", envgen, "github.com/envgen/envgen/cmd/envgen"); err != nil {
+	if err := command("..", "go", "build", "-o", envgen, "./cmd/envgen"); err != nil {
 		b.Fatal(err)
 	}
 	sized := func(kinds int) contender {
