@@ -10,6 +10,9 @@ func TestTuplesKeysAndUnionsWithoutAStringTag(t *testing.T) {
 	const (
 		path, url, line = "p: {fields: {path: string}}", "u: {fields: {url: string}}", "l: {fields: {path: string, line: int}}"
 		exits           = "a: {tag: {key: code, type: int}, union: {0: {}, 1: {}"
+		twinRules       = "a: {fields: {b?: int}, rules: {r: {require: b is present}, s: {require: b is present, hint: Say it.}}}"
+		// Only one of the members has the field that the rule reads, and it has a default.
+		ruleThroughMembers = "a: {fields: {u: {match: one, union: {p: {fields: {x: int, n: int = 1}}, " + url + "}}}, rules: {r: {require: u.n == 1}}}"
 	)
 	for _, c := range []struct {
 		before, after, want string
@@ -68,6 +71,8 @@ func TestTuplesKeysAndUnionsWithoutAStringTag(t *testing.T) {
 		{before: "a: {match: first, unknown_fields: reject, union: {" + url + ", " + path + "}}", after: "a: {match: one, unknown_fields: reject, union: {" + url + ", " + path + "}}", want: ``},
 		{before: "a: {match: one, union: {" + url + ", " + path + "}}", after: "a: {match: one, union: {" + url + ", " + line + "}}", want: `major required_field_added a(l).line new_rejects {"a":{"path":"a"}}`, asSchemas: true},
 		{before: "a: {match: first, union: {" + url + ", " + path + "}}", after: "a: {match: one, union: {" + url + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"url":"a","path":"a"}}`},
+		{before: twinRules, after: twinRules},
+		{before: ruleThroughMembers, after: ruleThroughMembers},
 	} {
 		got := summarize(diff.Compare(load(t, "fields:; >"+c.before), load(t, "fields:; >"+c.after), diff.Options{Schemas: c.asSchemas}))
 		if got != c.want {

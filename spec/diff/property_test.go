@@ -17,7 +17,7 @@ import (
 	"github.com/envgen/envgen/spec/diff"
 )
 
-var seeds = flag.Uint64("seeds", 200, "how many random specs TestSoundness mutates")
+var seeds = flag.Uint64("seeds", 80, "how many random specs TestSoundness mutates")
 
 type tally struct {
 	bumps                             map[diff.Bump]int

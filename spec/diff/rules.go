@@ -46,7 +46,12 @@ func (c *comparison) compareRules(p *pair, at both[node], objects both[*shape.Ty
 			tightened[rule.Name] = f
 			p.add(f)
 		}
-		if before := cmp.Or(texts[older][rule.String()], names[older][rule.Name]); before != nil && !sameText(before.Hint, rule.Hint) {
+		// The rule's counterpart has its test, or failing that its name. Of two with that test, the name decides.
+		before := names[older][rule.Name]
+		if before == nil || before.String() != rule.String() {
+			before = cmp.Or(texts[older][rule.String()], before)
+		}
+		if before != nil && !sameText(before.Hint, rule.Hint) {
 			nodes := at
 			nodes[older].Rule, nodes[newer].Rule = before, rule
 			p.note(DocsChanged, nodes, "has another hint for its rule %s", rule.Name)

@@ -84,6 +84,23 @@ func TestValidatorAgreesWithInterpreter(t *testing.T) {
 	}
 }
 
+func TestARuleThroughANullUnionWithoutATag(t *testing.T) {
+	s, err := spec.Parse("envgen.yaml", []byte(`{envgen: 1, contract: c, version: 1.0.0, kinds: {k: {
+  fields: {u: {nullable: true, match: first, union: {a: {fields: {x: int, n: int}}, b: {fields: {y: int}}}}},
+  rules: {small: {require: u.n not > 4}}}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, dialect := range standardDialects {
+		validate := spectest.Validator(t, write(t, s.Kinds[0], dialect))
+		for document, valid := range map[string]bool{`{"u": null}`: true, `{"u": {"y": 1, "n": 5}}`: true, `{"u": {"x": 1, "n": 5}}`: false} {
+			if err := validate(document); (err == nil) != valid {
+				t.Errorf("%s, %s: %v", dialect, document, err)
+			}
+		}
+	}
+}
+
 // ajv-formats takes a space for the T, and an offset without its colon.
 var laxTimestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d( \d|T.*[+-]\d{4}$)`)
 

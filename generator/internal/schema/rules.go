@@ -134,12 +134,14 @@ func (p *pathTest) key(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 			}
 		}
 	}
-	// Null passes properties and required, so only a condition that holds for no object refuses it.
+	// Null passes properties and required. It is refused only by a condition that holds for no object,
+	// or that tells members apart by their whole schemas.
+	byWholeMembers := len(branches) > 1 && slices.ContainsFunc(t.Resolve().Members, func(m *shape.Member) bool { return !m.NeedsTag() })
 	switch s := anyOf(branches...); {
 	case !t.AdmitsNull():
 		return s
-	case ifAbsent && s == never:
-		return &jsonschema.Schema{Type: "null"}
+	case ifAbsent && (s == never || byWholeMembers):
+		return anyOf(&jsonschema.Schema{Type: "null"}, s)
 	default:
 		return typed(s, "object", !ifAbsent)
 	}

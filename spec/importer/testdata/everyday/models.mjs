@@ -103,7 +103,11 @@ const models = {
   settings_patch: Settings.omit({ token: true }).partial(),
   task: Task,
   test_run: BuildReport.extend({ passed: z.int().nonnegative(), failures: z.record(z.string(), Finding), shards: z.array(z.array(z.string())).optional() }),
-  ticket: z.looseObject({ id: z.union([z.int(), z.string()]), priority: z.enum({ Urgent: 0, Normal: 1, Later: 2 }), estimate: z.number().or(z.literal("unknown")) }),
+  ticket: z.looseObject({
+    id: z.union([z.int(), z.string()]),
+    priority: z.enum({ Urgent: 0, Normal: 1, Later: 2 }),
+    estimate: z.number().or(z.literal("unknown")),
+  }),
   tool_result: z.discriminatedUnion("ok", [
     z.object({ ok: z.literal(true), value: z.string() }),
     z.object({ ok: z.literal(false), error: z.string(), retryable: z.boolean().default(false) }),
