@@ -95,7 +95,8 @@ func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, schemas val
 					fail("%s is refused: %v", document, problems)
 				}
 				// To the other version, a field that a mutation added with a default may be a further key.
-				if !jsontree.Equal(own, declaredOnly(kinds[0].Type, other)) && !(strings.Contains(other.String(), `"added":true`) && hasFurtherKeys(kinds[0])) {
+				readsAddedKey := strings.Contains(other.String(), `"added":true`) && hasFurtherKeys(kinds[0])
+				if !readsAddedKey && !jsontree.Equal(own, declaredOnly(kinds[0].Type, other)) {
 					fail("%s reads as %s and as %s", document, own, other)
 				}
 			}

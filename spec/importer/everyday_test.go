@@ -24,6 +24,8 @@ import (
 // its library emits and of the spec that this gives. With -update, the tests write the archives anew.
 const everyday = "testdata/everyday"
 
+const documentsPerModel = 800
+
 // library is a validation library that emits JSON Schemas.
 type library struct {
 	name string
@@ -88,7 +90,7 @@ func TestEverydayModelsGiveTheirLibrarysVerdicts(t *testing.T) {
 				yaml := mustImport(t, schema)
 				holdToArchive(t, filepath.Join(everyday, library.name, model.Key+".txtar"), schema, yaml)
 				kinds[model.Key] = load(t, yaml)
-				documents[model.Key] = slices.DeleteFunc(spectest.Documents(kinds[model.Key].Shape(), 1, 2*int(*seeds)), spectest.BeyondSchema)
+				documents[model.Key] = slices.DeleteFunc(spectest.Documents(kinds[model.Key].Shape(), 1, documentsPerModel), spectest.BeyondSchema)
 			}
 			var refusals map[string][]string
 			if err := json.Unmarshal(library.run(t, marshal(t, documents), "verdicts"), &refusals); err != nil {
