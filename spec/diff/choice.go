@@ -32,12 +32,25 @@ func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
 	if c.Schemas && p.types[newer].FirstMatch {
 		return // An anyOf does not say which of its alternatives a valid object is.
 	}
-	for i, owner := range untagged[older] {
-		for j, rival := range untagged[newer] {
-			ownIndex, rivalIndex := indexOf(untagged[newer], owner.id), indexOf(untagged[older], rival.id)
-			threatens := ownIndex >= 0 && j != ownIndex && (j < ownIndex || !p.types[newer].FirstMatch)
-			threatenedBefore := rivalIndex >= 0 && (rivalIndex < i || !p.types[older].FirstMatch)
-			if !threatens || excludes(rival.object, owner.object) || threatenedBefore && outline(untagged[older][rivalIndex].object) == outline(rival.object) {
+	c.findTakenObjects(p, untagged)
+}
+
+// findTakenObjects adds a finding for each member whose old objects may now be valid as a rival too.
+func (c *comparison) findTakenObjects(p *pair, untagged both[[]variant]) {
+	positions := both[map[string]int]{{}, {}}
+	for s, own := range untagged {
+		for i, v := range own {
+			positions[s][v.id] = i
+		}
+	}
+	for j, rival := range untagged[newer] {
+		oldPosition, existed := positions[older][rival.id]
+		unchanged := existed && outline(untagged[older][oldPosition].object) == outline(rival.object)
+		for i, owner := range untagged[older] {
+			newPosition, stays := positions[newer][owner.id]
+			competes := stays && j != newPosition && (j < newPosition || !p.types[newer].FirstMatch)
+			competedBefore := unchanged && (oldPosition < i || !p.types[older].FirstMatch)
+			if !competes || competedBefore || excludes(rival.object, owner.object) {
 				continue
 			}
 			taken := sample.Goal{At: owner.at.Place, Accept: func(v *jsontree.Value) bool { return c.valid(newer, rival.object, v) }}
@@ -48,10 +61,6 @@ func (c *comparison) compareChoice(p *pair, all both[[]variant]) {
 			})
 		}
 	}
-}
-
-func indexOf(variants []variant, id string) int {
-	return slices.IndexFunc(variants, func(v variant) bool { return v.id == id })
 }
 
 // blends returns probes for objects that have the keys of two members.
