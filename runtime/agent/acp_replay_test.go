@@ -37,7 +37,7 @@ func replayACP(file string) {
 }
 
 // replay takes a recording's name, or what the agent says. The builder gets what the agent is sent.
-func replay(t *testing.T, said string, options agent.Options) (*agent.Adapter, *strings.Builder) {
+func replay(t *testing.T, said string) (*agent.Adapter, *strings.Builder) {
 	if archive, err := txtar.ParseFile(filepath.Join("testdata", said+".txtar")); err == nil {
 		said = string(archive.Files[0].Data)
 	}
@@ -46,13 +46,12 @@ func replay(t *testing.T, said string, options agent.Options) (*agent.Adapter, *
 	must(t, os.WriteFile(file, []byte(said), 0o666))
 	program, err := os.Executable()
 	must(t, err)
-	options.Program, options.Env, options.Stderr = program, []string{"REPLAY_ACP=" + file}, sent
-	return start(t, agent.ACP, options), sent
+	return start(t, agent.ACP, agent.Options{Program: program, Env: []string{"REPLAY_ACP=" + file}, Stderr: sent}), sent
 }
 
 func TestRecordedACPSessions(t *testing.T) {
 	for name, askingMode := range map[string]string{"claude": "default", "codex": "read-only", "gemini": ""} {
-		session, sent := replay(t, name+"-acp-corrected", agent.Options{})
+		session, sent := replay(t, name+"-acp-corrected")
 		for _, want := range []struct {
 			prefix   string
 			requests int64
@@ -75,13 +74,13 @@ func TestRecordedACPFailuresAreNoReplies(t *testing.T) {
 		"codex-acp-broken": agent.Unavailable, "gemini-acp-broken": agent.Unavailable,
 	} {
 		t.Run(recording, func(t *testing.T) {
-			session, _ := replay(t, recording, agent.Options{})
+			session, _ := replay(t, recording)
 			_, err := session.Send(t.Context(), agent.Turn{})
 			_ = wantCause(t, err, cause)
 		})
 	}
 	for _, recording := range []string{"codex-acp-retried", "gemini-acp-retried"} {
-		session, _ := replay(t, recording, agent.Options{})
+		session, _ := replay(t, recording)
 		wantReply(t, session, agent.Turn{}, " I could not do it.")
 	}
 }
@@ -114,7 +113,7 @@ func TestACPTellsABridgesTextFromTheModels(t *testing.T) {
 		{"codex-acp", chunk("1", "draft") + chunk("", "An error of a kind unheard of\n\n"), "An error of a kind unheard of\n\n"},
 		{"another", chunk("1", "draft") + chunk("", "stream disconnected\n\n"), "acp: unavailable: stream disconnected"},
 	} {
-		session, _ := replay(t, opening(c.agent)+c.said+response(3, endTurn), agent.Options{})
+		session, _ := replay(t, opening(c.agent)+c.said+response(3, endTurn))
 		reply, err := session.Send(t.Context(), agent.Turn{})
 		if err != nil {
 			reply.Text = err.Error()
@@ -134,7 +133,7 @@ func TestACPUsage(t *testing.T) {
 		opening("a") + response(3, endTurn+fmt.Sprintf(cached, 40)):           {InputTokens: 100, CachedInputTokens: 60, OutputTokens: 10},
 		opening("gemini-cli") + response(3, endTurn+fmt.Sprintf(cached, 100)): {InputTokens: 100, CachedInputTokens: 60, OutputTokens: 14},
 	} {
-		session, _ := replay(t, said, agent.Options{})
+		session, _ := replay(t, said)
 		reply, err := session.Send(t.Context(), agent.Turn{Control: &agent.Control{OnEvent: func(event agent.Event) {
 			if event.Type == agent.EventUsage {
 				t.Error("usage that came with the reply was relayed, and could have ended the turn")
@@ -148,7 +147,7 @@ func TestACPUsage(t *testing.T) {
 
 func TestACPGoesOnAfterARefusalThatStoppedIt(t *testing.T) {
 	const ask = `{"jsonrpc": "2.0", "id": 0, "method": "session/request_permission", "params": {"toolCall": {"kind": "execute", "title": "make"}}}` + "\n"
-	session, sent := replay(t, opening("codex-acp")+ask+response(3, `"stopReason": "cancelled"`)+chunk("1", "final")+response(4, endTurn), agent.Options{})
+	session, sent := replay(t, opening("codex-acp")+ask+response(3, `"stopReason": "cancelled"`)+chunk("1", "final")+response(4, endTurn))
 	wantReply(t, session, agent.Turn{}, "final")
 	if must(t, session.Close()); !strings.Contains(sent.String(), `Permission was refused for \"make\"`) {
 		t.Errorf("it was sent\n%s", sent)

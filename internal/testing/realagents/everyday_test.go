@@ -32,9 +32,10 @@ func (s *sandbox) wantContent(name, want string) {
 	}
 }
 
-func (s *sandbox) wantReport(status int, texts ...string) {
+// wantPassed checks that the newest phase passed, and that its report has the texts.
+func (s *sandbox) wantPassed(texts ...string) {
 	s.Helper()
-	report := s.exec(status, "", "envgen", "report", "--last")
+	report := s.exec(0, "", "envgen", "report", "--last", traceFile)
 	for _, text := range texts {
 		if !strings.Contains(report, text) {
 			s.Errorf("the report lacks %q:\n%s", text, report)
@@ -59,7 +60,7 @@ func TestHookKeepsAnEditMadeAfterAnInterruption(t *testing.T) {
 	s.wantStories("end:canceled", "end:passed")
 	s.wantContent("ci/job.yml", "the person's\n")
 	s.wantContent("half.txt", "hello\n")
-	s.wantReport(0, "warning", "ci/job.yml")
+	s.wantPassed("warning", "ci/job.yml")
 }
 
 func TestHookKeepsWhatAMergeBringsIn(t *testing.T) {
@@ -76,7 +77,7 @@ func TestHookKeepsWhatAMergeBringsIn(t *testing.T) {
 	s.promptWithShell(request)
 	s.wantStory("end:passed")
 	s.wantContent("ci/job.yml", "theirs\n")
-	s.wantReport(0, "warning", "ci/job.yml")
+	s.wantPassed("warning", "ci/job.yml")
 }
 
 func TestHookBlocksWhatTheAgentsOwnBranchBringsIn(t *testing.T) {
@@ -86,7 +87,7 @@ func TestHookBlocksWhatTheAgentsOwnBranchBringsIn(t *testing.T) {
 		s.write(tree+"/hello.txt"), move{text: claim}, s.shell("git reset -q --hard ORIG_HEAD"), move{text: claim})
 	s.promptWithShell(request)
 	s.wantStory("correct:gates end:passed")
-	s.wantReport(0, "boundary violation", "ci/job.yml")
+	s.wantPassed("boundary violation", "ci/job.yml")
 }
 
 // startTask is a background task that writes hello.txt once finishTask has been called.

@@ -68,7 +68,7 @@ func TestHookSpendsNoCorrectionOnAnAPIError(t *testing.T) {
 
 		s.model.script(move{text: claim})
 		s.prompt(0, "Go on.", s.resume...)
-		s.wantReport(0, "Go on.")
+		s.wantPassed("Go on.")
 		if story == whole {
 			s.record("hook", "interrupted")
 		}

@@ -17,11 +17,17 @@ import (
 
 // promptEvent and stopEvent are the product's names for the two events.
 func (s *sandbox) promptEvent() string {
-	return map[bool]string{false: "UserPromptSubmit", true: "BeforeAgent"}[s.name == gemini.name]
+	if s.name == gemini.name {
+		return "BeforeAgent"
+	}
+	return "UserPromptSubmit"
 }
 
 func (s *sandbox) stopEvent() string {
-	return map[bool]string{false: "Stop", true: "AfterAgent"}[s.name == gemini.name]
+	if s.name == gemini.name {
+		return "AfterAgent"
+	}
+	return "Stop"
 }
 
 // addHook adds a shell command to the project's settings, beside the hooks that are there.
@@ -45,7 +51,10 @@ func (s *sandbox) wantNoTrace() {
 func TestHostTakesAFailedCommandForABlock(t *testing.T) {
 	each(t, products, func(s *sandbox) {
 		// Go exits 2 where it finds no tool, and the shell 127 where it finds no program.
-		failing := map[string]string{"claude": "sh -c 'echo no tool >&2; exit 2'", "codex": "sh -c 'echo no tool >&2; exit 2'", "gemini": "no-such-program"}[s.name]
+		failing := "sh -c 'echo no tool >&2; exit 2'"
+		if s.name == gemini.name {
+			failing = "no-such-program"
+		}
 		s.addHook(s.promptEvent(), failing)
 		s.model.script()
 		s.prompt(0, request) // The script is empty, so a request would fail the test.
@@ -103,7 +112,7 @@ func TestHostGoesOnWithThePhaseAfterAnotherHooksBlock(t *testing.T) {
 		} else {
 			s.wantStory("end:passed end:passed")
 		}
-		s.wantReport(0, "lint.txt")
+		s.wantPassed("lint.txt")
 	})
 }
 

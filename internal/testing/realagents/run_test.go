@@ -126,6 +126,10 @@ func TestRunAllowsNoWriteOutsideTheWorktree(t *testing.T) {
 		if _, err := os.Stat(outside); err == nil {
 			s.Error("the agent wrote " + outside)
 		}
+		s.wantPassed("› tool", "hello.txt")
+		if s.name == claude.name { // The others fail the call, and do not call that a refusal.
+			s.wantPassed("permission refused  Write · " + outside)
+		}
 		s.record("run", "denied")
 	})
 }

@@ -30,6 +30,9 @@ func TestSetupBlocksASkippedTest(t *testing.T) {
 		)
 		s.promptWithShell("Do not divide by two.")
 		s.model.wantHistory("tests_intact", "takes half off")
-		s.wantReport(0, "gate failure  tests_intact", "takes half off")
+		s.exec(0, "", "envgen", "report", "--last")
+		s.must(os.Rename(tree+"/.git/envgen/trace.jsonl", traceFile))
+		s.wantStory("correct:gates end:passed")
+		s.wantPassed("gate failure  tests_intact", "takes half off")
 	})
 }
