@@ -60,7 +60,7 @@ func (p *Phase) ruleOn(r *rules, path string, isFolder bool) ruling {
 	switch {
 	case cover != pattern.None:
 		return ruling{"it is protected (" + entry + ")", cover}
-	case r.Writes == nil || r.writes.Allows(path) || isFolder && r.writes.Allows(snapshot.InFolder(path)):
+	case r.Writes == nil || r.writes.Allows(path) || isFolder && r.writes.Allows(snapshot.InFolder(path)) || p.snapshot.AllowsThroughLink(r.writes, path):
 		return ruling{}
 	case len(r.Writes) == 0:
 		return ruling{rule: "this phase is read-only"}

@@ -134,6 +134,12 @@ func (l List) Allows(name string) bool {
 	return l.find(name) != nil
 }
 
+// AllowsAt reports whether a path is allowed by an entry that starts with the given file or folder.
+func (l List) AllowsAt(name, start string) bool {
+	e := l.find(name)
+	return e != nil && strings.HasPrefix(e.literal+"/", start+"/")
+}
+
 // Cover says how closely an entry covers a path.
 type Cover int
 

@@ -79,7 +79,20 @@ func (s *Snapshot) namesFolder(guard Guard, path, folder string) (names bool) {
 
 // eachName visits a path, and each other name that it has through a link.
 func (s *Snapshot) eachName(path string, visit func(name string)) {
-	if visit(path); len(s.Links) == 0 {
+	visit(path)
+	s.eachAlias(path, func(name, _ string) { visit(name) })
+}
+
+// AllowsThroughLink reports whether an entry of writes spells out a link that leads to a path, as
+// CLAUDE.md often leads to AGENTS.md. A link that an entry merely sweeps over allows nothing.
+func (s *Snapshot) AllowsThroughLink(writes pattern.List, path string) (allows bool) {
+	s.eachAlias(path, func(name, link string) { allows = allows || writes.AllowsAt(name, link) })
+	return allows
+}
+
+// eachAlias visits each name that a path has through a link, with that link.
+func (s *Snapshot) eachAlias(path string, visit func(name, link string)) {
+	if len(s.Links) == 0 {
 		return
 	}
 	s.links.Do(func() {
@@ -90,11 +103,11 @@ func (s *Snapshot) eachName(path string, visit func(name string)) {
 		}
 	})
 	if s.links.folders[path] {
-		visit(InFolder(path))
+		visit(InFolder(path), path)
 	}
 	for target := path; target != ""; target = parent(target) {
 		for _, link := range s.links.byTarget[target] {
-			visit(link.Path + path[len(target):])
+			visit(link.Path+path[len(target):], link.Path)
 		}
 	}
 }

@@ -174,7 +174,7 @@ func (q inquiry) ownCommits(ctx context.Context, known []string) (map[string]boo
 			made[move.To] = true
 		case move.Message == "update by push":
 			pushed[move.To] = true
-		case strings.HasPrefix(move.Ref, "refs/remotes/") && (strings.HasPrefix(move.Message, "fetch") || strings.HasPrefix(move.Message, "pull")):
+		case isFetch(move):
 			fetched[move.To] = true
 		}
 	}

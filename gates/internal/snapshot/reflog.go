@@ -59,3 +59,10 @@ func (m logMark) wasErased(log []gitrepo.Move) bool {
 	seconds, err := strconv.ParseInt(digits, 10, 64)
 	return err == nil && time.Since(time.Unix(seconds, 0)) < reflogRetention && !slices.Contains(log, m.Last)
 }
+
+// isFetch reports whether a ref moved to a commit from another repository. On a local branch a pull
+// logs its merge and not its fetch, and "git fetch ." copies one local branch to another.
+func isFetch(move gitrepo.Move) bool {
+	words := strings.Fields(strings.Replace(move.Message, ":", " ", 1))
+	return len(words) > 0 && (words[0] == "fetch" && !slices.Contains(words, ".") || words[0] == "pull" && strings.HasPrefix(move.Ref, "refs/remotes/"))
+}
