@@ -44,6 +44,8 @@ const (
 	bothEdited = diverged + `top docs/guide.md ours; commit;`
 	// union is diverged, with a last line of its own on each side that git's union driver merges.
 	union = `echo 'guide.md merge=union' > docs/.gitattributes;` + diverged + `echo ours >> docs/guide.md; commit;`
+	// threeStops has three commits on work that each add to docs/guide.md, and conflict with main in main.go.
+	threeStops = `git branch work; echo theirs > main.go; commit; git checkout -q work; for n in 1 2 3; do echo $n > main.go; echo $n >> docs/guide.md; commit; done;`
 	// remote gives the repository an origin, and a colleague who has a clone of it.
 	remote = `git clone -q --bare . ../origin; git remote add origin ../origin; git fetch -q; git branch -q -u origin/main; git clone -q ../origin ../colleague;`
 	// colleaguePushes commits under the same name as the agent, as a person with two clones does.
@@ -99,6 +101,17 @@ var commitStories = []story{
 		work: "echo both > main.go; git add -A; GIT_EDITOR=true git rebase --continue", authors: "commits:docs/guide.md agent:main.go", warnings: "docs/guide.md"},
 	{name: "rebase stopped halfway", before: "git checkout -qb work; echo ours > main.go; commit; echo later > docs/new.md; commit; git checkout -q main; echo theirs > main.go; commit; git checkout -q work",
 		work: "git rebase main >/dev/null 2>&1 || true", authors: "commits:docs/new.md agent:main.go", warnings: "docs/new.md"},
+	{name: "rebase stopped between two edits", before: threeStops, work: "git rebase main >/dev/null 2>&1 || true",
+		authors: "commits:docs/guide.md agent:main.go", warnings: "docs/guide.md"},
+	{name: "rebase stopped again", before: threeStops + "git rebase main >/dev/null 2>&1 || true", work: "echo both > main.go; git add -A; GIT_EDITOR=true git rebase --continue >/dev/null 2>&1 || true",
+		authors: "commits:docs/guide.md agent:main.go", warnings: "docs/guide.md"},
+	{name: "rebase finished over three stops", before: threeStops + "git rebase main >/dev/null 2>&1 || true",
+		work:    "for n in 1 2 3; do echo both $n > main.go; git add -A; GIT_EDITOR=true git rebase --continue >/dev/null 2>&1 || true; done",
+		authors: "commits:docs/guide.md agent:main.go", warnings: "docs/guide.md"},
+	{name: "rebase aborted", before: threeStops + "git rebase main >/dev/null 2>&1 || true", work: "git rebase --abort",
+		authors: "commits:docs/guide.md commits:main.go", warnings: "docs/guide.md"},
+	{name: "rebase stopped after the agent's commit", before: diverged, work: "echo bad > docs/new.md; commit; echo ours >> docs/guide.md; commit; git rebase main >/dev/null 2>&1 || true",
+		authors: "agent:docs/guide.md agent:docs/new.md", violations: "docs/guide.md docs/new.md", remains: "docs/guide.md docs/new.md"},
 	{name: "a person's merge finished", before: diverged + "git merge -q --no-commit main", work: "git commit -q --no-edit"},
 	{name: "submodule moved on", before: strings.ReplaceAll(submodule, `" lib;`, `" docs/lib;`) + "git branch work; (cd docs/lib; echo theirs >> l.txt; commit); commit; git checkout -q work; git submodule -q update",
 		work: merge + "git submodule -q update", authors: "commits:docs/lib/l.txt", warnings: "docs/lib/l.txt"},

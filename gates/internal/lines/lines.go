@@ -136,8 +136,8 @@ func Merge(base, ours, theirs string) (merged string, ok bool) {
 	return text.String() + strings.Join(baseLines[done:], ""), true
 }
 
-// KeepsBoth reports whether merged has every line that a side added to base, lacks every line that
-// a side removed, and differs from base in no other line. It does not look at their order.
+// KeepsBoth reports whether merged could be a union of two sides: it has every line that either
+// added to base or that both kept, and no line more often than the two have it together.
 func KeepsBoth(base, ours, theirs, merged string) bool {
 	counts := map[string][4]int{}
 	for i, text := range []string{base, ours, theirs, merged} {
@@ -148,10 +148,9 @@ func KeepsBoth(base, ours, theirs, merged string) bool {
 		}
 	}
 	for _, count := range counts {
-		byUs, byThem, inAll := count[1]-count[0], count[2]-count[0], count[3]-count[0]
-		// Where both sides added or removed a line, they may have made the very same edit.
-		alike := byUs*byThem > 0 && min(byUs, byThem, byUs+byThem) <= inAll && inAll <= max(byUs, byThem, byUs+byThem)
-		if inAll != byUs+byThem && !alike {
+		inBase, inOurs, inTheirs, inMerged := count[0], count[1], count[2], count[3]
+		// Where both sides added a line, they may have made the very same edit.
+		if inMerged < min(inOurs+inTheirs-inBase, max(inOurs, inTheirs)) || inMerged > inOurs+inTheirs {
 			return false
 		}
 	}

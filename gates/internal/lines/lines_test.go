@@ -29,8 +29,8 @@ func FuzzDiff(f *testing.F) {
 func TestKeepsBoth(t *testing.T) {
 	text := strings.NewReplacer(" ", "\n").Replace
 	for merged, wanted := range map[string]bool{
-		"a ours theirs both": true, "theirs both a ours both": true,
-		"a theirs both": false, "a ours theirs": false, "a b ours theirs both": false, "ours theirs both": false, "a ours theirs both more": false,
+		"a ours theirs both": true, "a ours both b theirs both": true,
+		"a theirs both": false, "a ours theirs": false, "a ours ours theirs both": false, "ours theirs both": false, "a ours theirs both more": false,
 	} {
 		if got := KeepsBoth(text("a b"), text("a ours both"), text("a b theirs both"), text(merged)); got != wanted {
 			t.Errorf("%s: %v", merged, got)

@@ -30,8 +30,7 @@ func (c *comparison) findArrivals(ctx context.Context) error {
 		if r == nil || c.m.Base != "" || c.snapshot.Untracked {
 			continue
 		}
-		m := &merger{comparison: c, repo: r, then: c.m.Repos[i], byGit: func(string) (none gitrepo.Version) { return none }}
-		if err := m.run(ctx); err != nil {
+		if err := (&merger{comparison: c, repo: r, then: c.m.Repos[i]}).run(ctx); err != nil {
 			return err
 		}
 	}
@@ -51,66 +50,32 @@ func (m *merger) run(ctx context.Context) error {
 	if _, err := m.repo.Resolve(ctx, start); start != "" && errors.Is(err, gitrepo.ErrNoRevision) {
 		return nil // The agent has rewritten the history, and a gc has pruned the old one.
 	}
-	if m.byGit, err = m.findGitsResults(ctx, found); err != nil {
+	if len(found.results) > 0 && m.repo.Unfinished().Name == "" {
+		m.finishedAt = found.results[len(found.results)-1]
+	}
+	tips, err := m.followRebase(ctx, found.tips)
+	for i := 0; i < len(tips) && err == nil; i++ {
+		err = m.bringTip(ctx, tips[i], tips[:i], found.theirs)
+	}
+	if err != nil {
 		return err
 	}
-	if stopped.Replaying != "" {
-		found.tips = slices.DeleteFunc(found.tips, func(tip string) bool { return tip == stopped.Replaying })
-		if err := m.continueRebase(ctx); err != nil {
-			return err
-		}
-	}
-	for i, tip := range found.tips {
-		base, err := m.repo.MergeBase(ctx, start, tip)
-		// Two tips can share commits, which the earlier one has brought already.
-		for _, earlier := range found.tips[:i] {
-			if shared, _ := m.repo.MergeBase(ctx, earlier, tip); found.theirs[shared] {
-				base = shared
-			}
-		}
-		if err == nil {
-			err = m.bring(ctx, base, tip)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return errors.Join(m.dropOwn(ctx, found.ownBelow), m.dropReturned(ctx, found.setAside), m.noteRebaseUnderWay(ctx), m.markLanded(ctx, found.results))
+	return errors.Join(m.dropOwn(ctx, found.ownBelow), m.dropReturned(ctx, found.elsewhere), m.markLanded(ctx))
 }
 
-// findGitsResults returns a function that gives what git made of a path, if the agent cannot have
-// had a hand in it: git never stopped, or a merge driver settles the path's conflicts.
-func (m *merger) findGitsResults(ctx context.Context, found provenance) (func(path string) gitrepo.Version, error) {
-	result := m.indexVersion
-	if len(found.results) > 0 && m.repo.Unfinished().Name == "" {
-		deltas, err := m.deltas(ctx, m.then.Head, found.results[len(found.results)-1])
-		if err != nil {
-			return nil, err
-		}
-		result = func(path string) gitrepo.Version { return deltas[path].To }
+// bringTip merges one of other people's commits, with all that lies below it.
+func (m *merger) bringTip(ctx context.Context, tip string, earlier []string, theirs map[string]bool) error {
+	base, err := m.repo.MergeBase(ctx, m.then.Head, tip)
+	if err != nil {
+		return err
 	}
-	settings, err := m.repo.Settings(ctx)
-	hasDriver := settings.MergeDrivers(m.repo.Location)
-	return func(path string) gitrepo.Version {
-		if found.unaided || hasDriver(m.repo.toRepo(path)) {
-			return result(path)
-		}
-		return gitrepo.Version{}
-	}, err
-}
-
-// continueRebase brings the commits that a rebase, which had stopped at the snapshot, still had to replay.
-func (m *merger) continueRebase(ctx context.Context) (err error) {
-	stopped := m.then.History.Operation
-	base := stopped.StoppedAt
-	if m.repo.repoInfo.Head == stopped.Replaying {
-		base = m.then.Head // The rebase was aborted.
-	} else if base == "" {
-		if base, err = m.repo.MergeBase(ctx, m.then.Head, stopped.Replaying); err != nil {
-			return err
+	// Two tips can share commits, which the earlier one has brought already.
+	for _, other := range earlier {
+		if shared, _ := m.repo.MergeBase(ctx, other, tip); theirs[shared] {
+			base = shared
 		}
 	}
-	return m.bring(ctx, base, stopped.Replaying)
+	return m.bring(ctx, base, tip)
 }
 
 // dropOwn takes back the paths that the agent changed in commits on which other people have built.
@@ -148,7 +113,7 @@ func (m *merger) dropReturned(ctx context.Context, commits []gitrepo.Commit) err
 			}
 			// To merge a change into a file that has it already changes nothing.
 			holdsIt := func(file blob) bool {
-				merged, ok := m.merge(ctx, blob{Version: delta.From}, file, blob{Version: delta.To}, gitrepo.Version{})
+				merged, ok := m.merge(ctx, path, blob{Version: delta.From}, file, blob{Version: delta.To})
 				return ok && merged.Version == file.Version
 			}
 			// The agent may just have committed what was there at the snapshot.
@@ -158,29 +123,12 @@ func (m *merger) dropReturned(ctx context.Context, commits []gitrepo.Commit) err
 	return ctx.Err()
 }
 
-// noteRebaseUnderWay covers a rebase that has stopped halfway. A file whose commits it has not yet
-// replayed is as the new base has it, which is no more the agent's work than the finished rebase would be.
-func (m *merger) noteRebaseUnderWay(ctx context.Context) error {
-	under := m.repo.Unfinished()
-	if under.Onto == "" || under.Replaying != m.then.Head || len(m.arrivals) == 0 {
-		return nil
-	}
-	deltas, err := m.deltas(ctx, m.then.Head, under.Onto)
-	for path, delta := range deltas {
-		if m.indexVersion(path) == delta.To {
-			onto := blob{Version: delta.To}
-			m.arrivals[path] = &arrival{inHead: onto, inIndex: onto, onDisk: onto, versions: []gitrepo.Version{delta.To}}
-		}
-	}
-	return err
-}
-
 // markLanded finds the arrivals that HEAD really had, so that undoing one is a change too.
-func (m *merger) markLanded(ctx context.Context, results []string) error {
-	if len(results) == 0 || m.repo.Unfinished().Name != "" {
+func (m *merger) markLanded(ctx context.Context) error {
+	last := m.finishedAt
+	if last == "" {
 		return nil
 	}
-	last := results[len(results)-1]
 	// An agent that has gone back to before the merge has undone nothing but the merge.
 	if beyond, err := m.repo.Commits(ctx, []string{last}, []string{m.repo.repoInfo.Head}); err != nil || len(beyond) > 0 {
 		return err

@@ -25,8 +25,10 @@ type merger struct {
 	*comparison
 	repo *repo
 	then repoInfo
-	// byGit returns what git made of a path without the agent's help, if that is known.
-	byGit func(path string) gitrepo.Version
+	// finishedAt is where HEAD stood after the last merge, pull or rebase. It is empty while one is under way.
+	finishedAt string
+	// hasDriver is made when it is first needed.
+	hasDriver func(path string) bool
 }
 
 // deltas compares two commits, by the worktree's paths.
@@ -61,7 +63,14 @@ func (m *merger) asSnapshot(ctx context.Context, path string) *arrival {
 	}
 	inIndex := blob{Version: then.Index}
 	a := &arrival{inHead: inIndex, inIndex: inIndex, onDisk: inIndex, conflict: then.Index.Mode == gitrepo.ModeUnmerged}
-	if inHead, staged := m.m.InHead[path]; staged {
+	switch inHead, staged := m.m.InHead[path]; {
+	case staged && m.abortedRebase():
+		dropped := blob{Version: inHead}
+		return &arrival{inHead: dropped, inIndex: dropped, onDisk: dropped}
+	case staged && m.then.History.Operation.Name != "":
+		// Going on with the unfinished merge or rebase commits what it had staged.
+		a.versions = []gitrepo.Version{inHead}
+	case staged:
 		a.inHead = blob{Version: inHead}
 	}
 	switch c := m.m.Copies[path]; {
@@ -90,7 +99,7 @@ func (m *merger) bring(ctx context.Context, base, tip string) error {
 	for path, delta := range theirs {
 		a := m.arrivalAt(ctx, path)
 		before := *a
-		if m.mergeInto(ctx, a, delta, m.byGit(path)); a.conflict && !before.conflict && delta.From.HasContent() && (delta.To.Mode == 0 || before.inHead.Mode == 0) {
+		if m.mergeInto(ctx, path, a, delta); a.conflict && !before.conflict && delta.From.HasContent() && (delta.To.Mode == 0 || before.inHead.Mode == 0) {
 			unmatched[path] = &before
 		}
 	}
@@ -102,21 +111,20 @@ func (m *merger) bring(ctx context.Context, base, tip string) error {
 	return err
 }
 
-func (m *merger) mergeInto(ctx context.Context, a *arrival, delta gitrepo.Delta, byGit gitrepo.Version) {
+func (m *merger) mergeInto(ctx context.Context, path string, a *arrival, delta gitrepo.Delta) {
 	merged := map[gitrepo.Version]blob{}
 	for _, side := range []*blob{&a.inHead, &a.inIndex, &a.onDisk} {
 		result, ok := merged[side.Version]
 		if !ok && !a.conflict {
-			result, ok = m.merge(ctx, blob{Version: delta.From}, *side, blob{Version: delta.To}, byGit)
+			result, ok = m.merge(ctx, path, blob{Version: delta.From}, *side, blob{Version: delta.To})
 			merged[side.Version], a.versions = result, append(a.versions, result.Version)
 		}
 		*side, a.conflict = result, a.conflict || !ok
 	}
 }
 
-// merge merges three versions of a file as git does. Git may know better, through a merge driver
-// such as union, so its result is taken if that keeps the lines of both sides.
-func (m *merger) merge(ctx context.Context, base, ours, theirs blob, byGit gitrepo.Version) (merged blob, ok bool) {
+// merge merges three versions of a file as git does.
+func (m *merger) merge(ctx context.Context, path string, base, ours, theirs blob) (merged blob, ok bool) {
 	switch {
 	case ours.Version == base.Version || ours.Version == theirs.Version:
 		return theirs, true
@@ -141,12 +149,28 @@ func (m *merger) merge(ctx context.Context, base, ours, theirs blob, byGit gitre
 		}
 	}
 	text, ok := lines.Merge(texts[0], texts[1], texts[2])
-	if merged = m.blobOf(mode, text); !ok || merged.ID != byGit.ID {
-		if other, isText := m.text(ctx, blob{Version: byGit}); isText && lines.KeepsBoth(texts[0], texts[1], texts[2], other) {
-			return m.blobOf(mode, other), true
-		}
+	if !ok {
+		text, ok = m.text(ctx, blob{Version: m.mergedByDriver(ctx, path)})
+		ok = ok && lines.KeepsBoth(texts[0], texts[1], texts[2], text)
 	}
-	return merged, ok
+	return m.blobOf(mode, text), ok
+}
+
+// mergedByDriver returns git's result for a path whose conflicts a merge driver settles, as union does
+// for many a changelog. The agent may have edited that result, so the caller checks its lines.
+func (m *merger) mergedByDriver(ctx context.Context, path string) (result gitrepo.Version) {
+	if m.hasDriver == nil {
+		settings, _ := m.repo.Settings(ctx) // Without the settings, the worktree's attributes are still read.
+		m.hasDriver = settings.MergeDrivers(m.repo.Location)
+	}
+	switch name := m.repo.toRepo(path); {
+	case !m.hasDriver(name):
+	case m.finishedAt == "":
+		result = m.indexVersion(path)
+	default:
+		result, _ = m.repo.VersionAt(ctx, m.finishedAt, name) // Without it, the path stays a conflict.
+	}
+	return result
 }
 
 func (m *merger) blobOf(mode uint32, text string) blob {

@@ -51,11 +51,8 @@ type provenance struct {
 	ownBelow []gitrepo.Commit
 	// results are the commits at which HEAD stood after each merge, pull or rebase.
 	results []string
-	// unaided is set if git finished all of those by itself, without stopping for the agent.
-	unaided bool
-	// setAside are the commits that the agent made and HEAD does not have, each with the commit
-	// that it followed as its only parent. They can come back under another id, as a squash merge does.
-	setAside []gitrepo.Commit
+	// elsewhere are the agent's commits that HEAD does not have. A squash merge brings one back under another id.
+	elsewhere []gitrepo.Commit
 }
 
 // inquiry is the work of finding the provenance of one repository.
@@ -104,15 +101,21 @@ func (s *Snapshot) provenance(ctx context.Context, r *repo, then repoInfo) (foun
 		}
 	}
 	slices.Reverse(found.tips)
-	found.unaided = r.Unfinished().Name == "" && !slices.ContainsFunc(q.moves, func(move gitrepo.Move) bool { return resolvesByHand.MatchString(move.Message) })
-	previous := then.Head
+	found.elsewhere = slices.DeleteFunc(q.committedByHand(), func(commit gitrepo.Commit) bool { return own[commit.ID] })
+	return found, err
+}
+
+// committedByHand returns what git commit made in this phase. Each commit has the one that HEAD was at
+// as its only parent, so that an amended commit shows only what was amended.
+func (q inquiry) committedByHand() (commits []gitrepo.Commit) {
+	previous := q.then.Head
 	for _, move := range q.moves {
-		if _, inHead := own[move.To]; !inHead && commitsByHand.MatchString(move.Message) {
-			found.setAside = append(found.setAside, gitrepo.Commit{ID: move.To, Parents: []string{previous}})
+		if commitsByHand.MatchString(move.Message) {
+			commits = append(commits, gitrepo.Commit{ID: move.To, Parents: []string{previous}})
 		}
 		previous = move.To
 	}
-	return found, err
+	return commits
 }
 
 // brought returns the commits that a merge, a pull or a rebase added to HEAD, whoever made them.

@@ -19,8 +19,6 @@ var (
 	replaysCommit = regexp.MustCompile(`^[^:]*\((pick|continue|reword|edit|squash|fixup|finish|abort)\): `)
 	// commitsByHand matches those of git commit, unless it ends a merge.
 	commitsByHand = regexp.MustCompile(`^commit( \((amend|initial)\))?: `)
-	// resolvesByHand matches those of a commit that ends a stop in a merge or a rebase.
-	resolvesByHand = regexp.MustCompile(`^commit \(merge\)|^[^:]*\((continue|edit)\): `)
 )
 
 // logMark is the end of HEAD's reflog at the snapshot. It is not a position, because a gc drops old entries.

@@ -30,7 +30,7 @@ func (m *merger) followRenames(ctx context.Context, unmatched map[string]*arriva
 			if delta.To.Mode != 0 {
 				moved, renamed = *m.asSnapshot(ctx, to), delta
 			}
-			if m.mergeInto(ctx, &moved, renamed, m.byGit(to)); moved.conflict || moved.inHead.Version != m.indexVersion(to) {
+			if m.mergeInto(ctx, to, &moved, renamed); moved.conflict || moved.inHead.Version != m.indexVersion(to) {
 				return false
 			}
 			m.arrivals[to], m.arrivals[from] = &moved, &arrival{versions: []gitrepo.Version{{}}}

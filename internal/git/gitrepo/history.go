@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -147,9 +148,14 @@ type Operation struct {
 	Merging []string
 	// Onto is the new base of a rebase, and Replaying the tip of the commits that it copies there.
 	Onto, Replaying string
+	// Replayed has the commits that a rebase has taken up so far, in order. The old apply backend names none.
+	Replayed []string
 	// StoppedAt is the commit at which a rebase or a cherry-pick has stopped, for a conflict or an edit.
 	StoppedAt string
 }
+
+// rebaseStep matches a line of a rebase's plan that replays a commit, and captures that commit.
+var rebaseStep = regexp.MustCompile(`(?m)^[prefs][a-z]* (?:-[cC] )?([0-9a-f]{40,})\b`)
 
 // Unfinished returns the operation that is half done in a checkout.
 func (l Location) Unfinished() Operation {
@@ -166,6 +172,9 @@ func (l Location) Unfinished() Operation {
 			if operation.Name = name; name == "rebase" {
 				operation.Onto, operation.Replaying = l.readFile(file+"/onto"), l.readFile(file+"/orig-head")
 				operation.StoppedAt = l.readFile("REBASE_HEAD")
+				for _, step := range rebaseStep.FindAllStringSubmatch(l.readFile(file+"/done"), -1) {
+					operation.Replayed = append(operation.Replayed, step[1])
+				}
 			} else {
 				operation.StoppedAt = l.readFile("CHERRY_PICK_HEAD")
 			}
