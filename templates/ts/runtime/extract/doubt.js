@@ -98,7 +98,8 @@ function raisesDoubt(s, block, { key, value, start }, passage) {
   if (passage === "data" && (quoted || isAt(text, start - 1, "\n{"))) return true;
   if (value === "" || value === claimed) return false;
   // A list's item such as - "summary": is now required is about the key.
-  const describesKey = text[runEnd(text, lead, padding)] === "-" && runEnd(text, runEnd(text, lead, padding) + 1, padding) === start;
+  const mark = runEnd(text, lead, padding);
+  const describesKey = text[mark] === "-" && runEnd(text, mark + 1, padding) === start;
   if (passage === "prose" && quoted && leads && !describesKey) return true;
   const { retracts } = s.search;
   if (!retracts || retracts(key, value)) return true;
