@@ -61,7 +61,7 @@ var runners = []runner{
 	{name: "node-junit", project: "node", suite: `argv: [node, --test, --test-reporter=junit]`, half: "takes half off", cap: "has a cap", total: "test/total.test.js", record: "node.xml"},
 	{
 		name: "pnpm-workspace", project: "pnpm", suite: `argv: [pnpm, test]`, install: "pnpm install --silent --offline",
-		environment: "ls -l node_modules/@shop; cat node_modules/.modules.yaml",
+		environment: "ls -AR node_modules; readlink node_modules/@shop/price",
 		half:        "discount > of a price > takes half off", cap: "has a cap", total: "test/total.test.js",
 	},
 	{
