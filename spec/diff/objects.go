@@ -64,7 +64,13 @@ func (c *comparison) compareObjects(p *pair, objects both[*shape.Type]) {
 	}
 	for _, f := range added {
 		at, further := nodes(f.Key), objects[older].ValueType(f.Key)
-		p.add(fieldAdded(f, at, objects[older].Unknown == shape.Reject && further == nil))
+		change := fieldAdded(f, at, objects[older].Unknown == shape.Reject && further == nil)
+		if f.Required() && p.types[older].Form == shape.Map {
+			// A map has no field to leave out, so the search is for a whole map without the key.
+			change.at[older] = node{}
+			change.probes = []probe{{home: older, goal: sample.Goal{Accept: func(v *jsontree.Value) bool { return v.Get(f.Key) == nil }}}}
+		}
+		p.add(change)
 		if further != nil { // Old documents may have the key among their further keys.
 			at[older] = entryNode(p.types[older], f.Key)
 			c.compareDeclaredKey(p, at, both[*shape.Type]{further, f.Type})
