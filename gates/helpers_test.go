@@ -34,9 +34,14 @@ func TestMain(m *testing.M) {
 			os.Unsetenv(name)
 		}
 	}
+	// Without this, every commit starts a second git to look for garbage.
+	settings := filepath.Join(scratch, "settings")
+	if err := os.WriteFile(settings, []byte("[maintenance]\nauto = false\n"), 0o666); err != nil {
+		panic(err)
+	}
 	for name, value := range map[string]string{
 		"HOME": scratch, "XDG_CONFIG_HOME": scratch, "XDG_CACHE_HOME": scratch, "LocalAppData": scratch,
-		"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": filepath.Dir(scratch),
+		"GIT_CONFIG_GLOBAL": settings, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": filepath.Dir(scratch),
 		"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com",
 		"GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.com",
 	} {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/gates"
+	"github.com/envgen/envgen/internal/testing/effort"
 )
 
 var (
@@ -22,7 +23,7 @@ var (
 // unique and that name their writer, so plain reading shows what became of each.
 func TestRandomInterleavings(t *testing.T) {
 	t.Parallel()
-	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*seeds); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			p := &play{T: t, random: rand.New(rand.NewPCG(seed, 12)), dir: newRepo(t, "", helpers+stage+remote), goGit: seed%2 == 0}

@@ -119,14 +119,14 @@ func TestRareOutputIsFormatted(t *testing.T) {
 
 // A long file is made in parts, and here only the last one needs the package math.
 func TestLongFilesAreWhole(t *testing.T) {
-	source := "envgen: 1\ncontract: long\nversion: 1.0.0\nkinds:\n"
-	for i := range 130 {
-		source += fmt.Sprintf("  k%d:\n    fields:\n      a: enum(x, y)\n", i)
+	source := "envgen: 1\ncontract: long\nversion: 1.0.0\nkinds:\n  first:\n    fields:\n"
+	for i := range 70 {
+		source += fmt.Sprintf("      a%d: enum(x, y)\n", i)
 	}
-	s, err := spec.Parse("envgen.yaml", []byte(source+"      b: string[1..]\n"))
+	s, err := spec.Parse("envgen.yaml", []byte(source+"  last:\n    fields:\n      a: enum(x, y)\n      b: string[1..]\n"))
 	must(t, err)
 	const document = `{"a":"y","b":["c"]}`
-	if got := runGenerated(t, []*spec.Spec{s}, []trial{{Package: "p0", Kind: "k129", Text: document}}); got[0].Decoded != document {
+	if got := runGenerated(t, []*spec.Spec{s}, []trial{{Package: "p0", Kind: "last", Text: document}}); got[0].Decoded != document {
 		t.Errorf("got %+v", got)
 	}
 }

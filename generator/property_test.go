@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -24,7 +25,7 @@ var (
 
 func TestRandomSpecs(t *testing.T) {
 	var specs []*spec.Spec
-	for seed := *firstSeed; seed < *firstSeed+*specCount; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*specCount); seed++ {
 		specs = append(specs, spectest.Spec(t, seed))
 	}
 	holdInAgreement(t, specs)
@@ -32,7 +33,7 @@ func TestRandomSpecs(t *testing.T) {
 
 // Formatting is cheaper than compiling, so it is tried on ten times the specs.
 func TestRandomSpecsAreFormatted(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*specCount*10; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*specCount)*10; seed++ {
 		output, err := generator.Generate(spectest.Spec(t, seed), generator.Options{Out: t.TempDir()})
 		must(t, err)
 		holdToGofmt(t, output)

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/pythontest"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -44,7 +45,7 @@ func TestPythonAgrees(t *testing.T) {
 		must(t, err)
 		specs = append(specs, s)
 	}
-	for seed := *firstSeed; seed < *firstSeed+*specCount; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*specCount); seed++ {
 		specs = append(specs, spectest.Spec(t, seed))
 	}
 	dir := t.TempDir()

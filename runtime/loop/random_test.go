@@ -16,6 +16,7 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/gen/phases"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/loop"
 	"github.com/envgen/envgen/runtime/trace"
@@ -165,7 +166,7 @@ func TestRandomPhases(t *testing.T) {
 				Snapshots: gates.Options{Backend: gates.CopyAll(), StateDir: filepath.Join(root, "state")},
 			}
 			write(t, p.Dir, "docs/guide.md", original)
-			for i := 0; i < each && !t.Failed(); i++ {
+			for i := 0; i < effort.Rounds(each) && !t.Failed(); i++ {
 				seen[randomPhase(t, p, random, i%6 != 0)]++
 				check(t, os.RemoveAll(p.Snapshots.StateDir))
 			}

@@ -35,9 +35,10 @@ func resume(t *testing.T, id string, p loop.Phase) *loop.Steps[phases.Build] {
 func dieAt(t *testing.T, p loop.Phase, at trace.Type, work func(), reply string) (id, snapshot string) {
 	t.Helper()
 	p.Observer = func(row trace.Row) {
-		if row.Type == trace.PhaseStart {
+		switch row.Type {
+		case trace.PhaseStart:
 			id, snapshot = row.Phase, row.Snapshot
-		} else if row.Type == at {
+		case at:
 			panic(killed{})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -26,7 +27,7 @@ type tally struct {
 
 func TestSoundness(t *testing.T) {
 	counts := tally{bumps: map[diff.Bump]int{}}
-	for seed := range *seeds {
+	for seed := range effort.Rounds(*seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			original := spectest.Spec(t, seed)
 			if again, _ := spec.Parse(original.Path, original.Source); diff.Compare(original, again, diff.Options{}).Bump != diff.None {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/spec/importer"
 )
@@ -165,7 +166,7 @@ func marshal(t *testing.T, v any) []byte {
 
 func TestRandomSchemasKeepTheirVerdicts(t *testing.T) {
 	var imported, accepted int
-	for seed := range uint64(*seeds) {
+	for seed := range uint64(effort.Rounds(*seeds)) {
 		d := dice{rand.New(rand.NewPCG(seed, 0))}
 		root := d.object(1+d.IntN(2), true)
 		root["type"], root["$defs"] = "object", object{"d": object{"type": "array", "items": d.schema(1, true)}}
@@ -192,8 +193,8 @@ func TestRandomSchemasKeepTheirVerdicts(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d of %d schemas imported; %d documents accepted", imported, *seeds, accepted)
-	if imported < *seeds/2 || accepted < imported*10 {
+	t.Logf("%d of %d schemas imported; %d documents accepted", imported, effort.Rounds(*seeds), accepted)
+	if imported < effort.Rounds(*seeds)/2 || accepted < imported*10 {
 		t.Error("too few schemas were imported, or too few documents accepted, for the agreement to mean much")
 	}
 }

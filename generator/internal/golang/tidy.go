@@ -105,12 +105,12 @@ func needsSpace(before, after []byte) bool {
 	if len(after) == 0 {
 		return false
 	}
-	switch last := before[len(before)-1]; {
-	case last == ' ', last == '.', last == '*', last == '!', last == '-':
+	switch before[len(before)-1] {
+	case ' ', '.', '*', '!', '-':
 		return false
-	case last == '&':
+	case '&':
 		return bytes.HasSuffix(before, []byte("&&"))
-	case last == ']':
+	case ']':
 		return after[0] == '`' // A struct tag follows a generic type.
 	}
 	switch after[0] {

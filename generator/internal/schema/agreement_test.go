@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/nodetest"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -58,7 +59,7 @@ func specs(t *testing.T, random uint64) []*spec.Spec {
 
 func TestValidatorAgreesWithInterpreter(t *testing.T) {
 	var valid, brokeRule, tried int
-	for seed, s := range specs(t, *seeds) {
+	for seed, s := range specs(t, effort.Rounds(*seeds)) {
 		for _, kind := range s.Kinds {
 			documents := slices.DeleteFunc(spectest.Documents(kind, uint64(seed), 120), spectest.BeyondSchema)
 			for _, dialect := range standardDialects {
@@ -129,7 +130,7 @@ func TestAjvAgreesWithInterpreter(t *testing.T) {
 		kind            *shape.Kind
 	}
 	var jobs []job
-	for seed, s := range specs(t, *seeds/3) {
+	for seed, s := range specs(t, effort.Rounds(*seeds)/3) {
 		for _, kind := range s.Kinds {
 			documents := slices.DeleteFunc(spectest.Documents(kind, uint64(seed), 80), beyondAjv)
 			for _, dialect := range standardDialects {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/nodetest"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -42,7 +43,7 @@ func eachSubschema(s *jsontree.Value, visit func(*jsontree.Value)) {
 
 func TestProvidersGetOnlyTheirKeywords(t *testing.T) {
 	written := map[string]int{}
-	for _, s := range specs(t, *seeds) {
+	for _, s := range specs(t, effort.Rounds(*seeds)) {
 		for _, kind := range s.Kinds {
 			for dialect, keywords := range providerKeywords {
 				text, err := schema.For(kind, schema.Options{Dialect: dialect, ID: "urn:x"})
@@ -154,7 +155,7 @@ func TestOpenAIsOwnTransformChangesNothing(t *testing.T) {
 	for _, kind := range append(bundled(t, "phases").Kinds, load(t, "testdata/features.yaml").Kinds...) {
 		schemas = append(schemas, write(t, kind, schema.OpenAI))
 	}
-	for _, s := range specs(t, *seeds) {
+	for _, s := range specs(t, effort.Rounds(*seeds)) {
 		for _, kind := range s.Kinds {
 			// The transform builds objects by assignment, which loses this key.
 			if text, err := schema.For(kind, schema.Options{Dialect: schema.OpenAI}); err == nil && !strings.Contains(string(text), `"__proto__":`) {

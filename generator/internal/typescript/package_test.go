@@ -9,6 +9,7 @@ import (
 
 	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/generator/internal/typescript"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/nodetest"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/spec"
@@ -47,7 +48,7 @@ func TestTypesOfRandomSpecsFitTheirExamples(t *testing.T) {
 	nodetest.Dir(t)
 	dir := t.TempDir()
 	var program strings.Builder
-	for seed := range *seeds {
+	for seed := range effort.Rounds(*seeds) {
 		s := spectest.Spec(t, seed)
 		generate(t, s, "", filepath.Join(dir, fmt.Sprint(seed)))
 		fmt.Fprintf(&program, "import * as p%d from \"./%[1]d/index.js\";\n", seed)

@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/envgen/envgen/generator/internal/typescript"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/nodetest"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -200,7 +201,7 @@ func TestSameAsGoOnDocuments(t *testing.T) {
 	for _, name := range []string{"phases", "workflow", "dispatch"} {
 		specs = append(specs, load(t, root+"gen/"+name+"/envgen.yaml"))
 	}
-	for seed := range *seeds {
+	for seed := range effort.Rounds(*seeds) {
 		specs = append(specs, spectest.Spec(t, seed))
 	}
 	var calls []call
@@ -269,7 +270,7 @@ func TestSameAsGoOnReplies(t *testing.T) {
 			calls = append(calls, call{kind: kind, Method: "parse", Text: c.Reply, Options: o})
 		}
 		calls = append(calls, call{kind: fenced, Method: "parse", Text: c.Reply}, call{kind: kind, Method: "decode", Text: c.Reply})
-		for i := range *seeds {
+		for i := range effort.Rounds(*seeds) {
 			calls = append(calls, call{kind: []*shape.Kind{kind, reporting.Kinds[0], fenced}[i%3], Method: "parse", Text: garble(r, c.Reply)})
 		}
 	}

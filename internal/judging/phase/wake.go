@@ -37,7 +37,7 @@ func (j *Judge[T]) Uphold(ctx context.Context, earlier *Standing, reply string) 
 	if earlier == nil || earlier.Result == nil || earlier.Fingerprint == "" {
 		return nil
 	}
-	if reading, refusal := j.read(&answer{Text: reply}); refusal == nil && !(earlier.Result.OK && j.Checker.Kind.ClaimsSuccess(reading.Value)) {
+	if reading, refusal := j.read(&answer{Text: reply}); refusal == nil && (!earlier.Result.OK || !j.Checker.Kind.ClaimsSuccess(reading.Value)) {
 		return nil
 	}
 	if now, err := j.Worktree.Fingerprint(ctx); err != nil || now != earlier.Fingerprint {

@@ -202,12 +202,11 @@ func (v verdict) is(want ...string) verdict {
 	return v
 }
 
-func (v verdict) says(texts ...string) verdict {
+func (v verdict) says(texts ...string) {
 	v.Helper()
 	for _, text := range texts {
 		if all := fmt.Sprintf("%+v", v.Gates); !strings.Contains(all, text) {
 			v.Errorf("the results do not say %q:\n%s", text, all)
 		}
 	}
-	return v
 }

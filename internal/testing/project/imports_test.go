@@ -29,7 +29,7 @@ func layerOf(name string) (layer string) {
 // imports returns what each of the module's packages imports of the module, tests aside.
 func imports(t *testing.T) map[string][]string {
 	all := map[string][]string{}
-	for line := range strings.Lines(output(t, root, "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
+	for line := range strings.Lines(output(t, "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...")) {
 		names := slices.DeleteFunc(strings.Fields(line), func(name string) bool { return !below(name, module) })
 		for i := range names {
 			names[i] = strings.TrimPrefix(names[i], module+"/")
@@ -69,7 +69,7 @@ func TestTheRuntimeStaysLight(t *testing.T) {
 			"github.com/bmatcuk/doublestar", "github.com/gofrs/flock", "github.com/rogpeppe/go-internal",
 		},
 	} {
-		for name := range strings.FieldsSeq(output(t, root, "go", "list", "-deps", "./"+folder)) {
+		for name := range strings.FieldsSeq(output(t, "go", "list", "-deps", "./"+folder)) {
 			first, _, _ := strings.Cut(name, "/")
 			isForeign := strings.Contains(first, ".") && !below(name, module)
 			if name == "net" || name == "net/http" || isForeign && !slices.ContainsFunc(allowed, func(other string) bool { return below(name, other) }) {
@@ -120,7 +120,7 @@ func TestTheModuleReplacesNothing(t *testing.T) {
 
 // linkedBy leaves out the standard library, and names the module's packages by their folders.
 func linkedBy(t *testing.T, pattern string) []string {
-	listed := output(t, root, "go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", pattern)
+	listed := output(t, "go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", pattern)
 	return strings.Fields(strings.ReplaceAll(listed, module+"/", ""))
 }
 

@@ -30,12 +30,12 @@ func read(t *testing.T, path ...string) string {
 	return string(data)
 }
 
-// output runs a command in dir and returns its stdout.
-func output(t *testing.T, dir string, argv ...string) string {
+// output runs a command in the checkout and returns its stdout.
+func output(t *testing.T, argv ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir, cmd.Stderr = root, &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%q: %v\n%s%s", argv, err, stdout, &stderr)

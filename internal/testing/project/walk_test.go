@@ -39,12 +39,19 @@ printf 'package shop\nimport "testing"\nfunc TestNothing(*testing.T) {}\n' > sho
 
 func TestTutorial(t *testing.T) {
 	t.Parallel()
-	newReader(t).walk(read(t, root, "docs/tutorial.md"))
+	newReader(t).walk(strings.Replace(read(t, root, "docs/tutorial.md"), "=../envgen", "="+compiledCheckout(t), 1))
 }
 
 func TestVersionsPage(t *testing.T) {
 	t.Parallel()
-	newReader(t).walk(read(t, root, "docs/versions.md"))
+	newReader(t).walk(strings.Replace(read(t, root, "docs/versions.md"), "go install", "go -C "+compiledCheckout(t)+" install", 1))
+}
+
+// compiledCheckout names the real checkout for the shell. Go has compiled it already, and would compile a copy again.
+func compiledCheckout(t *testing.T) string {
+	path, err := filepath.Abs(root)
+	must(t, err)
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
 
 // TestInstall goes on to the README's walk with the binary that the page has installed.
@@ -55,9 +62,9 @@ func TestInstall(t *testing.T) {
 	t.Parallel()
 	r := newReader(t)
 	// The made-up v0.1.0 must stay out of the real module cache, which serves the dependencies.
-	cache := output(t, root, "go", "env", "GOMODCACHE")
+	cache := output(t, "go", "env", "GOMODCACHE")
 	r.env = append(r.env, "URL=file://"+r.checkout, "GOMODCACHE="+filepath.Join(r.home, "modules"),
-		"GOPROXY=file://"+filepath.Join(cache, "cache/download")+","+output(t, root, "go", "env", "GOPROXY"),
+		"GOPROXY=file://"+filepath.Join(cache, "cache/download")+","+output(t, "go", "env", "GOPROXY"),
 		"GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0") // As make dist builds, so that one compilation serves all.
 	r.walk("```sh\ngit init -q && git add -A && git commit -qm start && git tag v0.1.0\n```\n" + read(t, root, "docs/install.md"))
 
@@ -74,6 +81,9 @@ type reader struct {
 }
 
 func newReader(t *testing.T) *reader {
+	if testing.Short() {
+		t.Skip("a walk builds envgen")
+	}
 	home := t.TempDir()
 	r := &reader{T: t, home: home, checkout: filepath.Join(home, "envgen")}
 	r.env = append(os.Environ(), "GOBIN="+filepath.Join(home, "bin"), "PATH="+filepath.Join(home, "bin")+":"+os.Getenv("PATH"),

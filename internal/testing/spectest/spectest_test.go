@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -24,7 +25,7 @@ func TestTheSameSeedGivesTheSameResult(t *testing.T) {
 
 func TestEveryFormTestAndProblemIsReached(t *testing.T) {
 	reached := map[string]bool{}
-	for seed := range *seeds {
+	for seed := range effort.Rounds(*seeds) {
 		for _, kind := range Spec(t, seed).Kinds {
 			kind.Type.Walk(func(t *shape.Type) {
 				reached["form:"+string(t.Form)] = true

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -17,7 +18,7 @@ var seeds = flag.Uint64("seeds", 60, "how many random specs to try")
 // A hop writes out defaults, picks union members and settles every value, even where no step applies.
 func TestAHopWithoutStepsChangesNoMeaning(t *testing.T) {
 	migrated := 0
-	for seed := range *seeds {
+	for seed := range effort.Rounds(*seeds) {
 		old, next := spectest.Spec(t, seed), spectest.Spec(t, seed)
 		next.Version = "999.0.0"
 		history, err := release.NewHistory([]*shape.Era{{Contract: old.Contract}}, next.Contract)
@@ -52,7 +53,7 @@ func TestAHopWithoutStepsChangesNoMeaning(t *testing.T) {
 			}
 		}
 	}
-	if migrated < 10*int(*seeds) {
+	if migrated < 10*int(effort.Rounds(*seeds)) {
 		t.Errorf("only %d documents were valid, which tests too little", migrated)
 	}
 }
