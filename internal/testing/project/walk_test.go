@@ -65,7 +65,7 @@ func TestInstall(t *testing.T) {
 	cache := output(t, "go", "env", "GOMODCACHE")
 	r.env = append(r.env, "URL=file://"+r.checkout, "GOMODCACHE="+filepath.Join(r.home, "modules"),
 		"GOPROXY=file://"+filepath.Join(cache, "cache/download")+","+output(t, "go", "env", "GOPROXY"),
-		"GOFLAGS=-modcacherw -trimpath", "CGO_ENABLED=0") // As make dist builds, so that one compilation serves all.
+		"GOFLAGS="+output(t, "go", "env", "GOFLAGS")+" -modcacherw -trimpath -buildvcs=auto", "CGO_ENABLED=0") // As make dist builds, so that one compilation serves all.
 	r.walk("```sh\ngit init -q && git add -A && git commit -qm start && git tag v0.1.0\n```\n" + read(t, root, "docs/install.md"))
 
 	_, adoption, _ := strings.Cut(read(t, root, "README.md"), "envgen is not hosted yet")
