@@ -120,8 +120,13 @@ func (j *junitReader) message(start tag) (string, error) {
 		closed = t.closes && t.name == start.name
 	}
 	summary, text := strings.TrimSpace(start.attributes["message"]), strings.TrimSpace(withoutFrames(body.String()))
-	if first, _, _ := strings.Cut(summary, "\n"); text != "" && strings.Contains(text, first) {
+	cause, _, _ := strings.Cut(summary, "\n")
+	switch opening, _, _ := strings.Cut(text, "\n"); {
+	case text != "" && strings.Contains(opening, cause):
 		return text, nil
+	case strings.Contains(text, cause):
+		// pytest gives the cause last, after the test's source. A view with little room shows only the start.
+		summary = cause
 	}
 	return strings.TrimSpace(summary + "\n" + text), nil
 }
