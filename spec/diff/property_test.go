@@ -39,7 +39,7 @@ func TestSoundness(t *testing.T) {
 		})
 	}
 	t.Logf("%+v", counts)
-	if flag.Lookup("test.run").Value.String() == "" && (len(counts.bumps) < 4 || counts.documents < 1000 || counts.witnesses < 100) {
+	if flag.Lookup("test.run").Value.String() == "" && (len(counts.bumps) < 4 || counts.documents < effort.Rounds(1000) || counts.witnesses < effort.Rounds(100)) {
 		t.Error("the mutations prove too little")
 	}
 }
