@@ -23,7 +23,8 @@ const (
 )
 
 const (
-	wordBytes  = letters + "0123456789_-"
+	// inWord is what a key or a value may hold besides letters.
+	inWord     = "0123456789_-"
 	quoteBytes = `"'\`
 	// padding is what may stand between a key, its separator and its value.
 	padding = quoteBytes + " \t*"
@@ -54,7 +55,7 @@ func (s *scanner) review(end int, sort passage) {
 
 func pairAt(text string, separator int) pair {
 	keyEnd := runStart(text, separator, padding)
-	start := runStart(text, keyEnd, wordBytes)
+	start := wordStart(text, keyEnd, inWord)
 	rest := text[runEnd(text, separator+1, padding+"`"):]
 	p := pair{strings.ToLower(text[start:keyEnd]), firstWord(rest), start}
 	// "true or false" describes a field, as the prompt does, and gives it no value.
@@ -64,7 +65,7 @@ func pairAt(text string, separator int) pair {
 	return p
 }
 
-func firstWord(text string) string { return strings.ToLower(text[:runEnd(text, 0, wordBytes)]) }
+func firstWord(text string) string { return strings.ToLower(text[:wordEnd(text, 0, inWord)]) }
 
 func (s *scanner) raisesDoubt(p pair, sort passage) bool {
 	quoted := isAt(s.text, p.start-1, `"'`)
@@ -117,7 +118,7 @@ func startsAsData(text string) bool {
 // startsWithKey reports text that starts with a word and a colon. The word may be in quotes.
 func startsWithKey(text string) bool {
 	start := runEnd(text, 0, quoteBytes)
-	end := runEnd(text, start, wordBytes)
+	end := wordEnd(text, start, inWord)
 	return end > start && isAt(text, runEnd(text, end, quoteBytes), ":")
 }
 
@@ -137,7 +138,7 @@ func (s *scanner) standingOf(block Block) standing {
 	switch {
 	case s.inFence || block.Start == s.answerStart:
 		return alone
-	case isAt(s.text, before-1, letters+`"'(=,`) || isAt(s.text, runEnd(s.text, block.End, " \t"), letters):
+	case isLetterAt(s.text, before-1) || isAt(s.text, before-1, `"'(=,`) || isLetterAt(s.text, runEnd(s.text, block.End, " \t")):
 		return inSentence
 	case isAt(s.text, before-1, "\n"):
 		return alone

@@ -32,8 +32,8 @@ type fence struct {
 func fenceAt(text string, start int) fence {
 	end := runEnd(text, start, text[start:start+1])
 	word := runEnd(text, end, " \t")
-	wordEnd := runEnd(text, word, letters+"0123456789+#_-")
-	return fence{start, end, strings.ToLower(text[word:wordEnd]), wordEnd}
+	languageEnd := wordEnd(text, word, "0123456789+#_-")
+	return fence{start, end, strings.ToLower(text[word:languageEnd]), languageEnd}
 }
 
 func (f fence) length() int { return f.runEnd - f.start }

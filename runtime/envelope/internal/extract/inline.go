@@ -20,7 +20,7 @@ func (s *scanner) span(start, content int) int {
 	}
 	wholeAnswer := start == s.answerStart && jsontree.SkipBlank(s.text, end+length) == len(s.text)
 	if wholeAnswer || length >= fenceLength {
-		first := jsontree.SkipBlank(s.text, runEnd(s.text, content, letters))
+		first := jsontree.SkipBlank(s.text, wordEnd(s.text, content, ""))
 		if objectEnd, whole := s.probe(first); whole && jsontree.SkipBlank(s.text, objectEnd) == end {
 			return max(s.brace(first), end+length)
 		}
@@ -31,11 +31,14 @@ func (s *scanner) span(start, content int) int {
 // spanEnd finds the next run of exactly length backticks in the paragraph.
 func (s *scanner) spanEnd(pos, length int) (end int, closed bool) {
 	for pos < len(s.text) && !s.endsParagraph(pos) {
-		end = runEnd(s.text, pos, "`")
-		if end-pos == length {
+		if s.text[pos] != '`' {
+			pos++
+			continue
+		}
+		if end = runEnd(s.text, pos, "`"); end-pos == length {
 			return pos, true
 		}
-		pos = max(end, pos+1)
+		pos = end
 	}
 	return pos, false
 }

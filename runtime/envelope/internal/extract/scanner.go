@@ -124,26 +124,6 @@ func lineEnd(text string, pos int) int {
 	return len(text)
 }
 
-// runEnd returns the end of the run of the set's bytes that starts at pos.
-func runEnd(text string, pos int, set string) int {
-	for isAt(text, pos, set) {
-		pos++
-	}
-	return pos
-}
-
-// runStart returns the start of the run of the set's bytes that ends at pos.
-func runStart(text string, pos int, set string) int {
-	for isAt(text, pos-1, set) {
-		pos--
-	}
-	return pos
-}
-
-func isAt(text string, pos int, set string) bool {
-	return pos >= 0 && pos < len(text) && strings.IndexByte(set, text[pos]) >= 0
-}
-
 // marks finds the next place where anything but prose can start. It keeps one answer for each
 // needle, so the text is searched once for each, at the speed of strings.Index.
 type marks struct {

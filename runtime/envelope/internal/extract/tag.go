@@ -8,8 +8,6 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
-const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
 var reasoningTags = []string{"think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad"}
 
 // tagEnd matches what follows a tag's name. Attributes end in a quote, and hold neither < nor >.
@@ -22,7 +20,7 @@ func reasoningTag(text string) (name string, closes bool) {
 	if !isTag {
 		return "", false
 	}
-	end := runEnd(rest, 0, letters)
+	end := wordEnd(rest, 0, "")
 	if name = strings.ToLower(rest[:end]); slices.Contains(reasoningTags, name) && tagEnd.MatchString(rest[end:]) {
 		return name, closes
 	}
