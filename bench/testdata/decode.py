@@ -105,4 +105,4 @@ for name, model, decode, data in [
     print(f"\n| BenchmarkPython/{name} | time | ratio |\n|---|--:|--:|")
     for i, reader in enumerate(readers):
         took, ratio = median(r[i] for r in rounds), median(r[i] / r[0] for r in rounds)
-        print(f"| {reader} | {took * 1e6:.3g}µs | {ratio:.2f} |")
+        print(f"| {reader} | {took * 1e6:.1f}µs | {ratio:.2f} |")
