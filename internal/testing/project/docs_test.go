@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,9 @@ import (
 func pages(t *testing.T) []string {
 	names, err := filepath.Glob(root + "/docs/*.md")
 	must(t, err)
-	return append(names, root+"/README.md")
+	guides, err := filepath.Glob(root + "/docs/guides/*.md")
+	must(t, err)
+	return slices.Concat(names, guides, []string{root + "/README.md", root + "/CHANGELOG.md"})
 }
 
 var (
@@ -27,7 +30,10 @@ var (
 func TestLinksLeadSomewhere(t *testing.T) {
 	readme := read(t, root, "README.md")
 	for _, page := range pages(t) {
-		if name := filepath.Base(page); name != "README.md" && !strings.Contains(readme, "(docs/"+name+")") {
+		name, err := filepath.Rel(root, page)
+		must(t, err)
+		name = filepath.ToSlash(name)
+		if name != "README.md" && !strings.Contains(readme, "("+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(read(t, page), ""), -1) {

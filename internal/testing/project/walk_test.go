@@ -37,6 +37,21 @@ mkdir ../shop && cd ../shop && git init -q && go mod init example.com/shop
 printf 'package shop\nimport "testing"\nfunc TestNothing(*testing.T) {}\n' > shop_test.go
 `
 
+// Each guide starts in an empty folder, with envgen on PATH and a checkout at ../envgen.
+func TestGuides(t *testing.T) {
+	t.Parallel()
+	guides, err := filepath.Glob(root + "/docs/guides/*.md")
+	must(t, err)
+	for _, guide := range guides {
+		t.Run(strings.TrimSuffix(filepath.Base(guide), ".md"), func(t *testing.T) {
+			t.Parallel()
+			checkout := compiledCheckout(t)
+			start := "```sh\ngo -C " + checkout + " install ./cmd/envgen\nmkdir ../work && cd ../work\n```\n"
+			newReader(t).walk(start + strings.ReplaceAll(read(t, guide), "=../envgen", "="+checkout))
+		})
+	}
+}
+
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	newReader(t).walk(strings.Replace(read(t, root, "docs/tutorial.md"), "=../envgen", "="+compiledCheckout(t), 1))
