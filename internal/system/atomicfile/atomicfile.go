@@ -28,6 +28,14 @@ func Stage(name string, data []byte, perm fs.FileMode) (Staged, error) {
 	if info, err := os.Stat(name); err == nil {
 		perm = info.Mode().Perm()
 	}
+	return stage(name, data, perm)
+}
+
+func stage(name string, data []byte, perm fs.FileMode) (Staged, error) {
+	// A rename would put a plain file in the place of a device, a socket or a pipe.
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return Staged{}, fmt.Errorf("write %s: it is not a file", name)
+	}
 	dir := filepath.Dir(name)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return Staged{}, err

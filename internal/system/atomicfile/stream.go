@@ -7,9 +7,13 @@ import (
 	"os"
 )
 
-// Stream is Write for content that need not fit in memory. If fill fails, the file stays as it was.
+// Stream is WriteSynced for content that need not fit in memory. If fill fails, the file stays as it
+// was. A file that exists keeps those of its permissions that perm has too.
 func Stream(name string, perm fs.FileMode, fill func(io.Writer) error) error {
-	staged, err := Stage(name, nil, perm)
+	if info, err := os.Stat(name); err == nil {
+		perm &= info.Mode().Perm()
+	}
+	staged, err := stage(name, nil, perm)
 	if err != nil {
 		return err
 	}
@@ -28,5 +32,5 @@ func Stream(name string, perm fs.FileMode, fill func(io.Writer) error) error {
 		staged.Discard()
 		return filled
 	}
-	return staged.Commit()
+	return staged.CommitSynced()
 }
