@@ -32,7 +32,7 @@ func demandsOf(kind *shape.Kind) (demands []demand) {
 
 // makeExampleAgree replaces an example that the kind's own self_report or gates would fail, since
 // agents copy what they are shown.
-func (l *loader) makeExampleAgree(kind *shape.Kind) {
+func (f *exampleFinder) makeExampleAgree(kind *shape.Kind) {
 	demands, first := demandsOf(kind), kind.Example
 	broken := func(example *jsontree.Value) []demand {
 		return slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.Broken(kind.Type, example) == nil })
@@ -51,7 +51,7 @@ func (l *loader) makeExampleAgree(kind *shape.Kind) {
 		}
 	}
 	for _, d := range failed {
-		l.warnOfGivenExample(kind, d, first)
+		f.warnOfGivenExample(kind, d, first)
 	}
 }
 
@@ -80,7 +80,7 @@ func withRules(kind *shape.Kind, demands []demand) *shape.Kind {
 }
 
 // warnOfGivenExample speaks up if a value that the author gave had to go, or still breaks the demand.
-func (l *loader) warnOfGivenExample(kind *shape.Kind, d demand, first *jsontree.Value) {
+func (f *exampleFinder) warnOfGivenExample(kind *shape.Kind, d demand, first *jsontree.Value) {
 	stillBroken := d.Broken(kind.Type, kind.Example) != nil
 	for _, leaf := range slices.Concat(d.When.Leaves(), d.Require.Leaves()) {
 		given := givenExampleOn(kind.Type, leaf.Path)
@@ -94,8 +94,8 @@ func (l *loader) warnOfGivenExample(kind *shape.Kind, d demand, first *jsontree.
 		if !stillBroken {
 			message += ", so the prompt shows another"
 		}
-		l.spec.Warnings = append(l.spec.Warnings, Diagnostic{
-			Position: l.spec.Position(given), Code: "example_disagrees", Message: message, Hint: "give examples that pass together",
+		f.warnings = append(f.warnings, Diagnostic{
+			Position: f.spec.Position(given), Code: "example_disagrees", Message: message, Hint: "give examples that pass together",
 		})
 		return
 	}

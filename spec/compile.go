@@ -15,7 +15,7 @@ import (
 
 // testCompiler checks tests against the object or union that they look at.
 type testCompiler struct {
-	*loader
+	*draft
 	owner *declaration
 	// optOut is how a kind says that the test is not for it.
 	optOut string
@@ -92,8 +92,8 @@ func (c *testCompiler) pathTypes(path shape.Path, offset int) []*shape.Type {
 }
 
 // meetsFlaw reports whether a path ends at a flawed type, or gets lost in one.
-func (l *loader) meetsFlaw(root *shape.Type, path shape.Path, err error) bool {
-	if len(l.flawed) == 0 {
+func (d *draft) meetsFlaw(root *shape.Type, path shape.Path, err error) bool {
+	if len(d.flawed) == 0 {
 		return false
 	}
 	cause, lost := errors.AsType[*shape.PathError](err)
@@ -105,7 +105,7 @@ func (l *loader) meetsFlaw(root *shape.Type, path shape.Path, err error) bool {
 		if t = t.Resolve(); !lost && t.Form == shape.List {
 			t = t.Elem.Resolve()
 		}
-		return l.flawed[t] || slices.ContainsFunc(t.Objects(), func(object *shape.Type) bool { return l.flawed[object] })
+		return d.flawed[t] || slices.ContainsFunc(t.Objects(), func(object *shape.Type) bool { return d.flawed[object] })
 	})
 }
 
@@ -120,7 +120,7 @@ func pathMessage(owner *declaration, cause *shape.PathError) string {
 	return name + " has no field " + jsontree.PathKey(cause.Step.Key)
 }
 
-func (l *loader) pathHint(root *shape.Type, cause *shape.PathError) string {
+func (r *reporter) pathHint(root *shape.Type, cause *shape.PathError) string {
 	types, _ := cause.At.Types(root)
 	switch form := types[0].Resolve().Form; {
 	case cause.Step.Each && form != shape.Any && form != shape.Either && form != shape.Map:
@@ -135,7 +135,7 @@ func (l *loader) pathHint(root *shape.Type, cause *shape.PathError) string {
 		defer func() { seen[key] = true }()
 		return seen[key]
 	})
-	return l.choose(cause.Step.Key, "its fields", known)
+	return r.choose(cause.Step.Key, "its fields", known)
 }
 
 func admits(types []*shape.Type, jsonTypes ...jsontree.Type) bool {

@@ -60,11 +60,11 @@ func (r *resolver) limit(form shape.Form, bound syntax.Bound) json.Number {
 
 // constrain applies pattern, unique and multiple_of to the parts of t that they suit. With failed,
 // a part that would have suited may be missing.
-func (l *loader) constrain(t *shape.Type, m mapping, failed bool) {
+func (r *reader) constrain(t *shape.Type, m mapping, failed bool) {
 	suiting := func(key, want string, forms ...shape.Form) []*shape.Type {
 		parts := outermost(t, forms)
 		if len(parts) == 0 && !failed {
-			d := l.report(at(m.first(key)), "conflicting_keys", "%s needs %s, and this type has none", key, want).hint("remove it, or change the type")
+			d := r.report(at(m.first(key)), "conflicting_keys", "%s needs %s, and this type has none", key, want).hint("remove it, or change the type")
 			if t.Form == shape.Ref && t.Target.Name != "" {
 				d.hint("put it on the type %s itself, or spell the type out here", t.Target.Name)
 			} else if t.Key != nil && key == "pattern" {
@@ -73,24 +73,24 @@ func (l *loader) constrain(t *shape.Type, m mapping, failed bool) {
 		}
 		return parts
 	}
-	if source, ok := l.text(m.get("pattern")); ok && !l.checkCutShort(m.get("pattern")) {
-		compiled := l.compilePattern(source, func(offset int) place { return inside(m.get("pattern"), offset) })
+	if source, ok := r.text(m.get("pattern")); ok && !r.checkCutShort(m.get("pattern")) {
+		compiled := r.compilePattern(source, func(offset int) place { return inside(m.get("pattern"), offset) })
 		for _, part := range suiting("pattern", "a string", shape.String, shape.Timestamp) {
 			if part.Format != "" {
-				l.report(at(m.first("pattern")), "conflicting_keys", "%s has a pattern of its own", part.Format).hint("write string in its place, or add a rule with matches")
+				r.report(at(m.first("pattern")), "conflicting_keys", "%s has a pattern of its own", part.Format).hint("write string in its place, or add a rule with matches")
 				continue
 			}
 			part.Pattern = compiled
 		}
 	}
-	if l.boolean(m.get("unique")) {
+	if r.boolean(m.get("unique")) {
 		for _, part := range suiting("unique", "a list", shape.List, shape.Tuple) {
 			part.Unique = true
 		}
 	}
-	if _, ok := l.text(m.get("multiple_of")); ok {
+	if _, ok := r.text(m.get("multiple_of")); ok {
 		for _, part := range suiting("multiple_of", "an int or a number", shape.Int, shape.Number) {
-			l.setMultiple(part, m.get("multiple_of"))
+			r.setMultiple(part, m.get("multiple_of"))
 		}
 	}
 }
@@ -112,33 +112,33 @@ func outermost(t *shape.Type, forms []shape.Form) []*shape.Type {
 	return found
 }
 
-func (l *loader) compilePattern(source string, where func(offset int) place) *shape.Pattern {
+func (r *reader) compilePattern(source string, where func(offset int) place) *shape.Pattern {
 	compiled, err := pattern.Compile(source)
 	if cause, ok := errors.AsType[*pattern.Error](err); ok {
 		message, hint, _ := strings.Cut(cause.Message, "; ")
-		l.report(where(cause.Offset), "bad_pattern", "%s", message).Hint = hint
+		r.report(where(cause.Offset), "bad_pattern", "%s", message).Hint = hint
 	}
 	return compiled
 }
 
-func (l *loader) setMultiple(t *shape.Type, n *node) {
+func (r *reader) setMultiple(t *shape.Type, n *node) {
 	step, _ := jsontree.Parse(n.Text)
 	size, _ := step.Float()
 	whole, isWhole := step.Int()
 	switch {
 	case size <= 0 || math.IsInf(size, 0) || len(n.Text) > 100:
-		l.mismatch(n, "multiple_of", "a number above 0")
+		r.mismatch(n, "multiple_of", "a number above 0")
 		return
 	case t.Form == shape.Number:
 		t.MultipleOf = json.Number(step.Text)
 	case isWhole:
 		t.MultipleOf = json.Number(strconv.FormatInt(whole, 10))
 	default:
-		l.mismatch(n, "multiple_of on an int", "a whole number that fits 64 bits")
+		r.mismatch(n, "multiple_of on an int", "a whole number that fits 64 bits")
 		return
 	}
 	if !hasMultiple(t) {
-		l.report(at(n), "bad_range", "no multiple of %s lies in the type's range", n.Text).hint("widen the range")
+		r.report(at(n), "bad_range", "no multiple of %s lies in the type's range", n.Text).hint("widen the range")
 		t.MultipleOf = ""
 	}
 }

@@ -17,6 +17,19 @@ import (
 // maxDeclarations bounds how deep a walk from type to type can go.
 const maxDeclarations = 50_000
 
+// builder is the second stage. It declares the kinds and types, and then builds each.
+type builder struct {
+	*draft
+	settings
+	gates *gateReader
+	// base is what every kind starts from.
+	base body
+	// pending holds the types written in place that are still to be built.
+	pending []func()
+	// ancestry is the chain of declarations that wait for the one that they extend.
+	ancestry []*declaration
+}
+
 // declaration is a type that gets a Go name. Its type exists before it is built, so that references
 // need no order. Only inheritance waits for another declaration.
 type declaration struct {
@@ -39,45 +52,46 @@ const (
 	finished
 )
 
-func (l *loader) declare(root *node, top mapping) {
-	kinds, ok := l.entries(top.get("kinds"), "kinds")
+func (b *builder) declare(root *node, top mapping) {
+	kinds, ok := b.entries(top.get("kinds"), "kinds")
 	if ok && len(kinds) == 0 && !top.flawed {
-		l.report(at(cmp.Or(top.first("kinds"), root)), "missing_key", "the spec has no kinds").hint("add one under kinds, with its fields")
+		b.report(at(cmp.Or(top.first("kinds"), root)), "missing_key", "the spec has no kinds").hint("add one under kinds, with its fields")
 	}
-	types, _ := l.entries(top.get("types"), "types")
+	types, _ := b.entries(top.get("types"), "types")
 	if len(kinds)+len(types) > maxDeclarations {
-		l.report(at(top.first("types", "kinds")), "limit", "the spec has more than %d kinds and types", maxDeclarations).hint("split it into several contracts")
+		b.report(at(top.first("types", "kinds")), "limit", "the spec has more than %d kinds and types", maxDeclarations).hint("split it into several contracts")
 		return
 	}
 	folded := map[string]*node{}
 	for _, e := range kinds {
 		name := e.Key.Text
-		l.checkFileName(e.Key, "kind")
-		d := l.declareRoot(e, goname.Exported(name))
+		b.checkFileName(e.Key, "kind")
+		d := b.declareRoot(e, goname.Exported(name))
 		if other := folded[strings.ToLower(name)]; other != nil {
-			l.relate(l.report(at(e.Key), "bad_name", "the kinds %s and %s differ only by case, so their files would be one on macOS and Windows", other.Text, name).
+			b.relate(b.report(at(e.Key), "bad_name", "the kinds %s and %s differ only by case, so their files would be one on macOS and Windows", other.Text, name).
 				hint("rename one"), at(other), "the other is here")
-			l.flawed[d.t] = true
+			b.flawed[d.t] = true
 		}
 		folded[strings.ToLower(name)] = e.Key
-		d.kind = &kindSettings{Kind: &shape.Kind{Name: name, Type: shape.RefTo(d.t), Contract: l.spec.Contract}}
-		l.spec.places[d.kind.Kind] = at(e.Key)
-		l.kindsByName[name], l.kinds, l.spec.Kinds = d, append(l.kinds, d), append(l.spec.Kinds, d.kind.Kind)
+		d.kind = &kindSettings{Kind: &shape.Kind{Name: name, Type: shape.RefTo(d.t), Contract: b.spec.Contract}}
+		b.spec.places[d.kind.Kind] = at(e.Key)
+		b.kindsByName[name] = d
+		b.spec.Kinds = append(b.spec.Kinds, d.kind.Kind)
 	}
 	for _, e := range types {
 		if !syntax.IsName(e.Key.Text) {
-			l.report(at(e.Key), "bad_name", "%s cannot name a type", quote(e.Key.Text)).
+			b.report(at(e.Key), "bad_name", "%s cannot name a type", quote(e.Key.Text)).
 				hint("use letters, digits and _, and no name of a built-in type; %s would do", goname.Exported(e.Key.Text))
 		}
-		d := l.declareRoot(e, goname.Type(e.Key.Text))
-		d.t.Name, l.typesByName[e.Key.Text] = e.Key.Text, d
+		d := b.declareRoot(e, goname.Type(e.Key.Text))
+		d.t.Name, b.typesByName[e.Key.Text] = e.Key.Text, d
 	}
 }
 
-func (l *loader) declareRoot(e entry, goName string) *declaration {
-	d := &declaration{entry: e, t: &shape.Type{Form: shape.Any, GoName: l.goName(lookUp(e.Value, "go_name"), goName)}}
-	l.spec.places[d.t] = at(e.Key)
-	l.roots = append(l.roots, d)
+func (b *builder) declareRoot(e entry, goName string) *declaration {
+	d := &declaration{entry: e, t: &shape.Type{Form: shape.Any, GoName: b.goName(lookUp(e.Value, "go_name"), goName)}}
+	b.spec.places[d.t] = at(e.Key)
+	b.roots = append(b.roots, d)
 	return d
 }
 
@@ -89,85 +103,85 @@ type site struct {
 	key    *node
 }
 
-func (l *loader) declareInPlace(s site) *declaration {
+func (b *builder) declareInPlace(s site) *declaration {
 	d := &declaration{t: &shape.Type{Form: shape.Any, GoName: s.goName}}
-	l.spec.places[d.t] = at(s.key)
+	b.spec.places[d.t] = at(s.key)
 	s.owner.inPlace = append(s.owner.inPlace, d)
 	return d
 }
 
-func (l *loader) build(base *node) {
+func (b *builder) build(base *node) {
 	baseOwner := &declaration{t: new(shape.Type)}
-	l.base.unknown = l.unknown
-	l.base.fields, l.base.flawed = l.readFields(base, "base", baseOwner)
-	for _, d := range l.roots {
-		l.buildRoot(d)
+	b.base.unknown = b.unknown
+	b.base.fields, b.base.flawed = b.readFields(base, "base", baseOwner)
+	for _, d := range b.roots {
+		b.buildRoot(d)
 	}
-	for i := 0; i < len(l.pending); i++ {
-		l.pending[i]()
+	for i := 0; i < len(b.pending); i++ {
+		b.pending[i]()
 	}
-	l.roots = append(baseOwner.inPlace, l.roots...)
-	l.eachDeclaration(l.roots, func(d *declaration) { l.spec.Types = append(l.spec.Types, d.t) })
+	b.roots = append(baseOwner.inPlace, b.roots...)
+	eachDeclaration(b.roots, func(d *declaration) { b.spec.Types = append(b.spec.Types, d.t) })
 }
 
-func (l *loader) eachDeclaration(list []*declaration, visit func(*declaration)) {
+func eachDeclaration(list []*declaration, visit func(*declaration)) {
 	for _, d := range list {
 		visit(d)
-		l.eachDeclaration(d.inPlace, visit)
+		eachDeclaration(d.inPlace, visit)
 	}
 }
 
-func (l *loader) buildRoot(d *declaration) {
+func (b *builder) buildRoot(d *declaration) {
 	if d.state != unstarted {
 		return
 	}
-	d.state, l.ancestry = started, append(l.ancestry, d)
+	d.state, b.ancestry = started, append(b.ancestry, d)
 	if d.kind != nil {
-		l.buildKind(d)
+		b.buildKind(d)
 	} else {
-		l.buildNamedType(d)
+		b.buildNamedType(d)
 	}
-	d.state, l.ancestry = finished, l.ancestry[:len(l.ancestry)-1]
+	d.state, b.ancestry = finished, b.ancestry[:len(b.ancestry)-1]
 }
 
 // named finds a type, or else a kind.
-func (l *loader) named(name string) *declaration {
-	return cmp.Or(l.typesByName[name], l.kindsByName[name])
+func (b *builder) named(name string) *declaration {
+	return cmp.Or(b.typesByName[name], b.kindsByName[name])
 }
 
-func (l *loader) declaredNames() []string {
-	if l.flooded() {
+func (b *builder) declaredNames() []string {
+	if b.flooded() {
 		return nil
 	}
-	return slices.Concat(slices.Sorted(maps.Keys(l.typesByName)), slices.Sorted(maps.Keys(l.kindsByName)))
+	return slices.Concat(slices.Sorted(maps.Keys(b.typesByName)), slices.Sorted(maps.Keys(b.kindsByName)))
 }
 
 // ancestor returns the built object or union that a node names, or nil if there is none.
-func (l *loader) ancestor(n *node, preferKind bool) *declaration {
-	name, ok := l.text(n)
+func (b *builder) ancestor(n *node, preferKind bool) *declaration {
+	name, ok := b.text(n)
 	if !ok {
 		return nil
 	}
-	d := l.named(name)
-	if kind := l.kindsByName[name]; preferKind && kind != nil && (d == kind || kind != l.ancestry[len(l.ancestry)-1]) {
+	d := b.named(name)
+	if kind := b.kindsByName[name]; preferKind && kind != nil && (d == kind || kind != b.ancestry[len(b.ancestry)-1]) {
 		d = kind
 	}
 	if d == nil {
-		l.report(at(n), "unknown_type", "there is no kind or type %s", quote(name)).Hint = l.choose(name, "the names", l.declaredNames())
+		b.report(at(n), "unknown_type", "there is no kind or type %s", quote(name)).Hint = b.choose(name, "the names", b.declaredNames())
 		return nil
 	}
 	if d.state == started {
 		var cycle []string
-		for _, step := range l.ancestry[slices.Index(l.ancestry, d):] {
+		for _, step := range b.ancestry[slices.Index(b.ancestry, d):] {
 			cycle = append(cycle, step.entry.Key.Text)
 		}
-		l.report(at(n), "extends_cycle", "%s inherits from itself: %s", name, jsontree.Clip(strings.Join(append(cycle, name), " > "), 200)).
+		b.report(at(n), "extends_cycle", "%s inherits from itself: %s", name, jsontree.Clip(strings.Join(append(cycle, name), " > "), 200)).
 			hint("move what they share into a third, and extend that")
 		return nil
 	}
-	if l.buildRoot(d); d.body == nil {
-		if !l.flawed[d.t] {
-			l.report(at(n), "bad_type", "%s has no fields of its own to inherit", name).hint("name a kind, or a type that has fields")
+	if b.buildRoot(d); d.body == nil {
+		if !b.flawed[d.t] {
+			b.report(at(n), "bad_type", "%s has no fields of its own to inherit", name).hint("name a kind, or a type that has fields")
 		}
 		return nil
 	}
@@ -176,26 +190,26 @@ func (l *loader) ancestor(n *node, preferKind bool) *declaration {
 
 var namedTypeKeys = format.Keys[format.Type]()
 
-func (l *loader) buildNamedType(d *declaration) {
+func (b *builder) buildNamedType(d *declaration) {
 	n := d.entry.Value
 	m := mapping{entries: map[string]entry{"type": d.entry}}
 	if n.Kind == yamltree.Map {
-		m = l.mapping(n, "a type", namedTypeKeys...)
+		m = b.mapping(n, "a type", namedTypeKeys...)
 	}
-	defined := l.define(m, site{d, d.t.GoName + "Value", d.entry.Key}, d)
+	defined := b.define(m, site{d, d.t.GoName + "Value", d.entry.Key}, d)
 	if defined.t != d.t {
 		defined.t.GoName, defined.t.Name = d.t.GoName, d.t.Name
 		*d.t = *defined.t
-		l.flawed[d.t] = l.flawed[defined.t]
+		b.flawed[d.t] = b.flawed[defined.t]
 		if d.t.Form == shape.Either {
-			l.eithers[len(l.eithers)-1] = d.t
+			b.eithers[len(b.eithers)-1] = d.t
 		}
 	}
 	d.t.Doc = cmp.Or(defined.doc, d.t.Doc)
 	if defined.fallback != nil {
-		l.report(defined.fallback.place, "bad_default", "a type cannot have a default").hint("give it to the field that uses the type")
+		b.report(defined.fallback.place, "bad_default", "a type cannot have a default").hint("give it to the field that uses the type")
 	}
 	if example := m.get("example"); example != nil {
-		l.values = append(l.values, &givenValue{place: at(example), t: d.t, what: "example", into: &d.t.Example})
+		b.values = append(b.values, &givenValue{place: at(example), t: d.t, what: "example", into: &d.t.Example})
 	}
 }

@@ -28,42 +28,42 @@ type definition struct {
 
 // define reads a definition. If it is that of a named type, self is its declaration, which an enum,
 // an object or a union is then built into.
-func (l *loader) define(m mapping, s site, self *declaration) definition {
-	defined := definition{doc: l.prose(m.get("doc"))}
-	nullable := l.boolean(m.get("nullable"))
+func (b *builder) define(m mapping, s site, self *declaration) definition {
+	defined := definition{doc: b.prose(m.get("doc"))}
+	nullable := b.boolean(m.get("nullable"))
 	// Null is admitted by a reference, so the named type is one, to a type of its own.
 	if nullable {
 		self = nil
 	}
 	switch {
 	case m.get("type") != nil && m.first("enum", "fields", "union") == nil:
-		l.refuseKeys(m, "type", objectKeys)
-		defined = l.defineByText(m, s, self, defined.doc)
+		b.refuseKeys(m, "type", objectKeys)
+		defined = b.defineByText(m, s, self, defined.doc)
 	case m.get("enum") != nil:
-		l.refuseKeys(m, "enum", slices.Concat([]string{"type"}, objectKeys, constraintKeys))
-		d := l.declarationFor(s, self)
-		l.buildEnum(d.t, l.readEnumMembers(m.entries["enum"]), m.get("groups"))
+		b.refuseKeys(m, "enum", slices.Concat([]string{"type"}, objectKeys, constraintKeys))
+		d := b.declarationFor(s, self)
+		b.buildEnum(d.t, b.readEnumMembers(m.entries["enum"]), m.get("groups"))
 		defined.t = use(d, self)
 	case m.first("fields", "union", "extends", "tag", "further") != nil:
-		l.refuseKeys(m, m.first("fields", "union", "extends", "tag", "further").Text, slices.Concat([]string{"type"}, enumKeys, constraintKeys))
-		d := l.declarationFor(s, self)
+		b.refuseKeys(m, m.first("fields", "union", "extends", "tag", "further").Text, slices.Concat([]string{"type"}, enumKeys, constraintKeys))
+		d := b.declarationFor(s, self)
 		build := func() {
-			start, doc := l.startOf(m.get("extends"))
+			start, doc := b.startOf(m.get("extends"))
 			d.t.Doc = doc
-			l.buildObject(d, m, start)
+			b.buildObject(d, m, start)
 		}
 		if d == self {
 			build()
 		} else {
 			// It may extend the very type that it is written in.
-			l.pending = append(l.pending, build)
+			b.pending = append(b.pending, build)
 		}
 		defined.t = use(d, self)
 	default:
 		if !m.flawed {
-			l.report(at(s.key), "missing_key", "%s has no type", quote(s.key.Text)).hint("give it one of type, fields, enum and union")
+			b.report(at(s.key), "missing_key", "%s has no type", quote(s.key.Text)).hint("give it one of type, fields, enum and union")
 		}
-		defined.t = l.flawedType()
+		defined.t = b.flawedType()
 	}
 	if nullable && !defined.t.Values.Contains(jsontree.NewNull()) && defined.t.Form != shape.Any {
 		defined.t.Nullable = true
@@ -71,11 +71,11 @@ func (l *loader) define(m mapping, s site, self *declaration) definition {
 	return defined
 }
 
-func (l *loader) declarationFor(s site, self *declaration) *declaration {
+func (b *builder) declarationFor(s site, self *declaration) *declaration {
 	if self != nil {
 		return self
 	}
-	return l.declareInPlace(s)
+	return b.declareInPlace(s)
 }
 
 func use(d, self *declaration) *shape.Type {
@@ -85,16 +85,10 @@ func use(d, self *declaration) *shape.Type {
 	return shape.RefTo(d.t)
 }
 
-func (l *loader) flawedType() *shape.Type {
-	t := &shape.Type{Form: shape.Any}
-	l.flawed[t] = true
-	return t
-}
-
-func (l *loader) refuseKeys(m mapping, beside string, keys []string) {
+func (r *reader) refuseKeys(m mapping, beside string, keys []string) {
 	for _, key := range keys {
 		if n := m.first(key); n != nil {
-			d := l.report(at(n), "conflicting_keys", "%s does not go with %s", key, beside).hint("remove one")
+			d := r.report(at(n), "conflicting_keys", "%s does not go with %s", key, beside).hint("remove one")
 			switch {
 			case key == "type":
 				d.hint("%s is the type already; for a list of these, name it under types and write Name[]", beside)
@@ -105,14 +99,14 @@ func (l *loader) refuseKeys(m mapping, beside string, keys []string) {
 	}
 }
 
-func (l *loader) defineByText(m mapping, s site, self *declaration, doc string) definition {
+func (b *builder) defineByText(m mapping, s site, self *declaration, doc string) definition {
 	n := m.get("type")
-	field := l.parseField(m.entries["type"])
+	field := b.parseField(m.entries["type"])
 	if field == nil {
-		return definition{t: l.flawedType(), doc: doc}
+		return definition{t: b.flawedType(), doc: doc}
 	}
 	if doc != "" && field.Doc != "" {
-		l.report(at(m.first("doc")), "conflicting_keys", "there is a doc after -- in the type already").hint("remove one")
+		b.report(at(m.first("doc")), "conflicting_keys", "there is a doc after -- in the type already").hint("remove one")
 	}
 	defined := definition{doc: cmp.Or(doc, field.Doc)}
 	if field.Default != nil {
@@ -121,31 +115,31 @@ func (l *loader) defineByText(m mapping, s site, self *declaration, doc string) 
 	if field.Type.Form == shape.List && self != nil {
 		s.goName = self.t.GoName + "Item"
 	}
-	r := &resolver{loader: l, site: s, node: n}
+	r := &resolver{builder: b, site: s, node: n}
 	if field.Type.Form == shape.Enum {
 		r.groups = m.get("groups")
 	} else {
-		l.refuseKeys(m, "a type that is not an enum", []string{"groups"})
+		b.refuseKeys(m, "a type that is not an enum", []string{"groups"})
 	}
 	if (field.Type.Form == shape.Enum || field.Type.Form == shape.Tuple) && !field.Type.Nullable {
 		r.self = self
 	}
 	defined.t = r.resolve(field.Type)
-	l.constrain(defined.t, m, r.failed)
+	b.constrain(defined.t, m, r.failed)
 	return defined
 }
 
-func (l *loader) parseField(e entry) *syntax.Field {
+func (r *reader) parseField(e entry) *syntax.Field {
 	n := e.Value
 	switch {
 	case n.IsNull():
-		d := l.report(at(e.Key), "missing_key", "%s has no type", quote(e.Key.Text)).hint("write one such as string; for a value that is always null, const(null)")
+		d := r.report(at(e.Key), "missing_key", "%s has no type", quote(e.Key.Text)).hint("write one such as string; for a value that is always null, const(null)")
 		if isCutByComma(e) {
 			d.Hint = commaHint
 		}
 		return nil
 	case n.Kind != yamltree.Scalar:
-		d := l.mismatch(n, "a type", "text").hint("write a list as string[], a choice of strings as enum(a, b), and alternatives as string | null")
+		d := r.mismatch(n, "a type", "text").hint("write a list as string[], a choice of strings as enum(a, b), and alternatives as string | null")
 		if n.Kind == yamltree.Map {
 			d.hint("an object's fields go under fields, in place of type")
 		}
@@ -153,11 +147,11 @@ func (l *loader) parseField(e entry) *syntax.Field {
 	}
 	field, err := syntax.ParseField(n.Text)
 	// A comment right behind a whole type is just that.
-	if (err != nil || field.Doc != "") && l.checkCutShort(n) && err != nil {
+	if (err != nil || field.Doc != "") && r.checkCutShort(n) && err != nil {
 		return nil
 	}
 	if err != nil {
-		l.report(inside(n, err.Offset), "bad_type", "%s", err.Message).Hint = err.Hint
+		r.report(inside(n, err.Offset), "bad_type", "%s", err.Message).Hint = err.Hint
 	}
 	return field
 }

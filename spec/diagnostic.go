@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/envgen/envgen/internal/system/terminal"
+	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
 // ErrNewerFormat matches the [Diagnostics] of a spec that needs a newer envgen.
@@ -78,9 +79,13 @@ func (list Diagnostics) Is(target error) bool {
 // Diagnose describes a mistake that a later step has found at a position in the spec, in the form
 // of the loader's own diagnostics.
 func (s *Spec) Diagnose(position Position, code, message, hint string) Diagnostic {
+	return diagnose(s.document, position, code, message, hint)
+}
+
+func diagnose(document *yamltree.Document, position Position, code, message, hint string) Diagnostic {
 	d := Diagnostic{Position: position, Code: code, Message: message, Hint: hint}
-	if s.document != nil {
-		d.excerpt = excerpt(s.document.Line(position.Line), position)
+	if document != nil {
+		d.excerpt = excerpt(document.Line(position.Line), position)
 	}
 	return d
 }

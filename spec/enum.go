@@ -18,31 +18,31 @@ type enumMember struct {
 var enumMemberKeys = format.Keys[format.EnumMember]()
 
 // readEnumMembers reads a list of members, or a mapping from each to its doc or its details.
-func (l *loader) readEnumMembers(enum entry) []enumMember {
+func (r *reader) readEnumMembers(enum entry) []enumMember {
 	entries := enum.Value.Entries
 	if enum.Value.Kind != yamltree.Map && !enum.Value.IsNull() {
-		entries = l.namedItems(enum.Value)
+		entries = r.namedItems(enum.Value)
 	}
 	if len(entries)+len(enum.Value.Items) == 0 && (enum.Value.IsNull() || enum.Value.Kind == yamltree.Map || enum.Value.Kind == yamltree.List) {
-		l.report(at(enum.Key), "missing_key", "the enum has no members").hint("list them, as in [open, closed]")
+		r.report(at(enum.Key), "missing_key", "the enum has no members").hint("list them, as in [open, closed]")
 	}
 	members := make([]enumMember, len(entries))
 	for i, e := range entries {
 		member := &shape.Member{Value: e.Key.Text}
 		if e.Value != nil && e.Value.Kind == yamltree.Scalar {
-			member.Doc = l.prose(e.Value)
+			member.Doc = r.prose(e.Value)
 		} else {
-			m := l.mapping(e.Value, "an enum's member", enumMemberKeys...)
-			member.Doc, member.Action, member.GoName = l.prose(m.get("doc")), l.prose(m.get("action")), l.goName(m.get("go_name"), "")
+			m := r.mapping(e.Value, "an enum's member", enumMemberKeys...)
+			member.Doc, member.Action, member.GoName = r.prose(m.get("doc")), r.prose(m.get("action")), r.goName(m.get("go_name"), "")
 		}
 		members[i] = enumMember{member, at(e.Key)}
 	}
 	return members
 }
 
-func (l *loader) buildEnum(t *shape.Type, members []enumMember, groups *node) {
+func (b *builder) buildEnum(t *shape.Type, members []enumMember, groups *node) {
 	if len(members) == 0 {
-		l.flawed[t] = true
+		b.flawed[t] = true
 		return
 	}
 	t.Form = shape.Enum
@@ -50,19 +50,19 @@ func (l *loader) buildEnum(t *shape.Type, members []enumMember, groups *node) {
 	var values []string
 	for _, m := range members {
 		if earlier, repeated := places[m.Value]; repeated {
-			l.relate(l.report(m.place, "duplicate", "the member %s comes twice", jsontree.PathKey(m.Value)).hint("remove one"), earlier, "the first is here")
+			b.relate(b.report(m.place, "duplicate", "the member %s comes twice", jsontree.PathKey(m.Value)).hint("remove one"), earlier, "the first is here")
 			continue
 		}
-		places[m.Value], l.spec.places[m.Member] = m.place, m.place
+		places[m.Value], b.spec.places[m.Member] = m.place, m.place
 		t.Members, values = append(t.Members, m.Member), append(values, m.Value)
 	}
-	entries, ok := l.entries(groups, "groups")
+	entries, ok := b.entries(groups, "groups")
 	if !ok {
-		l.flawed[t] = true
+		b.flawed[t] = true
 	}
 	var groupNames []string
 	for _, e := range entries {
-		group := l.readGroup(e, values, places)
+		group := b.readGroup(e, values, places)
 		t.Groups, groupNames = append(t.Groups, group), append(groupNames, group.GoName)
 	}
 	for i, name := range goname.EnumMembers(t.GoName, values, groupNames...) {
@@ -70,22 +70,22 @@ func (l *loader) buildEnum(t *shape.Type, members []enumMember, groups *node) {
 	}
 }
 
-func (l *loader) readGroup(e entry, values []string, isMember map[string]place) *shape.Group {
+func (b *builder) readGroup(e entry, values []string, isMember map[string]place) *shape.Group {
 	group := &shape.Group{Name: e.Key.Text, GoName: goname.Suffix(e.Key.Text)}
-	l.spec.places[group] = at(e.Key)
-	l.checkWord(e.Key, "group")
+	b.spec.places[group] = at(e.Key)
+	b.checkWord(e.Key, "group")
 	if e.Value.Kind == yamltree.List && len(e.Value.Items) == 0 {
-		l.report(at(e.Value), "bad_value", "the group %s has no members", group.Name).hint("list some, or remove it")
+		b.report(at(e.Value), "bad_value", "the group %s has no members", group.Name).hint("list some, or remove it")
 	}
 	seen := map[string]bool{}
-	for _, item := range l.items(e.Value) {
-		value, ok := l.text(item)
+	for _, item := range b.items(e.Value) {
+		value, ok := b.text(item)
 		switch {
 		case !ok:
 		case isMember[value].node == nil:
-			l.report(at(item), "unknown_member", "the enum has no member %s", quote(value)).Hint = l.choose(value, "its members", values)
+			b.report(at(item), "unknown_member", "the enum has no member %s", quote(value)).Hint = b.choose(value, "its members", values)
 		case seen[value]:
-			l.report(at(item), "duplicate", "the member %s comes twice", jsontree.PathKey(value)).hint("remove one")
+			b.report(at(item), "duplicate", "the member %s comes twice", jsontree.PathKey(value)).hint("remove one")
 		default:
 			seen[value], group.Members = true, append(group.Members, value)
 		}
@@ -93,8 +93,8 @@ func (l *loader) readGroup(e entry, values []string, isMember map[string]place) 
 	return group
 }
 
-func (l *loader) checkWord(n *node, what string) {
+func (r *reader) checkWord(n *node, what string) {
 	if n.Text == "" || jsontree.WordLen(n.Text) != len(n.Text) {
-		l.report(at(n), "bad_name", "%s cannot name a %s", quote(n.Text), what).hint("use one word of letters, digits, _ and -")
+		r.report(at(n), "bad_name", "%s cannot name a %s", quote(n.Text), what).hint("use one word of letters, digits, _ and -")
 	}
 }

@@ -17,7 +17,7 @@ import (
 // Era returns the version old, with the steps that s has for the way from it to the major version
 // next, which may be s itself. Steps that do not fit the two versions give [Diagnostics].
 func (s *Spec) Era(old, next *Spec) (*shape.Era, error) {
-	r := &eraBuilder{loader: newLoader(s), old: old, next: next, era: &shape.Era{Contract: old.Contract}}
+	r := &eraBuilder{reader: newReader(), old: old, next: next, era: &shape.Era{Contract: old.Contract}}
 	var chosen *migrationEntry
 	for _, m := range s.migrations {
 		series := shape.Series(m.version.Text)
@@ -42,7 +42,7 @@ func (s *Spec) Era(old, next *Spec) (*shape.Era, error) {
 func compareSeries(a, b string) int { return semver.Compare("v"+a, "v"+b) }
 
 type eraBuilder struct {
-	*loader
+	*reader
 	old, next *Spec
 	era       *shape.Era
 }
@@ -80,7 +80,7 @@ func (r *eraBuilder) resolve(steps []*writtenStep) {
 		for _, from := range s.lineage(base) {
 			check := r
 			if from != s {
-				check = &eraBuilder{loader: newLoader(r.spec), old: r.old, next: r.next}
+				check = &eraBuilder{reader: newReader(), old: r.old, next: r.next}
 			}
 			for _, step := range from.written {
 				inheritable := step.Op != shape.Rename && (step.Op != shape.NoMigration || step.Path != nil || from == base)

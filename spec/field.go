@@ -14,20 +14,20 @@ import (
 
 var fieldKeys = format.Keys[format.Field]()
 
-func (l *loader) readFields(n *node, what string, owner *declaration) (fields []*shape.Field, flawed bool) {
-	entries, ok := l.entries(n, what)
+func (b *builder) readFields(n *node, what string, owner *declaration) (fields []*shape.Field, flawed bool) {
+	entries, ok := b.entries(n, what)
 	seen := make(map[string]*node, len(entries))
 	for _, e := range entries {
 		if what == "base" && e.Key.Text == "fields" && e.Value.Kind == yamltree.Map && !slices.ContainsFunc(definitionKeys, func(key string) bool { return lookUp(e.Value, key) != nil }) {
-			l.report(at(e.Key), "unknown_key", "base holds its fields directly").hint("remove this line, and move the fields out by one level")
+			b.report(at(e.Key), "unknown_key", "base holds its fields directly").hint("remove this line, and move the fields out by one level")
 			ok = false
 			continue
 		}
 		declared := len(owner.inPlace)
-		f := l.readField(e, owner)
+		f := b.readField(e, owner)
 		if earlier := seen[f.Key]; earlier != nil {
-			l.relate(l.report(at(e.Key), "duplicate_key", "the field %s comes twice", jsontree.PathKey(f.Key)).hint("remove one, or rename it"), at(earlier), "the first is here")
-			l.eachDeclaration(owner.inPlace[declared:], func(d *declaration) { l.flawed[d.t] = true })
+			b.relate(b.report(at(e.Key), "duplicate_key", "the field %s comes twice", jsontree.PathKey(f.Key)).hint("remove one, or rename it"), at(earlier), "the first is here")
+			eachDeclaration(owner.inPlace[declared:], func(d *declaration) { b.flawed[d.t] = true })
 			continue
 		}
 		seen[f.Key], fields = e.Key, append(fields, f)
@@ -35,49 +35,49 @@ func (l *loader) readFields(n *node, what string, owner *declaration) (fields []
 	return fields, !ok
 }
 
-func (l *loader) readField(e entry, owner *declaration) *shape.Field {
+func (b *builder) readField(e entry, owner *declaration) *shape.Field {
 	name, optional := strings.CutSuffix(e.Key.Text, "?")
 	if optional && e.Key.IsBare() {
 		name = strings.TrimSpace(name)
 	}
 	m := mapping{entries: map[string]entry{"type": e}}
 	if e.Value.Kind == yamltree.Map {
-		m = l.mapping(e.Value, "a field", fieldKeys...)
+		m = b.mapping(e.Value, "a field", fieldKeys...)
 	}
-	f := &shape.Field{Key: name, GoName: l.goName(m.get("go_name"), goname.Exported(name)), Optional: l.boolean(m.get("optional")) || optional}
-	l.spec.places[f] = at(e.Key)
-	if key, ok := l.text(m.get("key")); ok {
+	f := &shape.Field{Key: name, GoName: b.goName(m.get("go_name"), goname.Exported(name)), Optional: b.boolean(m.get("optional")) || optional}
+	b.spec.places[f] = at(e.Key)
+	if key, ok := b.text(m.get("key")); ok {
 		f.Key = key
 	}
-	defined := l.define(m, site{owner, goname.InPlace(owner.t.GoName, f.GoName, owner.kind != nil), e.Key}, nil)
-	f.Type, f.Doc, f.Deprecated = defined.t, defined.doc, l.deprecation(m.get("deprecated"))
+	defined := b.define(m, site{owner, goname.InPlace(owner.t.GoName, f.GoName, owner.kind != nil), e.Key}, nil)
+	f.Type, f.Doc, f.Deprecated = defined.t, defined.doc, b.deprecation(m.get("deprecated"))
 
 	fallback := defined.fallback
 	if n := m.get("default"); n != nil {
 		if fallback != nil {
-			l.report(at(m.first("default")), "bad_default", "the field has a default in its type already").hint("remove one")
+			b.report(at(m.first("default")), "bad_default", "the field has a default in its type already").hint("remove one")
 		}
 		fallback = &givenValue{place: at(n)}
 	}
 	if fallback != nil {
 		if f.Optional {
-			l.report(fallback.place, "bad_default", "a field is either optional or has a default").
+			b.report(fallback.place, "bad_default", "a field is either optional or has a default").
 				hint("a default already lets the key be absent, so drop the ? to keep it")
 		}
 		// Until it is checked, null holds the default's place.
 		f.Optional, f.Default = false, jsontree.NewNull()
 		fallback.t, fallback.what, fallback.into = f.Type, "default", &f.Default
-		l.defaults[f], l.values = fallback, append(l.values, fallback)
-	} else if l.flawed[f.Type] {
+		b.defaults[f], b.values = fallback, append(b.values, fallback)
+	} else if b.flawed[f.Type] {
 		f.Optional = true // The part that could not be read may have had a default.
 	}
 	if n := m.get("example"); n != nil {
-		l.values = append(l.values, &givenValue{place: at(n), t: f.Type, what: "example", into: &f.Example})
+		b.values = append(b.values, &givenValue{place: at(n), t: f.Type, what: "example", into: &f.Example})
 	}
 	return f
 }
 
-func (l *loader) deprecation(n *node) string {
+func (r *reader) deprecation(n *node) string {
 	if n == nil || n.IsBare() && strings.EqualFold(n.Text, "false") {
 		return ""
 	}
@@ -85,5 +85,5 @@ func (l *loader) deprecation(n *node) string {
 	if n.IsBare() && strings.EqualFold(n.Text, "true") {
 		return usual
 	}
-	return cmp.Or(l.prose(n), usual)
+	return cmp.Or(r.prose(n), usual)
 }

@@ -28,54 +28,69 @@ func (g *parsedGate) identity() string {
 	return g.Settings(func(o gate.Option) bool { return o.Distinguishes })
 }
 
-func (l *loader) readCustomGates(n *node) {
+func (r *settingsReader) readCustomGates(n *node) {
 	seen := map[string]bool{}
-	for _, item := range l.items(n) {
-		name, ok := l.text(item)
+	for _, item := range r.items(n) {
+		name, ok := r.text(item)
 		switch {
 		case !ok:
 		case builtin.IsReserved(name):
-			l.report(at(item), "bad_name", "%s is a built-in gate", name).hint("remove it here, or give your own gate another name")
+			r.report(at(item), "bad_name", "%s is a built-in gate", name).hint("remove it here, or give your own gate another name")
 		case seen[name]:
-			l.report(at(item), "duplicate", "the gate %s comes twice", name).hint("remove one")
+			r.report(at(item), "duplicate", "the gate %s comes twice", name).hint("remove one")
 		default:
-			l.checkWord(item, "gate")
-			seen[name], l.spec.CustomGates = true, append(l.spec.CustomGates, name)
+			r.checkWord(item, "gate")
+			seen[name], r.spec.CustomGates = true, append(r.spec.CustomGates, name)
 		}
 	}
-	l.customGates = seen
 }
 
-func (l *loader) readGates(n *node) []*parsedGate {
+// gateReader reads the gates of kinds.
+type gateReader struct {
+	*reader
+	// custom names the gates that the user's program implements.
+	custom   []string
+	isCustom map[string]bool
+}
+
+func newGateReader(r *reader, custom []string) *gateReader {
+	gates := &gateReader{reader: r, custom: custom, isCustom: map[string]bool{}}
+	for _, name := range custom {
+		gates.isCustom[name] = true
+	}
+	return gates
+}
+
+func (r *gateReader) readGates(n *node) []*parsedGate {
 	var gates []*parsedGate
-	for _, e := range l.namedItems(n) {
+	for _, e := range r.namedItems(n) {
 		definition := builtin.Custom
-		if !l.customGates[e.Key.Text] {
+		if !r.isCustom[e.Key.Text] {
 			if definition = builtin.Find(e.Key.Text, nil); definition == builtin.Custom {
-				l.reportUnknownGate(e.Key)
+				r.reportUnknownGate(e.Key)
 				continue
 			}
 		}
-		before := l.attempts
-		if parsed := l.readGate(e, definition); l.attempts == before {
+		before := r.attempts
+		if parsed := r.readGate(e, definition); r.attempts == before {
 			gates = append(gates, parsed)
 		}
 	}
 	return gates
 }
 
-func (l *loader) reportUnknownGate(n *node) {
-	d := l.report(at(n), "unknown_gate", "there is no gate %s", quote(n.Text))
+func (r *gateReader) reportUnknownGate(n *node) {
+	d := r.report(at(n), "unknown_gate", "there is no gate %s", quote(n.Text))
 	if d.Code == "" {
 		return
 	}
-	known := append(builtin.Names(), l.spec.CustomGates...)
-	if d.Hint = l.choose(n.Text, "the gates", known); suggest.Closest(n.Text, known) == "" {
+	known := append(builtin.Names(), r.custom...)
+	if d.Hint = r.choose(n.Text, "the gates", known); suggest.Closest(n.Text, known) == "" {
 		d.Hint = strings.TrimSuffix("list a gate of your own under custom_gates; "+d.Hint, "; ")
 	}
 }
 
-func (l *loader) readGate(e entry, definition *gate.Definition) *parsedGate {
+func (r *gateReader) readGate(e entry, definition *gate.Definition) *parsedGate {
 	g := &parsedGate{
 		Config: gate.Config{Gate: shape.Gate{Name: e.Key.Text}, Definition: definition},
 		key:    e.Key, written: map[string]*node{}, tests: map[string]*parsedTest{},
@@ -89,55 +104,55 @@ func (l *loader) readGate(e entry, definition *gate.Definition) *parsedGate {
 	}
 	if e.Value != nil && e.Value.Kind != yamltree.Map && !e.Value.IsNull() {
 		main := options[max(0, slices.IndexFunc(options, func(o gate.Option) bool { return o.Required }))]
-		l.mismatch(e.Value, "a gate's options", "a mapping").hint("put this under %s", main.Name)
+		r.mismatch(e.Value, "a gate's options", "a mapping").hint("put this under %s", main.Name)
 		return g
 	}
-	m := l.mapping(e.Value, "the gate "+g.Gate.Name, keys...)
+	m := r.mapping(e.Value, "the gate "+g.Gate.Name, keys...)
 	for _, o := range options {
 		if o.Alias != "" && m.get(o.Name) != nil {
-			l.refuseKeys(m, o.Name, []string{o.Alias})
+			r.refuseKeys(m, o.Name, []string{o.Alias})
 		}
 		n := cmp.Or(m.get(o.Name), m.get(o.Alias))
 		if n != nil {
 			g.written[o.Name] = n
-			l.readOption(g, o, n)
+			r.readOption(g, o, n)
 		}
 		switch name := g.Gate.Name; {
 		case m.flawed || !o.Required:
 		case o.Type == gate.Argv && lacksCommand(n):
-			l.report(at(cmp.Or(n, g.key)), "bad_gate", "%s needs argv, the command and its arguments", name).hint("write %s: {argv: [go, test, ./...]}", name)
+			r.report(at(cmp.Or(n, g.key)), "bad_gate", "%s needs argv, the command and its arguments", name).hint("write %s: {argv: [go, test, ./...]}", name)
 		case n == nil:
-			l.report(at(g.key), "bad_gate", "%s needs the option %s", name, o.Name).hint("%s", o.Doc)
+			r.report(at(g.key), "bad_gate", "%s needs the option %s", name, o.Name).hint("%s", o.Doc)
 		}
 	}
 	return g
 }
 
-func (l *loader) compileGates(d *declaration) {
+func (c *compiler) compileGates(d *declaration) {
 	kind := d.kind
 	kind.Gates = slices.Grow(kind.Gates, len(kind.gates))
 	for _, parsed := range kind.gates {
 		config := parsed.Config
 		// The kinds are linked to their contract later, and a gate's options may name its suites.
-		config.Kind = &shape.Kind{Name: kind.Name, Type: d.t, Contract: l.spec.Contract}
-		c := &testCompiler{loader: l, owner: d}
+		config.Kind = &shape.Kind{Name: kind.Name, Type: d.t, Contract: c.spec.Contract}
+		tests := &testCompiler{draft: c.draft, owner: d}
 		for _, o := range config.Definition.AllOptions() {
-			if c.node = parsed.written[o.Name]; c.node != nil && o.Type == gate.Field {
-				c.pathTypes(config.Path(o.Name), 0)
-			} else if c.node != nil && o.Type == gate.Test {
-				gate.Set(&config.Gate, o.Name, c.compile(parsed.tests[o.Name]))
+			if tests.node = parsed.written[o.Name]; tests.node != nil && o.Type == gate.Field {
+				tests.pathTypes(config.Path(o.Name), 0)
+			} else if tests.node != nil && o.Type == gate.Test {
+				gate.Set(&config.Gate, o.Name, tests.compile(parsed.tests[o.Name]))
 			}
 		}
-		if !c.failed {
-			l.checkGate(d, config, parsed)
+		if !tests.failed {
+			c.checkGate(d, config, parsed)
 		}
 		kind.Gates = append(kind.Gates, config.Gate)
-		l.spec.places[&kind.Gates[len(kind.Gates)-1]] = at(parsed.key)
+		c.spec.places[&kind.Gates[len(kind.Gates)-1]] = at(parsed.key)
 	}
 }
 
 // checkGate validates each option alone, so that each mistake gets a report at its own place.
-func (l *loader) checkGate(d *declaration, config gate.Config, parsed *parsedGate) {
+func (c *compiler) checkGate(d *declaration, config gate.Config, parsed *parsedGate) {
 	sound := true
 	for i, o := range config.Definition.AllOptions() {
 		err := config.ValidateOption(o)
@@ -148,32 +163,32 @@ func (l *loader) checkGate(d *declaration, config gate.Config, parsed *parsedGat
 		written := parsed.written[o.Name]
 		switch {
 		case o.Type == gate.Field:
-			l.reportGateField(d, config.Gate.Name, err, at(cmp.Or(written, parsed.key)), config.Path(o.Name), "name another with the option "+o.Name)
+			c.reportGateField(d, config.Gate.Name, err, at(cmp.Or(written, parsed.key)), config.Path(o.Name), "name another with the option "+o.Name)
 		case o.Type == gate.Test && written == nil:
-			l.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, o.Fix)
+			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, o.Fix)
 		case o.Type == gate.Test:
-			l.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, "change the test")
+			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, "change the test")
 		default:
-			l.report(at(cmp.Or(written, parsed.key)), "bad_gate", "%v", err)
+			c.report(at(cmp.Or(written, parsed.key)), "bad_gate", "%v", err)
 		}
 	}
-	if validate := config.Definition.Validate; sound && validate != nil && !l.flawed[d.t] {
+	if validate := config.Definition.Validate; sound && validate != nil && !c.flawed[d.t] {
 		if err := validate(config); err != nil {
-			l.report(at(parsed.key), "bad_gate", "in the kind %s, %v", d.kind.Name, err)
+			c.report(at(parsed.key), "bad_gate", "in the kind %s, %v", d.kind.Name, err)
 		}
 	}
 }
 
-func (l *loader) reportGateField(d *declaration, name string, err error, where place, path shape.Path, fix string) {
-	if l.meetsFlaw(d.t, path, err) {
+func (c *compiler) reportGateField(d *declaration, name string, err error, where place, path shape.Path, fix string) {
+	if c.meetsFlaw(d.t, path, err) {
 		return
 	}
 	cause, missing := errors.AsType[*shape.PathError](err)
 	if !missing {
-		l.report(where, "bad_gate", "in the kind %s, %v", d.kind.Name, err).hint("change the field's type, or %s", fix)
+		c.report(where, "bad_gate", "in the kind %s, %v", d.kind.Name, err).hint("change the field's type, or %s", fix)
 		return
 	}
-	report := l.report(where, "bad_gate", "%s reads %s, but %s", name, path, pathMessage(d, cause)).hint("add the field, or %s", fix)
+	report := c.report(where, "bad_gate", "%s reads %s, but %s", name, path, pathMessage(d, cause)).hint("add the field, or %s", fix)
 	if meant := suggest.Closest(cause.Step.Key, cause.Known); meant != "" {
 		report.hint("rename the field %s, or %s", jsontree.PathKey(meant), fix)
 	}

@@ -9,11 +9,14 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
+// nameChecker is the fifth stage, which looks at the names of the generated Go.
+type nameChecker struct{ *draft }
+
 // checkGoNames reports two things that would get one Go name. Once two types clash, so do their
 // functions, methods and inner types, and those are left out.
-func (l *loader) checkGoNames() {
+func (c *nameChecker) checkGoNames() {
 	owners := map[any]*declaration{}
-	l.eachDeclaration(l.roots, func(d *declaration) {
+	eachDeclaration(c.roots, func(d *declaration) {
 		for _, inner := range d.inPlace {
 			owners[inner.t] = d
 		}
@@ -21,20 +24,20 @@ func (l *loader) checkGoNames() {
 	clashed := map[*shape.Type]bool{}
 	types := map[string]*shape.Type{}
 	var distinct shape.Contract
-	for _, t := range l.spec.Types {
+	for _, t := range c.spec.Types {
 		other, owner := types[t.GoName], owners[t]
 		switch {
 		case owner != nil && clashed[owner.t]:
 			clashed[t] = true
 		case other != nil:
-			if clashed[t] = true; !l.flawed[t] && !l.flawed[other] && !fromClashingFields(t, other, owners) {
-				l.reportClash(goname.Name{Name: t.GoName, What: "type", Node: other}, goname.Name{Name: t.GoName, What: "type", Node: t})
+			if clashed[t] = true; !c.flawed[t] && !c.flawed[other] && !fromClashingFields(t, other, owners) {
+				c.reportClash(goname.Name{Name: t.GoName, What: "type", Node: other}, goname.Name{Name: t.GoName, What: "type", Node: t})
 			}
 		default:
 			types[t.GoName], distinct.Types = t, append(distinct.Types, t)
 		}
 	}
-	for _, kind := range l.spec.Kinds {
+	for _, kind := range c.spec.Kinds {
 		if !clashed[kind.Type.Target] {
 			distinct.Kinds = append(distinct.Kinds, kind)
 		}
@@ -44,7 +47,7 @@ func (l *loader) checkGoNames() {
 	for i, name := range list {
 		key := [2]string{name.Owner, name.Name}
 		if earlier, ok := seen[key]; ok {
-			l.reportClash(list[earlier], name)
+			c.reportClash(list[earlier], name)
 		} else {
 			seen[key] = i
 		}
@@ -67,19 +70,19 @@ func fromClashingFields(a, b *shape.Type, owners map[any]*declaration) bool {
 	return false
 }
 
-func (l *loader) reportClash(first, second goname.Name) {
+func (c *nameChecker) reportClash(first, second goname.Name) {
 	// The report stands at the later of the two, unless that one comes with its type and cannot be renamed.
-	a, b := l.spec.places[first.Node], l.spec.places[second.Node]
+	a, b := c.spec.places[first.Node], c.spec.places[second.Node]
 	if a.node != nil && !isBuiltIn(first) && (isBuiltIn(second) || cmp.Or(cmp.Compare(a.node.Line, b.node.Line), cmp.Compare(a.node.Column, b.node.Column), cmp.Compare(a.offset, b.offset)) > 0) {
 		first, second, a, b = second, first, b, a
 	}
 	if a.node == nil || isBuiltIn(first) {
-		l.report(b, "go_name_clash", "%s needs the Go name %s, which is taken by a generated %s", l.origin(second), second, first.What).Hint = clashHint(second)
+		c.report(b, "go_name_clash", "%s needs the Go name %s, which is taken by a generated %s", c.origin(second), second, first.What).Hint = clashHint(second)
 		return
 	}
-	d := l.report(b, "go_name_clash", "%s and %s both need the Go name %s", l.origin(first), l.origin(second), second)
+	d := c.report(b, "go_name_clash", "%s and %s both need the Go name %s", c.origin(first), c.origin(second), second)
 	d.Hint = clashHint(second)
-	l.relate(d, a, "the other is here")
+	c.relate(d, a, "the other is here")
 }
 
 // isBuiltIn is true for the fields and methods that every type of its form has.
@@ -88,7 +91,7 @@ func isBuiltIn(name goname.Name) bool {
 	return fromType && name.Owner != ""
 }
 
-func (l *loader) origin(name goname.Name) string {
+func (c *nameChecker) origin(name goname.Name) string {
 	switch node := name.Node.(type) {
 	case *shape.Field:
 		return "the field " + jsontree.PathKey(node.Key)
@@ -99,11 +102,11 @@ func (l *loader) origin(name goname.Name) string {
 	case *shape.Predicate:
 		return "the predicate " + node.Name
 	}
-	key := l.spec.places[name.Node].node
-	if d := l.kindsByName[key.Text]; d != nil && d.entry.Key == key {
+	key := c.spec.places[name.Node].node
+	if d := c.kindsByName[key.Text]; d != nil && d.entry.Key == key {
 		return "the kind " + key.Text
 	}
-	if d := l.typesByName[key.Text]; d != nil && d.entry.Key == key {
+	if d := c.typesByName[key.Text]; d != nil && d.entry.Key == key {
 		return "the type " + key.Text
 	}
 	return "the type written at " + jsontree.PathKey(strings.TrimSuffix(key.Text, "?"))

@@ -21,33 +21,33 @@ type kindSettings struct {
 
 var kindKeys = format.Keys[format.Kind]()
 
-func (l *loader) buildKind(d *declaration) {
-	m := l.mapping(d.entry.Value, "a kind", kindKeys...)
-	kind, start := d.kind, l.base
-	kind.selfReport, kind.Retries = l.selfReport, l.retries
-	switch parent := l.ancestor(m.get("extends"), true); {
+func (b *builder) buildKind(d *declaration) {
+	m := b.mapping(d.entry.Value, "a kind", kindKeys...)
+	kind, start := d.kind, b.base
+	kind.selfReport, kind.Retries = b.selfReport, b.retries
+	switch parent := b.ancestor(m.get("extends"), true); {
 	case parent == nil:
 		start.flawed = start.flawed || m.get("extends") != nil
 	case parent.kind == nil:
 		start = *parent.body
-		start.fields, start.flawed = override(l.base.fields, start.fields, fieldKey), start.flawed || l.base.flawed
+		start.fields, start.flawed = override(b.base.fields, start.fields, fieldKey), start.flawed || b.base.flawed
 		kind.Doc = parent.t.Doc
 	default:
 		start = *parent.body
 		kind.Doc, kind.Writes, kind.Retries = parent.kind.Doc, parent.kind.Writes, parent.kind.Retries
 		kind.selfReport, kind.gates = parent.kind.selfReport, parent.kind.gates
 	}
-	kind.Doc = cmp.Or(l.prose(m.get("doc")), kind.Doc)
+	kind.Doc = cmp.Or(b.prose(m.get("doc")), kind.Doc)
 	d.t.Doc = kind.Doc
-	l.buildObject(d, m, start)
+	b.buildObject(d, m, start)
 
-	kind.selfReport = l.readSelfReport(m.get("self_report"), kind.selfReport)
-	kind.Retries = l.readRetries(m.get("retries"), kind.Retries)
+	kind.selfReport = b.readSelfReport(m.get("self_report"), kind.selfReport)
+	kind.Retries = b.readRetries(m.get("retries"), kind.Retries)
 	if writes := m.get("writes"); writes != nil {
-		kind.Writes = l.givenGlobs(writes)
+		kind.Writes = b.givenGlobs(writes)
 	}
-	if l.mayInherit(d, len(kind.gates)) {
-		kind.gates = override(kind.gates, l.readGates(m.get("gates")), (*parsedGate).identity)
+	if b.mayInherit(d, len(kind.gates)) {
+		kind.gates = override(kind.gates, b.gates.readGates(m.get("gates")), (*parsedGate).identity)
 	}
 }
 
@@ -57,25 +57,25 @@ var (
 )
 
 // givenGlobs tells a list that is empty from one that is absent, which gives nil.
-func (l *loader) givenGlobs(n *node) []string {
+func (r *reader) givenGlobs(n *node) []string {
 	if n == nil {
 		return nil
 	}
-	return append([]string{}, l.globs(n)...)
+	return append([]string{}, r.globs(n)...)
 }
 
-func (l *loader) globs(n *node) []string {
+func (r *reader) globs(n *node) []string {
 	var globs []string
-	for _, item := range l.items(n) {
-		glob, ok := l.text(item)
+	for _, item := range r.items(n) {
+		glob, ok := r.text(item)
 		if !ok {
 			continue
 		}
-		refuse := func(why, hint string) { l.report(at(item), "bad_glob", "the glob %s %s", quote(glob), why).Hint = hint }
+		refuse := func(why, hint string) { r.report(at(item), "bad_glob", "the glob %s %s", quote(glob), why).Hint = hint }
 		switch {
 		case glob == "" || glob == "!":
 			refuse("is empty", `write "**" for everything`)
-		case item.IsBare() && strings.Contains(glob, " - ") && !strings.Contains(l.spec.document.Line(item.Line), glob):
+		case item.IsBare() && strings.Contains(glob, " - ") && !strings.Contains(item.Document.Line(item.Line), glob):
 			refuse("runs over two lines", "start the dashes of one list in one column")
 		case strings.HasPrefix(glob, "~/") || slices.Contains(strings.Split(strings.TrimPrefix(glob, "!"), "/"), ".."):
 			refuse("is not inside the worktree", "write it from the worktree's root, as in src/**")
@@ -84,8 +84,8 @@ func (l *loader) globs(n *node) []string {
 		case !doublestar.ValidatePattern(glob) && strings.Contains(glob, "*"):
 			refuse("has a bracket or a brace without its partner", "close it, or put a backslash before it")
 		case !doublestar.ValidatePattern(glob):
-			l.spec.Warnings = append(l.spec.Warnings, Diagnostic{
-				Position: l.spec.position(at(item)), Code: "literal_path",
+			r.warnings = append(r.warnings, Diagnostic{
+				Position: at(item).position(), Code: "literal_path",
 				Message: quote(glob) + " has a bracket or a brace without its partner, so it matches only a path of that very name",
 			})
 		}

@@ -27,32 +27,35 @@ type writtenStep struct {
 	key, from, value *node
 }
 
+type migrationReader struct{ *reader }
+
 var migrationKeys = format.Keys[format.Steps]()
 
-func (l *loader) readMigrations(n *node) {
-	entries, _ := l.entries(n, "migrations")
+func (r *migrationReader) readMigrations(n *node) (migrations []*migrationEntry) {
+	entries, _ := r.entries(n, "migrations")
 	for _, e := range entries {
-		l.checkMigrationVersion(e.Key)
+		r.checkMigrationVersion(e.Key)
 		m := &migrationEntry{version: e.Key}
-		subjects, _ := l.entries(e.Value, "a migration")
+		subjects, _ := r.entries(e.Value, "a migration")
 		for _, subject := range subjects {
 			if subject.Key.Text == "no_migration" && subject.Value.Kind == yamltree.Scalar {
-				m.steps = append(m.steps, l.readRefusals(subject)...)
+				m.steps = append(m.steps, r.readRefusals(subject)...)
 			} else {
-				m.steps = append(m.steps, l.readSteps(subject)...)
+				m.steps = append(m.steps, r.readSteps(subject)...)
 			}
 		}
-		l.spec.migrations = append(l.spec.migrations, m)
+		migrations = append(migrations, m)
 	}
+	return migrations
 }
 
-func (l *loader) checkMigrationVersion(n *node) {
+func (r *migrationReader) checkMigrationVersion(n *node) {
 	start := func(series string) string { return series + strings.Repeat(".0", 2-strings.Count(series, ".")) }
 	series := shape.Series(n.Text)
 	if series != "" && start(series) == n.Text {
 		return
 	}
-	d := l.report(at(n), "bad_migration", "%s is not a major version", quote(n.Text)).
+	d := r.report(at(n), "bad_migration", "%s is not a major version", quote(n.Text)).
 		hint("list migrations under the version that they lead to, such as 2.0.0, or 0.4.0 below 1.0.0")
 	for _, padding := range []string{"", ".0", ".0.0"} {
 		if series := shape.Series(strings.TrimLeft(n.Text, "vV") + padding); series != "" {
@@ -61,70 +64,70 @@ func (l *loader) checkMigrationVersion(n *node) {
 	}
 }
 
-func (l *loader) readSteps(subject entry) (steps []*writtenStep) {
+func (r *migrationReader) readSteps(subject entry) (steps []*writtenStep) {
 	if slices.Contains(migrationKeys, subject.Key.Text) && !slices.ContainsFunc(subject.Value.Entries, func(e entry) bool { return slices.Contains(migrationKeys, e.Key.Text) }) {
-		l.report(at(subject.Key), "bad_migration", "%s does not say what it applies to", subject.Key.Text).hint("put it under the name of a kind or a type, or under base for every kind")
+		r.report(at(subject.Key), "bad_migration", "%s does not say what it applies to", subject.Key.Text).hint("put it under the name of a kind or a type, or under base for every kind")
 		return nil
 	}
-	m := l.mapping(subject.Value, "a migration", migrationKeys...)
+	m := r.mapping(subject.Value, "a migration", migrationKeys...)
 	add := func(op shape.MigrationOp, key, value *node) *writtenStep {
 		steps = append(steps, &writtenStep{Migration: shape.Migration{Op: op}, key: key, value: value})
 		return steps[len(steps)-1]
 	}
-	if name, ok := l.text(m.get("rename")); ok {
+	if name, ok := r.text(m.get("rename")); ok {
 		add(shape.Rename, m.first("rename"), m.get("rename")).Text = name
 	}
-	moves, _ := l.entries(m.get("move"), "move")
+	moves, _ := r.entries(m.get("move"), "move")
 	for _, e := range moves {
 		step := add(shape.Move, e.Key, e.Value)
-		if step.Path, step.To = l.migrationPath(e.Key), l.migrationPath(e.Value); step.Path != nil && slices.Equal(step.Path, step.To) {
-			l.report(at(e.Value), "bad_migration", "%s moves to where it is", step.Path).hint("a field that stays needs no step")
+		if step.Path, step.To = r.migrationPath(e.Key), r.migrationPath(e.Value); step.Path != nil && slices.Equal(step.Path, step.To) {
+			r.report(at(e.Value), "bad_migration", "%s moves to where it is", step.Path).hint("a field that stays needs no step")
 		}
 	}
-	for _, item := range l.items(m.get("drop")) {
-		add(shape.Drop, item, nil).Path = l.migrationPath(item)
+	for _, item := range r.items(m.get("drop")) {
+		add(shape.Drop, item, nil).Path = r.migrationPath(item)
 	}
-	l.checkTakenOnce(steps)
-	replacements, _ := l.entries(m.get("replace"), "replace")
+	r.checkTakenOnce(steps)
+	replacements, _ := r.entries(m.get("replace"), "replace")
 	for _, e := range replacements {
 		// An enum's own members need no path.
 		if e.Value.Kind != yamltree.Map {
 			add(shape.Replace, e.Key, e.Value).from = e.Key
 			continue
 		}
-		path := l.migrationPath(e.Key)
+		path := r.migrationPath(e.Key)
 		for _, pair := range e.Value.Entries {
 			step := add(shape.Replace, e.Key, pair.Value)
 			step.Path, step.from = path, pair.Key
 		}
 	}
-	fills, _ := l.entries(m.get("fill"), "fill")
+	fills, _ := r.entries(m.get("fill"), "fill")
 	for _, e := range fills {
-		add(shape.Fill, e.Key, e.Value).Path = l.migrationPath(e.Key)
+		add(shape.Fill, e.Key, e.Value).Path = r.migrationPath(e.Key)
 	}
 	if refusals, ok := m.entries["no_migration"]; ok {
-		steps = append(steps, l.readRefusals(refusals)...)
+		steps = append(steps, r.readRefusals(refusals)...)
 	}
 	for _, step := range steps {
 		if step.subject = subject.Key; step.Op == shape.Fill || step.Op == shape.Replace {
-			l.checkFilledIn(step.value, "a value", `write "" for empty text, or null`)
+			r.checkFilledIn(step.value, "a value", `write "" for empty text, or null`)
 		}
 	}
 	return steps
 }
 
 // readRefusals reads no_migration: a reason, or a reason for each path or rule.
-func (l *loader) readRefusals(e entry) (steps []*writtenStep) {
+func (r *migrationReader) readRefusals(e entry) (steps []*writtenStep) {
 	reasons := []entry{e}
 	if e.Value.Kind == yamltree.Map {
 		reasons = e.Value.Entries
 	}
 	for _, reason := range reasons {
-		step := &writtenStep{Migration: shape.Migration{Op: shape.NoMigration, Text: l.prose(reason.Value)}, key: reason.Key}
+		step := &writtenStep{Migration: shape.Migration{Op: shape.NoMigration, Text: r.prose(reason.Value)}, key: reason.Key}
 		if reason != e {
-			step.Path = l.migrationPath(reason.Key)
+			step.Path = r.migrationPath(reason.Key)
 		}
-		l.checkFilledIn(reason.Value, "a reason", "say why, for whoever meets such a document")
+		r.checkFilledIn(reason.Value, "a reason", "say why, for whoever meets such a document")
 		steps = append(steps, step)
 	}
 	return steps
@@ -133,26 +136,26 @@ func (l *loader) readRefusals(e entry) (steps []*writtenStep) {
 // outlineBlanks start the blanks in the outline that a refused release prints.
 var outlineBlanks = []string{"<a value>", "<its replacement>", "<why"}
 
-func (l *loader) checkFilledIn(n *node, what, hint string) {
+func (r *migrationReader) checkFilledIn(n *node, what, hint string) {
 	isBlank := func(start string) bool { return strings.HasPrefix(n.Text, start) }
 	if n.IsBare() && (n.Text == "" || slices.ContainsFunc(outlineBlanks, isBlank)) {
-		l.report(at(n), "bad_migration", "%s needs %s", n.Name(), what).Hint = hint
+		r.report(at(n), "bad_migration", "%s needs %s", n.Name(), what).Hint = hint
 	}
 }
 
-func (l *loader) checkTakenOnce(steps []*writtenStep) {
+func (r *migrationReader) checkTakenOnce(steps []*writtenStep) {
 	taken := map[string]*writtenStep{}
 	for _, step := range steps {
 		if first := taken[step.Path.String()]; first != nil && step.Path != nil {
-			l.relate(l.report(at(step.key), "duplicate", "%s has two steps that take it away", step.Path).hint("keep one"), at(first.key), "the other is here")
+			r.relate(r.report(at(step.key), "duplicate", "%s has two steps that take it away", step.Path).hint("keep one"), at(first.key), "the other is here")
 		}
 		taken[step.Path.String()] = step
 	}
 }
 
 // migrationPath reads a path, in which .* is each value of a map. It returns nil after a mistake.
-func (l *loader) migrationPath(n *node) shape.Path {
-	text, ok := l.text(n)
+func (r *migrationReader) migrationPath(n *node) shape.Path {
+	text, ok := r.text(n)
 	if !ok {
 		return nil
 	}
@@ -172,7 +175,7 @@ func (l *loader) migrationPath(n *node) shape.Path {
 			break
 		}
 	}
-	l.report(at(n), "bad_migration", "%s is not a path", quote(text)).
+	r.report(at(n), "bad_migration", "%s is not a path", quote(text)).
 		hint(`write one such as unit.id, files[].path for each item of a list, or entries.*.from for each value of a map; an odd key goes in "quotes"`)
 	return nil
 }

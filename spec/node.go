@@ -10,7 +10,11 @@ import (
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
-// The readers here take a nil node for an absent key, and report a node of the wrong sort.
+// reader reads single values, for every stage. Its methods take a nil node for an absent key, and
+// report a node of the wrong sort.
+type reader struct{ reporter }
+
+func newReader() *reader { return &reader{reporter{reported: map[mistake]bool{}}} }
 
 type (
 	node  = yamltree.Node
@@ -56,8 +60,8 @@ const rangeHint = "write bounds in the type, as in int(1..5), string(..72) or st
 
 // mapping reads the keys of what, which is "a kind" or the like. A misspelled key is reported and
 // then taken for the one that was meant.
-func (l *loader) mapping(n *node, what string, known ...string) mapping {
-	entries, ok := l.entries(n, what)
+func (r *reader) mapping(n *node, what string, known ...string) mapping {
+	entries, ok := r.entries(n, what)
 	m := mapping{entries: make(map[string]entry, len(entries)), flawed: !ok}
 	for _, e := range entries {
 		key := e.Key.Text
@@ -65,9 +69,9 @@ func (l *loader) mapping(n *node, what string, known ...string) mapping {
 			m.entries[key] = e
 			continue
 		}
-		d := l.report(at(e.Key), "unknown_key", "%s has no key %s", what, quote(key))
+		d := r.report(at(e.Key), "unknown_key", "%s has no key %s", what, quote(key))
 		meant := synonyms[key]
-		if !slices.Contains(known, meant) && !l.flooded() {
+		if !slices.Contains(known, meant) && !r.flooded() {
 			meant = suggest.Closest(key, known)
 		}
 		if slices.Contains(known, meant) {
@@ -78,7 +82,7 @@ func (l *loader) mapping(n *node, what string, known ...string) mapping {
 		}
 		m.flawed = true
 		describesType := slices.Contains(known, "type")
-		switch d.Hint = l.choose(key, "its keys", known); {
+		switch d.Hint = r.choose(key, "its keys", known); {
 		case isCutByComma(e):
 			d.Hint = commaHint
 		case describesType && foreignKeys[key] != "":
@@ -97,12 +101,12 @@ const commaHint = "inside {}, YAML ends a value at a comma and needs a space aft
 func isCutByComma(e entry) bool { return e.Key.InFlow && e.Value.IsNull() && e.Value.Text == "" }
 
 // entries reads a mapping whose keys are the author's. Null is an empty one.
-func (l *loader) entries(n *node, what string) (entries []entry, ok bool) {
+func (r *reader) entries(n *node, what string) (entries []entry, ok bool) {
 	if n == nil || n.IsNull() {
 		return nil, true
 	}
 	if n.Kind != yamltree.Map {
-		d := l.mismatch(n, what, "a mapping")
+		d := r.mismatch(n, what, "a mapping")
 		if n.Kind == yamltree.List {
 			d.hint("write name: value on each line, without a dash")
 		} else if strings.Contains(n.Text, ":") {
@@ -112,7 +116,7 @@ func (l *loader) entries(n *node, what string) (entries []entry, ok bool) {
 	return n.Entries, n.Kind == yamltree.Map
 }
 
-func (l *loader) mismatch(n *node, what, want string) *Diagnostic {
+func (r *reader) mismatch(n *node, what, want string) *Diagnostic {
 	got := quote(n.Text)
 	switch {
 	case n.Kind == yamltree.Broken:
@@ -124,15 +128,15 @@ func (l *loader) mismatch(n *node, what, want string) *Diagnostic {
 	case n.IsNull():
 		got = "empty"
 	}
-	return l.report(at(n), "bad_value", "%s must be %s, but is %s", what, want, got)
+	return r.report(at(n), "bad_value", "%s must be %s, but is %s", what, want, got)
 }
 
-func (l *loader) items(n *node) []*node {
+func (r *reader) items(n *node) []*node {
 	if n == nil {
 		return nil
 	}
 	if n.Kind != yamltree.List {
-		if d := l.mismatch(n, n.Name(), "a list"); n.IsNull() {
+		if d := r.mismatch(n, n.Name(), "a list"); n.IsNull() {
 			d.hint("write [] for none")
 		} else if n.Kind == yamltree.Scalar && len(n.Text) < 80 {
 			d.hint("write [%s]", strings.Join(strings.Fields(strings.ReplaceAll(n.Text, ",", " ")), ", "))
@@ -142,12 +146,12 @@ func (l *loader) items(n *node) []*node {
 }
 
 // text reads a scalar as it was typed. It is not ok if it is absent or has been reported.
-func (l *loader) text(n *node) (text string, ok bool) {
+func (r *reader) text(n *node) (text string, ok bool) {
 	if n == nil {
 		return "", false
 	}
 	if n.Kind != yamltree.Scalar || n.IsNull() && (n.Text == "" || n.Style == yamltree.Literal) {
-		d := l.mismatch(n, n.Name(), "text")
+		d := r.mismatch(n, n.Name(), "text")
 		if n.Kind != yamltree.Scalar {
 			d.hint(`put quotes around text that starts with [ or {, or that has ": " in it`)
 		}
@@ -157,63 +161,63 @@ func (l *loader) text(n *node) (text string, ok bool) {
 }
 
 // prose reads a doc or the like, which may be empty.
-func (l *loader) prose(n *node) string {
+func (r *reader) prose(n *node) string {
 	if n == nil || n.IsNull() {
 		return ""
 	}
-	l.checkCutShort(n)
-	text, _ := l.text(n)
+	r.checkCutShort(n)
+	text, _ := r.text(n)
 	return strings.TrimSpace(text)
 }
 
 // checkCutShort finds "see #12", of which YAML keeps only "see".
-func (l *loader) checkCutShort(n *node) bool {
+func (r *reader) checkCutShort(n *node) bool {
 	cut := len(n.Comment) > 1 && n.Comment[1] != ' ' && n.Comment[1] != '\t' && n.Comment[1] != '#'
 	if cut {
-		l.report(inside(n, len(n.Text)), "yaml_trap", "YAML takes %s for a comment, which cuts the text short", quote(n.Comment)).
+		r.report(inside(n, len(n.Text)), "yaml_trap", "YAML takes %s for a comment, which cuts the text short", quote(n.Comment)).
 			hint("put quotes around the whole value, or a space after the # of a real comment")
 	}
 	return cut
 }
 
-func (l *loader) boolean(n *node) bool {
+func (r *reader) boolean(n *node) bool {
 	if n == nil {
 		return false
 	}
 	if !strings.EqualFold(n.Text, "true") && !strings.EqualFold(n.Text, "false") {
-		l.mismatch(n, n.Name(), "true or false")
+		r.mismatch(n, n.Name(), "true or false")
 	}
 	return strings.EqualFold(n.Text, "true")
 }
 
-func (l *loader) count(n *node, fallback int) int {
+func (r *reader) count(n *node, fallback int) int {
 	if n == nil {
 		return fallback
 	}
 	count, err := strconv.ParseUint(n.Text, 10, 31)
 	if err != nil {
-		l.mismatch(n, n.Name(), "a whole number from 0 up")
+		r.mismatch(n, n.Name(), "a whole number from 0 up")
 	}
 	return int(count)
 }
 
 // oneOf reads one of the choices, or returns "".
-func (l *loader) oneOf(n *node, what string, choices ...string) string {
-	text, ok := l.text(n)
+func (r *reader) oneOf(n *node, what string, choices ...string) string {
+	text, ok := r.text(n)
 	if ok && !slices.Contains(choices, text) {
-		l.report(at(n), "bad_value", "there is no %s %s", what, quote(text)).Hint = l.choose(text, "the choices", choices)
+		r.report(at(n), "bad_value", "there is no %s %s", what, quote(text)).Hint = r.choose(text, "the choices", choices)
 		return ""
 	}
 	return text
 }
 
-func (l *loader) goName(n *node, fallback string) string {
-	name, ok := l.text(n)
+func (r *reader) goName(n *node, fallback string) string {
+	name, ok := r.text(n)
 	if !ok {
 		return fallback
 	}
 	if !goname.Valid(name) {
-		l.report(at(n), "bad_name", "%s is not an exported Go name", quote(name)).hint("did you mean %s?", goname.Exported(name))
+		r.report(at(n), "bad_name", "%s is not an exported Go name", quote(name)).hint("did you mean %s?", goname.Exported(name))
 		return goname.Exported(name)
 	}
 	return name

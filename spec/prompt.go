@@ -17,23 +17,26 @@ const (
 	maxFailedSearches = 10
 )
 
+// exampleFinder is the last stage, and runs only on a contract without mistakes.
+type exampleFinder struct{ *draft }
+
 // fillExamples finds the envelope that each kind's prompt shows, and what the prompt says of its gates.
-func (l *loader) fillExamples() {
+func (f *exampleFinder) fillExamples() {
 	var size exampleSize
 	failures := 0
-	for _, kind := range l.spec.Kinds {
+	for _, kind := range f.spec.Kinds {
 		var err error
 		if kind.Example, err = sample.Example(kind); err != nil {
-			l.reportNoExample(kind, err)
+			f.reportNoExample(kind, err)
 			if failures++; failures == maxFailedSearches {
 				return
 			}
 		} else if size.add(kind.Example); size.values > maxExampleValues || size.bytes > maxExampleBytes {
-			l.report(l.spec.places[kind], "limit", "with this kind, the prompts' examples come to more than %d values or %d MiB", maxExampleValues, maxExampleBytes>>20).
+			f.report(f.spec.places[kind], "limit", "with this kind, the prompts' examples come to more than %d values or %d MiB", maxExampleValues, maxExampleBytes>>20).
 				hint("lower the least lengths of lists and strings, or split the contract")
 			return
 		} else {
-			l.makeExampleAgree(kind)
+			f.makeExampleAgree(kind)
 			kind.Checks = builtin.PromptLines(builtin.Configs(kind))
 		}
 	}
@@ -52,19 +55,19 @@ func (s *exampleSize) add(v *jsontree.Value) {
 	}
 }
 
-func (l *loader) reportNoExample(kind *shape.Kind, err error) {
+func (f *exampleFinder) reportNoExample(kind *shape.Kind, err error) {
 	cause, _ := errors.AsType[*sample.Error](err)
 	switch {
 	case cause != nil && cause.Field != nil:
-		d := l.report(l.spec.places[cause.Field], "needs_example", "found no valid value of %s for the prompt of the kind %s", jsontree.PathKey(cause.Field.Key), kind.Name).
+		d := f.report(f.spec.places[cause.Field], "needs_example", "found no valid value of %s for the prompt of the kind %s", jsontree.PathKey(cause.Field.Key), kind.Name).
 			hint("give the field an example, or check that any value can fit it")
 		if cause.Rule != nil {
-			l.relate(d, l.spec.places[cause.Rule], "none kept this rule")
+			f.relate(d, f.spec.places[cause.Rule], "none kept this rule")
 		}
 	case cause != nil && cause.Rule != nil:
-		l.report(l.spec.places[cause.Rule], "needs_example", "found no envelope of the kind %s that keeps this rule", kind.Name).
+		f.report(f.spec.places[cause.Rule], "needs_example", "found no envelope of the kind %s that keeps this rule", kind.Name).
 			hint("give its fields examples, or check that the rules can all hold")
 	default:
-		l.report(l.spec.places[kind], "needs_example", "found no valid envelope of the kind %s for its prompt", kind.Name).hint("give its fields examples")
+		f.report(f.spec.places[kind], "needs_example", "found no valid envelope of the kind %s for its prompt", kind.Name).hint("give its fields examples")
 	}
 }

@@ -17,19 +17,19 @@ type Release struct {
 
 var releaseKeys = format.Keys[format.Release]()
 
-func (l *loader) readRelease(n *node) {
-	m := l.mapping(n, "release", releaseKeys...)
-	if dir, ok := l.text(m.get("dir")); ok {
-		if l.spec.Release.Dir = dir; path.Clean(dir) == "." || absoluteSyntax.MatchString(dir) {
-			l.report(at(m.get("dir")), "bad_value", "%s cannot hold the releases", quote(dir)).hint("name a folder of their own, from the spec's folder")
+func (r *settingsReader) readRelease(n *node) {
+	m := r.mapping(n, "release", releaseKeys...)
+	if dir, ok := r.text(m.get("dir")); ok {
+		if r.spec.Release.Dir = dir; path.Clean(dir) == "." || absoluteSyntax.MatchString(dir) {
+			r.report(at(m.get("dir")), "bad_value", "%s cannot hold the releases", quote(dir)).hint("name a folder of their own, from the spec's folder")
 		}
 	}
-	if base, ok := l.text(m.get("base_url")); ok {
+	if base, ok := r.text(m.get("base_url")); ok {
 		u, err := url.Parse(base)
 		if err != nil || u.Scheme == "" || u.Host == "" || u.RawQuery != "" || u.Fragment != "" {
-			l.report(at(m.get("base_url")), "bad_value", "%s is not the address of a folder", quote(base)).hint("write one such as https://example.com/contracts/name")
+			r.report(at(m.get("base_url")), "bad_value", "%s is not the address of a folder", quote(base)).hint("write one such as https://example.com/contracts/name")
 			return
 		}
-		l.spec.Release.BaseURL = u.String()
+		r.spec.Release.BaseURL = u.String()
 	}
 }

@@ -13,44 +13,56 @@ import (
 
 const maxDiagnostics = 200
 
+// reporter collects the mistakes and warnings of one run.
+type reporter struct {
+	diagnostics Diagnostics
+	warnings    []Diagnostic
+	reported    map[mistake]bool
+	// attempts counts reports, repeated ones too.
+	attempts int
+}
+
 // mistake is what makes two reports the same one. An alias or an inherited rule is checked at each
 // use, but is reported once.
 type mistake struct {
-	point  yamltree.Point
-	offset int
-	code   string
+	document *yamltree.Document
+	point    yamltree.Point
+	offset   int
+	code     string
 }
 
 // nthAt is the place for one of several mistakes of the same sort at one node.
 func nthAt(n *node, nth int) place { return place{node: n, offset: nth} }
 
 // report records a mistake. The caller may add to the result at once.
-func (l *loader) report(p place, code, format string, args ...any) *Diagnostic {
-	d := l.record(mistake{p.node.Point, p.offset, code})
+func (r *reporter) report(p place, code, format string, args ...any) *Diagnostic {
+	d := r.record(mistake{p.node.Document, p.node.Point, p.offset, code})
 	if d == nil {
 		return new(Diagnostic)
 	}
-	*d = l.describe(p, code, fmt.Sprintf(format, args...))
+	*d = describe(p, code, fmt.Sprintf(format, args...))
 	return d
 }
 
 // record returns nil for a mistake that is known, or is one too many.
-func (l *loader) record(m mistake) *Diagnostic {
-	if l.attempts++; l.reported[m] {
+func (r *reporter) record(m mistake) *Diagnostic {
+	r.attempts++
+	if r.reported[m] {
 		return nil
 	}
-	if l.reported[m] = true; l.flooded() {
+	r.reported[m] = true
+	if r.flooded() {
 		return nil
 	}
-	l.diagnostics = append(l.diagnostics, Diagnostic{})
-	return &l.diagnostics[len(l.diagnostics)-1]
+	r.diagnostics = append(r.diagnostics, Diagnostic{})
+	return &r.diagnostics[len(r.diagnostics)-1]
 }
 
 // flooded reports that further mistakes are only counted, so that no work need go into their hints.
-func (l *loader) flooded() bool { return len(l.diagnostics) >= maxDiagnostics }
+func (r *reporter) flooded() bool { return len(r.diagnostics) >= maxDiagnostics }
 
-func (l *loader) describe(p place, code, message string) Diagnostic {
-	d := l.spec.Diagnose(l.spec.position(p), code, message, "")
+func describe(p place, code, message string) Diagnostic {
+	d := diagnose(p.node.Document, p.position(), code, message, "")
 	d.Path = p.node.Path()
 	return d
 }
@@ -61,40 +73,40 @@ func (d *Diagnostic) hint(format string, args ...any) *Diagnostic {
 }
 
 // relate points a diagnostic at a second place.
-func (l *loader) relate(d *Diagnostic, p place, message string) {
+func (r *reporter) relate(d *Diagnostic, p place, message string) {
 	if d.Code != "" {
-		related := l.describe(p, d.Code, message)
+		related := describe(p, d.Code, message)
 		d.Related = &related
 	}
 }
 
-func (l *loader) reportFaults() {
-	for _, fault := range l.spec.document.Faults {
-		d := l.record(mistake{fault.Point, 0, fault.Code})
+func (r *reporter) reportFaults(document *yamltree.Document) {
+	for _, fault := range document.Faults {
+		d := r.record(mistake{document, fault.Point, 0, fault.Code})
 		if d == nil {
 			continue
 		}
-		*d = l.spec.Diagnose(Position{l.spec.Path, fault.Line, fault.Column}, fault.Code, fault.Message, fault.Hint)
+		*d = diagnose(document, Position{document.Name, fault.Line, fault.Column}, fault.Code, fault.Message, fault.Hint)
 		if fault.Earlier != nil {
 			d.Path = fault.Node.Path()
-			l.relate(d, at(fault.Earlier), "the first is here")
+			r.relate(d, at(fault.Earlier), "the first is here")
 		}
 	}
 }
 
-func (l *loader) sortedDiagnostics() Diagnostics {
-	list := l.diagnostics
+func (r *reporter) sortedDiagnostics() Diagnostics {
+	list := r.diagnostics
 	slices.SortStableFunc(list, func(a, b Diagnostic) int { return comparePositions(a.Position, b.Position) })
-	if more := len(l.reported) - len(list); more > 0 {
-		list = append(list, Diagnostic{Position: Position{File: l.spec.Path}, Code: "limit", Message: fmt.Sprintf("and %d more", more)})
+	if more := len(r.reported) - len(list); more > 0 {
+		list = append(list, Diagnostic{Position: Position{File: list[0].Position.File}, Code: "limit", Message: fmt.Sprintf("and %d more", more)})
 	}
 	return list
 }
 
 // choose words the hint for a name that is none of the known ones, which are "the keys" or the like.
-func (l *loader) choose(typed, what string, known []string) string {
+func (r *reporter) choose(typed, what string, known []string) string {
 	const maxListed = 20
-	if l.flooded() {
+	if r.flooded() {
 		return ""
 	}
 	if meant := suggest.Closest(typed, known); meant != "" {

@@ -16,7 +16,7 @@ import (
 
 // resolver turns the type that one scalar spells into the model's.
 type resolver struct {
-	*loader
+	*builder
 	site site
 	node *node
 	// self applies where the whole type is one enum or tuple, and groups where it is one enum.
@@ -83,7 +83,7 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 
 // part resolves a type whose enums and tuples get a Go name of their own.
 func (r *resolver) part(goName string, written *syntax.Type) *shape.Type {
-	inner := &resolver{loader: r.loader, site: site{r.site.owner, goName, r.site.key}, node: r.node}
+	inner := &resolver{builder: r.builder, site: site{r.site.owner, goName, r.site.key}, node: r.node}
 	t := inner.resolve(written)
 	r.failed = r.failed || inner.failed
 	return t

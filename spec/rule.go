@@ -29,77 +29,80 @@ type parsedPredicate struct {
 
 var ruleKeys = format.Keys[format.Rule]()
 
-func (l *loader) parseTest(n *node) *parsedTest {
+func (r *reader) parseTest(n *node) *parsedTest {
 	if n == nil {
 		return nil
 	}
 	parsed := &parsedTest{node: n}
-	if text, ok := l.text(n); ok {
+	if text, ok := r.text(n); ok {
 		var err *syntax.Error
-		if parsed.Test, err = syntax.ParseTest(text); err != nil && !l.checkCutShort(n) {
-			l.report(inside(n, err.Offset), "bad_test", "%s", err.Message).Hint = err.Hint
+		if parsed.Test, err = syntax.ParseTest(text); err != nil && !r.checkCutShort(n) {
+			r.report(inside(n, err.Offset), "bad_test", "%s", err.Message).Hint = err.Hint
 		}
 	}
 	return parsed
 }
 
-func (l *loader) readRules(n *node) []*parsedRule {
-	entries, _ := l.entries(n, "rules")
+func (r *reader) readRules(n *node) []*parsedRule {
+	entries, _ := r.entries(n, "rules")
 	var rules []*parsedRule
 	for _, e := range entries {
 		if e.Value.Kind == yamltree.Scalar && !e.Value.IsNull() {
-			l.mismatch(e.Value, "a rule", "a mapping").hint("give the rule a name, and put when and require below that")
+			r.mismatch(e.Value, "a rule", "a mapping").hint("give the rule a name, and put when and require below that")
 			continue
 		}
-		m := l.mapping(e.Value, "a rule", ruleKeys...)
+		m := r.mapping(e.Value, "a rule", ruleKeys...)
 		switch {
 		case m.flawed:
 		case m.first("require", "otherwise") == nil:
-			l.report(at(e.Key), "missing_key", "the rule %s requires nothing", e.Key.Text).hint("add require, with the test that must hold")
+			r.report(at(e.Key), "missing_key", "the rule %s requires nothing", e.Key.Text).hint("add require, with the test that must hold")
 		case m.get("when") == nil && m.get("otherwise") != nil:
-			l.report(at(m.first("otherwise")), "missing_key", "otherwise needs a when").hint("add one, or write require")
+			r.report(at(m.first("otherwise")), "missing_key", "otherwise needs a when").hint("add one, or write require")
 		}
 		rules = append(rules, &parsedRule{
-			key: e.Key, hint: l.prose(m.get("hint")),
-			when: l.parseTest(m.get("when")), require: l.parseTest(m.get("require")), otherwise: l.parseTest(m.get("otherwise")),
+			key: e.Key, hint: r.prose(m.get("hint")),
+			when: r.parseTest(m.get("when")), require: r.parseTest(m.get("require")), otherwise: r.parseTest(m.get("otherwise")),
 		})
 	}
 	return rules
 }
 
-func (l *loader) readPredicates(n *node) []*parsedPredicate {
-	entries, _ := l.entries(n, "predicates")
+func (r *reader) readPredicates(n *node) []*parsedPredicate {
+	entries, _ := r.entries(n, "predicates")
 	var predicates []*parsedPredicate
 	for _, e := range entries {
-		l.checkWord(e.Key, "predicate")
-		predicates = append(predicates, &parsedPredicate{e.Key, l.parseTest(e.Value)})
+		r.checkWord(e.Key, "predicate")
+		predicates = append(predicates, &parsedPredicate{e.Key, r.parseTest(e.Value)})
 	}
 	return predicates
 }
 
-func (l *loader) compileTests() {
+// compiler is the fourth stage. It holds each rule, predicate and gate against the types that have it.
+type compiler struct{ *draft }
+
+func (c *compiler) compileTests() {
 	// Compiling checks values against types, and must not meet rules that are half there.
 	rules := map[*shape.Type][]*shape.Rule{}
-	l.eachDeclaration(l.roots, func(d *declaration) {
+	eachDeclaration(c.roots, func(d *declaration) {
 		if d.body == nil {
 			return
 		}
 		for _, parsed := range d.body.rules {
-			c := &testCompiler{loader: l, owner: d}
-			rule := &shape.Rule{Name: parsed.key.Text, Hint: parsed.hint, When: c.compile(parsed.when), Require: c.compile(parsed.require), Otherwise: c.compile(parsed.otherwise)}
-			if l.spec.places[rule] = at(parsed.key); !c.failed {
+			tests := &testCompiler{draft: c.draft, owner: d}
+			rule := &shape.Rule{Name: parsed.key.Text, Hint: parsed.hint, When: tests.compile(parsed.when), Require: tests.compile(parsed.require), Otherwise: tests.compile(parsed.otherwise)}
+			if c.spec.places[rule] = at(parsed.key); !tests.failed {
 				rules[d.t] = append(rules[d.t], rule)
 			}
 		}
 		for _, parsed := range d.body.predicates {
-			c := &testCompiler{loader: l, owner: d}
-			predicate := &shape.Predicate{Name: parsed.key.Text, GoName: goname.Suffix(parsed.key.Text), Test: c.compile(parsed.test)}
-			l.spec.places[predicate] = at(parsed.key)
+			tests := &testCompiler{draft: c.draft, owner: d}
+			predicate := &shape.Predicate{Name: parsed.key.Text, GoName: goname.Suffix(parsed.key.Text), Test: tests.compile(parsed.test)}
+			c.spec.places[predicate] = at(parsed.key)
 			d.t.Predicates = append(d.t.Predicates, predicate)
 		}
 		if d.kind != nil {
-			d.kind.SelfReport = (&testCompiler{loader: l, owner: d, optOut: "self_report: none"}).compile(d.kind.selfReport)
-			l.compileGates(d)
+			d.kind.SelfReport = (&testCompiler{draft: c.draft, owner: d, optOut: "self_report: none"}).compile(d.kind.selfReport)
+			c.compileGates(d)
 		}
 	})
 	for t, list := range rules {

@@ -12,8 +12,18 @@ import (
 // maxAliasDepth bounds chains such as A: B, B: C, which every use of A has to follow.
 const maxAliasDepth = 64
 
+// typeChecker is the third stage. It refuses types that no reader could make sense of.
+type typeChecker struct{ *draft }
+
+func (c *typeChecker) check() {
+	c.breakAliasCycles()
+	c.checkEithers()
+	c.checkMapKeys()
+	c.checkRecursion()
+}
+
 // breakAliasCycles finds types that stand for themselves with no list, map or object in between.
-func (l *loader) breakAliasCycles() {
+func (c *typeChecker) breakAliasCycles() {
 	const visiting = -1
 	depths := map[*shape.Type]int{}
 	var visit func(t *shape.Type) int
@@ -22,8 +32,8 @@ func (l *loader) breakAliasCycles() {
 			return 0
 		}
 		if depths[t] == visiting {
-			l.report(l.spec.places[t], "recursion", "%s is defined as itself", t.Name).hint("recursion must pass through a list, a map or an object")
-			l.spoil(t)
+			c.report(c.spec.places[t], "recursion", "%s is defined as itself", t.Name).hint("recursion must pass through a list, a map or an object")
+			c.spoil(t)
 		}
 		if depths[t] != 0 {
 			return max(depths[t], 0)
@@ -36,24 +46,24 @@ func (l *loader) breakAliasCycles() {
 			}
 		}
 		if depths[t] = depth + 1; depth >= maxAliasDepth && t.GoName != "" {
-			l.report(l.spec.places[t], "limit", "%s is the start of more than %d names for one type", t.Name, maxAliasDepth).hint("refer to the last one directly")
-			l.spoil(t)
+			c.report(c.spec.places[t], "limit", "%s is the start of more than %d names for one type", t.Name, maxAliasDepth).hint("refer to the last one directly")
+			c.spoil(t)
 			depths[t] = 1
 		}
 		return depths[t]
 	}
-	for _, t := range l.spec.Types {
+	for _, t := range c.spec.Types {
 		visit(t)
 	}
 }
 
 // spoil turns a type into a flawed any.
-func (l *loader) spoil(t *shape.Type) {
+func (c *typeChecker) spoil(t *shape.Type) {
 	*t = shape.Type{Form: shape.Any, GoName: t.GoName, Name: t.Name}
-	l.flawed[t] = true
+	c.flawed[t] = true
 }
 
-func (l *loader) checkEithers() {
+func (c *typeChecker) checkEithers() {
 	// Inner types come first, so that asking an option what it admits never meets a wide tree.
 	checked := map[*shape.Type]bool{}
 	var check func(t *shape.Type)
@@ -65,20 +75,20 @@ func (l *loader) checkEithers() {
 		for _, option := range t.Options {
 			check(option.Resolve())
 		}
-		if slices.ContainsFunc(t.Options, func(option *shape.Type) bool { return l.flawed[option.Resolve()] }) || !l.optionsDiffer(t) {
-			l.spoil(t)
+		if slices.ContainsFunc(t.Options, func(option *shape.Type) bool { return c.flawed[option.Resolve()] }) || !c.optionsDiffer(t) {
+			c.spoil(t)
 		}
 	}
-	for _, t := range l.eithers {
+	for _, t := range c.eithers {
 		check(t)
 	}
 }
 
-func (l *loader) optionsDiffer(t *shape.Type) bool {
+func (c *typeChecker) optionsDiffer(t *shape.Type) bool {
 	taken := map[jsontree.Type]bool{}
 	for _, option := range t.Options {
 		if option.AdmitsNull() {
-			l.report(l.spec.places[option], "bad_type", "this alternative admits null").hint("use one that does not, and end the type with | null")
+			c.report(c.spec.places[option], "bad_type", "this alternative admits null").hint("use one that does not, and end the type with | null")
 			return false
 		}
 		for jsonType := jsontree.Bool; jsonType <= jsontree.Object; jsonType++ {
@@ -86,7 +96,7 @@ func (l *loader) optionsDiffer(t *shape.Type) bool {
 				continue
 			}
 			if taken[jsonType] {
-				l.report(l.spec.places[option], "bad_type", "two alternatives are both a JSON %s, so a reader could not tell them apart", jsonType).Hint = map[jsontree.Type]string{
+				c.report(c.spec.places[option], "bad_type", "two alternatives are both a JSON %s, so a reader could not tell them apart", jsonType).Hint = map[jsontree.Type]string{
 					jsontree.Object: "use a union", jsontree.Array: "write one list of alternatives, as in (string | int)[]",
 					jsontree.String: "write one string type, or enum(a, b)", jsontree.Number: "write one: number admits whole numbers too, and const(1, 2) takes several",
 					jsontree.Bool: "write bool",
@@ -121,10 +131,10 @@ func needs(t *shape.Type) (types []*shape.Type, all bool) {
 }
 
 // endless returns the types that have no value of finite size.
-func (l *loader) endless() map[*shape.Type]bool {
+func (c *typeChecker) endless() map[*shape.Type]bool {
 	waiting, users := map[*shape.Type]int{}, map[*shape.Type][]*shape.Type{}
 	var ready []*shape.Type
-	for queue := slices.Clone(l.spec.Types); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(c.spec.Types); len(queue) > 0; queue = queue[1:] {
 		t := queue[0]
 		if _, seen := waiting[t]; seen {
 			continue
@@ -159,10 +169,10 @@ func (l *loader) endless() map[*shape.Type]bool {
 }
 
 // checkRecursion reports each cycle of required parts once, and not the types that merely use it.
-func (l *loader) checkRecursion() {
-	endless := l.endless()
+func (c *typeChecker) checkRecursion() {
+	endless := c.endless()
 	seen := map[*shape.Type]bool{}
-	for _, t := range l.spec.Types {
+	for _, t := range c.spec.Types {
 		var trail []*shape.Type
 		for endless[t] && !seen[t] {
 			seen[t], trail = true, append(trail, t)
@@ -170,13 +180,13 @@ func (l *loader) checkRecursion() {
 			t = types[slices.IndexFunc(types, func(need *shape.Type) bool { return endless[need] })]
 		}
 		if start := slices.Index(trail, t); start >= 0 {
-			l.reportCycle(append(trail[start:], t))
+			c.reportCycle(append(trail[start:], t))
 		}
 	}
 }
 
-func (l *loader) reportCycle(cycle []*shape.Type) {
-	where := l.spec.places[cycle[0]]
+func (c *typeChecker) reportCycle(cycle []*shape.Type) {
+	where := c.spec.places[cycle[0]]
 	var names []string
 	for i, t := range cycle {
 		if t.GoName != "" {
@@ -184,10 +194,10 @@ func (l *loader) reportCycle(cycle []*shape.Type) {
 		}
 		for _, f := range t.Fields {
 			if i+1 < len(cycle) && f.Type == cycle[i+1] {
-				where = l.spec.places[f]
+				where = c.spec.places[f]
 			}
 		}
 	}
-	l.report(where, "recursion", "no value can end, since each must hold another: %s", jsontree.Clip(strings.Join(names, " > "), 200)).
+	c.report(where, "recursion", "no value can end, since each must hold another: %s", jsontree.Clip(strings.Join(names, " > "), 200)).
 		hint("make a field on the way optional or nullable, or a list that may be empty")
 }

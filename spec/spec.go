@@ -74,21 +74,27 @@ func Parse(filename string, source []byte) (*Spec, error) {
 }
 
 func parse(filename string, source []byte) (*Spec, error) {
-	l := newLoader(&Spec{
-		Contract: new(shape.Contract), Path: filename, Source: source, places: map[any]place{},
-		document: yamltree.Parse(string(source), strings.EqualFold(filepath.Ext(filename), ".json")),
-	})
-	if l.load(); len(l.diagnostics) > 0 {
-		return nil, l.sortedDiagnostics()
+	s := &Spec{Contract: new(shape.Contract), Path: filename, Source: source, places: map[any]place{}}
+	s.document = yamltree.Parse(filename, string(source))
+	d := newDraft(s)
+	d.load()
+	if len(d.diagnostics) > 0 {
+		return nil, d.sortedDiagnostics()
 	}
-	l.spec.Outdated = l.spec.outdated()
-	return l.spec, nil
+	s.Warnings = d.warnings
+	s.Outdated = s.outdated()
+	return s, nil
 }
 
 // Position returns where a part of the contract was written: a *shape.Kind, *Type, *Field, *Member,
 // *Group, *Rule, *Predicate or *Test, or a pointer into a kind's Gates. What is inherited has the
 // place of its definition. For anything else the position names only the file.
-func (s *Spec) Position(node any) Position { return s.position(s.places[node]) }
+func (s *Spec) Position(node any) Position {
+	if p := s.places[node]; p.node != nil {
+		return p.position()
+	}
+	return Position{File: s.Path}
+}
 
 // place is a node, or a byte of its text.
 type place struct {
@@ -100,13 +106,10 @@ type place struct {
 func at(n *yamltree.Node) place                 { return place{node: n} }
 func inside(n *yamltree.Node, offset int) place { return place{n, offset, true} }
 
-func (s *Spec) position(p place) Position {
-	if p.node == nil {
-		return Position{File: s.Path}
-	}
+func (p place) position() Position {
 	point := p.node.Point
 	if p.inside {
-		point = s.document.Locate(p.node, p.offset)
+		point = p.node.Document.Locate(p.node, p.offset)
 	}
-	return Position{s.Path, point.Line, point.Column}
+	return Position{p.node.Document.Name, point.Line, point.Column}
 }

@@ -29,57 +29,57 @@ var (
 	dialects = []string{"2020-12", "draft-07", "openai", "anthropic", "gemini"}
 )
 
-func (l *loader) readTargets(n *node) {
+func (r *settingsReader) readTargets(n *node) {
 	if n == nil {
 		return
 	}
 	entries := n.Entries
 	if n.Kind != yamltree.Map {
-		entries = l.namedItems(n)
+		entries = r.namedItems(n)
 	}
 	for _, e := range entries {
-		name := l.oneOf(e.Key, "target", targetNames...)
+		name := r.oneOf(e.Key, "target", targetNames...)
 		if name == "" {
 			continue
 		}
-		if slices.ContainsFunc(l.spec.Targets, func(t Target) bool { return t.Name == name }) {
-			l.report(at(e.Key), "duplicate", "the target %s comes twice", name).hint("remove one")
+		if slices.ContainsFunc(r.spec.Targets, func(t Target) bool { return t.Name == name }) {
+			r.report(at(e.Key), "duplicate", "the target %s comes twice", name).hint("remove one")
 		}
-		m := l.mapping(e.Value, "the target "+name, targetOptions[name]...)
+		m := r.mapping(e.Value, "the target "+name, targetOptions[name]...)
 		target := Target{Name: name}
-		target.Out, _ = l.text(m.get("out"))
-		target.Package, _ = l.text(m.get("package"))
+		target.Out, _ = r.text(m.get("out"))
+		target.Package, _ = r.text(m.get("package"))
 		if name == "go" && target.Package != "" && (!token.IsIdentifier(target.Package) || target.Package == "_") {
-			l.report(at(m.get("package")), "bad_name", "%s cannot name a Go package", quote(target.Package)).hint("use one lower-case word that is not a keyword")
+			r.report(at(m.get("package")), "bad_name", "%s cannot name a Go package", quote(target.Package)).hint("use one lower-case word that is not a keyword")
 		}
 		if name == "python" && target.Package != "" {
 			if _, err := pkgname.Python("", target.Package); err != nil {
-				l.report(at(m.get("package")), "bad_name", "%s cannot name a Python package", quote(target.Package)).
+				r.report(at(m.get("package")), "bad_name", "%s cannot name a Python package", quote(target.Package)).
 					hint("use letters, digits and underscores, and no keyword")
 			}
 		}
-		for _, item := range l.items(m.get("dialects")) {
-			if dialect := l.oneOf(item, "dialect", dialects...); !slices.Contains(target.Dialects, dialect) {
+		for _, item := range r.items(m.get("dialects")) {
+			if dialect := r.oneOf(item, "dialect", dialects...); !slices.Contains(target.Dialects, dialect) {
 				target.Dialects = append(target.Dialects, dialect)
 			}
 		}
-		l.spec.Targets = append(l.spec.Targets, target)
+		r.spec.Targets = append(r.spec.Targets, target)
 	}
 }
 
 // namedItems reads a list whose items are each a name, or a name with its options below it.
-func (l *loader) namedItems(n *node) []entry {
+func (r *reader) namedItems(n *node) []entry {
 	var entries []entry
-	for _, item := range l.items(n) {
+	for _, item := range r.items(n) {
 		switch {
 		case item.Kind != yamltree.Map || len(item.Entries) == 0:
-			if _, ok := l.text(item); ok {
+			if _, ok := r.text(item); ok {
 				entries = append(entries, entry{Key: item})
 			}
 		case len(item.Entries) == 1:
 			entries = append(entries, item.Entries[0])
 		default:
-			l.report(at(item.Entries[1].Key), "bad_value", "an item of %s has one name, but this is a second", n.Name()).
+			r.report(at(item.Entries[1].Key), "bad_value", "an item of %s has one name, but this is a second", n.Name()).
 				hint("indent an option below %s, or start another item with a dash", item.Entries[0].Key.Text)
 		}
 	}

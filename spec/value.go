@@ -27,13 +27,20 @@ type givenValue struct {
 	size int
 }
 
-func (l *loader) checkValues() {
-	for _, given := range l.values {
-		l.checkValue(given)
+// valueChecker is the sixth stage. It holds the values that the author gave against their types.
+type valueChecker struct {
+	*draft
+	// filledIn counts the values that nested defaults have added to other defaults.
+	filledIn int
+}
+
+func (c *valueChecker) checkValues() {
+	for _, given := range c.values {
+		c.checkValue(given)
 	}
 }
 
-func (l *loader) checkValue(given *givenValue) {
+func (c *valueChecker) checkValue(given *givenValue) {
 	if given.state != unstarted {
 		return
 	}
@@ -45,13 +52,13 @@ func (l *loader) checkValue(given *givenValue) {
 			return
 		}
 	}
-	size, ok := l.prepare(given, given.t, v)
+	size, ok := c.prepare(given, given.t, v)
 	if !ok {
 		return
 	}
-	normalized, problems := envelope.CheckValue(given.t, v, l.spec.Contract)
+	normalized, problems := envelope.CheckValue(given.t, v, c.spec.Contract)
 	if len(problems) == 0 && size > jsontree.DefaultMaxDepth && !isJSON(normalized.String()) {
-		l.report(given.place, "limit", "with its own defaults, this nests deeper than %d levels", jsontree.DefaultMaxDepth).hint("make some of the fields optional instead")
+		c.report(given.place, "limit", "with its own defaults, this nests deeper than %d levels", jsontree.DefaultMaxDepth).hint("make some of the fields optional instead")
 		return
 	}
 	if len(problems) == 0 {
@@ -64,11 +71,11 @@ func (l *loader) checkValue(given *givenValue) {
 	}
 	switch given.what {
 	case "tag":
-		l.report(given.place, "bad_type", "this field is the union's tag, and does not allow the member %s", v).hint("remove it; each member gets the tag by itself")
+		c.report(given.place, "bad_type", "this field is the union's tag, and does not allow the member %s", v).hint("remove it; each member gets the tag by itself")
 	case "const":
-		l.report(given.place, "bad_type", "no document can have this value: %s", problem)
+		c.report(given.place, "bad_type", "no document can have this value: %s", problem)
 	default:
-		d := l.report(given.place, "bad_"+given.what, "the %s does not fit its type: %s", given.what, problem)
+		d := c.report(given.place, "bad_"+given.what, "the %s does not fit its type: %s", given.what, problem)
 		switch d.Hint = memberHint([]*shape.Type{given.t}, v); {
 		case v.Type == jsontree.Null && given.what == "default":
 			d.hint("end the type with | null, or put a ? on the name for a key that may be absent")
@@ -79,12 +86,12 @@ func (l *loader) checkValue(given *givenValue) {
 }
 
 // prepare checks the defaults that will be filled into v, and counts the values of the result.
-func (l *loader) prepare(given *givenValue, t *shape.Type, v *jsontree.Value) (size int, ok bool) {
+func (c *valueChecker) prepare(given *givenValue, t *shape.Type, v *jsontree.Value) (size int, ok bool) {
 	t, size, ok = typeFor(t, v.Type), 1, true
 	add := func(t *shape.Type, v *jsontree.Value) {
 		if ok {
 			var part int
-			part, ok = l.prepare(given, t, v)
+			part, ok = c.prepare(given, t, v)
 			size += part
 		}
 	}
@@ -102,36 +109,36 @@ func (l *loader) prepare(given *givenValue, t *shape.Type, v *jsontree.Value) (s
 		if f := fields[m.Key]; f != nil {
 			add(f.Type, m.Value)
 			delete(fields, m.Key)
-		} else if t.Form == shape.Object && t.Unknown != shape.Keep && !l.flawed[t] && t.ValueType(m.Key) == nil {
-			l.report(given.place, "bad_"+given.what, "the %s has the key %s, which %s does not", given.what, quote(m.Key), cmp.Or(t.Name, t.GoName)).
-				Hint = l.choose(m.Key, "its fields", slices.Sorted(maps.Keys(fieldsByKey(t))))
+		} else if t.Form == shape.Object && t.Unknown != shape.Keep && !c.flawed[t] && t.ValueType(m.Key) == nil {
+			c.report(given.place, "bad_"+given.what, "the %s has the key %s, which %s does not", given.what, quote(m.Key), cmp.Or(t.Name, t.GoName)).
+				Hint = c.choose(m.Key, "its fields", slices.Sorted(maps.Keys(fieldsByKey(t))))
 			return 0, false
 		} else {
 			add(valueOf(t, m.Key), m.Value)
 		}
 	}
 	for _, f := range t.Fields {
-		if inner := l.defaults[f]; ok && inner != nil && fields[f.Key] != nil {
-			ok = l.fillIn(given, inner, f)
+		if inner := c.defaults[f]; ok && inner != nil && fields[f.Key] != nil {
+			ok = c.fillIn(given, inner, f)
 			size += inner.size
 		}
 	}
 	return size, ok
 }
 
-func (l *loader) fillIn(outer, inner *givenValue, f *shape.Field) bool {
+func (c *valueChecker) fillIn(outer, inner *givenValue, f *shape.Field) bool {
 	if inner.state == started {
-		l.report(inner.place, "recursion", "this default never ends, since it takes in the default of %s again", jsontree.PathKey(f.Key)).
+		c.report(inner.place, "recursion", "this default never ends, since it takes in the default of %s again", jsontree.PathKey(f.Key)).
 			hint("write %s out inside it, or make the field optional", jsontree.PathKey(f.Key))
 		return false
 	}
-	if l.checkValue(inner); inner.size == 0 || l.filledIn > maxFilledIn {
+	if c.checkValue(inner); inner.size == 0 || c.filledIn > maxFilledIn {
 		return false
 	}
-	if l.filledIn += inner.size; l.filledIn > maxFilledIn {
-		l.report(outer.place, "limit", "defaults inside defaults come to more than %d values", maxFilledIn).hint("make some of the fields optional instead")
+	if c.filledIn += inner.size; c.filledIn > maxFilledIn {
+		c.report(outer.place, "limit", "defaults inside defaults come to more than %d values", maxFilledIn).hint("make some of the fields optional instead")
 	}
-	return l.filledIn <= maxFilledIn
+	return c.filledIn <= maxFilledIn
 }
 
 var anyType = &shape.Type{Form: shape.Any}

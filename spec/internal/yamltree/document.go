@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +13,8 @@ import (
 
 // Document is a text and what was read from it.
 type Document struct {
+	// Name is what messages call the file.
+	Name string
 	// Root is nil if the faults left nothing to read.
 	Root   *Node
 	Faults []Fault
@@ -21,10 +24,11 @@ type Document struct {
 	lineStarts []int
 }
 
-// Parse reads a text. One that is JSON is read as JSON, since YAML parsers refuse some of it. With
-// expectJSON, so is one that merely starts as JSON does.
-func Parse(text string, expectJSON bool) *Document {
-	d := &Document{text: text}
+// Parse reads a text. One that is JSON is read as JSON, since YAML parsers refuse some of it. In a
+// file whose name ends in .json, so is one that merely starts as JSON does.
+func Parse(name, text string) *Document {
+	d := &Document{Name: name, text: text}
+	expectJSON := strings.EqualFold(path.Ext(name), ".json")
 	var jsonErr *jsontree.SyntaxError
 	start := strings.TrimSpace(text)
 	isJSON := strings.HasPrefix(start, "{") || expectJSON && strings.HasPrefix(start, "/")

@@ -33,7 +33,7 @@ func (r *jsonReader) peek() byte {
 
 func (r *jsonReader) value() *Node {
 	first := r.peek()
-	n := &Node{Point: r.at}
+	n := &Node{Document: r.Document, Point: r.at}
 	switch first {
 	case '[':
 		n.Kind = List

@@ -49,7 +49,8 @@ type Node struct {
 	Kind  Kind
 	Style Style
 	// InFlow is set inside YAML's {} and [].
-	InFlow bool
+	InFlow   bool
+	Document *Document
 	Point
 	Text string
 	// Comment is the one that follows a plain scalar on its line.

@@ -58,7 +58,7 @@ func (d *Document) textWith(lines map[int]string) string {
 
 func (d *Document) convertDocuments(documents []yaml.Node) {
 	c := &converter{Document: d, expanding: map[*yaml.Node]bool{}}
-	root := &Node{Point: Point{1, 1}}
+	root := &Node{Document: d, Point: Point{1, 1}}
 	for _, document := range documents {
 		for _, content := range document.Content {
 			if !root.IsNull() && (content.Kind != yaml.ScalarNode || content.Value != "") {
@@ -87,7 +87,7 @@ func pointOf(y *yaml.Node) Point { return Point{max(y.Line, 1), max(y.Column, 1)
 
 func (c *converter) broken(y *yaml.Node, code, message, hint string) *Node {
 	c.fault(pointOf(y), code, message, hint)
-	return &Node{Kind: Broken, Point: pointOf(y)}
+	return &Node{Kind: Broken, Document: c.Document, Point: pointOf(y)}
 }
 
 func (c *converter) withinLimits(y *yaml.Node, depth int) bool {
@@ -110,7 +110,7 @@ func (c *converter) withinLimits(y *yaml.Node, depth int) bool {
 }
 
 func (c *converter) convert(y *yaml.Node, depth int, inFlow bool) *Node {
-	n := &Node{Point: pointOf(y), InFlow: inFlow}
+	n := &Node{Document: c.Document, Point: pointOf(y), InFlow: inFlow}
 	if !c.withinLimits(y, depth) || y.Tag == brokenTag {
 		n.Kind = Broken
 		return n
