@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/hook"
+	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/gates/gogit"
 )
 
@@ -47,9 +48,9 @@ top of the checkout. The exit status is never 2, which agents read as "block".`,
 	flags.StringVar(&f.config.Marker, "marker", "", "check only the prompts that contain this `text`")
 	flags.BoolVar(&f.config.Interactive, "interactive", false, "for a person at the keyboard: revert nothing, and let a turn that changed nothing end without an envelope")
 	flags.StringArrayVar(&f.config.Snapshots.Exclude, "exclude", nil, "a `path` in the worktree that never counts as changed, such as a log")
-	flags.StringVar(&f.settings, "settings", "", "print the settings for this `agent`: "+strings.Join(hook.Agents(), ", "))
+	flags.StringVar(&f.settings, "settings", "", "print the settings for this `agent`: "+strings.Join(hostsettings.Agents(), ", "))
 	flags.StringVar(&f.command, "command", "envgen", "the shell `text` with which the settings start envgen")
-	completeWith(cmd, "settings", hook.Agents())
+	completeWith(cmd, "settings", hostsettings.Agents())
 	return cmd
 }
 
@@ -71,7 +72,7 @@ func (f *hookFlags) run(cmd *cobra.Command) error {
 		return f.printSettings(cmd)
 	}
 	if term.IsTerminal(int(os.Stdin.Fd())) {
-		return errors.New("an agent runs this command; to set that up, use --settings " + strings.Join(hook.Agents(), "|"))
+		return errors.New("an agent runs this command; to set that up, use --settings " + strings.Join(hostsettings.Agents(), "|"))
 	}
 	input, err := readInput(cmd, nil, hook.MaxEventBytes)
 	if err != nil {
@@ -94,7 +95,7 @@ func (f *hookFlags) run(cmd *cobra.Command) error {
 }
 
 func (f *hookFlags) printSettings(cmd *cobra.Command) error {
-	host, err := hook.HostNamed(f.settings)
+	host, err := hostsettings.Named(f.settings)
 	if err != nil {
 		return err
 	}
@@ -116,7 +117,7 @@ func (f *hookFlags) printSettings(cmd *cobra.Command) error {
 	if _, err := exec.LookPath(f.command); err != nil && !cmd.Flags().Changed("command") {
 		cmd.PrintErrln(`envgen: the agent will not find envgen on PATH; say how to start it, as in --command "go tool envgen"`)
 	}
-	return printJSON(cmd, host.Settings(f.command, f.arguments(), kind.Shape()))
+	return printJSON(cmd, host.Settings(hostsettings.NewHook(f.command, f.arguments()), kind.Shape()))
 }
 
 // arguments is the command line with which an agent runs this hook.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/cmd/envgen/internal/hook"
+	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/cmd/envgen/internal/setup"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -24,7 +24,7 @@ func newSetupCommand() *cobra.Command {
 		return kind.Shape(), nil
 	}
 	cmd := &cobra.Command{
-		Use:   "setup --agent " + strings.Join(hook.Agents(), "|"),
+		Use:   "setup --agent " + strings.Join(hostsettings.Agents(), "|"),
 		Short: "Have a coding agent's turns checked in this repository",
 		Long: `Setup finds the project's test suite and runs it once, writes an envgen.yaml, and merges an
 interactive hook into the agent's project settings. It keeps a spec and settings that are there,
@@ -36,7 +36,7 @@ It exits 1 if a suite gives no report, and says what the suite needs.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if options.Agent == "" {
-				return errors.New("choose an agent with --agent: " + strings.Join(hook.Agents(), ", "))
+				return errors.New("choose an agent with --agent: " + strings.Join(hostsettings.Agents(), ", "))
 			}
 			if options.Executable, err = os.Executable(); err != nil {
 				return err
@@ -49,10 +49,10 @@ It exits 1 if a suite gives no report, and says what the suite needs.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Agent, "agent", "", "the `agent` to check: "+strings.Join(hook.Agents(), ", "))
+	flags.StringVar(&options.Agent, "agent", "", "the `agent` to check: "+strings.Join(hostsettings.Agents(), ", "))
 	flags.BoolVar(&options.DryRun, "dry-run", false, "show what would be written, and run no tests")
 	flags.StringVar(&options.Command, "command", "", "the shell `text` with which the hook starts envgen (default: the way it was installed)")
 	flags.StringVar(&contract.kind, "kind", "", "the kind's `name`, if the repository has a spec with several")
-	completeWith(cmd, "agent", hook.Agents())
+	completeWith(cmd, "agent", hostsettings.Agents())
 	return cmd
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/cmd/envgen/internal/hook"
 	"github.com/envgen/envgen/cmd/envgen/internal/scaffold"
+	"github.com/envgen/envgen/cmd/envgen/internal/shellwords"
 )
 
 // programFor returns the shell text with which a hook, run at top, starts the envgen that is now
@@ -35,14 +35,14 @@ func programFor(top, executable string) (text string, portable bool) {
 	case fromGo && scaffold.Command(top) != "envgen":
 		return scaffold.Command(top), true
 	case inProject:
-		return hook.Quote("./" + filepath.ToSlash(relative)), true
+		return shellwords.Quote("./" + filepath.ToSlash(relative)), true
 	case isOnPath && exists(filepath.Dir(onPath), "../pyvenv.cfg"):
 		// The suite ran with this environment's pytest, so the hook gets the environment too.
-		return "PATH=" + hook.Quote(filepath.ToSlash(folder)) + `:"$PATH" envgen`, false
+		return "PATH=" + shellwords.Quote(filepath.ToSlash(folder)) + `:"$PATH" envgen`, false
 	case isOnPath:
 		return "envgen", true
 	}
-	return hook.Quote(filepath.ToSlash(executable)), false
+	return shellwords.Quote(filepath.ToSlash(executable)), false
 }
 
 func exists(dir, name string) bool {

@@ -9,13 +9,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/envgen/envgen/cmd/envgen/internal/hook"
+	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/internal/system/textfile"
@@ -43,7 +40,7 @@ type Options struct {
 type job struct {
 	Options
 	out  io.Writer
-	host hook.Host
+	host hostsettings.Host
 	// top is the checkout, and from is Dir as a slash path from there.
 	top, from string
 	// summary is the hook's events and its command.
@@ -68,7 +65,7 @@ func (f file) changes() bool { return !bytes.Equal(f.before, f.after) }
 // Nothing is written unless both files can be worked out.
 func Run(ctx context.Context, out io.Writer, options Options) (complete bool, err error) {
 	j := &job{Options: options, out: out}
-	if j.host, err = hook.HostNamed(j.Agent); err != nil {
+	if j.host, err = hostsettings.Named(j.Agent); err != nil {
 		return false, err
 	}
 	if err := j.locate(); err != nil {
@@ -206,12 +203,11 @@ func (j *job) planSpec(ctx context.Context) (file, error) {
 }
 
 func (j *job) planSettings(args []string, kind *shape.Kind) (file, error) {
-	settings := j.host.Settings(j.Command, args, kind)
-	events := slices.Sorted(maps.Keys(settings.Hooks))
-	j.summary = "on " + strings.Join(events, ", ") + ":\n" + settings.Hooks[events[0]][0].Handlers[0].Command
+	hook := hostsettings.NewHook(j.Command, args)
+	j.summary = "as\n" + hook.String()
 	f, err := j.read(j.host.File)
 	if err == nil {
-		f.after, err = merge(f.before, j.host, settings)
+		f.after, err = j.host.Install(f.before, hook, kind)
 	}
 	if err != nil {
 		return f, fmt.Errorf("%s was left alone, and nothing was written: %w. Mend the file and run setup again", f.name, err)

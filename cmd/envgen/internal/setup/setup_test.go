@@ -1,20 +1,13 @@
 package setup
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v4"
-
-	"github.com/envgen/envgen/cmd/envgen/internal/hook"
-	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 func must(t *testing.T, err error) {
@@ -133,55 +126,6 @@ func TestYAMLWordsReadBack(t *testing.T) {
 	}
 }
 
-func mergeFor(t *testing.T, agent, text string, gates ...shape.Gate) (string, error) {
-	t.Helper()
-	host, err := hook.HostNamed(agent)
-	must(t, err)
-	merged, err := merge([]byte(text), host, host.Settings("envgen", []string{"hook"}, &shape.Kind{Contract: new(shape.Contract), Gates: gates}))
-	return string(merged), err
-}
-
-// FuzzMerge holds that a merge keeps every character but spacing and a byte order mark, in order,
-// and that a second one changes nothing.
-func FuzzMerge(f *testing.F) {
-	for _, text := range []string{
-		"", "{}", `{"big": 12345678901234567890, "hooks": {"AfterAgent": [{"hooks": [{"type": "command", "command": "echo <bell>"}]}]}}`,
-		"\uFEFF{\r\n\t\"z\": 1, // mine\r\n\t\"hooks\": { // none\r\n\t}\r\n}", "{\"a\": 1 // last\n}",
-	} {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		merged, err := mergeFor(t, "gemini", text)
-		if err != nil {
-			return
-		}
-		if again, err := mergeFor(t, "gemini", merged); err != nil || again != merged {
-			t.Fatalf("a second merge gave %v and\n%s", err, cmp.Diff(merged, again))
-		}
-		standard, err := hujson.Standardize([]byte(merged))
-		if err != nil || !json.Valid(standard) || !strings.Contains(merged, "BeforeAgent") {
-			t.Fatalf("%q gave %s", text, merged)
-		}
-		rest := merged
-		for word := range strings.FieldsSeq(strings.TrimPrefix(text, "\uFEFF")) {
-			for i := range len(word) {
-				var found bool
-				if _, rest, found = strings.Cut(rest, word[i:i+1]); !found {
-					t.Fatalf("%q is lost from %s", word, merged)
-				}
-			}
-		}
-	})
-}
-
-func TestMergeKeepsTheLayout(t *testing.T) {
-	merged, err := mergeFor(t, "gemini", "{\r\n\t\"z\": 1 // mine\r\n}\r\n")
-	must(t, err)
-	if !strings.HasPrefix(merged, "{\r\n\t\"z\": 1, // mine\r\n\t\"hooks\": {\r\n\t\t\"AfterAgent\": [\r\n") || strings.Count(merged, "\n") != strings.Count(merged, "\r\n") {
-		t.Errorf("got %q", merged)
-	}
-}
-
 func TestTheSpecWithNoSuiteIsKnownAfterACheckoutWithCRLF(t *testing.T) {
 	bare, err := specText(nil)
 	must(t, err)
@@ -189,29 +133,5 @@ func TestTheSpecWithNoSuiteIsKnownAfterACheckoutWithCRLF(t *testing.T) {
 	j.top = project(t, "go.mod", "a_test.go", "envgen.yaml \uFEFF"+strings.ReplaceAll(string(bare), "\n", "\r\n"))
 	if planned, err := j.planSpec(t.Context()); err != nil || !strings.Contains(string(planned.after), "\ntest_suites:") {
 		t.Errorf("got %v and %s", err, planned.after)
-	}
-}
-
-func TestMergeRaisesATimeout(t *testing.T) {
-	slow := shape.Gate{Name: shape.CommandPasses, Argv: []string{"make"}, Timeout: time.Hour}
-	short, err := mergeFor(t, "claude", "")
-	must(t, err)
-	want, err := mergeFor(t, "claude", "", slow)
-	must(t, err)
-	if got, err := mergeFor(t, "claude", short, slow); err != nil || got != want || got == short {
-		t.Errorf("got %v and %s", err, got)
-	}
-}
-
-func TestMergeRefusesWhatItCannotRead(t *testing.T) {
-	for _, text := range []string{"{", "[]", `{"a": 1,}`, `{"hooks": []}`, `{"hooks": {"AfterAgent": {}, "Stop": {}}}`, `{"hooks": {}, "hooks": {}}`, "\xff\xfe{\x00}\x00"} {
-		for _, agent := range hook.Agents() {
-			if merged, err := mergeFor(t, agent, text); err == nil {
-				t.Errorf("%s: %q gave %s", agent, text, merged)
-			}
-		}
-	}
-	if _, err := mergeFor(t, "claude", "{} // mine\n"); err == nil {
-		t.Error("Claude Code does not read comments")
 	}
 }

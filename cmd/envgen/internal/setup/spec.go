@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/envgen/envgen/cmd/envgen/internal/hook"
+	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/templates"
 )
@@ -21,8 +21,7 @@ func specText(suites []shape.Suite) ([]byte, error) {
 		return nil, err
 	}
 	protected := []string{specFile}
-	for _, agent := range hook.Agents() {
-		host, _ := hook.HostNamed(agent)
+	for _, host := range hostsettings.Hosts() {
 		protected = append(protected, host.File)
 	}
 	hasBaseline := slices.ContainsFunc(suites, func(suite shape.Suite) bool { return suite.Baseline })

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,9 +18,6 @@ func (j *job) noteSettings(settings file, loaded *spec.Spec) {
 		if hooksOff.MatchString(textOf(j.top, name)) {
 			j.note("%s turns all hooks off, so nothing is checked until you turn them on.", name)
 		}
-	}
-	if runsTheHook.Match(settings.before) && !bytes.Contains(settings.before, []byte("--interactive")) {
-		j.note("%s has a hook of envgen's already, which was kept. It is not --interactive, so it reverts files; remove it and run setup again to replace it.", settings.name)
 	}
 	if len(loaded.Protected) == 0 {
 		j.note("The spec protects nothing. Add the spec and %s under protected, so that the agent cannot change its own checks.", settings.name)
