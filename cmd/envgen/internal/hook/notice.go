@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/shellwords"
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
@@ -107,4 +108,4 @@ func listNotice(p *begun, lines []string) string {
 	return fit(strings.Join(lines, "\n"), "  … and more: "+reportCommand(p)+" lists them all, with their copies")
 }
 
-func reportCommand(p *begun) string { return terminal.Line("envgen report --last " + Quote(p.Trace)) }
+func reportCommand(p *begun) string { return terminal.Line("envgen report --last " + shellwords.Quote(p.Trace)) }
