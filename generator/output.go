@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/spec"
 )
@@ -87,11 +88,15 @@ func (o *Output) Check() ([]Change, error) {
 }
 
 // Write makes the disk match the files, and returns what it changed. It leaves current files
-// untouched, and changes nothing if a Foreign file is in the way, if hand-written Go declares a name
-// that the generated code needs (the error is then a [spec.Diagnostics]), or if a new file cannot be written.
+// untouched. It changes nothing if a Foreign file is in the way, if a file belongs to a frozen release,
+// if hand-written Go declares a name that the generated code needs (the error is then a
+// [spec.Diagnostics]), or if a new file cannot be written.
 func (o *Output) Write(ctx context.Context) ([]Change, error) {
 	changes, err := o.Check()
 	if err != nil {
+		return nil, err
+	}
+	if err := o.guardReleases(changes); err != nil {
 		return nil, err
 	}
 	var foreign []error
@@ -111,6 +116,21 @@ func (o *Output) Write(ctx context.Context) ([]Change, error) {
 		return nil, err
 	}
 	return changes, o.removeStale(changes)
+}
+
+func (o *Output) guardReleases(changes []Change) error {
+	checked := map[string]bool{}
+	for _, change := range changes {
+		dir := o.path(path.Dir(change.Path))
+		if checked[dir] {
+			continue
+		}
+		checked[dir] = true
+		if err := frozen.Guard(dir); err != nil {
+			return fmt.Errorf("%w; generate into another folder, with --out", err)
+		}
+	}
+	return nil
 }
 
 // replace stages every file before it commits any.

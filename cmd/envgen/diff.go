@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/diffinput"
+	"github.com/envgen/envgen/cmd/envgen/internal/github"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -18,7 +19,7 @@ import (
 func newDiffCommand() *cobra.Command {
 	var flags contractFlags
 	var against string
-	var asJSON, github bool
+	var asJSON, annotate bool
 	cmd := &cobra.Command{
 		Use:   "diff [OLD NEW | --against REF [FILE]]",
 		Short: "Say how a contract changed, and which version that calls for",
@@ -69,7 +70,7 @@ It exits 1 if the new version number does not cover the changes, or for schemas,
 			}
 			printChanges(cmd.OutOrStdout(), stdoutPalette(), report.Changes)
 			printCoverage(cmd.OutOrStdout(), report)
-			if github {
+			if annotate {
 				printAnnotations(cmd.OutOrStdout(), report, after)
 			}
 			return verdict(report.Covered)
@@ -78,7 +79,7 @@ It exits 1 if the new version number does not cover the changes, or for schemas,
 	flags.addSpec(cmd)
 	cmd.Flags().StringVar(&against, "against", "", "compare with the same file at this git `ref`")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
-	cmd.Flags().BoolVar(&github, "github", false, "also print GitHub Actions annotations on the spec's lines")
+	cmd.Flags().BoolVar(&annotate, "github", false, "also print GitHub Actions annotations on the spec's lines")
 	cmd.MarkFlagsMutuallyExclusive("json", "github")
 	return cmd
 }
@@ -144,10 +145,8 @@ func printAnnotations(w io.Writer, report *diff.Report, after *diffinput.Version
 	if _, relative, err := gitrepo.Locate(file); err == nil {
 		file = relative
 	}
-	text := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer(":", "%3A", ",", "%2C")
 	annotate := func(level string, line int, title, message string) {
-		fmt.Fprintf(w, "::%s file=%s,line=%d,title=%s::%s\n", level, property.Replace(text.Replace(file)), line, title, text.Replace(message))
+		github.Annotation{Level: level, File: file, Line: line, Title: title, Message: message}.Print(w)
 	}
 	// GitHub shows only the first few of each level, so the verdict goes first.
 	if !report.Covered {

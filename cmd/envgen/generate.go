@@ -27,8 +27,8 @@ func newGenerateCommand() *cobra.Command {
 		Use:   "generate",
 		Short: "Write the Go package, schemas and prompts of a spec",
 		Long: `Write the Go package of a spec, with schema/KIND.schema.json and prompt/KIND.md beside it.
-Files that are current stay untouched, stale ones are removed, and a file that envgen did not
-write is never replaced.`,
+Files that are current stay untouched, stale ones are removed and named, and a file that envgen did
+not write is never replaced. In a folder that envgen get has filled, the spec is the pinned release.`,
 		Example: `  envgen generate
   envgen generate --target go,ts,docs
   envgen generate --check`,
@@ -41,7 +41,7 @@ write is never replaced.`,
 		"what to write, in place of the spec's targets: a `list` of "+strings.Join(generator.Targets(), ", ")+"; go brings schema and prompt")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "write nothing, and exit 1 if the files are not current")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the result as one JSON object")
-	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list the files that were written or removed")
+	cmd.Flags().BoolVarP(&flags.verbose, "verbose", "v", false, "list the files that were written, too")
 	_ = cmd.MarkFlagDirname("out")
 	completeWith(cmd, "target", generator.Targets())
 	return cmd
@@ -79,9 +79,10 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 			Changes []generator.Change `json:"changes"`
 		}{current, append([]generator.Change{}, changes...)}))
 	}
-	if f.check || f.verbose {
-		for _, change := range changes {
-			fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", f.word(change.State), terminal.Line(filepath.Join(output.Dir, change.Path)))
+	for _, change := range changes {
+		if f.check || f.verbose || change.State == generator.Stale {
+			name := terminal.Line(filepath.Join(output.Dir, change.Path))
+			fmt.Fprintf(cmd.OutOrStdout(), "%-8s %s\n", f.word(change.State), name)
 		}
 	}
 	if !current {

@@ -61,7 +61,7 @@ func (f *migrateFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		f.kind = kind.Name()
 	}
-	if err := f.checkOut(args); err != nil {
+	if err := f.checkOut(args, history, s.Version); err != nil {
 		return err
 	}
 	input := streamInput(cmd, args)
@@ -86,7 +86,8 @@ func (f *migrateFlags) run(cmd *cobra.Command, args []string) error {
 	return err
 }
 
-func (f *migrateFlags) checkOut(args []string) error {
+// checkOut lets --out replace nothing but documents of the kind, such as an earlier run wrote.
+func (f *migrateFlags) checkOut(args []string, history *migrate.History, version string) error {
 	input, _ := os.Stdin.Stat()
 	if len(args) > 0 && args[0] != "-" {
 		input, _ = os.Stat(args[0])
@@ -99,6 +100,14 @@ func (f *migrateFlags) checkOut(args []string) error {
 		return fmt.Errorf("--out %s is the input, which migrate leaves alone; name another file", f.out)
 	case !output.Mode().IsRegular():
 		return fmt.Errorf("--out %s is not a file", f.out)
+	}
+	file, err := os.Open(f.out)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := history.Stream(io.Discard, textfile.NewReader(file), f.kind, migrate.From(version)); err != nil {
+		return fmt.Errorf("--out %s holds something else than envelopes of %s; name another file, or remove it", f.out, f.kind)
 	}
 	return nil
 }

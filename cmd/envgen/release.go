@@ -12,6 +12,7 @@ import (
 
 	"github.com/envgen/envgen/cmd/envgen/internal/cut"
 	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -57,6 +58,12 @@ func (f *releaseFlags) run(cmd *cobra.Command, _ []string) error {
 	}
 	s, err := f.load()
 	if err != nil {
+		return err
+	}
+	if release.IsFrozen(s) {
+		return fmt.Errorf("%s is released already, and frozen; envgen release takes the owner's own spec", s.Path)
+	}
+	if err := frozen.Guard(release.Dir(s)); err != nil {
 		return err
 	}
 	if f.tag {

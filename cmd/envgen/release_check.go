@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/spec"
 )
@@ -26,7 +27,7 @@ func checkReleases(cmd *cobra.Command, s *spec.Spec, asJSON bool) error {
 	return errDoesNotHold
 }
 
-func printFaults(w io.Writer, faults []release.Fault) {
+func printFaults(w io.Writer, faults []frozen.Fault) {
 	for _, fault := range faults {
 		fmt.Fprintln(w, terminal.Line(fault.String()))
 	}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -48,9 +46,6 @@ func (f *reportFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if sameFile(f.page, name) {
-		return errors.New("--html would write over the trace")
-	}
 	debug.SetMemoryLimit(reportHeap)
 	ctx := cmd.Context()
 	journal, err := report.Open(ctx, name)
@@ -82,10 +77,4 @@ func traceToReport(args []string) (string, error) {
 		return args[0], nil
 	}
 	return hook.FindTrace(".")
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/runtime/envelope/migrate"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -64,8 +65,8 @@ func ReadPast(current *spec.Spec) (Past, error) {
 			suffix, isOld := strings.CutPrefix(path.Base(name), "old")
 			fixture := Fixture{
 				Name: path.Join(version, FixturesDir, name),
-				Old:  Stored{kind, eras[i].Contract.Version, string(UnixLines(files[name]))},
-				New:  Stored{lastName(eras[i:], kind), version, string(UnixLines(files[path.Join(kind, "new"+suffix)]))},
+				Old:  Stored{kind, eras[i].Contract.Version, string(frozen.UnixLines(files[name]))},
+				New:  Stored{lastName(eras[i:], kind), version, string(frozen.UnixLines(files[path.Join(kind, "new"+suffix)]))},
 			}
 			// A name that the contract still has would stand for today's kind, whatever that was called then.
 			if current.Kind(kind) != nil {

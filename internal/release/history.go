@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/runtime/envelope/migrate"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -25,7 +26,7 @@ func (f *Folder) Series(current *spec.Spec) [][]string {
 		}
 	}
 	for _, entry := range f.Versions {
-		if Compare(entry.Version, current.Version) < 0 {
+		if frozen.Compare(entry.Version, current.Version) < 0 {
 			add(entry.Version)
 		}
 	}
@@ -74,13 +75,17 @@ func (f *Folder) Eras(current *spec.Spec) ([]*shape.Era, error) {
 }
 
 // HistoryFrom returns what migrates a spec's documents, as its generated package has it. If from is
-// not empty, it has to be a released version or the spec's own.
+// not empty, one of the releases or the spec itself has to read documents of that version.
 func HistoryFrom(current *spec.Spec, from string) (*migrate.History, error) {
 	f, err := Open(current)
 	if err != nil {
 		return nil, err
 	}
-	if known := slices.Concat(f.Series(current)...); from != "" && !slices.Contains(known, from) {
+	// A consumer's folder has only the last release of an earlier series, which reads the others' documents.
+	readsFrom := func(version string) bool {
+		return shape.Series(version) == shape.Series(from) && frozen.Compare(from, version) <= 0
+	}
+	if known := slices.Concat(f.Series(current)...); from != "" && !slices.ContainsFunc(known, readsFrom) {
 		return nil, fmt.Errorf("cannot migrate from %q; the versions of %s are %s", from, current.Name, strings.Join(known, ", "))
 	}
 	eras, err := f.Eras(current)

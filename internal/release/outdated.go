@@ -1,15 +1,14 @@
 package release
 
 import (
-	"slices"
-
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 )
 
 // WithOutdated returns the spec with what its releases say about outdated stamps: which kinds each
-// migration has changed, also where its entry has left the spec. It does not change s.
+// migration has changed, also where its entry has left the spec. It does not change s, which by itself
+// refuses every older major.
 func WithOutdated(s *spec.Spec) *spec.Spec {
 	if !s.HasStamp() {
 		return s
@@ -19,7 +18,8 @@ func WithOutdated(s *spec.Spec) *spec.Spec {
 	if err == nil {
 		eras, err = folder.Eras(s)
 	}
-	if err == nil && len(eras) == 0 {
+	// Releases that cannot be read may hold any migration. The commands that need them report the damage.
+	if err != nil || len(eras) == 0 {
 		return s
 	}
 	result, contract := *s, *s.Contract
@@ -28,20 +28,13 @@ func WithOutdated(s *spec.Spec) *spec.Spec {
 		own := *kind
 		own.Contract, contract.Kinds = &contract, append(contract.Kinds, &own)
 	}
-	if err != nil {
-		// Releases that cannot be read may hold any migration. The commands that need them report the damage.
-		contract.Outdated = []shape.Outdated{{Before: shape.Series(s.Version)}}
-	} else {
-		contract.Outdated = outdatedBy(eras, s.Contract)
-	}
+	contract.Outdated = outdatedBy(eras, s.Contract)
 	return &result
 }
 
 func outdatedBy(eras []*shape.Era, current *shape.Contract) []shape.Outdated {
 	// The releases know nothing of a migration from before the first of them.
-	all := slices.DeleteFunc(slices.Clone(current.Outdated), func(o shape.Outdated) bool {
-		return shape.CompareSeries(o.Before, shape.Series(eras[0].Contract.Version)) > 0
-	})
+	all := []shape.Outdated{{Before: shape.Series(eras[0].Contract.Version)}}
 	// changedAt has the series of the last migration that changed a kind, by the kind's name in the era at hand.
 	changedAt := map[string]string{}
 	for i, era := range eras {

@@ -18,10 +18,8 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/mod/semver"
-
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/textfile"
-	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 )
 
@@ -33,13 +31,12 @@ const (
 	IndexFile     = "index.json"
 	ChangelogFile = "CHANGELOG.md"
 	LatestDir     = "latest"
-	SpecFile      = "envgen.yaml"
-	SumsFile      = "SHA256SUMS"
 	MemoFile      = "MIGRATION.md"
 	FixturesDir   = "fixtures"
 )
 
-const maxIndexBytes = 16 << 20
+// MaxIndexBytes is the size of the largest index that is read.
+const MaxIndexBytes = 16 << 20
 
 // ErrNone reports a contract that has no release.
 var ErrNone = errors.New("no release yet")
@@ -50,58 +47,87 @@ type Index struct {
 	Contract string `json:"contract"`
 	Latest   string `json:"latest"`
 	// Versions lists the releases, oldest first.
-	Versions []Entry `json:"versions"`
-}
-
-// Entry is one release.
-type Entry struct {
-	Version string `json:"version"`
-	Date    string `json:"date"`
-	// SHA256 is the checksum of the release's SHA256SUMS.
-	SHA256 string `json:"sha256"`
+	Versions []frozen.Entry `json:"versions"`
 }
 
 // Folder is a contract's releases. It need not exist on disk.
 type Folder struct {
 	Dir string
 	Index
+	// pinned is set for a folder that envgen get has filled, which has no copy of the newest.
+	pinned bool
 	loaded map[string]*spec.Spec
 }
 
-// Dir returns the folder that holds a spec's releases.
+// IsFrozen reports whether a spec is the copy in a release.
+func IsFrozen(s *spec.Spec) bool {
+	return filepath.Base(s.Path) == frozen.SpecFile && frozen.IsRelease(filepath.Dir(s.Path))
+}
+
+// Dir returns the folder that holds a spec's releases. Those of a frozen spec are its siblings.
 func Dir(s *spec.Spec) string {
+	if IsFrozen(s) {
+		return filepath.Join(filepath.Dir(s.Path), "..")
+	}
 	return filepath.Join(filepath.Dir(s.Path), filepath.FromSlash(cmp.Or(s.Release.Dir, "releases")))
 }
 
-// Open reads the index of a spec's releases.
+// Open reads the index of a spec's releases. In a consumer's folder, the lock stands in for the index.
 func Open(s *spec.Spec) (*Folder, error) {
 	f := &Folder{Dir: Dir(s), Index: Index{Format: Format, Contract: s.Name}, loaded: map[string]*spec.Spec{}}
+	if dir, ok := frozen.PinnedBy(s.Path); ok {
+		lock, err := frozen.ReadLock(dir, os.ReadFile)
+		if err != nil {
+			return nil, err
+		}
+		f.Versions = lock.Releases
+		f.Latest = lock.Version
+		f.pinned = true
+		return f, nil
+	}
 	name := f.Path(IndexFile)
-	text, err := textfile.ReadFile(name, maxIndexBytes)
+	text, err := textfile.ReadFile(name, MaxIndexBytes)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return f, nil
 	} else if err != nil {
 		return nil, err
 	}
-	f.Index = Index{}
-	err = json.Unmarshal(text, &f.Index)
 	const apart = `give this spec a folder of its own with "release: {dir: NAME}"`
+	f.Index, err = ParseIndex(text)
 	switch {
-	case f.Format > Format:
-		return nil, fmt.Errorf("%s has format %d, and this envgen reads format %d; upgrade envgen", name, f.Format, Format)
+	case errors.Is(err, errNoIndex):
+		return nil, fmt.Errorf("%s %w; %s", name, err, apart)
+	case errors.Is(err, errDamaged):
+		return nil, fmt.Errorf("%s %w; restore it from version control", name, err)
 	case err != nil:
-		return nil, fmt.Errorf("%s is damaged (%w); restore it from version control", name, err)
-	case f.Format != Format:
-		return nil, fmt.Errorf("%s is not envgen's index of releases; %s", name, apart)
+		return nil, fmt.Errorf("%s %w", name, err)
 	case f.Contract != s.Name:
 		return nil, fmt.Errorf("%s holds the releases of %q, not of %q; %s", f.Dir, f.Contract, s.Name, apart)
 	}
-	for i, entry := range f.Versions {
-		if _, ok := shape.StampMajor(entry.Version); !ok || i > 0 && Compare(f.Versions[i-1].Version, entry.Version) >= 0 {
-			return nil, fmt.Errorf("%s is damaged (%q is out of order or not a version); restore it from version control", name, entry.Version)
-		}
-	}
 	return f, nil
+}
+
+var (
+	errNoIndex = errors.New("is not envgen's index of releases")
+	errDamaged = errors.New("is damaged")
+)
+
+// ParseIndex reads an index. Its error goes behind the name of the file.
+func ParseIndex(text []byte) (Index, error) {
+	var index Index
+	err := json.Unmarshal(text, &index)
+	switch {
+	case index.Format > Format:
+		return index, fmt.Errorf("has format %d, and this envgen reads format %d; upgrade envgen", index.Format, Format)
+	case err == nil && index.Format != Format:
+		return index, errNoIndex
+	case err == nil:
+		err = frozen.CheckOrder(index.Versions)
+	}
+	if err != nil {
+		return index, fmt.Errorf("%w (%w)", errDamaged, err)
+	}
+	return index, nil
 }
 
 // Newest loads the newest release of a spec. Without one, its error is ErrNone.
@@ -126,7 +152,7 @@ func (f *Folder) Newest() string {
 
 // Has reports whether a version was released.
 func (f *Folder) Has(version string) bool {
-	return slices.ContainsFunc(f.Versions, func(e Entry) bool { return e.Version == version })
+	return slices.ContainsFunc(f.Versions, func(e frozen.Entry) bool { return e.Version == version })
 }
 
 // Path returns the file's path for a slash path in the folder.
@@ -139,7 +165,7 @@ func (f *Folder) Load(version string) (*spec.Spec, error) {
 	if s := f.loaded[version]; s != nil {
 		return s, nil
 	}
-	name := f.Path(version, SpecFile)
+	name := f.Path(version, frozen.SpecFile)
 	if _, err := os.Stat(name); err != nil {
 		return nil, fmt.Errorf("release %s is damaged; restore it from version control: %w", version, err)
 	}
@@ -153,6 +179,3 @@ func (f *Folder) Load(version string) (*spec.Spec, error) {
 	f.loaded[version] = s
 	return s, nil
 }
-
-// Compare orders two versions as semantic versioning does.
-func Compare(a, b string) int { return semver.Compare("v"+a, "v"+b) }

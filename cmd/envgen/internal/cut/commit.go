@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/atomicfile"
 )
 
@@ -18,7 +18,7 @@ import (
 type write struct {
 	path    string
 	content []byte
-	files   release.Files
+	files   frozen.Files
 	// fresh demands that nothing be there yet.
 	fresh bool
 }
@@ -127,7 +127,7 @@ func (t *transaction) place(w write, temp string) error {
 			err = t.rename(temp, w.path)
 		}
 		if err == nil {
-			t.undo = append(t.undo, func() error { return atomicfile.Write(w.path, old, 0o666) })
+			t.undo = append(t.undo, func() error { return atomicfile.WriteSynced(w.path, old, 0o666) })
 		}
 		return err
 	default:

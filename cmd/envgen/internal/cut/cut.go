@@ -17,6 +17,8 @@ import (
 
 	"github.com/envgen/envgen/generator"
 	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/release/frozen"
+	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/spec/diff"
@@ -57,9 +59,9 @@ type Plan struct {
 
 // Refusal says why a spec cannot be released as it is.
 type Refusal struct {
-	Reason  string          `json:"reason"`
-	Changes []diff.Change   `json:"changes,omitempty"`
-	Faults  []release.Fault `json:"faults,omitempty"`
+	Reason  string         `json:"reason"`
+	Changes []diff.Change  `json:"changes,omitempty"`
+	Faults  []frozen.Fault `json:"faults,omitempty"`
 	// Unanswered lists the breaks that need a migration, and Outline is YAML to start one from.
 	Unanswered []Break `json:"unanswered,omitempty"`
 	Outline    string  `json:"outline,omitempty"`
@@ -110,7 +112,7 @@ func Prepare(ctx context.Context, s *spec.Spec, opts Options) (*Plan, error) {
 }
 
 // Write puts the release on disk, whole or not at all.
-func (p *Plan) Write(ctx context.Context) error { return commit(ctx, p.writes, os.Rename) }
+func (p *Plan) Write(ctx context.Context) error { return commit(ctx, p.writes, atomicfile.Rename) }
 
 func openIntact(s *spec.Spec) (*release.Folder, error) {
 	folder, err := release.Open(s)
@@ -135,7 +137,7 @@ func (p *Plan) chooseVersion(folder *release.Folder, s *spec.Spec, bump bool) er
 	report := diff.Compare(previous, s, diff.Options{})
 	p.Bump, p.Changes = report.Bump, report.Changes
 	var refusal *Refusal
-	switch order := release.Compare(s.Version, p.Previous); {
+	switch order := frozen.Compare(s.Version, p.Previous); {
 	case report.Bump == diff.None && order == 0:
 		p.Version, p.Exists = p.Previous, true
 	case report.Covered:
@@ -157,7 +159,7 @@ func (p *Plan) chooseVersion(folder *release.Folder, s *spec.Spec, bump bool) er
 }
 
 // freeze returns the files that every release has.
-func freeze(s *spec.Spec) (release.Files, error) {
+func freeze(s *spec.Spec) (frozen.Files, error) {
 	// Where the spec sends its own output has no bearing on a release's layout.
 	plain := *s
 	plain.Targets = nil
@@ -165,8 +167,8 @@ func freeze(s *spec.Spec) (release.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := release.Files(docs.Files)
-	files[release.SpecFile] = release.UnixLines([]byte(strings.TrimPrefix(string(s.Source), "\ufeff")))
+	files := frozen.Files(docs.Files)
+	files[frozen.SpecFile] = frozen.UnixLines([]byte(strings.TrimPrefix(string(s.Source), "\ufeff")))
 	for _, kind := range s.Kinds {
 		name := path.Join("schema", kind.Name+".schema.json")
 		if files[name], err = generator.Schema(kind, "", schemaID(s, kind)); err != nil {
@@ -185,11 +187,11 @@ func schemaID(s *spec.Spec, kind *shape.Kind) string {
 }
 
 // addWrites orders the writes so that the index, which makes a release one, comes last.
-func (p *Plan) addWrites(folder *release.Folder, files release.Files, edits []write, date string) error {
-	files[release.SumsFile] = files.Sums()
+func (p *Plan) addWrites(folder *release.Folder, files frozen.Files, edits []write, date string) error {
+	files[frozen.SumsFile] = files.Sums()
 	index := folder.Index
 	index.Latest = p.Version
-	index.Versions = append(slices.Clip(index.Versions), release.Entry{Version: p.Version, Date: date, SHA256: release.Sum(files[release.SumsFile])})
+	index.Versions = append(slices.Clip(index.Versions), frozen.Entry{Version: p.Version, Date: date, SHA256: frozen.Sum(files[frozen.SumsFile])})
 	indexText, err := json.MarshalIndent(index, "", "  ")
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/envgen/envgen/internal/gocode/gopkg"
 	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -37,7 +38,7 @@ type memo struct {
 type mapping struct{ Subject, Old, New, Note string }
 
 // addMemo refuses a major release while a break has no answer, and otherwise adds its memo and fixtures.
-func (p *Plan) addMemo(ctx context.Context, files release.Files, a audit, packageDir string) error {
+func (p *Plan) addMemo(ctx context.Context, files frozen.Files, a audit, packageDir string) error {
 	m := memo{Contract: p.Contract, From: a.era.Contract.Version, To: p.Version, Mappings: mappings(a.era), Breaks: a.breaks()}
 	unanswered := slices.DeleteFunc(slices.Clone(m.Breaks), func(b Break) bool { return b.Answer != "" })
 	var err error

@@ -10,7 +10,7 @@ import (
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/git/gogit"
-	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/spec"
 )
@@ -60,7 +60,7 @@ func TagRelease(ctx context.Context, s *spec.Spec, dryRun bool) (Tag, error) {
 // committed is what the commit of a release has to hold. Its paths start at the top of the checkout.
 type committed struct {
 	version, dir, specPath string
-	files                  release.Files
+	files                  frozen.Files
 }
 
 func expectedFiles(s *spec.Spec) (at gitrepo.Location, want committed, err error) {
@@ -115,8 +115,8 @@ func (c committed) lackingIn(ctx context.Context, repo repository, commit string
 		}
 		return content.Bytes()
 	}
-	for _, name := range append([]string{release.SumsFile}, c.files.Listed()...) {
-		if release.Sum(read(path.Join(c.dir, name))) != release.Sum(c.files[name]) {
+	for _, name := range append([]string{frozen.SumsFile}, c.files.Listed()...) {
+		if frozen.Sum(read(path.Join(c.dir, name))) != frozen.Sum(c.files[name]) {
 			return path.Join(c.dir, name)
 		}
 	}

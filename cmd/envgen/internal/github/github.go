@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
@@ -71,29 +72,54 @@ var (
 // Annotate writes a workflow command for each failure and warning. dir is the worktree.
 func Annotate(w io.Writer, dir string, verdict *phase.Verdict) {
 	for _, f := range findingsOf(verdict) {
-		message := jsontree.Clip(terminal.Block(f.note), maxNote)
+		a := Annotation{Level: f.level, Title: "envgen: " + f.source, Message: jsontree.Clip(terminal.Block(f.note), maxNote)}
 		if f.item != "" {
-			message = terminal.Line(f.item) + ": " + message
+			a.Message = terminal.Line(f.item) + ": " + a.Message
 		}
-		fmt.Fprintf(w, "::%s %stitle=%s::%s\n", f.level, placeOf(dir, f.item), escapeProperty.Replace("envgen: "+terminal.Line(f.source)), escapeMessage.Replace(message))
+		a.File, a.Line = placeOf(dir, f.item)
+		a.Print(w)
 	}
 }
 
-// placeOf returns the properties that put an annotation beside a file, if the item names one.
-func placeOf(dir, item string) string {
-	path, line := item, ""
+// Annotation is a remark that GitHub shows in a run, and beside a file's line if it names one.
+type Annotation struct {
+	// Level is error, warning or notice.
+	Level string
+	// File is a slash path from the top of the repository.
+	File           string
+	Line           int
+	Title, Message string
+}
+
+// Print writes the annotation as a workflow command. No part of it can drive a terminal.
+func (a Annotation) Print(w io.Writer) {
+	place := ""
+	if a.File != "" {
+		place = "file=" + escapeProperty.Replace(terminal.Line(a.File)) + ","
+		if a.Line > 0 {
+			place += "line=" + strconv.Itoa(a.Line) + ","
+		}
+	}
+	title := escapeProperty.Replace(terminal.Line(a.Title))
+	fmt.Fprintf(w, "::%s %stitle=%s::%s\n", a.Level, place, title, escapeMessage.Replace(terminal.Block(a.Message)))
+}
+
+// placeOf returns the file and the line that an item names, if it names them.
+func placeOf(dir, item string) (path string, line int) {
+	path = item
 	if match := pathAndLine.FindStringSubmatch(item); match != nil {
-		path, line = match[1], "line="+match[2]+","
+		path = match[1]
+		line, _ = strconv.Atoi(match[2])
 	}
 	if info, err := os.Lstat(filepath.Join(dir, path)); !filepath.IsLocal(path) || err != nil || info.IsDir() {
-		return ""
+		return "", 0
 	}
 	if at, ok := gitrepo.Find(dir); ok {
 		if fromTop, err := filepath.Rel(at.Top, filepath.Join(dir, path)); err == nil {
 			path = filepath.ToSlash(fromTop)
 		}
 	}
-	return "file=" + escapeProperty.Replace(path) + "," + line
+	return path, line
 }
 
 // Summarize appends the verdict to the job's summary, if the job has one.

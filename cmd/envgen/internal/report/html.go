@@ -2,10 +2,12 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"html/template"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -73,8 +75,17 @@ type pageSuite struct {
 }
 
 // WriteHTML writes the report as one page that has no script and loads nothing. The page has the
-// newest phases that fit its limits, and its verdict is that of the whole trace.
+// newest phases that fit its limits, and its verdict is that of the whole trace. The page is as private as
+// the trace, and replaces no file but an earlier page.
 func (j *Journal) WriteHTML(ctx context.Context, name string) error {
+	if err := checkReplaceable(name); err != nil {
+		return err
+	}
+	// A trace that came through a pipe was spooled to a file that only its owner reads.
+	source, err := j.file.Stat()
+	if err != nil {
+		return err
+	}
 	layout, err := template.New("report").Funcs(template.FuncMap{
 		// Control and direction characters are spelled out, as in a terminal.
 		"text":  terminal.Block,
@@ -87,13 +98,31 @@ func (j *Journal) WriteHTML(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Stream(name, 0o666, func(w io.Writer) error {
+	return atomicfile.Stream(name, source.Mode().Perm()&0o666|0o600, func(w io.Writer) error {
 		out := bufio.NewWriter(w)
 		if err := layout.Execute(out, content); err != nil {
 			return err
 		}
 		return out.Flush()
 	})
+}
+
+// checkReplaceable returns an error if the named file holds anything but a page that envgen wrote.
+func checkReplaceable(name string) error {
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // Writing reports what is wrong with the name.
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	head, _ := bufio.NewReader(file).Peek(1024) // A short file gives what it has.
+	if !bytes.HasPrefix(head, []byte("<!doctype html>")) || !bytes.Contains(head, []byte(" · envgen report</title>")) {
+		return fmt.Errorf("%s is not a page that envgen report wrote; name another file, or remove it", name)
+	}
+	return nil
 }
 
 func (j *Journal) page(ctx context.Context) (page, error) {

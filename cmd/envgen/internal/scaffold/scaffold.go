@@ -14,6 +14,7 @@ import (
 
 	"github.com/envgen/envgen/gen"
 	"github.com/envgen/envgen/internal/gocode/godir"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/templates"
 )
@@ -34,6 +35,12 @@ func Presets() []string {
 // their paths. It replaces nothing. The preset may be empty.
 func Write(specPath, preset string) ([]string, error) {
 	dir := filepath.Dir(specPath)
+	if err := frozen.Guard(dir); err != nil {
+		return nil, err
+	}
+	if exists(filepath.Join(dir, frozen.LockFile)) {
+		return nil, fmt.Errorf("%s holds a contract that envgen get has pinned; start yours in another folder", dir)
+	}
 	pkg := godir.Read(dir, preset)
 	spec := fmt.Appendf(nil, templates.StarterSpec, pkg.Name)
 	if preset != "" {
