@@ -79,7 +79,7 @@ func TestFloodsOfMarkdown(t *testing.T) {
 		growing.WriteString(strings.Repeat("`", n) + "x")
 	}
 	for _, unit := range []string{
-		"`a", "``a`", "```a\n", "```a\n```b\n", "```a ", "~~~a", "~~~a\n", "```md\n```a\n", "```\n{\"a\":[\n", "```a\n/*", "<!--", "\n<!--", "<code>", "<thinking", `<think a="`,
+		"`a", "``a`", "```a\n", "```a\n```b\n", "```a ", "~~~a", "~~~a\n", "```md\n```a\n", "```\n{\"a\":[\n", "```a\n/*", "<!--", "\n<!--", "<code>", "<thinking", "[THINK]", "[a", "◁", "<|channel|>", `<think a="`,
 		"\n    {", "\n    {\"a\":[", "\n> {", "    [", ":", "status:", "\"summary\": ", "\nstatus: x", " ", "-", "a-=", "'{'", growing.String(),
 	} {
 		reply := final + "\n" + strings.Repeat(unit, max(1, 1<<19/len(unit)))

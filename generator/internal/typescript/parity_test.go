@@ -226,6 +226,7 @@ func TestSameAsGoOnDocuments(t *testing.T) {
 var fragments = []string{
 	"{", "}", "[", "]", ",", ":", `"`, "'", `\`, "“", "”", "‘", "’", "\n", "\t", " ", "\u00a0", "\ufeff", "\u200b", "\x00", "\x1b[0m", "\x1b]0;t\a", "\x1b(B",
 	"```", "\n```\n", "\n```json\n", "```JSON5 ", "\n~~~json title=x\n", "<think>", "</think>", "\n</think>\n", "// c\n", "/* c */", "/*", "# c\n", "#1",
+	"[THINK]", "\n[/THINK]", "◁think▷", "◁/think▷", "<|channel|>", "final<|message|>", "<|end|>", "<a>so ", "</a>", "\n<analysis>", "<|", "|>",
 	"`", "``", "\n```py\n", "\n```yaml\n", "\n````md\n", "\n\n", "\n    ", "\n> ", "<!--", "-->", "<code>", "<Thinking>", "</thinking>", "'{'", "\nstatus: fail", "=",
 	"{}", "{id}", "${A:-b}", "{a: 1}", `{"a": [1, {"b": 2}]}`, `, "more": 1`, ", more: 1", `"k":`, "True", "None", "nul", "-", "1e", "0.5", "é", "😀",
 	`\u`, `\ud83d`, `\ud83d\ude00`, `\'`, `\x`, `\b`, "K", "ſ", "İ",

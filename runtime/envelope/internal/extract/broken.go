@@ -31,7 +31,7 @@ func (s *scanner) reach(pos, depth int) int {
 		case c == '\n' && isFenceLine(rest[1:]):
 			s.unbalanced = true
 			return pos
-		case c == '<' && s.endsAtTag(pos, closer != ""):
+		case mayStartMark(c) && s.endsAtMark(pos, closer != ""):
 			return pos
 		case c == '\\' && len(rest) > 1 && rest[1] != '\n':
 			pos++
@@ -62,9 +62,9 @@ func (s *scanner) behindClosed(end int) int {
 	return end
 }
 
-// endsAtTag reports a reasoning tag that is not a string's content. A draft that was dropped inside
-// a string leaves that string open, so there the tag counts if it closes reasoning or starts a line.
-func (s *scanner) endsAtTag(pos int, inString bool) bool {
-	name, closes := reasoningTag(s.text[pos:])
-	return name != "" && (!inString || closes && (s.reasoning != "" || s.text[pos-1] == '\n'))
+// endsAtMark reports a mark of reasoning that is not a string's content. A draft that was dropped inside
+// a string leaves that string open, so there the mark counts if it closes reasoning or starts a line.
+func (s *scanner) endsAtMark(pos int, inString bool) bool {
+	m := markAt(s.text[pos:])
+	return m.namesReasoning && (!inString || m.closes && (s.reasoning != "" || s.text[pos-1] == '\n'))
 }

@@ -165,7 +165,6 @@ func (s *scanner) fenceEnd(f fence, content int) (end int, closed bool) {
 	for start := content; start < len(s.text); {
 		end = lineEnd(s.text, start)
 		first := runEnd(s.text, start, " \t>")
-		_, closesReasoning := reasoningTag(s.text[first:end])
 		switch line := strings.TrimRight(s.text[first:end], " \t\r"); {
 		case strings.HasPrefix(line, run) && fenceAt(s.text, first).language == "":
 			if depth--; depth == 0 {
@@ -173,7 +172,7 @@ func (s *scanner) fenceEnd(f fence, content int) (end int, closed bool) {
 			}
 		case strings.HasPrefix(line, run):
 			depth, likelyEnd = depth+1, min(likelyEnd, first)
-		case closesReasoning:
+		case markAt(s.text[first:end]).closesReasoning():
 			likelyEnd = min(likelyEnd, first)
 		case strings.HasSuffix(line, run):
 			likelyEnd = min(likelyEnd, first+len(line))

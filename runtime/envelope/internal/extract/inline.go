@@ -50,7 +50,8 @@ func (s *scanner) endsParagraph(pos int) bool {
 		return false
 	}
 	first := runEnd(s.text, pos+1, " \t\r")
-	return isAt(s.text, first, "\n<") || isAt(s.text, pos+1, "{") || startsFence(s.text[first:])
+	startsMark := isAt(s.text, first, "<") || markAt(s.text[first:]).namesReasoning
+	return startsMark || isAt(s.text, first, "\n") || isAt(s.text, pos+1, "{") || startsFence(s.text[first:])
 }
 
 func (s *scanner) inlineSample(start, end int) int {

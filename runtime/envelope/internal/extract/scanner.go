@@ -42,7 +42,7 @@ type found struct {
 	inFence bool
 	// wrapper is the length of the run that opened a Markdown fence around the answer, or 0.
 	wrapper int
-	// reasoning is the name of the reasoning tag that is open, if one is.
+	// reasoning is the name of the mark of reasoning that is open, if one is.
 	reasoning      string
 	reasoningStart int
 	// unbalanced is set once an object was abandoned at a fence: what follows may be part of it.
@@ -58,6 +58,8 @@ func scan(text string, options Options) (Block, *Fault) {
 	for pos := marks.next(0); pos < len(text); pos = marks.next(pos) {
 		s.review(pos, prose)
 		switch c := text[pos]; {
+		case s.reasoningMark(pos), c == triangle[0]:
+			pos++
 		case c == '<':
 			pos = s.tag(pos)
 		case c == '`' || c == '~':
@@ -82,6 +84,10 @@ func scan(text string, options Options) (Block, *Fault) {
 		s.refuse(NotInFence, s.block.Start)
 	case s.overridesFailure():
 		s.refuse(InDoubt, s.block.Start)
+	default:
+		if pos, ok := s.behindAside(); ok {
+			s.refuse(InDoubt, pos)
+		}
 	}
 	return s.block, s.fault
 }
@@ -131,9 +137,9 @@ type marks struct {
 	at   [len(needles)]int
 }
 
-var needles = [...]string{"{", "[", "<", "`", "~~~"}
+var needles = [...]string{"{", "[", "<", "`", "~~~", triangle}
 
-func newMarks(text string) marks { return marks{text, [...]int{-1, -1, -1, -1, -1}} }
+func newMarks(text string) marks { return marks{text, [...]int{-1, -1, -1, -1, -1, -1}} }
 
 func (m *marks) next(pos int) int {
 	nearest := len(m.text)

@@ -1,52 +1,11 @@
 package extract
 
-import (
-	"regexp"
-	"slices"
-	"strings"
+import "strings"
 
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
-)
-
-var reasoningTags = []string{"think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad"}
-
-// tagEnd matches what follows a tag's name. Attributes end in a quote, and hold neither < nor >.
-var tagEnd = regexp.MustCompile(`^(?: [ -;=?-~]*["'])? ?>`)
-
-// reasoningTag returns the name of the reasoning tag that text starts with, or "".
-func reasoningTag(text string) (name string, closes bool) {
-	rest, isTag := strings.CutPrefix(text, "<")
-	rest, closes = strings.CutPrefix(rest, "/")
-	if !isTag {
-		return "", false
-	}
-	end := wordEnd(rest, 0, "")
-	if name = strings.ToLower(rest[:end]); slices.Contains(reasoningTags, name) && tagEnd.MatchString(rest[end:]) {
-		return name, closes
-	}
-	return "", false
-}
-
-func closesReasoningLater(text string) bool {
-	for i := strings.Index(text, "</"); i >= 0; i = strings.Index(text, "</") {
-		if _, closes := reasoningTag(text[i:]); closes {
-			return true
-		}
-		text = text[i+2:]
-	}
-	return false
-}
-
-// tag handles the < at start and returns where scanning goes on.
+// tag handles the < at start, which is no mark of reasoning, and returns where scanning goes on.
 func (s *scanner) tag(start int) int {
-	rest := s.text[start:]
-	switch name, closes := reasoningTag(rest); {
-	case closes && (s.reasoning == "" || s.reasoning == name):
-		s.found = found{answerStart: jsontree.SkipBlank(s.text, start+strings.IndexByte(rest, '>')+1)}
-		s.refuse(NoObject, start)
+	switch rest := s.text[start:]; {
 	case s.reasoning != "":
-	case name != "":
-		s.reasoning, s.reasoningStart = name, start
 	case strings.HasPrefix(rest, "<!--"):
 		return s.comment(start)
 	case strings.HasPrefix(rest, "<code>"):

@@ -3,7 +3,7 @@
 import { bareKeyEnd } from "../json/read.js";
 import { closingQuote } from "../json/string.js";
 import { runEnd } from "../json/text.js";
-import { closesReasoningLater, reasoningTag } from "./reasoning.js";
+import { closesReasoningLater, markAt } from "./reasoning.js";
 import { startsFence } from "./scanner.js";
 
 /** @import { SyntaxFault } from "../json/read.js" */
@@ -41,7 +41,7 @@ export function reach(s, pos) {
       s.unbalanced = true;
       return pos;
     }
-    if (c === "<" && endsAtTag(s, pos, closer !== "")) return pos;
+    if ("<[◁".includes(c) && endsAtMark(s, pos, closer !== "")) return pos;
     if (c === "\\" && pos + 1 < text.length && text[pos + 1] !== "\n") {
       pos++;
     } else if (closer !== "") {
@@ -60,15 +60,16 @@ export function reach(s, pos) {
 }
 
 /**
- * Reports a reasoning tag that is not a string's content. A draft that was dropped inside a string
- * leaves that string open, so there the tag counts if it closes reasoning or starts a line.
+ * Reports a mark of reasoning that is not a string's content. A draft that was dropped inside a string
+ * leaves that string open, so there the mark counts if it closes reasoning or starts a line.
  * @param {Scanner} s
  * @param {number} pos
  * @param {boolean} inString
  */
-function endsAtTag({ text, reasoning }, pos, inString) {
-  const { name, closes } = reasoningTag(text, pos);
-  return name !== "" && (!inString || (closes && (reasoning !== "" || text[pos - 1] === "\n")));
+function endsAtMark({ text, reasoning }, pos, inString) {
+  const mark = markAt(text, pos);
+  if (!mark?.namesReasoning) return false;
+  return !inString || (mark.closes && (reasoning !== "" || text[pos - 1] === "\n"));
 }
 
 /**

@@ -6,7 +6,7 @@ import { keysGoOn } from "./broken.js";
 import { sample, startsAsData, startsWithKey } from "./doubt.js";
 import { span } from "./inline.js";
 import { probe, startsObject } from "./object.js";
-import { reasoningTag } from "./reasoning.js";
+import { closesReasoning } from "./reasoning.js";
 import { fenceLength, letters, lineEnd, startsFence } from "./scanner.js";
 
 /** @import { Scanner } from "./scanner.js" */
@@ -173,7 +173,7 @@ function fenceEnd(s, f, content) {
       depth += inner.language === "" ? -1 : 1;
       if (depth === 0) return { end: inner.runEnd, closed: true };
       if (inner.language !== "") likelyEnd = Math.min(likelyEnd, first);
-    } else if (reasoningTag(text, first).closes) {
+    } else if (closesReasoning(text, first)) {
       likelyEnd = Math.min(likelyEnd, first);
     } else if (line.endsWith(run)) {
       likelyEnd = Math.min(likelyEnd, first + line.length);

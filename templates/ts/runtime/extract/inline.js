@@ -4,6 +4,7 @@ import { skipBlank } from "../json/filler.js";
 import { isAt, runEnd, runStart } from "../json/text.js";
 import { sample, startsAsData } from "./doubt.js";
 import { brace, bracket, probe } from "./object.js";
+import { markAt } from "./reasoning.js";
 import { fenceLength, letters, startsFence } from "./scanner.js";
 
 /** @import { Scanner } from "./scanner.js" */
@@ -57,7 +58,8 @@ function spanEnd(text, pos, length) {
 export function endsParagraph(text, pos) {
   if (text[pos] !== "\n") return false;
   const first = runEnd(text, pos + 1, " \t\r");
-  return isAt(text, first, "\n<") || text[pos + 1] === "{" || startsFence(text, first);
+  const startsMark = text[first] === "<" || markAt(text, first)?.namesReasoning;
+  return startsMark || text[first] === "\n" || text[pos + 1] === "{" || startsFence(text, first);
 }
 
 /**

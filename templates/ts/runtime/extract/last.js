@@ -8,6 +8,7 @@ import { overridesFailure, review } from "./doubt.js";
 import { fillsFence, ticks } from "./fence.js";
 import { inQuotedLine, quotedLine } from "./inline.js";
 import { brace, bracket } from "./object.js";
+import { behindAside, reasoningMark } from "./reasoning.js";
 import { Scanner } from "./scanner.js";
 import { tag } from "./tag.js";
 
@@ -38,7 +39,7 @@ function wholeString(reply) {
 
 /** @param {Scanner} s */
 function scan(s) {
-  const marks = /[{[<`]|~~~/g;
+  const marks = /[{[<`◁]|~~~/g;
   for (let mark; (mark = marks.exec(s.text)); ) {
     review(s, mark.index, "prose");
     marks.lastIndex = handle(s, mark.index);
@@ -53,6 +54,10 @@ function scan(s) {
   else if (!("value" in found)) return found;
   else if (s.search.fenceOnly && !fillsFence(s, found.start, found.end)) s.refuse("notInFence", found.start);
   else if (overridesFailure(s, found)) s.refuse("inDoubt", found.start);
+  else {
+    const rest = behindAside(s, found.end);
+    if (rest !== undefined) s.refuse("inDoubt", rest);
+  }
   return s.found;
 }
 
@@ -63,6 +68,7 @@ function scan(s) {
  */
 function handle(s, pos) {
   const mark = s.text[pos];
+  if (reasoningMark(s, pos) || mark === "◁") return pos + 1;
   if (mark === "<") return tag(s, pos);
   if (mark === "`" || mark === "~") return ticks(s, pos);
   if (inQuotedLine(s, pos)) return quotedLine(s, pos);

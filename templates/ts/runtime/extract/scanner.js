@@ -53,7 +53,7 @@ export class Scanner {
   inFence = false;
   /** The length of the run that opened a Markdown fence around the answer, or 0. */
   wrapper = 0;
-  /** The name of the reasoning tag that is open, if one is. */
+  /** The name of the mark of reasoning that is open, if one is. */
   reasoning = "";
   reasoningStart = 0;
   /** Set once an object was abandoned at a fence: what follows may be part of it. */
@@ -88,13 +88,18 @@ export class Scanner {
 
   /**
    * Forgets all that the reasoning held.
-   * @param {number} start The offset of the closing tag.
+   * @param {number} start The offset of the closing mark.
    * @param {number} end
    */
   endReasoning(start, end) {
     Object.assign(this, { foremost: undefined, standing: standings.inSentence, fenceContent: 0, inFence: false, wrapper: 0, reasoning: "", unbalanced: false });
     this.answerStart = skipBlank(this.text, end);
     this.refuse("noObject", start);
+  }
+
+  /** Whether each object so far was part of a sentence. */
+  get onlyInSentences() {
+    return this.standing === standings.inSentence;
   }
 
   /** @param {Block} block */

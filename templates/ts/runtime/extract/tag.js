@@ -1,23 +1,19 @@
-// Reasoning tags, HTML comments and HTML's inline code.
+// HTML comments and HTML's inline code.
 
 import { sample } from "./doubt.js";
 import { endsParagraph, inlineSample } from "./inline.js";
-import { reasoningTag } from "./reasoning.js";
 
 /** @import { Scanner } from "./scanner.js" */
 
 /**
- * Handles the < at start and returns where scanning goes on.
+ * Handles the < at start, which is no mark of reasoning, and returns where scanning goes on.
  * @param {Scanner} s
  * @param {number} start
  */
 export function tag(s, start) {
-  const { name, closes } = reasoningTag(s.text, start);
-  if (closes && (s.reasoning === "" || s.reasoning === name)) s.endReasoning(start, s.text.indexOf(">", start) + 1);
-  else if (s.reasoning !== "") return start + 1;
-  else if (name !== "") Object.assign(s, { reasoning: name, reasoningStart: start });
-  else if (s.text.startsWith("<!--", start)) return comment(s, start);
-  else if (s.text.startsWith("<code>", start)) return element(s, start, "<code>", "</code>");
+  if (s.reasoning !== "") return start + 1;
+  if (s.text.startsWith("<!--", start)) return comment(s, start);
+  if (s.text.startsWith("<code>", start)) return element(s, start, "<code>", "</code>");
   return start + 1;
 }
 

@@ -1,0 +1,158 @@
+package extract
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+)
+
+// Each family of models sets its reasoning off with marks of its own. They have one form: a name in
+// some sort of brackets, with a slash or a word such as "end" in the closing one.
+
+// mark is one such name with its brackets. The zero value is no mark.
+type mark struct {
+	// name is the same in an opener and its closer. That of a special token, as in <|end|>, starts with a bar.
+	name           string
+	closes         bool
+	length         int
+	namesReasoning bool
+	// mayBeProse is set for a form that text uses too, such as [THINKING] or <thought-bubble>.
+	mayBeProse bool
+}
+
+const (
+	maxNameLength = 80
+	// anyTokenEnd is the name of <|end|>, which closes whatever a special token has opened.
+	anyTokenEnd = "|"
+	channel     = "|channel"
+	triangle    = "◁"
+)
+
+var (
+	brackets = [...][2]string{{"<|", "|>"}, {"<|", ">"}, {"<｜", "｜>"}, {"<", "|>"}, {"<", ">"}, {"[", "]"}, {triangle, "▷"}}
+
+	reasoningWords = []string{
+		"think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad", "scratch",
+		"monologue", "deliberation", "cot",
+	}
+
+	// attributes end in a quote, and hold neither < nor >.
+	attributes = regexp.MustCompile(`^(?: [ -;=?-~]*["'])? ?`)
+	// finalChannel matches what follows <|channel|> where the answer starts.
+	finalChannel = regexp.MustCompile(`^ ?final(?:[ -~]{0,40}?<\|message\|>)?`)
+)
+
+func mayStartMark(c byte) bool { return c == '<' || c == '[' || c == triangle[0] }
+
+// markAt returns the mark that text starts with.
+func markAt(text string) mark {
+	if text == "" || !mayStartMark(text[0]) {
+		return mark{}
+	}
+	for _, pair := range brackets {
+		rest, opened := strings.CutPrefix(text, pair[0])
+		rest, slash := strings.CutPrefix(rest, "/")
+		if !opened || !isLetterAt(rest, 0) {
+			continue
+		}
+		name := rest[:wordEnd(rest[:min(len(rest), maxNameLength)], 0, "0123456789_:-")]
+		rest = rest[len(name):]
+		if pair == [2]string{"<", ">"} && isAt(rest, 0, " ") {
+			rest = rest[len(attributes.FindString(rest)):]
+		}
+		rest, closed := strings.CutPrefix(rest, pair[1])
+		if !closed {
+			continue
+		}
+		m := newMark(name, pair, slash)
+		if m.name == channel && finalChannel.MatchString(rest) {
+			m.closes = true
+			rest = rest[len(finalChannel.FindString(rest)):]
+		}
+		m.length = len(text) - len(rest)
+		return m
+	}
+	return mark{}
+}
+
+func newMark(name string, pair [2]string, slash bool) mark {
+	m := mark{closes: slash || pair == [2]string{"<", "|>"}}
+	var words []string
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r < 'a' }) {
+		switch word {
+		case "end":
+			m.closes = true
+		case "begin", "start", "of":
+		default:
+			words = append(words, word)
+			m.namesReasoning = m.namesReasoning || slices.Contains(reasoningWords, word)
+		}
+	}
+	if strings.ContainsAny(pair[0]+pair[1], "|｜") {
+		m.name = "|"
+	}
+	m.name += strings.Join(words, " ")
+	isAnalysis := len(words) > 0 && words[len(words)-1] == "analysis"
+	m.namesReasoning = m.namesReasoning || isAnalysis || m.name == channel || m.name == anyTokenEnd && m.closes
+	m.mayBeProse = isAnalysis || strings.Contains(name, "-") || pair[0] == "["
+	// Square brackets also hold links and the labels of a log, so few such names open reasoning.
+	if pair[0] == "[" && !m.closes && !strings.Contains(name, "THINK") {
+		m.namesReasoning = false
+	}
+	return m
+}
+
+func (m mark) closesReasoning() bool { return m.namesReasoning && m.closes }
+
+func closesReasoningLater(text string) bool {
+	for i := range len(text) {
+		if markAt(text[i:]).closesReasoning() {
+			return true
+		}
+	}
+	return false
+}
+
+// reasoningMark opens or ends the reasoning if a mark of it is at start, and reports whether one is.
+func (s *scanner) reasoningMark(start int) bool {
+	m := markAt(s.text[start:])
+	switch {
+	case !m.namesReasoning:
+		return false
+	case m.closes && s.isEndedBy(m):
+		s.found = found{answerStart: jsontree.SkipBlank(s.text, start+m.length)}
+		s.refuse(NoObject, start)
+	case m.closes || s.reasoning != "":
+	case !m.mayBeProse || start == s.answerStart || s.lineAt(start).first == start:
+		s.reasoning = m.name
+		s.reasoningStart = start
+	}
+	return true
+}
+
+// isEndedBy reports whether a closer ends the reasoning. One that nothing opened does too, since many
+// hosts put the opener in the prompt.
+func (s *scanner) isEndedBy(closer mark) bool {
+	if closer.name == anyTokenEnd {
+		return strings.HasPrefix(s.reasoning, anyTokenEnd)
+	}
+	return s.reasoning == "" || s.reasoning == closer.name
+}
+
+// behindAside returns where the answer goes on, if the envelope is only part of a sentence between two
+// marks that lead the reply. Whatever their name, that is how a draft in reasoning looks.
+func (s *scanner) behindAside() (pos int, ok bool) {
+	opener := markAt(s.text[s.answerStart:])
+	if opener.length == 0 || opener.closes || s.standing != inSentence {
+		return 0, false
+	}
+	for pos = s.block.End; pos < len(s.text); pos++ {
+		if m := markAt(s.text[pos:]); m.closes && m.name == opener.name {
+			pos = jsontree.SkipBlank(s.text, pos+m.length)
+			return pos, pos < len(s.text)
+		}
+	}
+	return 0, false
+}
