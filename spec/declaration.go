@@ -42,6 +42,9 @@ type declaration struct {
 	// kind is set for a kind.
 	kind    *kindSettings
 	inPlace []*declaration
+	// original is set for a type of another contract, which from has copied. The copy has no body.
+	original *declaration
+	from     *imported
 }
 
 type progress uint8
@@ -52,14 +55,16 @@ const (
 	finished
 )
 
-func (b *builder) declare(root *node, top mapping) {
-	kinds, ok := b.entries(top.get("kinds"), "kinds")
-	if ok && len(kinds) == 0 && !top.flawed {
+func (b *builder) declare(root *node) {
+	top := b.spec.parts[0]
+	kinds, kindsOK := b.section("kinds", b.spec.parts)
+	types, typesOK := b.section("types", b.spec.parts)
+	if kindsOK && typesOK && len(kinds)+len(types) == 0 {
 		b.report(at(cmp.Or(top.first("kinds"), root)), "missing_key", "the spec has no kinds").hint("add one under kinds, with its fields")
 	}
-	types, _ := b.entries(top.get("types"), "types")
 	if len(kinds)+len(types) > maxDeclarations {
-		b.report(at(top.first("types", "kinds")), "limit", "the spec has more than %d kinds and types", maxDeclarations).hint("split it into several contracts")
+		b.report(at(cmp.Or(top.first("types", "kinds"), root)), "limit", "the spec has more than %d kinds and types", maxDeclarations).
+			hint("split it into several contracts")
 		return
 	}
 	folded := map[string]*node{}
@@ -82,6 +87,9 @@ func (b *builder) declare(root *node, top mapping) {
 		if !syntax.IsName(e.Key.Text) {
 			b.report(at(e.Key), "bad_name", "%s cannot name a type", quote(e.Key.Text)).
 				hint("use letters, digits and _, and no name of a built-in type; %s would do", goname.Exported(e.Key.Text))
+		}
+		if im, _ := b.importOf(e.Key.Text); im != nil {
+			b.report(at(e.Key), "bad_name", "%s reads as a type of the import %s", e.Key.Text, im.Name).hint("rename the type or the import")
 		}
 		d := b.declareRoot(e, goname.Type(e.Key.Text))
 		d.t.Name, b.typesByName[e.Key.Text] = e.Key.Text, d
@@ -122,6 +130,21 @@ func (b *builder) build(base *node) {
 	}
 	b.roots = append(baseOwner.inPlace, b.roots...)
 	eachDeclaration(b.roots, func(d *declaration) { b.spec.Types = append(b.spec.Types, d.t) })
+	b.addImportedTypes()
+}
+
+// addImportedTypes puts what the contract uses of others behind its own types.
+func (b *builder) addImportedTypes() {
+	count := 0
+	for _, im := range b.spec.Imports {
+		copies := b.importsByName[im.Name].copies()
+		count += len(copies)
+		b.spec.Types = append(b.spec.Types, copies...)
+	}
+	if count > maxImportedTypes {
+		b.report(at(b.spec.parts[0].first("imports")), "limit", "the spec uses more than %d types of other contracts", maxImportedTypes).
+			hint("import each contract once, and use smaller types of it")
+	}
 }
 
 func eachDeclaration(list []*declaration, visit func(*declaration)) {
@@ -144,20 +167,33 @@ func (b *builder) buildRoot(d *declaration) {
 	d.state, b.ancestry = finished, b.ancestry[:len(b.ancestry)-1]
 }
 
-// named finds a type, or else a kind.
+// named finds a type, or else a kind, or else one of another contract.
 func (b *builder) named(name string) *declaration {
-	return cmp.Or(b.typesByName[name], b.kindsByName[name])
+	d := cmp.Or(b.typesByName[name], b.kindsByName[name])
+	if im, rest := b.importOf(name); d == nil && im != nil {
+		return im.declaration(rest)
+	}
+	return d
 }
 
 func (b *builder) declaredNames() []string {
 	if b.flooded() {
 		return nil
 	}
-	return slices.Concat(slices.Sorted(maps.Keys(b.typesByName)), slices.Sorted(maps.Keys(b.kindsByName)))
+	names := slices.Concat(slices.Sorted(maps.Keys(b.typesByName)), slices.Sorted(maps.Keys(b.kindsByName)))
+	for _, im := range b.spec.Imports {
+		names = append(names, b.importsByName[im.Name].names()...)
+	}
+	return names
 }
 
 // ancestor returns the built object or union that a node names, or nil if there is none.
 func (b *builder) ancestor(n *node, preferKind bool) *declaration {
+	if n != nil && n.Kind == yamltree.List {
+		b.report(at(n), "bad_value", "extends takes one name, since there is only one parent").
+			hint("extend one, and give the other a field of its own or let the one extend the other")
+		return nil
+	}
 	name, ok := b.text(n)
 	if !ok {
 		return nil
@@ -170,6 +206,14 @@ func (b *builder) ancestor(n *node, preferKind bool) *declaration {
 		b.report(at(n), "unknown_type", "there is no kind or type %s", quote(name)).Hint = b.choose(name, "the names", b.declaredNames())
 		return nil
 	}
+	if d.original != nil && d.original.kind != nil && preferKind {
+		b.report(at(n), "bad_type", "%s is a kind of another contract, whose gates and self_report cannot be inherited", name).
+			hint("give this kind a field of that type, or move the fields into a type and extend that")
+		return nil
+	}
+	if d.original != nil && d.original.body != nil {
+		d.body = new(d.from.copyBody(*d.original.body))
+	}
 	if d.state == started {
 		var cycle []string
 		for _, step := range b.ancestry[slices.Index(b.ancestry, d):] {
@@ -179,7 +223,8 @@ func (b *builder) ancestor(n *node, preferKind bool) *declaration {
 			hint("move what they share into a third, and extend that")
 		return nil
 	}
-	if b.buildRoot(d); d.body == nil {
+	b.buildRoot(d)
+	if d.body == nil {
 		if !b.flawed[d.t] {
 			b.report(at(n), "bad_type", "%s has no fields of its own to inherit", name).hint("name a kind, or a type that has fields")
 		}

@@ -60,7 +60,7 @@ func (d Diagnostic) String() string {
 	return text
 }
 
-// Diagnostics is the error for a spec with mistakes. It lists them in the order of the file.
+// Diagnostics is the error for a spec with mistakes. It lists them file by file, in the order of each.
 type Diagnostics []Diagnostic
 
 func (list Diagnostics) Error() string {
@@ -79,7 +79,11 @@ func (list Diagnostics) Is(target error) bool {
 // Diagnose describes a mistake that a later step has found at a position in the spec, in the form
 // of the loader's own diagnostics.
 func (s *Spec) Diagnose(position Position, code, message, hint string) Diagnostic {
-	return diagnose(s.document, position, code, message, hint)
+	var document *yamltree.Document
+	if s.library != nil {
+		document = s.library.documentNamed(position.File)
+	}
+	return diagnose(document, position, code, message, hint)
 }
 
 func diagnose(document *yamltree.Document, position Position, code, message, hint string) Diagnostic {

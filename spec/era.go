@@ -148,7 +148,8 @@ func (r *eraBuilder) subjects() (all []*subject, byName map[string]*subject) {
 	}
 	parentIn := func(definition *node) *subject { return byName[cmp.Or(lookUp(definition, "extends"), definition).Text] }
 	for _, section := range []string{"kinds", "types"} {
-		for _, e := range cmp.Or(lookUp(r.old.document.Root, section), new(node)).Entries {
+		entries, _ := r.section(section, r.old.parts)
+		for _, e := range entries {
 			s := byName[e.Key.Text]
 			if s == nil || s.t.Form == shape.Ref {
 				continue

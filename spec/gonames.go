@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/internal/gocode/goname"
@@ -73,7 +74,7 @@ func fromClashingFields(a, b *shape.Type, owners map[any]*declaration) bool {
 func (c *nameChecker) reportClash(first, second goname.Name) {
 	// The report stands at the later of the two, unless that one comes with its type and cannot be renamed.
 	a, b := c.spec.places[first.Node], c.spec.places[second.Node]
-	if a.node != nil && !isBuiltIn(first) && (isBuiltIn(second) || cmp.Or(cmp.Compare(a.node.Line, b.node.Line), cmp.Compare(a.node.Column, b.node.Column), cmp.Compare(a.offset, b.offset)) > 0) {
+	if a.node != nil && !isBuiltIn(first) && (isBuiltIn(second) || c.comparePlaces(a, b) > 0) {
 		first, second, a, b = second, first, b, a
 	}
 	if a.node == nil || isBuiltIn(first) {
@@ -83,6 +84,18 @@ func (c *nameChecker) reportClash(first, second goname.Name) {
 	d := c.report(b, "go_name_clash", "%s and %s both need the Go name %s", c.origin(first), c.origin(second), second)
 	d.Hint = clashHint(second)
 	c.relate(d, a, "the other is here")
+}
+
+// comparePlaces orders places as the files were read, so an imported contract's come before those
+// of included files. The spec's own file comes last, since a name can always be changed there.
+func (c *nameChecker) comparePlaces(a, b place) int {
+	rank := func(p place) int {
+		if p.node.Document == c.spec.document {
+			return len(c.documents)
+		}
+		return slices.Index(c.documents, p.node.Document)
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), comparePositions(at(a.node).position(), at(b.node).position()), cmp.Compare(a.offset, b.offset))
 }
 
 // isBuiltIn is true for the fields and methods that every type of its form has.
@@ -101,6 +114,10 @@ func (c *nameChecker) origin(name goname.Name) string {
 		return "the group " + node.Name
 	case *shape.Predicate:
 		return "the predicate " + node.Name
+	case *shape.Type:
+		if node.Import != nil {
+			return "a type of the import " + node.Import.Name
+		}
 	}
 	key := c.spec.places[name.Node].node
 	if d := c.kindsByName[key.Text]; d != nil && d.entry.Key == key {

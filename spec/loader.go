@@ -8,6 +8,12 @@ import "github.com/envgen/envgen/runtime/envelope/shape"
 type draft struct {
 	*reader
 	spec *Spec
+	// key is the library's for the spec's file.
+	key string
+
+	importsByName map[string]*imported
+	// lacksImport is set if an imported contract has a mistake, which may have been reported earlier.
+	lacksImport bool
 
 	typesByName, kindsByName map[string]*declaration
 	// roots holds base, the kinds and the named types. Each has below it the types written in place.
@@ -21,14 +27,16 @@ type draft struct {
 	values   []*givenValue
 }
 
-func newDraft(s *Spec) *draft {
+func newDraft(s *Spec, key string) *draft {
 	return &draft{
-		reader:      newReader(),
-		spec:        s,
-		typesByName: map[string]*declaration{},
-		kindsByName: map[string]*declaration{},
-		flawed:      map[*shape.Type]bool{},
-		defaults:    map[*shape.Field]*givenValue{},
+		reader:        s.library.reader,
+		key:           key,
+		importsByName: map[string]*imported{},
+		spec:          s,
+		typesByName:   map[string]*declaration{},
+		kindsByName:   map[string]*declaration{},
+		flawed:        map[*shape.Type]bool{},
+		defaults:      map[*shape.Field]*givenValue{},
 	}
 }
 
@@ -36,11 +44,11 @@ func newDraft(s *Spec) *draft {
 func (d *draft) load() {
 	first := &settingsReader{reader: d.reader, spec: d.spec}
 	top, ok := first.read(d.spec.document)
-	if !ok {
+	if !ok || !d.readOtherFiles(top) {
 		return
 	}
 	types := &builder{draft: d, settings: first.settings, gates: newGateReader(d.reader, d.spec.CustomGates)}
-	types.declare(d.spec.document.Root, top)
+	types.declare(d.spec.document.Root)
 	if len(d.roots) == 0 {
 		return
 	}
@@ -54,9 +62,23 @@ func (d *draft) load() {
 	(&compiler{d}).compileTests()
 	(&nameChecker{d}).checkGoNames()
 	(&valueChecker{draft: d}).checkValues()
-	if len(d.diagnostics) == 0 {
+	if len(d.diagnostics) == 0 && d.key == d.spec.library.first {
 		(&exampleFinder{d}).fillExamples()
 	}
+	d.spec.Warnings = d.warnings
+}
+
+// readOtherFiles reports whether every included file could be read. If one could not, each use of
+// its types would look like a mistake.
+func (d *draft) readOtherFiles(top mapping) bool {
+	own := d.warnings
+	d.addImports((&importReader{d.spec.library, d.key}).readImports(top.get("imports")))
+	d.warnings = own // Those of another contract are for its author.
+
+	before := d.attempts
+	in := &includer{library: d.spec.library, from: d.key, included: map[string]bool{}}
+	d.spec.parts = append([]mapping{top}, in.readIncludes(top.get("include"))...)
+	return d.attempts == before
 }
 
 // flawedType stands in for a type that has a mistake.

@@ -82,15 +82,16 @@ func (r *reader) mapping(n *node, what string, known ...string) mapping {
 		}
 		m.flawed = true
 		describesType := slices.Contains(known, "type")
-		switch d.Hint = r.choose(key, "its keys", known); {
+		d.Hint = listing("its keys", known)
+		switch {
 		case isCutByComma(e):
 			d.Hint = commaHint
 		case describesType && foreignKeys[key] != "":
 			d.Hint = foreignKeys[key]
 		case describesType && (strings.HasPrefix(key, "min") || strings.HasPrefix(key, "max")):
 			d.Hint = rangeHint
-		case slices.Contains(known, "fields"):
-			d.Hint = strings.TrimSuffix("a field goes under fields; "+d.Hint, "; ")
+		case slices.Contains(known, "fields") && !slices.Contains(known, "default"):
+			d.Hint = "a field goes under fields; " + d.Hint
 		}
 	}
 	return m

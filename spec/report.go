@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -17,7 +18,9 @@ const maxDiagnostics = 200
 type reporter struct {
 	diagnostics Diagnostics
 	warnings    []Diagnostic
-	reported    map[mistake]bool
+	// documents holds the files in the order in which they were read.
+	documents []*yamltree.Document
+	reported  map[mistake]bool
 	// attempts counts reports, repeated ones too.
 	attempts int
 }
@@ -96,11 +99,25 @@ func (r *reporter) reportFaults(document *yamltree.Document) {
 
 func (r *reporter) sortedDiagnostics() Diagnostics {
 	list := r.diagnostics
-	slices.SortStableFunc(list, func(a, b Diagnostic) int { return comparePositions(a.Position, b.Position) })
+	rank := map[string]int{}
+	for i, document := range r.documents {
+		rank[document.Name] = i
+	}
+	slices.SortStableFunc(list, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(rank[a.Position.File], rank[b.Position.File]), comparePositions(a.Position, b.Position))
+	})
 	if more := len(r.reported) - len(list); more > 0 {
 		list = append(list, Diagnostic{Position: Position{File: list[0].Position.File}, Code: "limit", Message: fmt.Sprintf("and %d more", more)})
 	}
 	return list
+}
+
+// documentNamed returns a file that was read, or nil.
+func (r *reporter) documentNamed(name string) *yamltree.Document {
+	if i := slices.IndexFunc(r.documents, func(d *yamltree.Document) bool { return d.Name == name }); i >= 0 {
+		return r.documents[i]
+	}
+	return nil
 }
 
 // choose words the hint for a name that is none of the known ones, which are "the keys" or the like.
@@ -112,7 +129,15 @@ func (r *reporter) choose(typed, what string, known []string) string {
 	if meant := suggest.Closest(typed, known); meant != "" {
 		return "did you mean " + jsontree.PathKey(meant) + "?"
 	}
-	if len(known) == 0 || len(known) > maxListed {
+	if len(known) > maxListed {
+		return ""
+	}
+	return listing(what, known)
+}
+
+// listing names all the known ones.
+func listing(what string, known []string) string {
+	if len(known) == 0 {
 		return ""
 	}
 	if len(known) == 1 {

@@ -153,11 +153,30 @@ func (r *resolver) reportUnknown(written *syntax.Type) {
 	if d.Code == "" {
 		return
 	}
-	if meant := cmp.Or(foreignTypes[strings.ToLower(written.Name)], suggest.Closest(written.Name, slices.Concat(builtinNames, formatNames(), r.declaredNames()))); meant != "" {
+	if hint := r.importHint(written.Name); hint != "" {
+		d.Hint = hint
+	} else if meant := cmp.Or(foreignTypes[strings.ToLower(written.Name)], suggest.Closest(written.Name, slices.Concat(builtinNames, formatNames(), r.declaredNames()))); meant != "" {
 		d.hint("did you mean %s?", meant)
 	} else {
 		d.hint("declare it under types, or use string, int, number, bool, any, timestamp, version, enum(...), const(...), map(...) or tuple(...)")
 	}
+}
+
+// importHint is for a name that an imported contract lacks, or has behind the import's name.
+func (r *resolver) importHint(name string) string {
+	if im, _ := r.importOf(name); im != nil {
+		return cmp.Or(r.choose(name, "the types of "+im.Name, im.names()), "use a name under types in the spec of "+im.Name)
+	}
+	for _, im := range r.spec.Imports {
+		if meant := im.Name + "." + name; slices.Contains(r.importsByName[im.Name].names(), meant) {
+			return "did you mean " + meant + "?"
+		}
+	}
+	first, _, qualified := strings.Cut(name, ".")
+	if qualified && foreignTypes[strings.ToLower(name)] == "" && suggest.Closest(name, r.declaredNames()) == "" {
+		return "for a type of another contract, name its spec under imports, as in " + first + ": ../" + first + "/envgen.yaml"
+	}
+	return ""
 }
 
 func formatNames() (names []string) {

@@ -4,14 +4,12 @@ package spec
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec/internal/bundle"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
@@ -29,8 +27,16 @@ type Spec struct {
 	*shape.Contract
 	// Path names the file.
 	Path string
-	// Source is the file's text as UTF-8, without a byte order mark.
+	// Source is the text of the spec's own file, as UTF-8 without a byte order mark. [Spec.Bundle] has
+	// the included and imported files too.
 	Source []byte
+	// Files names every file that the spec was read from, starting with Path.
+	Files []string
+	// Globs holds the patterns under "include", of imported specs too. A new file that matches one
+	// would change the contract.
+	Globs []Glob
+	// Imports lists the entries under "imports".
+	Imports []Import
 	// Targets lists the entries under "targets".
 	Targets []Target
 	// Release holds the settings under "release".
@@ -40,48 +46,76 @@ type Spec struct {
 	// Warnings are about things that load, but that the author may not have meant.
 	Warnings []Diagnostic
 
+	library  *library
 	document *yamltree.Document
-	places   map[any]place
+	// parts holds the top level of the spec and of each file that it includes.
+	parts  []mapping
+	places map[any]place
 
 	migrations []*migrationEntry
 }
 
-// Load reads the spec in a file. If a file named envgen.yaml does not exist, envgen.yml and
-// envgen.json stand in for it. A spec with mistakes gives [Diagnostics].
-func Load(path string) (*Spec, error) {
-	source, err := textfile.ReadFile(path, maxBytes)
-	if errors.Is(err, fs.ErrNotExist) && filepath.Base(path) == DefaultName {
-		for _, extension := range []string{".yml", ".json"} {
-			other := strings.TrimSuffix(path, ".yaml") + extension
-			if s, err := Load(other); !errors.Is(err, fs.ErrNotExist) {
-				return s, err
-			}
-		}
-	}
+// Glob is a pattern for the files below a folder.
+type Glob struct {
+	Dir string
+	// Pattern is a slash path, in which ** stands for any number of folders.
+	Pattern string
+}
+
+// Load reads the spec in a file, with all that it includes and imports. If a file named envgen.yaml
+// does not exist, envgen.yml and envgen.json stand in for it. A spec with mistakes gives [Diagnostics].
+func Load(path string) (*Spec, error) { return LoadFrom(Disk{}, path) }
+
+// LoadFrom is Load for files that are not on the disk, such as those of a commit. Its error is
+// fs.ErrNotExist only if the spec itself is missing.
+func LoadFrom(files FileSystem, path string) (*Spec, error) {
+	path, source, err := findSpec(path, func(name string) ([]byte, error) { return readText(files, name) })
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, source)
+	return load(origin{files: files, path: path, first: filepath.Base(path)}, source)
 }
 
-// Parse is Load for a spec in memory. The file name appears in positions.
+// Parse is Load for a spec in memory. The file name appears in positions. Parse reads no file, so a
+// spec that includes or imports must be a [Spec.Bundle].
 func Parse(filename string, source []byte) (*Spec, error) {
 	source, err := textfile.Read(bytes.NewReader(source), maxBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", filename, err)
 	}
-	return parse(filename, source)
+	return load(origin{files: noFiles{}, path: filename, first: filepath.Base(filename)}, source)
 }
 
-func parse(filename string, source []byte) (*Spec, error) {
-	s := &Spec{Contract: new(shape.Contract), Path: filename, Source: source, places: map[any]place{}}
-	s.document = yamltree.Parse(filename, string(source))
-	d := newDraft(s)
-	d.load()
-	if len(d.diagnostics) > 0 {
-		return nil, d.sortedDiagnostics()
+// Edited loads the spec again, with another Source.
+func (s *Spec) Edited(source []byte) (*Spec, error) {
+	if s.library == nil {
+		return Parse(s.Path, source)
 	}
-	s.Warnings = d.warnings
+	return load(s.library.origin, source)
+}
+
+// Bundle returns one text that [Parse] and [Load] read as this spec, and that needs no other file. It
+// is Source if the spec includes and imports nothing.
+func (s *Spec) Bundle() []byte {
+	if s.library == nil || len(s.library.texts) == 1 {
+		return s.Source
+	}
+	return bundle.Write(s.library.texts)
+}
+
+func load(from origin, source []byte) (*Spec, error) {
+	l := newLibrary(newReader(), from)
+	d := l.loadFirst(source)
+	if d == nil {
+		return nil, l.sortedDiagnostics()
+	}
+	s := d.spec
+	s.Path = from.path
+	s.Files = []string{s.Path}
+	if !from.bundled {
+		s.Files = append(s.Files, l.names...)
+		s.Globs = l.globs
+	}
 	s.Outdated = s.outdated()
 	return s, nil
 }

@@ -32,7 +32,7 @@ func Schema() []byte {
 
 // allowEmptyMappings admits a key with nothing below it, which YAML reads as null.
 func allowEmptyMappings(s *schema) {
-	if s.Type == "object" && s.Required == nil {
+	if s.Type == "object" && s.Required == nil && s.AnyOf == nil {
 		admit(s, "object", "null")
 	}
 	if s.Properties != nil {
@@ -99,6 +99,18 @@ func (Type) JSONSchemaExtend(s *schema) {
 
 // JSONSchemaExtend admits the name of a type alone.
 func (UnionMember) JSONSchemaExtend(s *schema) { admit(s, "string", "object", "null") }
+
+// JSONSchemaExtend admits a spec that defines something, and an included file.
+func (Spec) JSONSchemaExtend(s *schema) {
+	requiring := func(keys ...string) *schema { return &schema{Type: "object", Required: keys} }
+	whole := requiring("envgen", "contract", "version")
+	whole.AnyOf = []*schema{requiring("kinds"), requiring("types"), requiring("include")}
+	part := &schema{Type: "object", PropertyNames: &schema{Pattern: `^(kinds|types|\$schema|x-.*)$`}}
+	s.AnyOf = []*schema{whole, part}
+}
+
+// JSONSchemaExtend admits the path alone.
+func (Import) JSONSchemaExtend(s *schema) { admit(s, "string", "object") }
 
 // JSONSchemaExtend admits the key alone.
 func (Tag) JSONSchemaExtend(s *schema) { admit(s, "string", "number", "boolean", "object") }

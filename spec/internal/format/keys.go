@@ -16,12 +16,14 @@ func Keys[T any]() (keys []string) {
 
 // Spec is the top level.
 type Spec struct {
-	Envgen        int                  `json:"envgen" jsonschema:"required,enum=1" jsonschema_description:"The version of the spec format."`
-	Contract      Text                 `json:"contract" jsonschema:"required" jsonschema_description:"The contract's name."`
-	Version       string               `json:"version" jsonschema:"required,pattern=^\\d+\\.\\d+\\.\\d+([-+].+)?$" jsonschema_description:"The contract's version, as major.minor.patch."`
+	Envgen        int                  `json:"envgen" jsonschema:"enum=1" jsonschema_description:"The version of the spec format."`
+	Contract      Text                 `json:"contract" jsonschema_description:"The contract's name."`
+	Version       string               `json:"version" jsonschema:"pattern=^\\d+\\.\\d+\\.\\d+([-+].+)?$" jsonschema_description:"The contract's version, as major.minor.patch."`
 	Doc           Prose                `json:"doc" jsonschema_description:"What the contract is for."`
+	Include       []Text               `json:"include" jsonschema_description:"More files of this contract, as paths or globs from this file's folder. Each has only kinds and types."`
+	Imports       map[string]Import    `json:"imports" jsonschema_description:"Other contracts, by the name that their types get here: common gives common.Finding."`
 	Base          map[string]Field     `json:"base" jsonschema_description:"The fields that every kind starts with."`
-	Kinds         map[string]Kind      `json:"kinds" jsonschema:"required" jsonschema_description:"The sorts of envelope, by name."`
+	Kinds         map[string]Kind      `json:"kinds" jsonschema_description:"The sorts of envelope, by name."`
 	Types         map[string]Type      `json:"types" jsonschema_description:"Types that fields refer to by name."`
 	Targets       Targets              `json:"targets" jsonschema_description:"What envgen generate writes."`
 	Reply         string               `json:"reply" jsonschema:"enum=last_object,enum=last_json_fence,default=last_object" jsonschema_description:"Where the envelope is in a reply."`
@@ -35,6 +37,19 @@ type Spec struct {
 	Release       Release              `json:"release" jsonschema_description:"Where releases are kept and served."`
 	Migrations    map[string]Migration `json:"migrations" jsonschema_description:"The steps that carry stored envelopes to each major version, such as 2.0.0."`
 	Schema        string               `json:"$schema" jsonschema_description:"The location of this schema, for editors."`
+}
+
+// Part is the top level of an included file. The schema of Spec admits it too.
+type Part struct {
+	Kinds  map[string]Kind `json:"kinds"`
+	Types  map[string]Type `json:"types"`
+	Schema string          `json:"$schema"`
+}
+
+// Import is an entry under imports.
+type Import struct {
+	Spec      Text   `json:"spec" jsonschema:"required" jsonschema_description:"The other contract's spec, its folder, or a folder that envgen get has filled."`
+	GoPackage string `json:"go_package" jsonschema_description:"The import path of its Go package, if that is not the one of its folder."`
 }
 
 // named holds the keys of all that gets a name in Go.

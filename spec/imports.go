@@ -1,0 +1,128 @@
+package spec
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+
+	"github.com/envgen/envgen/spec/internal/format"
+	"github.com/envgen/envgen/spec/internal/syntax"
+	"github.com/envgen/envgen/spec/internal/yamltree"
+)
+
+// maxImportDepth ends a circle of imports that links to folders hide.
+const maxImportDepth = 32
+
+// Import is an entry under "imports". The types that the spec uses of it are among the contract's own.
+type Import struct {
+	// Name is what the spec calls the other contract.
+	Name string
+	// GoPackage is the import path of the other contract's Go package, if the spec names one.
+	GoPackage string
+	// GoDir is the folder in which the other contract has its Go package. It is empty if it has none.
+	GoDir string
+	// Bundled is set if the spec is a bundle, which depends on nothing outside itself.
+	Bundled bool
+}
+
+// importReader loads the contracts that a spec imports.
+type importReader struct {
+	*library
+	// from is the key of the spec.
+	from string
+}
+
+var importKeys = format.Keys[format.Import]()
+
+func (r *importReader) readImports(n *node) (all []*imported) {
+	entries, _ := r.entries(n, "imports")
+	for _, e := range entries {
+		if !syntax.IsName(e.Key.Text) || strings.Contains(e.Key.Text, ".") {
+			r.report(at(e.Key), "bad_name", "%s cannot name an import", quote(e.Key.Text)).
+				hint("use one word of letters, digits and _, and no name of a built-in type")
+		}
+		all = append(all, r.readImport(e))
+	}
+	return all
+}
+
+func (r *importReader) readImport(e entry) *imported {
+	m := mapping{entries: map[string]entry{"spec": e}}
+	if e.Value.Kind == yamltree.Map {
+		m = r.mapping(e.Value, "an import", importKeys...)
+	}
+	im := &imported{Import: Import{Name: e.Key.Text, Bundled: r.bundled}}
+	if goPackage, ok := r.text(m.get("go_package")); ok {
+		im.GoPackage = goPackage
+		if module.CheckImportPath(goPackage) != nil {
+			r.report(at(m.get("go_package")), "bad_value", "%s is not the import path of a Go package", quote(goPackage)).
+				hint("write one such as example.com/contracts/common")
+		}
+	}
+	if m.get("spec") == nil && !m.flawed {
+		r.report(at(e.Key), "missing_key", "the import %s has no spec", im.Name).hint("add spec, with the path of the other contract")
+	}
+	if written, ok := r.relativePath(m.get("spec")); ok {
+		r.loadImport(im, m.get("spec"), path.Join(path.Dir(r.from), written))
+	}
+	return im
+}
+
+// loadImport gives an import its contract, unless that has a mistake.
+func (r *importReader) loadImport(im *imported, n *node, key string) {
+	if !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(key))) {
+		key = path.Join(key, DefaultName)
+	}
+	found, text, err := findSpec(key, r.read)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.report(at(n), "bad_import", "there is no spec at %s", r.label(key)).
+			hint("name a spec, its folder or a folder that envgen get has filled, from this spec's folder")
+		return
+	} else if err != nil {
+		r.report(at(n), "bad_import", "cannot import %s: %v", r.label(key), err)
+		return
+	}
+	if r.closesCircle(n, found) {
+		return
+	}
+	im.from = r.load(found, text)
+	if im.from == nil || r.bundled {
+		return
+	}
+	if out, generatesGo := im.from.spec.goFolder(); generatesGo && !im.from.spec.library.bundled {
+		im.GoDir = r.nameOf(path.Join(path.Dir(found), out))
+	}
+}
+
+// closesCircle reports the import of a spec that is itself waiting for this one.
+func (r *importReader) closesCircle(n *node, key string) bool {
+	start := slices.IndexFunc(r.chain, func(waiting string) bool { return r.sameFile(waiting, key) })
+	if start < 0 && len(r.chain) >= maxImportDepth {
+		r.report(at(n), "limit", "imports nest deeper than %d contracts", maxImportDepth).hint("look for a circle through a link")
+		return true
+	}
+	if start < 0 {
+		return false
+	}
+	var circle []string
+	for _, step := range append(slices.Clone(r.chain[start:]), r.chain[start]) {
+		circle = append(circle, r.label(step))
+	}
+	r.report(at(n), "import_cycle", "the imports go round in a circle: %s", strings.Join(circle, " > ")).
+		hint("move the types that they share into a third contract, and import that")
+	return true
+}
+
+// goFolder returns the slash path from the spec's folder to that of its Go package, if it has one.
+func (s *Spec) goFolder() (string, bool) {
+	for _, t := range s.Targets {
+		if t.Name == "go" {
+			return t.Out, true
+		}
+	}
+	return "", len(s.Targets) == 0
+}
