@@ -136,8 +136,9 @@ func (b *builder) build(base *node) {
 // addImportedTypes puts what the contract uses of others behind its own types.
 func (b *builder) addImportedTypes() {
 	count := 0
-	for _, im := range b.spec.Imports {
+	for i, im := range b.spec.Imports {
 		copies := b.importsByName[im.Name].copies()
+		b.spec.Imports[i].Types = copies
 		count += len(copies)
 		b.spec.Types = append(b.spec.Types, copies...)
 	}

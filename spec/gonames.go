@@ -115,8 +115,10 @@ func (c *nameChecker) origin(name goname.Name) string {
 	case *shape.Predicate:
 		return "the predicate " + node.Name
 	case *shape.Type:
-		if node.Import != nil {
-			return "a type of the import " + node.Import.Name
+		for _, im := range c.spec.Imports {
+			if slices.Contains(im.Types, node) {
+				return "a type of the import " + im.Name
+			}
 		}
 	}
 	key := c.spec.places[name.Node].node

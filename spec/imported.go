@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/contract/pattern"
-	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -25,7 +24,6 @@ type imported struct {
 	from *draft
 	into *draft
 
-	prefix string
 	types  map[*shape.Type]*shape.Type
 	fields map[*shape.Field]*shape.Field
 	// kindNames holds the name of each kind's type.
@@ -36,7 +34,6 @@ type imported struct {
 func (d *draft) addImports(all []*imported) {
 	for _, im := range all {
 		im.into = d
-		im.prefix = goname.Exported(im.Name)
 		im.types = map[*shape.Type]*shape.Type{}
 		im.fields = map[*shape.Field]*shape.Field{}
 		im.kindNames = map[*shape.Type]string{}
@@ -107,14 +104,13 @@ func (im *imported) copyType(t *shape.Type) *shape.Type {
 	im.types[t] = copied
 	im.keepPlace(t, copied)
 	if t.GoName != "" {
-		copied.GoName = im.prefix + t.GoName
-		copied.Import = &shape.Import{Name: im.Name, GoName: t.GoName}
+		copied.GoName = im.GoPrefix + t.GoName
 	}
 	if name := cmp.Or(t.Name, im.kindNames[t]); name != "" {
 		copied.Name = im.Name + "." + name
 	}
 	if t.Form == shape.Ref {
-		copied.Ref = im.prefix + t.Ref
+		copied.Ref = im.GoPrefix + t.Ref
 	}
 	if t.Form == shape.Version {
 		im.freezeStamp(copied)
@@ -170,7 +166,7 @@ func (im *imported) copyMember(m *shape.Member) *shape.Member {
 	im.keepPlace(m, copied)
 	copied.Type = im.copyType(m.Type)
 	if m.Type == nil {
-		copied.GoName = im.prefix + m.GoName // An enum's constant is a name of the package, and a union's field is not.
+		copied.GoName = im.GoPrefix + m.GoName // An enum's constant is a name of the package, and a union's field is not.
 	}
 	return copied
 }

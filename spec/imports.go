@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/mod/module"
 
+	"github.com/envgen/envgen/internal/gocode/goname"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/syntax"
 	"github.com/envgen/envgen/spec/internal/yamltree"
@@ -21,6 +23,10 @@ const maxImportDepth = 32
 type Import struct {
 	// Name is what the spec calls the other contract.
 	Name string
+	// Types holds the declared types that were copied from it. The Go name of each, and of each member
+	// of an enum, is the one in the other contract behind GoPrefix.
+	Types    []*shape.Type
+	GoPrefix string
 	// GoPackage is the import path of the other contract's Go package, if the spec names one.
 	GoPackage string
 	// GoDir is the folder in which the other contract has its Go package. It is empty if it has none.
@@ -55,7 +61,7 @@ func (r *importReader) readImport(e entry) *imported {
 	if e.Value.Kind == yamltree.Map {
 		m = r.mapping(e.Value, "an import", importKeys...)
 	}
-	im := &imported{Import: Import{Name: e.Key.Text, Bundled: r.bundled}}
+	im := &imported{Import: Import{Name: e.Key.Text, GoPrefix: goname.Exported(e.Key.Text), Bundled: r.bundled}}
 	if goPackage, ok := r.text(m.get("go_package")); ok {
 		im.GoPackage = goPackage
 		if module.CheckImportPath(goPackage) != nil {

@@ -47,10 +47,8 @@ type Type struct {
 	GoName string `json:"goName,omitempty"`
 	// Name is the type's name under "types" in the spec. It is empty for all others.
 	Name string `json:"name,omitempty"`
-	// Import is set on a declared type that is a copy of another contract's.
-	Import *Import `json:"-"`
-	Doc    string  `json:"doc,omitempty"`
-	Form   Form    `json:"form"`
+	Doc  string `json:"doc,omitempty"`
+	Form Form   `json:"form"`
 	// Nullable admits null as well. Enum, Tuple, Object and Union leave it to the Ref that uses them.
 	Nullable bool `json:"nullable,omitempty"`
 
@@ -109,14 +107,6 @@ type Type struct {
 	// Rules and Predicates belong to an Object or a Union.
 	Rules      []*Rule      `json:"rules,omitempty"`
 	Predicates []*Predicate `json:"predicates,omitempty"`
-}
-
-// Import says where a type comes from.
-type Import struct {
-	// Name is the key under "imports" in the spec.
-	Name string
-	// GoName is the type's name in the other contract's Go package.
-	GoName string
 }
 
 // Field is one key of an object.
