@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 // story is some work on a repository, with what one check under revert must make of it.

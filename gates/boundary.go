@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/gates/internal/pattern"
-	"github.com/envgen/envgen/gates/internal/snapshot"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
+	"github.com/envgen/envgen/internal/worktree/pattern"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
+	"github.com/envgen/envgen/runtime/trace"
 )
 
 // Boundary says where an agent may write. An entry is a glob, a file or a folder, from the worktree
@@ -23,18 +24,7 @@ type Boundary struct {
 }
 
 // Violation is one path that was changed against the boundary.
-type Violation struct {
-	Path string `json:"path"`
-	// Reverted says that this check put the file back.
-	Reverted bool `json:"reverted"`
-	// Note says what was done to the file, which rule forbids it, and what remains to be done.
-	Note string `json:"note"`
-	// Kept is where the revert put what the agent had written.
-	Kept string `json:"kept,omitempty"`
-	// Staged and Committed say that the index or HEAD holds the change. No revert undoes that.
-	Staged    bool `json:"staged,omitempty"`
-	Committed bool `json:"committed,omitempty"`
-}
+type Violation = trace.Violation
 
 // Enforce checks the boundary alone, and gives no warnings; Settle and Checker.Run do it too.
 // Where it cannot see the changes, a boundary that restricts anything gives one violation, of ".".

@@ -12,7 +12,7 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/git/gitrepo"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 // childVariable makes the test program carry out the checkJob in it, in place of the tests.

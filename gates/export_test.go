@@ -3,7 +3,7 @@ package gates
 import (
 	"context"
 
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 // Inspection and Inspect let the tests of authorship play the gates themselves.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/envgen/envgen/gates/internal/snapshot"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // inspection is what one look at the worktree found, apart from the gates' own results.

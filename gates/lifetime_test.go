@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 func settle(t *testing.T, phase *gates.Phase, boundary gates.Boundary) ([]gates.Violation, []gates.Warning) {

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/envgen/envgen/gates/internal/snapshot"
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // Backend reads git repositories for snapshots. This package and gates/gogit provide them.

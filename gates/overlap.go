@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/envgen/envgen/gates/internal/pattern"
-	"github.com/envgen/envgen/gates/internal/snapshot"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
+	"github.com/envgen/envgen/internal/worktree/pattern"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // neighbour is another phase that ran in the worktree while this one did.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/envgen/envgen/gates/internal/snapshot"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
 )
 
 var (

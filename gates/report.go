@@ -10,14 +10,7 @@ import (
 )
 
 // Check is one thing that a gate looked at.
-type Check struct {
-	Item string `json:"item"`
-	OK   bool   `json:"ok"`
-	// Note is the evidence. A failed command's has the tail of its output, from the second line on.
-	Note string `json:"note"`
-	// Warning marks a check that is OK, but that a person should see.
-	Warning bool `json:"warning,omitempty"`
-}
+type Check = trace.Check
 
 // Result is the verdict of one gate. It has at least one check, and passes only if all are ok.
 type Result struct {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/gates/internal/pattern"
-	"github.com/envgen/envgen/gates/internal/snapshot"
+	"github.com/envgen/envgen/internal/worktree/pattern"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // alwaysWatched are the files that decide how an agent is judged: the spec and the agents' hook settings.

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/judging/builtin"
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/system/environ"
+	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope"
 )
 

@@ -7,9 +7,9 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/envgen/envgen/gates/internal/lines"
-	"github.com/envgen/envgen/gates/internal/snapshot"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
+	"github.com/envgen/envgen/internal/worktree/lines"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // changeSet is the change.Set of one comparison with a snapshot.

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 func withSet(t *testing.T, phase *gates.Phase, look func(change.Set)) gates.Inspection {

@@ -11,18 +11,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/gates/internal/snapshot"
 	"github.com/envgen/envgen/internal/git/gitrepo"
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
+	snapshot "github.com/envgen/envgen/internal/worktree/scan"
+	"github.com/envgen/envgen/runtime/trace"
 )
 
 // Warning is something that a person should know of, though it fails nothing.
-type Warning struct {
-	Path string `json:"path"`
-	Note string `json:"note"`
-	// Kept is where a copy lies of what is no longer in the worktree.
-	Kept string `json:"kept,omitempty"`
-}
+type Warning = trace.Warning
 
 // maxAlike is how many warnings of one kind name their path. A warning with a kept copy always does.
 const maxAlike = 200

@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 // Worktree is what a gate looks at: the files, and their change as it was before the first gate ran.

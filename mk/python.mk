@@ -28,7 +28,7 @@ python-lint: python-install python-samples ## Lint all Python, and check the for
 
 python-types: python-install python-samples ## Type-check the Python that is shipped or generated, and the example
 	$(PYTHON_ENV)/bin/mypy --strict --cache-dir bin/mypy clients/python/envgen examples/clients/loop.py \
-		internal/judging/testcopy/sitecustomize.py $(PYTHON_SAMPLES)/*/python/src/*
+		internal/suite/testcopy/sitecustomize.py $(PYTHON_SAMPLES)/*/python/src/*
 
 python-check: python-lint python-types ## Lint and type-check the Python
 

@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/system/proc"
 	"github.com/envgen/envgen/internal/system/textfile"
+	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 

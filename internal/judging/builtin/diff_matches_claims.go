@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 var diffMatchesClaims = gate.Definition{

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 // shortHash is the fewest digits with which a commit may be claimed.

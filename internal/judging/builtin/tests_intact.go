@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/judging/gate"
-	"github.com/envgen/envgen/internal/judging/testgates"
+	"github.com/envgen/envgen/internal/suite/testgates"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/judging/gate"
-	"github.com/envgen/envgen/internal/judging/testgates"
+	"github.com/envgen/envgen/internal/suite/testgates"
 )
 
 var testsPass = gate.Definition{

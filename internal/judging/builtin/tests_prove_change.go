@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/envgen/envgen/internal/judging/gate"
-	"github.com/envgen/envgen/internal/judging/testgates"
+	"github.com/envgen/envgen/internal/suite/testgates"
 )
 
 var testsProveChange = gate.Definition{

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/runtime/trace"
 )
 
 // Definition is one built-in gate. Name, Doc, Revision, Describe, Advice and Run are required.
@@ -55,14 +56,7 @@ type Definition struct {
 var ErrCannotRun = errors.New("nothing verified it")
 
 // Check is one thing that a gate looked at.
-type Check struct {
-	Item string
-	OK   bool
-	// Note is the evidence. Its first line stands alone, and the others quote output.
-	Note string
-	// Warning marks a check that is OK, but that a person should see.
-	Warning bool
-}
+type Check = trace.Check
 
 // Pass returns a check that holds.
 func Pass(item, note string) Check { return Check{Item: item, OK: true, Note: note} }

@@ -1,7 +1,7 @@
 package gate
 
 import (
-	"github.com/envgen/envgen/internal/judging/change"
+	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/trace"
 )

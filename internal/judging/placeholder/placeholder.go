@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/change"
 	"github.com/envgen/envgen/internal/judging/gate"
 	"github.com/envgen/envgen/internal/system/textfile"
+	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/envgen/envgen/internal/judging/testrun"
+	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/runtime/trace"
 )

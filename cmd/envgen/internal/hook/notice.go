@@ -108,4 +108,6 @@ func listNotice(p *begun, lines []string) string {
 	return fit(strings.Join(lines, "\n"), "  … and more: "+reportCommand(p)+" lists them all, with their copies")
 }
 
-func reportCommand(p *begun) string { return terminal.Line("envgen report --last " + shellwords.Quote(p.Trace)) }
+func reportCommand(p *begun) string {
+	return terminal.Line("envgen report --last " + shellwords.Quote(p.Trace))
+}

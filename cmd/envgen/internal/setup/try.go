@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/judging/gate"
-	"github.com/envgen/envgen/internal/judging/testrun"
+	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )

@@ -1,0 +1,89 @@
+package secret
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Default returns the mask that needs no option: it hides the secrets of this process's environment
+// and of the .env files at the top of a worktree.
+func Default(dir string) *Mask {
+	mask := new(Mask)
+	mask.AddEnviron(os.Environ())
+	listed, _ := os.ReadDir(filepath.Clean(dir)) // A worktree that cannot be read is reported by its snapshot.
+	for _, entry := range listed {
+		if IsEnvFile(entry.Name()) {
+			mask.AddFiles(filepath.Join(dir, entry.Name()))
+		}
+	}
+	return mask
+}
+
+// AddEnviron adds the secrets among NAME=value pairs.
+func (m *Mask) AddEnviron(pairs []string) {
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		m.addVariable(name, value)
+	}
+}
+
+var (
+	secretName = regexp.MustCompile(
+		`TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(^|_)PASS($|_)|_PWD($|_)|(API|PRIVATE|ACCESS|SIGNING|ENCRYPTION)_?KEY`)
+	// keyName is a weaker sign, since a cache and a table have keys too.
+	keyName       = regexp.MustCompile(`_(KEY|AUTH|PAT)$`)
+	publicKeyName = regexp.MustCompile(`CACHE|PUBLIC|PUBLISHABLE|SORT|PRIMARY|PARTITION|IDEMPOTENCY`)
+	// settingName is that of a setting about a secret, such as TOKEN_URL or PASSWORD_FILE.
+	settingName = regexp.MustCompile(`_(FILE|PATH|DIR|NAME|HEADER|TYPE|TTL|EXPIRY|HELPER|BACKEND|ENDPOINT)$|TOKENI[SZ]ER`)
+
+	passwordInURL = regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@|(?i)[?&;](?:password|pwd)=([^\s&;]+)`)
+	// ordinaryValue is a word, a number, a plain address or a placeholder that nobody has filled in.
+	ordinaryValue = regexp.MustCompile(`^([A-Za-z][a-z]{0,11}|\d{1,9}|https?://[^?@]*|\$\{?\w+\}?|<.*>)$`)
+	digit         = regexp.MustCompile(`\d`)
+)
+
+// minKey is the length from which a value under a keyName is taken for a secret.
+const minKey = 16
+
+func (m *Mask) addVariable(name, value string) {
+	value = strings.TrimSpace(value)
+	if strings.ContainsAny(value, "@=") {
+		m.addPasswordsInURLs(value)
+	}
+	name = strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
+	if isOrdinary(value) || settingName.MatchString(name) {
+		return
+	}
+	isKey := keyName.MatchString(name) && !publicKeyName.MatchString(name) && len(value) >= minKey && digit.MatchString(value)
+	if (isKey || secretName.MatchString(name)) && !isPath(value) {
+		m.Add(value)
+	}
+}
+
+func (m *Mask) addPasswordsInURLs(value string) {
+	for _, match := range passwordInURL.FindAllStringSubmatch(value, -1) {
+		password := match[1] + match[2]
+		if isOrdinary(password) {
+			continue
+		}
+		m.Add(password)
+		if decoded, err := url.PathUnescape(password); err == nil && !isOrdinary(decoded) {
+			m.Add(decoded)
+		}
+	}
+}
+
+// isOrdinary reports a value that honest text is likely to have too, so that to mask it would harm.
+func isOrdinary(value string) bool { return len(value) < window || ordinaryValue.MatchString(value) }
+
+// isPath reports the name of a file that holds the secret, as in GOOGLE_APPLICATION_CREDENTIALS.
+func isPath(value string) bool {
+	if strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") {
+		return true
+	}
+	_, err := os.Stat(value)
+	return filepath.IsAbs(value) && err == nil
+}

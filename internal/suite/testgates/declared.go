@@ -1,0 +1,113 @@
+package testgates
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/suite/testreport"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/runtime/trace"
+)
+
+// Names are the tests that a field of the envelope names, each with the reason that stands beside it.
+type Names struct {
+	// field is empty if the kind has none.
+	field string
+	all   []trace.Test
+	index testreport.Names
+}
+
+// nameKey is where an item of a list of objects has its name, unless the field's path says otherwise.
+const nameKey = "name"
+
+// NamesOfTests is the type of a field that Names can read.
+var NamesOfTests = gate.FieldType{Name: "a list of names, or of objects that have a name", Suits: func(t *shape.Type) bool {
+	names, err := shape.Path{{Each: true}, {Key: nameKey}}.Types(t)
+	return gate.Strings.Suits(t) || err == nil && !slices.ContainsFunc(names, func(t *shape.Type) bool { return !gate.String.Suits(t) })
+}}
+
+// NamesIn reads the field at a path, which may be nil.
+func NamesIn(document *jsontree.Value, field shape.Path) *Names {
+	names := &Names{}
+	if len(field) == 0 {
+		return names
+	}
+	names.field = field.String()
+	last := len(field) - 1
+	for _, holder := range field[:last].Select(document) {
+		for _, value := range field[last:].Select(holder) {
+			if !value.Is(jsontree.Array) {
+				names.add(value, holder, last > 0)
+				continue
+			}
+			for _, item := range value.Items {
+				names.add(item, nil, false)
+			}
+		}
+	}
+	texts := make([]string, len(names.all))
+	for i, name := range names.all {
+		texts[i] = name.Name
+	}
+	names.index = testreport.NewNames(texts)
+	return names
+}
+
+func (n *Names) add(value, holder *jsontree.Value, holderHasReason bool) {
+	if value.Is(jsontree.Object) {
+		value, holder, holderHasReason = value.Get(nameKey), value, true
+	}
+	if !value.Is(jsontree.String) {
+		return
+	}
+	name := trace.Test{Name: value.Text}
+	for _, key := range []string{"reason", "why", "note"} {
+		if holderHasReason && name.Note == "" && holder.Get(key).Is(jsontree.String) {
+			name.Note = holder.Get(key).Text
+		}
+	}
+	n.all = append(n.all, name)
+}
+
+// test returns the entry that covers a test, or nil.
+func (n *Names) test(test testreport.Test) *trace.Test {
+	if covering := n.index.Covering(test); len(covering) > 0 {
+		return &n.all[covering[0]]
+	}
+	return nil
+}
+
+// file returns the entry that names one of the files, by its whole path or by the end of it, or nil.
+func (n *Names) file(root string, files ...string) *trace.Test {
+	for i, entry := range n.all {
+		name := path.Clean(strings.ReplaceAll(strings.TrimPrefix(strings.Trim(entry.Name, " `"), root), `\`, "/"))
+		for _, file := range files {
+			if file != "" && strings.HasSuffix("/"+file, "/"+strings.TrimPrefix(name, "/")) {
+				return &n.all[i]
+			}
+		}
+	}
+	return nil
+}
+
+// howToDeclare ends the note on a failure that a declaration would turn into a warning.
+func (n *Names) howToDeclare(name string) string {
+	if n.field == "" {
+		return "this phase allows no change to what an existing test checks"
+	}
+	return fmt.Sprintf("if the task called for that, add %s to %s", jsontree.NewString(name), n.field)
+}
+
+// asDeclared ends the note on a declared change.
+func asDeclared(entry *trace.Test) string {
+	if reason := strings.Join(strings.Fields(entry.Note), " "); reason != "" {
+		return "the envelope declares it: " + jsontree.Clip(reason, maxReason)
+	}
+	return "the envelope declares it"
+}
+
+const maxReason = 500

@@ -1,0 +1,289 @@
+package testgates
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/suite/testfiles"
+	"github.com/envgen/envgen/internal/suite/testreport"
+	"github.com/envgen/envgen/internal/suite/testrun"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// strength ranks what a test shows about the change, from nothing to proof.
+type strength int
+
+const (
+	noSuchTest strength = iota
+	notPassing
+	notRunOnOldCode
+	passesOnOldCode
+	failsInAnyCopy
+	weakProof
+	proof
+)
+
+// showing is what one test shows.
+type showing struct {
+	strength strength
+	test     testreport.Test
+	// cause says how the old code failed, and message quotes it.
+	cause, message string
+}
+
+func (s showing) check(item string) gate.Check {
+	switch s.strength {
+	case proof:
+		return gate.Pass(item, withQuote("passes now, and fails on the old code", s.message))
+	case weakProof:
+		return gate.Pass(item, withQuote("passes now, and "+s.cause+", which is weaker proof than a failed assertion", s.message))
+	case failsInAnyCopy:
+		return gate.Fail(item, withQuote("fails in a copy of the worktree with the new code too, so it shows nothing about the change", s.message))
+	case passesOnOldCode:
+		return gate.Fail(item, "passes on the old code too, so it does not show that the change was needed")
+	case notRunOnOldCode:
+		return gate.Fail(item, "did not run on the old code; a test inside a source file is put back with it, and cannot be proof")
+	case notPassing:
+		return gate.Fail(item, "does not pass now")
+	}
+	return gate.Fail(item, "no test of this name ran; write the name as the runner prints it")
+}
+
+// Prove decides tests_prove_change.
+func Prove(ctx context.Context, in *gate.Input, declarations Declarations) ([]gate.Check, error) {
+	named := NamesIn(in.Document, in.Path("field"))
+	// best has the strongest showing for each name, or one for any test if none is named.
+	best := make([]showing, max(1, len(named.all)))
+	var reasons []gate.Check
+	for _, s := range suitesOf(in) {
+		if !slices.ContainsFunc(best, func(b showing) bool { return b.strength < proof }) {
+			break
+		}
+		p := prover{suite: s, named: named, intactRuns: declarations(s.Name) != nil}
+		reason, err := p.prove(ctx, best)
+		if err != nil {
+			return nil, err
+		}
+		if p.old != nil {
+			in.Evidence = append(in.Evidence, s.evidence(newOnOld, p.old))
+		}
+		if reason != "" || len(named.all) == 0 {
+			reasons = append(reasons, gate.Fail(s.describe(), cmp.Or(reason, "no test that passes now fails on the old code, so none shows that the change was needed")))
+		}
+	}
+	if len(named.all) == 0 {
+		if best[0].strength >= weakProof {
+			return []gate.Check{best[0].check(best[0].test.Name)}, nil
+		} else if best[0].strength == failsInAnyCopy {
+			reasons = append(reasons, best[0].check(best[0].test.Name))
+		}
+		return reasons, nil
+	}
+	var checks []gate.Check
+	for i, name := range named.all {
+		if best[i].strength != noSuchTest || len(reasons) < len(in.Suites()) {
+			checks = append(checks, best[i].check(name.Name))
+		}
+	}
+	if slices.ContainsFunc(best, func(b showing) bool { return b.strength < weakProof }) {
+		checks = append(checks, reasons...)
+	}
+	return checks, nil
+}
+
+type prover struct {
+	*suite
+	named *Names
+	// intactRuns says that the old tests run in a copy in this turn anyway.
+	intactRuns bool
+
+	now *testrun.Result
+	// old has the new tests as they ran on the old code, and last is the last of those runs.
+	old    *testreport.Report
+	last   *testrun.Result
+	broken []testreport.Test
+	// inControl finds each of the new tests in the control run, once that is made.
+	inControl []int
+}
+
+// prove raises each of best to what this suite shows. It returns a reason if the suite can show nothing.
+func (p *prover) prove(ctx context.Context, best []showing) (reason string, err error) {
+	if len(p.split(ctx).code) == 0 {
+		return "only test files changed, if any, so no test can tell the new code from the old", nil
+	}
+	if p.now, err = p.inWorktree(ctx); err != nil {
+		return "", err
+	} else if p.now.Problem != "" {
+		return withQuote(p.now.Problem, p.now.Output), nil
+	}
+	if err := p.runOldCode(ctx); err != nil {
+		return "", err
+	}
+	tests := p.now.Report.Tests
+	pairs := p.pair(ctx, tests, p.old.Tests)
+	for i, test := range tests {
+		for _, slot := range p.slots(test) {
+			shown := p.show(ctx, test, pairs[i])
+			if shown.strength <= best[slot].strength {
+				continue
+			}
+			if shown.strength >= weakProof {
+				if works, err := p.worksInCopy(ctx, i, shown); err != nil {
+					return "", err
+				} else if !works {
+					shown.strength = failsInAnyCopy
+				}
+			}
+			if shown.strength > best[slot].strength {
+				best[slot] = shown
+			}
+		}
+	}
+	return "", nil
+}
+
+// slots returns the places in best that a test may fill.
+func (p *prover) slots(test testreport.Test) []int {
+	switch {
+	case test.Group:
+		return nil
+	case len(p.named.all) == 0:
+		return []int{0}
+	}
+	return p.named.index.Covering(test)
+}
+
+// runOldCode runs again without the failed tests while they keep a named test from running.
+func (p *prover) runOldCode(ctx context.Context) (err error) {
+	split := p.split(ctx)
+	p.old = &testreport.Report{}
+	var skipped skips
+	deadline := time.Now().Add(cmp.Or(p.Timeout, shape.DefaultCommandTimeout))
+	for round := 1; ; round++ {
+		p.last = nil
+		if round == 1 && len(split.tests) == 0 { // The new tests are the old ones, so the baseline is this very run.
+			p.last, err = p.recordedBaseline()
+		}
+		if p.last == nil && err == nil {
+			p.last, err = p.inCopy(ctx, split.code, skipped)
+		}
+		if err != nil {
+			return err
+		}
+		merge(p.old, p.last.Report)
+		pairs := p.pair(ctx, p.now.Report.Tests, p.old.Tests)
+		waiting := false
+		for i, test := range p.now.Report.Tests {
+			waiting = waiting || pairs[i] < 0 && p.named.test(test) != nil
+		}
+		if !waiting || !p.endedEarly(p.last) || round == maxRounds || time.Now().After(deadline) || !skipped.add(p.last.Report, &Names{}) {
+			break
+		}
+	}
+	// A command that fails after its tests have run, or succeeds without a report, has not failed to build.
+	p.broken = slices.DeleteFunc(p.brokenIn(p.last), func(entry testreport.Test) bool {
+		return isWholeRun(entry) && (p.last.ExitedWell || p.last.Problem == "" && ranAny(p.old))
+	})
+	p.old.Tests = append(p.old.Tests, p.broken...)
+	return nil
+}
+
+func (p *prover) show(ctx context.Context, test testreport.Test, pair int) showing {
+	shown := showing{test: test, strength: notRunOnOldCode}
+	switch {
+	case test.Outcome != testreport.Passed || test.Flaky:
+		shown.strength = notPassing
+	case pair >= 0 && p.old.Tests[pair].Outcome == testreport.Failed && !p.old.Tests[pair].Whole:
+		shown.strength, shown.message = proof, p.old.Tests[pair].Message
+	case pair >= 0 && p.old.Tests[pair].Outcome == testreport.Passed:
+		shown.strength = passesOnOldCode
+	default:
+		entry := p.brokenAround(ctx, test, p.broken)
+		if entry == nil {
+			break
+		}
+		shown.strength, shown.message, shown.cause = weakProof, entry.Message, "does not build or load with the old code"
+		if p.last.Stopped {
+			shown.cause = "does not finish on the old code (" + p.last.Problem + ")"
+		}
+		// An unchanged test that is merely built together with a new one shows nothing by itself.
+		byNewTest := p.last.Stopped && len(p.split(ctx).tests) > 0 || len(testfiles.Mentioned(entry.Message, p.Dir, p.split(ctx).tests)) > 0
+		if entry.File == "" && byNewTest && len(p.definedNow(ctx)) > 0 && p.definedNow(ctx)[test.Defined()] == nil {
+			shown.strength = passesOnOldCode
+		}
+	}
+	return shown
+}
+
+// worksInCopy reports whether a test failed because of the old code, and not because it ran in a copy.
+// Where nothing hints at the latter, it spares the run that would settle it.
+func (p *prover) worksInCopy(ctx context.Context, index int, shown showing) (bool, error) {
+	if recorded, _ := p.recordedBaseline(); p.last == recorded { // An error would have ended runOldCode.
+		return true, nil
+	}
+	if !p.last.Stopped && !p.mayNeedWorktree(ctx, shown.message) {
+		if vouched, err := p.vouchedFor(ctx, shown); vouched || err != nil {
+			return vouched, err
+		}
+	}
+	control, err := p.control(ctx)
+	if err != nil {
+		return false, err
+	}
+	if p.inControl == nil {
+		p.inControl = p.pair(ctx, p.now.Report.Tests, control.Report.Tests)
+	}
+	return p.inControl[index] >= 0 && control.Report.Tests[p.inControl[index]].Outcome == testreport.Passed, nil
+}
+
+// vouchedFor reports whether the old tests all pass in a copy, or else whether the test is a new one.
+func (p *prover) vouchedFor(ctx context.Context, shown showing) (bool, error) {
+	if tests := p.split(ctx).tests; p.intactRuns && len(tests) > 0 {
+		old, err := p.inCopy(ctx, tests, skips{})
+		if err != nil || old.Failure() == "" {
+			return true, err
+		}
+	}
+	then, err := p.definedThen(ctx)
+	name := shown.test.Defined()
+	othersPass := shown.strength == proof && p.old.Counts().Passed > 0
+	return othersPass && p.definedNow(ctx)[name] != nil && then[name] == nil, err
+}
+
+var (
+	needsWorktree = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)no such file|ENOENT|FileNotFound|NoSuchFile|\bgit\b|getwd|cwd|current_dir|__file__|__dirname|runtime\.Caller`)
+	})
+	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[\"'`][\\w./-]+[\"'`]") })
+)
+
+// mayNeedWorktree looks for signs, in a failure's message and in the tests' added lines, that a test
+// depends on its place or on something that git ignores.
+func (p *prover) mayNeedWorktree(ctx context.Context, message string) bool {
+	suspect := func(text string) bool {
+		return needsWorktree().MatchString(text) || strings.Contains(text, p.turn.Dir) ||
+			slices.ContainsFunc(quoted().FindAllString(text, -1), func(name string) bool { return p.namesIgnored(strings.Trim(name, "\"'`")) })
+	}
+	return suspect(message) || p.addedLine(ctx, p.split(ctx).tests, suspect) != ""
+}
+
+func (p *prover) namesIgnored(name string) bool {
+	for strings.HasPrefix(name, "../") {
+		name = name[len("../"):]
+	}
+	for _, name := range []string{path.Clean(name), path.Join(p.Dir, name)} {
+		if _, err := p.turn.Root.Lstat(name); err == nil {
+			if _, ignored := p.turn.Change.Ignored(name); ignored {
+				return true
+			}
+		}
+	}
+	return false
+}
