@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/judging/gate"
-	"github.com/envgen/envgen/internal/judging/placeholder"
+	"github.com/envgen/envgen/internal/source/placeholder"
 )
 
 var noPlaceholders = gate.Definition{
