@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/textfile"
 )
 
@@ -58,9 +60,29 @@ func findSpec(path string, read func(name string) ([]byte, error)) (name string,
 		if !errors.Is(err, fs.ErrNotExist) {
 			return name, source, err
 		}
-		if missing == nil {
-			missing = err
-		}
+		missing = cmp.Or(missing, err)
 	}
 	return "", nil, missing
+}
+
+// pinned is the release that stands in for a spec in a folder that envgen get has filled.
+type pinned struct {
+	lock, spec string
+	source     []byte
+}
+
+// findPinned returns nil if no lock stands in for the spec at a path.
+func findPinned(files FileSystem, path string) (*pinned, error) {
+	if filepath.Base(path) != DefaultName {
+		return nil, nil
+	}
+	dir := filepath.Dir(path)
+	name, err := frozen.PinnedSpec(dir, files.ReadFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	source, err := readText(files, name)
+	return &pinned{lock: filepath.Join(dir, frozen.LockFile), spec: name, source: source}, err
 }

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/mod/module"
 
 	"github.com/envgen/envgen/internal/gocode/goname"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/syntax"
@@ -84,6 +86,10 @@ func (r *importReader) loadImport(im *imported, n *node, key string) {
 		key = path.Join(key, DefaultName)
 	}
 	found, text, err := findSpec(key, r.read)
+	if errors.Is(err, fs.ErrNotExist) && !r.bundled {
+		found = key
+		text, err = r.readPinned(key)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		r.report(at(n), "bad_import", "there is no spec at %s", r.label(key)).
 			hint("name a spec, its folder or a folder that envgen get has filled, from this spec's folder")
@@ -96,12 +102,24 @@ func (r *importReader) loadImport(im *imported, n *node, key string) {
 		return
 	}
 	im.from = r.load(found, text)
-	if im.from == nil || r.bundled {
-		return
+	if im.from != nil && !r.bundled {
+		im.GoDir = r.goDir(found, im.from.spec)
 	}
-	if out, generatesGo := im.from.spec.goFolder(); generatesGo && !im.from.spec.library.bundled {
-		im.GoDir = r.nameOf(path.Join(path.Dir(found), out))
+}
+
+// goDir returns the folder in which envgen generate puts the Go package of an imported spec, or "".
+func (r *importReader) goDir(key string, s *Spec) string {
+	dir := filepath.Dir(r.nameOf(key))
+	i := slices.IndexFunc(s.Targets, func(t Target) bool { return t.Name == "go" })
+	switch {
+	case r.pins[key] != "":
+		return dir // The owner's targets do not apply to a consumer.
+	case frozen.IsRelease(dir) || i < 0 && len(s.Targets) > 0:
+		return ""
+	case i < 0:
+		return dir
 	}
+	return filepath.Join(dir, filepath.FromSlash(s.Targets[i].Out))
 }
 
 // closesCircle reports the import of a spec that is itself waiting for this one.
@@ -121,14 +139,4 @@ func (r *importReader) closesCircle(n *node, key string) bool {
 	r.report(at(n), "import_cycle", "the imports go round in a circle: %s", strings.Join(circle, " > ")).
 		hint("move the types that they share into a third contract, and import that")
 	return true
-}
-
-// goFolder returns the slash path from the spec's folder to that of its Go package, if it has one.
-func (s *Spec) goFolder() (string, bool) {
-	for _, t := range s.Targets {
-		if t.Name == "go" {
-			return t.Out, true
-		}
-	}
-	return "", len(s.Targets) == 0
 }

@@ -2,7 +2,9 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/envgen/envgen/internal/system/textfile"
@@ -17,9 +19,11 @@ type library struct {
 	*reader
 	origin
 	// texts holds what has been read, starting with the first spec.
-	texts  []bundle.File
-	byKey  map[string][]byte
-	size   int
+	texts []bundle.File
+	byKey map[string][]byte
+	size  int
+	// pins holds the file of the release that stands in for a key.
+	pins   map[string]string
 	loaded map[string]*draft
 	// chain holds the keys of the specs that wait for an import.
 	chain []string
@@ -39,7 +43,7 @@ type origin struct {
 }
 
 func newLibrary(r *reader, from origin) *library {
-	return &library{reader: r, origin: from, byKey: map[string][]byte{}, loaded: map[string]*draft{}}
+	return &library{reader: r, origin: from, byKey: map[string][]byte{}, pins: map[string]string{}, loaded: map[string]*draft{}}
 }
 
 // nameOf returns the name by which the FileSystem knows a key.
@@ -81,11 +85,26 @@ func (l *library) read(key string) ([]byte, error) {
 		return nil, err
 	}
 	l.names = append(l.names, l.nameOf(key))
+	return text, l.keepWithinLimit(key, text)
+}
+
+// readPinned reads the release that stands in for a missing spec. A bundle has it in the spec's place.
+func (l *library) readPinned(key string) ([]byte, error) {
+	release, err := findPinned(l.files, l.nameOf(key))
+	if release == nil || err != nil {
+		return nil, cmp.Or(err, fs.ErrNotExist)
+	}
+	l.pins[key] = release.spec
+	l.names = append(l.names, release.spec, release.lock)
+	return release.source, l.keepWithinLimit(key, release.source)
+}
+
+func (l *library) keepWithinLimit(key string, text []byte) error {
 	l.keep(key, text)
 	if l.size > maxBytes {
-		return nil, fmt.Errorf("%w: a spec with all its files may have %d bytes", textfile.ErrTooLarge, maxBytes)
+		return fmt.Errorf("%w: a spec with all its files may have %d bytes", textfile.ErrTooLarge, maxBytes)
 	}
-	return text, nil
+	return nil
 }
 
 func readText(files FileSystem, name string) ([]byte, error) {
@@ -108,7 +127,7 @@ func (l *library) keep(key string, text []byte) {
 }
 
 func (l *library) parse(key string, text []byte) *yamltree.Document {
-	document := yamltree.Parse(l.label(key), string(text))
+	document := yamltree.Parse(cmp.Or(l.pins[key], l.label(key)), string(text))
 	l.documents = append(l.documents, document)
 	return document
 }

@@ -4,7 +4,10 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/envgen/envgen/internal/system/textfile"
@@ -63,17 +66,33 @@ type Glob struct {
 }
 
 // Load reads the spec in a file, with all that it includes and imports. If a file named envgen.yaml
-// does not exist, envgen.yml and envgen.json stand in for it. A spec with mistakes gives [Diagnostics].
+// does not exist, envgen.yml and envgen.json stand in for it, and then the release that an
+// envgen.lock in its folder pins. A spec with mistakes gives [Diagnostics].
 func Load(path string) (*Spec, error) { return LoadFrom(Disk{}, path) }
 
 // LoadFrom is Load for files that are not on the disk, such as those of a commit. Its error is
 // fs.ErrNotExist only if the spec itself is missing.
 func LoadFrom(files FileSystem, path string) (*Spec, error) {
-	path, source, err := findSpec(path, func(name string) ([]byte, error) { return readText(files, name) })
+	name, source, err := findSpec(path, func(name string) ([]byte, error) { return readText(files, name) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return loadPinned(files, path, err)
+	} else if err != nil {
+		return nil, err
+	}
+	return load(origin{files: files, path: name, first: filepath.Base(name)}, source)
+}
+
+func loadPinned(files FileSystem, path string, missing error) (*Spec, error) {
+	release, err := findPinned(files, path)
+	if release == nil || err != nil {
+		return nil, cmp.Or(err, missing)
+	}
+	s, err := Parse(release.spec, release.source)
 	if err != nil {
 		return nil, err
 	}
-	return load(origin{files: files, path: path, first: filepath.Base(path)}, source)
+	s.Files = append(s.Files, release.lock)
+	return s, nil
 }
 
 // Parse is Load for a spec in memory. The file name appears in positions. Parse reads no file, so a
