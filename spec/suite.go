@@ -19,9 +19,15 @@ func (r *settingsReader) readSuites(n *node) {
 		r.checkFileName(e.Key, "test suite")
 		m := r.mapping(e.Value, "a test suite", suiteKeys...)
 		suite := shape.Suite{
-			Name: e.Key.Text, Argv: r.texts(m.get("argv")), Dir: r.folder(m.get("dir")), Env: r.variables(m.get("env")),
-			Timeout: r.duration(m.get("timeout")), Baseline: r.boolean(m.get("baseline")),
-			Files: r.givenGlobs(m.get("files")), Link: r.givenGlobs(m.get("link")),
+			Name:     e.Key.Text,
+			Argv:     r.texts(m.get("argv")),
+			Dir:      r.folder(m.get("dir")),
+			Env:      r.variables(m.get("env")),
+			Timeout:  r.duration(m.get("timeout")),
+			Baseline: r.boolean(m.get("baseline")),
+			Inputs:   r.givenGlobs(m.get("inputs")),
+			Files:    r.givenGlobs(m.get("files")),
+			Link:     r.givenGlobs(m.get("link")),
 		}
 		if !m.flawed && lacksCommand(m.get("argv")) {
 			r.report(at(cmp.Or(m.get("argv"), e.Key)), "missing_key", "the test suite %s needs argv, the command and its arguments", suite.Name).

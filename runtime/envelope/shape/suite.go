@@ -12,12 +12,17 @@ type Suite struct {
 	Env map[string]string `json:"env,omitempty"`
 	// Timeout bounds one run. Zero means DefaultCommandTimeout.
 	Timeout time.Duration `json:"timeout,omitempty"`
-	// Report is a glob for the report files, from Dir.
+	// Report is a glob for the report files, from Dir, or else NoReport.
 	Report string `json:"report,omitempty"`
-	// Baseline runs the suite when the phase begins too.
+	// Baseline excuses every test that failed before the agent's work.
 	Baseline bool `json:"baseline,omitempty"`
-	// Files has the globs of the test files, and Link the ignored folders that a copy of the worktree
-	// links to. Nil means the usual ones.
+	// Inputs has the globs of the files that the suite depends on, besides its test files. Nil means all files.
+	Inputs []string `json:"inputs,omitzero"`
+	// Files has the globs of the test files. Nil means the usual ones.
 	Files []string `json:"files,omitzero"`
-	Link  []string `json:"link,omitzero"`
+	// Link has the globs of the ignored paths that a copy of the worktree links to, and does not copy.
+	Link []string `json:"link,omitzero"`
 }
+
+// NoReport is the Report of a suite whose exit status is its one result.
+const NoReport = "none"

@@ -63,8 +63,9 @@ type Suite struct {
 	Dir      Text            `json:"dir" jsonschema_description:"The folder of the worktree to run in."`
 	Env      map[string]Text `json:"env" jsonschema_description:"Variables to set."`
 	Timeout  string          `json:"timeout" jsonschema_description:"How long one run may take, such as 90s or 5m."`
-	Report   Text            `json:"report" jsonschema_description:"A glob for the report files, if they are not at {report} or on stdout."`
-	Baseline bool            `json:"baseline" jsonschema_description:"Whether to run the suite when the phase begins, so that old failures are not blamed on the agent."`
+	Report   Text            `json:"report" jsonschema_description:"A glob for the report files, if they are not at {report} or on stdout. With none, the exit status is the one result."`
+	Baseline bool            `json:"baseline" jsonschema_description:"Whether every test that failed before the agent's work is excused."`
+	Inputs   []Text          `json:"inputs" jsonschema_description:"Globs for the files that the suite depends on, besides its test files. A change to none of them runs no test."`
 	Files    []Text          `json:"files" jsonschema_description:"Globs for the test files, in place of the usual ones."`
-	Link     []Text          `json:"link" jsonschema_description:"The ignored folders that a copy of the worktree links to, in place of the usual ones."`
+	Link     []Text          `json:"link" jsonschema_description:"Globs for the ignored paths that a copy of the worktree links to, and does not copy."`
 }
