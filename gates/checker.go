@@ -105,8 +105,7 @@ func (c *Checker[T]) Validate() error {
 	for _, config := range c.configs() {
 		problems = append(problems, c.validateGate(config))
 	}
-	_, err := c.Boundary.compile(nil)
-	return errors.Join(append(problems, err)...)
+	return errors.Join(append(problems, c.Boundary.Validate())...)
 }
 
 func (c *Checker[T]) validateGate(config gate.Config) error {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"time"
 )
 
 // How says what happened to a file.
@@ -30,8 +31,10 @@ const (
 	OthersCommits Author = "commits"
 	// GateCommand is a command that a gate ran.
 	GateCommand Author = "gate"
-	// Unknown is the author of what changed while a person may have been at the keyboard.
+	// Unknown is the author of a change that may be the agent's, and may be somebody else's.
 	Unknown Author = "unknown"
+	// Other is the person, or another session's agent.
+	Other Author = "other"
 	// OtherPhase is a phase that overlapped this one in the same worktree.
 	OtherPhase Author = "phase"
 )
@@ -49,6 +52,31 @@ type File struct {
 	Special bool
 	// Incidental marks a change that the agent need not claim, such as one to a file that git ignores.
 	Incidental bool
+	// Open marks work from an earlier turn of the session that has not passed yet.
+	Open bool
+}
+
+// Event is what the file system tells of when one change was made.
+type Event struct {
+	// Path is absolute, with the links of the worktree's own path resolved.
+	Path string
+	// Since is when the snapshot began, so the change came later.
+	Since time.Time
+	// At is the file's ctime. For a file that is gone, or that came with a moved folder, it is the
+	// nearest folder's. For a change that only the index or HEAD holds, it is the index's or the reflog's.
+	At time.Time
+	// Gone is set for a file that was deleted or moved away.
+	Gone bool
+	// Vague says that another change explains At, which is then only the latest that this one can be.
+	Vague bool
+}
+
+// Layer has the open files as one earlier turn of the session left them.
+type Layer interface {
+	// Paths lists the files that were open at the end of that turn, deleted ones too.
+	Paths() []string
+	// Open opens one of them. The error is fs.ErrNotExist for one that the turn had deleted.
+	Open(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
 }
 
 // Describe puts the change into a few words, such as "modified and staged".
@@ -96,6 +124,11 @@ type Set interface {
 	Lines(ctx context.Context, path string) (added, removed []Line, err error)
 	// Heads returns what was checked out when the phase began, and what is now.
 	Heads(ctx context.Context) (start, now Head, err error)
+
+	// Earlier has a layer for each earlier turn that left work open, oldest first.
+	Earlier() []Layer
+	// OthersOpen lists the files in which other sessions have open work that still stands.
+	OthersOpen() []string
 
 	// Ignored reports whether git ignores a path, and if so whether it was written during the phase.
 	Ignored(path string) (how How, ignored bool)

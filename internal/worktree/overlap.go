@@ -1,4 +1,4 @@
-package gates
+package worktree
 
 import (
 	"path/filepath"

@@ -1,4 +1,4 @@
-package gates
+package worktree
 
 import (
 	"errors"
@@ -36,6 +36,12 @@ func (b Boundary) compile(pinned *snapshot.Header) (*rules, error) {
 		r.guard.Protected = append(r.guard.Protected, protected)
 	}
 	return r, errors.Join(badWrites, badProtected, badWatched)
+}
+
+// Validate reports the entries that are no globs inside a worktree.
+func (b Boundary) Validate() error {
+	_, err := b.compile(nil)
+	return err
 }
 
 func (p *Phase) rulesFor(b Boundary) (*rules, error) { return b.compile(&p.snapshot.Header) }

@@ -1,4 +1,4 @@
-package gates
+package worktree
 
 import (
 	"context"
@@ -38,6 +38,10 @@ func (s changeSet) Find(path string) (change.File, bool) {
 	file.Incidental = file.Incidental || s.phase.snapshot.Excludes(path)
 	return file, true
 }
+
+func (s changeSet) OthersOpen() []string { return nil }
+
+func (s changeSet) Earlier() []change.Layer { return nil }
 
 func (s changeSet) Ignored(path string) (change.How, bool) { return s.diff.Ignored(path) }
 
