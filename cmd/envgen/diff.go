@@ -13,6 +13,7 @@ import (
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/spec/diff"
 )
 
@@ -141,16 +142,15 @@ func coverageSentence(r *diff.Report) string {
 
 // printAnnotations writes GitHub Actions workflow commands.
 func printAnnotations(w io.Writer, report *diff.Report, after *diffinput.Version) {
-	file := after.Path
-	if _, relative, err := gitrepo.Locate(file); err == nil {
-		file = relative
-	}
-	annotate := func(level string, line int, title, message string) {
-		github.Annotation{Level: level, File: file, Line: line, Title: title, Message: message}.Print(w)
+	annotate := func(level string, at spec.Position, title, message string) {
+		if _, relative, err := gitrepo.Locate(at.File); err == nil {
+			at.File = relative
+		}
+		github.Annotation{Level: level, File: at.File, Line: at.Line, Title: title, Message: message}.Print(w)
 	}
 	// GitHub shows only the first few of each level, so the verdict goes first.
 	if !report.Covered {
-		annotate("error", after.VersionLine(), "Contract version", coverageSentence(report))
+		annotate("error", after.VersionPlace(), "Contract version", coverageSentence(report))
 	}
 	for _, change := range report.Changes {
 		level, message := "notice", terminal.Line(changeSentence(change))
@@ -163,6 +163,6 @@ func printAnnotations(w io.Writer, report *diff.Report, after *diffinput.Version
 		if change.Witness != nil {
 			message += "\n" + terminal.Line(witnessSentence(change))
 		}
-		annotate(level, after.Line(change), change.Bump.String()+" change", message)
+		annotate(level, after.Place(change), change.Bump.String()+" change", message)
 	}
 }

@@ -167,9 +167,9 @@ func lockReleases(cmd *cobra.Command, s *spec.Spec) (unlock func(), err error) {
 	return unlock, err
 }
 
-// reload reads the spec again if its file has changed.
+// reload reads the spec again, unless it is one file that has not changed.
 func (f *releaseFlags) reload(s *spec.Spec) (*spec.Spec, error) {
-	if source, err := textfile.ReadFile(s.Path, len(s.Source)); err == nil && bytes.Equal(source, s.Source) {
+	if source, err := textfile.ReadFile(s.Path, len(s.Source)); err == nil && bytes.Equal(source, s.Bundle()) {
 		return s, nil
 	}
 	return f.load()

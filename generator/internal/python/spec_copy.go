@@ -17,7 +17,7 @@ func specCopy(s *spec.Spec) []byte {
 	const key = "migrations"
 	var document yaml.Node
 	if !s.HasStamp() || yaml.Unmarshal(s.Source, &document) != nil {
-		return s.Source
+		return s.Bundle()
 	}
 	lines := slices.Collect(bytes.Lines(s.Source))
 	for entry := range slices.Chunk(document.Content[0].Content, 2) {
@@ -28,5 +28,9 @@ func specCopy(s *spec.Spec) []byte {
 			lines[name.Line-1] = append([]byte(string(line[:column])), renamed...)
 		}
 	}
-	return bytes.Join(lines, nil)
+	edited, err := s.Edited(bytes.Join(lines, nil))
+	if err != nil {
+		return s.Bundle()
+	}
+	return edited.Bundle()
 }

@@ -168,7 +168,7 @@ func freeze(s *spec.Spec) (frozen.Files, error) {
 		return nil, err
 	}
 	files := frozen.Files(docs.Files)
-	files[frozen.SpecFile] = frozen.UnixLines([]byte(strings.TrimPrefix(string(s.Source), "\ufeff")))
+	files[frozen.SpecFile] = frozen.UnixLines(s.Bundle())
 	for _, kind := range s.Kinds {
 		name := path.Join("schema", kind.Name+".schema.json")
 		if files[name], err = generator.Schema(kind, "", schemaID(s, kind)); err != nil {

@@ -84,7 +84,7 @@ func bump(s *spec.Spec, version string) (*spec.Spec, write, error) {
 		start := offset + found
 		offset = start + len(s.Version)
 		edited := text[:start] + version + text[offset:]
-		if bumped, err := spec.Parse(s.Path, []byte(edited)); err == nil && bumped.Version == version {
+		if bumped, err := s.Edited([]byte(edited)); err == nil && bumped.Version == version {
 			edit, err := doc.with(edited)
 			return bumped, edit, err
 		}

@@ -8,10 +8,10 @@ import (
 	"io"
 	"path"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/revisions"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/git/gogit"
 	"github.com/envgen/envgen/internal/release/frozen"
-	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/spec"
 )
 
@@ -61,6 +61,7 @@ func TagRelease(ctx context.Context, s *spec.Spec, dryRun bool) (Tag, error) {
 type committed struct {
 	version, dir, specPath string
 	files                  frozen.Files
+	at                     gitrepo.Location
 }
 
 func expectedFiles(s *spec.Spec) (at gitrepo.Location, want committed, err error) {
@@ -71,7 +72,9 @@ func expectedFiles(s *spec.Spec) (at gitrepo.Location, want committed, err error
 	if at, want.specPath, err = gitrepo.Locate(s.Path); err != nil {
 		return at, want, err
 	}
-	if want.version = s.Version; !folder.Has(s.Version) {
+	want.at = at
+	want.version = s.Version
+	if !folder.Has(s.Version) {
 		return at, want, refuse("No commit holds %s yet, and envgen does not commit. Release it without --tag, commit, and then run envgen release --tag.", s.Version)
 	}
 	if _, want.dir, err = gitrepo.Locate(folder.Path(s.Version)); err == nil {
@@ -107,10 +110,10 @@ func (c committed) findCommit(ctx context.Context, repo repository, name string)
 }
 
 // lackingIn returns a file that a commit does not have as it was released, or "".
-func (c committed) lackingIn(ctx context.Context, repo repository, commit string) string {
+func (c committed) lackingIn(ctx context.Context, repo repository, id string) string {
 	read := func(name string) []byte {
 		var content bytes.Buffer
-		if commit == "" || repo.FileAt(ctx, commit, name, &content) != nil {
+		if id == "" || repo.FileAt(ctx, id, name, &content) != nil {
 			return nil
 		}
 		return content.Bytes()
@@ -120,8 +123,7 @@ func (c committed) lackingIn(ctx context.Context, repo repository, commit string
 			return path.Join(c.dir, name)
 		}
 	}
-	source, _ := io.ReadAll(textfile.NewReader(bytes.NewReader(read(c.specPath))))
-	if s, err := spec.Parse(c.specPath, source); err != nil || s.Version != c.version {
+	if s, err := spec.LoadFrom(revisions.At(ctx, c.at, id), c.specPath); err != nil || s.Version != c.version {
 		return c.specPath
 	}
 	return ""

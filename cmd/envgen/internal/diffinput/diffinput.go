@@ -41,27 +41,50 @@ func Load(path string) (*Version, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return parse(path, source)
+	if isSchema(path, source) {
+		return parseSchema(path, source)
+	}
+	s, err := spec.LoadFrom(alreadyRead{spec.Disk{}, path, source}, path)
+	return &Version{Spec: s}, err
 }
 
-func parse(name string, source []byte) (*Version, error) {
-	root, err := jsontree.Parse(string(source))
-	isSchema := err == nil && root.Get("envgen") == nil && root.Get("kinds") == nil ||
-		err != nil && strings.EqualFold(filepath.Ext(name), ".json") && !bytes.Contains(source, []byte(`"kinds"`))
-	if isSchema {
-		options := importer.Options{Filename: name}
-		if root.Get("title") == nil {
-			options.Kind = "document" // The file's name is no part of the schema.
-		}
-		if source, err = importer.Schema(source, options); err != nil {
-			return nil, err
-		}
+// alreadyRead keeps the loader from reading a file again, which may be a pipe.
+type alreadyRead struct {
+	spec.FileSystem
+	name   string
+	source []byte
+}
+
+func (f alreadyRead) ReadFile(name string) ([]byte, error) {
+	if name == f.name {
+		return f.source, nil
+	}
+	return f.FileSystem.ReadFile(name)
+}
+
+func isSchema(name string, source []byte) bool {
+	if root, err := jsontree.Parse(string(source)); err == nil {
+		return root.Get("envgen") == nil && root.Get("kinds") == nil
+	}
+	looksLikeSpec := bytes.Contains(source, []byte(`"kinds"`)) || bytes.Contains(source, []byte(`"envgen"`))
+	return strings.EqualFold(filepath.Ext(name), ".json") && !looksLikeSpec
+}
+
+func parseSchema(name string, source []byte) (*Version, error) {
+	root, _ := jsontree.Parse(string(source)) // The importer reports what is no JSON.
+	options := importer.Options{Filename: name}
+	if root.Get("title") == nil {
+		options.Kind = "document" // The file's name is no part of the schema.
+	}
+	source, err := importer.Schema(source, options)
+	if err != nil {
+		return nil, err
 	}
 	s, err := spec.Parse(name, source)
 	if err != nil {
 		return nil, err
 	}
-	return &Version{Spec: s, Imported: isSchema, schema: root}, nil
+	return &Version{Spec: s, Imported: true, schema: root}, nil
 }
 
 // Compare compares two specs, or two schemas.
@@ -82,17 +105,17 @@ func Compare(before, after *Version) (*diff.Report, error) {
 	return report, nil
 }
 
-// VersionLine returns the line of the file that states the version, or else 1.
-func (v *Version) VersionLine() int {
-	if v.Imported {
-		return 1
+// VersionPlace returns the line of the file that states the version, or else its first.
+func (v *Version) VersionPlace() spec.Position {
+	if v.Imported || v.VersionPosition.File != v.Path {
+		return spec.Position{File: v.Path, Line: 1}
 	}
-	return v.VersionPosition.Line
+	return v.VersionPosition
 }
 
-// Line returns the line of the newer file that a change is about: for something removed, that of
-// what held it.
-func (v *Version) Line(change diff.Change) int {
+// Place returns the file and the line of the newer version that a change is about: for something
+// removed, those of what held it.
+func (v *Version) Place(change diff.Change) spec.Position {
 	at := diffnode.New(change)
 	nodes := []any{at.Rule, at.Member}
 	switch {
@@ -102,11 +125,11 @@ func (v *Version) Line(change diff.Change) int {
 		nodes = append(nodes, at.Type)
 	}
 	for _, node := range append(nodes, at.Field, at.Kind) {
-		if line := v.Position(node).Line; line > 0 && !v.Imported {
-			return line
+		if position := v.Position(node); position.Line > 0 && !v.Imported {
+			return position
 		}
 	}
-	return v.VersionLine()
+	return v.VersionPlace()
 }
 
 // aboutField holds the sorts of change that are written where a type is used, not where it is declared.

@@ -9,9 +9,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/revisions"
 	"github.com/envgen/envgen/internal/git/gitrepo"
-	"github.com/envgen/envgen/internal/git/gogit"
 	"github.com/envgen/envgen/internal/system/textfile"
+	"github.com/envgen/envgen/spec"
 )
 
 // AtRevision reads a file of the worktree as it was at a git revision.
@@ -20,14 +21,8 @@ func AtRevision(ctx context.Context, path, revision string) (*Version, error) {
 	if err != nil {
 		return nil, err
 	}
-	var content bytes.Buffer
-	err = gogit.FileAt(ctx, at, revision, relative, &content)
-	// Even "not found" may be go-git's fault, as in a partial clone.
-	askedGit := err != nil && gitrepo.OnPath()
-	if askedGit {
-		content.Reset()
-		err = gitrepo.Program{}.FileAt(ctx, at, revision, relative, &content)
-	}
+	files := revisions.At(ctx, at, revision)
+	content, err := files.ReadFile(relative)
 	switch {
 	case errors.Is(err, gitrepo.ErrNoRevision) && at.IsShallow():
 		return nil, fmt.Errorf("this shallow clone does not have %s; get it with: %s", revision, fetchFor(revision))
@@ -35,16 +30,25 @@ func AtRevision(ctx context.Context, path, revision string) (*Version, error) {
 		return nil, fmt.Errorf("%s names no commit in %s; check the name, or fetch it", revision, at.Top)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s has no file %s, so there is nothing to compare with; if it has moved, give diff the old and the new file", revision, relative)
-	case err != nil && askedGit:
+	case err != nil && gitrepo.OnPath():
 		return nil, err
 	case err != nil:
 		return nil, fmt.Errorf("reading %s in %s needs git on PATH: %w", revision, at.Top, err)
 	}
-	source, err := textfile.Read(&content, maxBytes)
+	source, err := textfile.Read(bytes.NewReader(content), maxBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s:%s: %w", revision, relative, err)
 	}
-	return parse(revision+":"+relative, source)
+	label := revision + ":" + relative
+	if isSchema(relative, source) {
+		return parseSchema(label, source)
+	}
+	s, err := spec.LoadFrom(alreadyRead{files, relative, source}, relative)
+	if err != nil {
+		return nil, revisions.Label(err, revision)
+	}
+	s.Path = label
+	return &Version{Spec: s}, nil
 }
 
 var (
