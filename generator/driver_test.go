@@ -32,7 +32,12 @@ type outcome struct {
 	// Decoded and Parsed are the values encoded again, and Again is Decoded after one more round.
 	Decoded, Parsed, Again, EncodeError string
 	Predicates                          map[string]bool
+	// Sample and Schema are set only for the text about.
+	Sample, Schema string
 }
+
+// about is the text of a trial that asks for what the package says about a kind.
+const about = "about"
 
 // runGenerated builds the specs' packages, named p0, p1 and so on, in a module of their own, and
 // runs the trials through them.
@@ -51,7 +56,7 @@ func runGenerated(t *testing.T, specs []*spec.Spec, trials []trial) []outcome {
 		must(t, err)
 		fmt.Fprintf(&imports, "\t%s \"driver/%[1]s\"\n", name)
 		for _, kind := range s.Kinds {
-			fmt.Fprintf(&kinds, "\tadd(%q, %[1]s.%sKind)\n", name, kind.Type.Ref)
+			fmt.Fprintf(&kinds, "\tadd(%q, %[1]s.%sKind, %[1]s.Sample%[2]s)\n", name, kind.Type.Ref)
 		}
 	}
 	driver, err := os.ReadFile("testdata/driver.go.txt")
@@ -81,7 +86,7 @@ func runGenerated(t *testing.T, specs []*spec.Spec, trials []trial) []outcome {
 	return outcomes
 }
 
-// holdToGofmt matters because the generator lays out its Go without running gofmt.
+// holdToGofmt matters because a long file is formatted in parts.
 func holdToGofmt(t *testing.T, output *generator.Output) {
 	t.Helper()
 	for name, source := range output.Files {

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 )
@@ -48,13 +48,14 @@ func Generate(s *spec.Spec, options Options) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := newJob(s, output.Dir)
+	j := &job{spec: s, dir: output.Dir}
 	files, failures := make([]map[string][]byte, len(chosen)), make([]error, len(chosen))
 	var running sync.WaitGroup
 	for i, settings := range chosen {
 		running.Go(func() { files[i], failures[i] = targets[settings.Name].generate(j, settings, folderOf(settings)) })
 	}
 	running.Wait()
+	output.Warnings = j.warnings
 	if err := cmp.Or(failures...); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,8 @@ type Output struct {
 	Dir string
 	// Files has each file's content by its slash-separated path from Dir.
 	Files map[string][]byte
+	// Warnings says which kinds were left out of a provider's dialect, and why.
+	Warnings []string
 
 	spec  *spec.Spec
 	owned []ownedFiles

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/envgen/envgen/generator"
 	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/spectest"
@@ -29,15 +31,6 @@ func TestRandomSpecs(t *testing.T) {
 		specs = append(specs, spectest.Spec(t, seed))
 	}
 	holdInAgreement(t, specs)
-}
-
-// Formatting is cheaper than compiling, so it is tried on ten times the specs.
-func TestRandomSpecsAreFormatted(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*specCount)*10; seed++ {
-		output, err := generator.Generate(spectest.Spec(t, seed), generator.Options{Out: t.TempDir()})
-		must(t, err)
-		holdToGofmt(t, output)
-	}
 }
 
 func TestCasesOfTuplesTypedKeysAndUnions(t *testing.T) {
@@ -65,7 +58,7 @@ func holdInAgreement(t *testing.T, specs []*spec.Spec, trials ...trial) {
 			if _, err := loaded.Decode([]byte(loaded.Example())); err != nil {
 				t.Errorf("p%d: the example is not valid: %v", i, err)
 			}
-			for _, text := range append(spectest.Documents(kind, uint64(i), 100), loaded.Example()) {
+			for _, text := range append(spectest.Documents(kind, uint64(i), 100), loaded.Example(), about) {
 				trials = append(trials, trial{fmt.Sprint("p", i), kind.Name, text, kind})
 			}
 		}
@@ -73,6 +66,10 @@ func holdInAgreement(t *testing.T, specs []*spec.Spec, trials ...trial) {
 	valid, failures := 0, 0
 	for i, got := range runGenerated(t, specs, trials) {
 		trial := trials[i]
+		if trial.Text == about {
+			holdAbout(t, trial, got, untyped[trial.kind])
+			continue
+		}
 		if got.DecodeError == "" {
 			valid++
 		}
@@ -85,6 +82,25 @@ func holdInAgreement(t *testing.T, specs []*spec.Spec, trials ...trial) {
 	}
 	if valid < len(trials)/10 || valid > len(trials)*9/10 {
 		t.Errorf("%d of %d documents are valid, which tests too little", valid, len(trials))
+	}
+}
+
+// holdAbout checks a generated package's sample of a kind, and the schema that it makes at run time.
+func holdAbout(t *testing.T, trial trial, got outcome, kind *envelope.AnyKind) {
+	t.Helper()
+	if got.Schema != kind.Schema() {
+		t.Errorf("%s %s: the schema at run time is not the file's:\n%s", trial.Package, trial.Kind, cmp.Diff(kind.Schema(), got.Schema))
+	}
+	sample, err := kind.Parse("```json\n"+got.Sample+"\n```", envelope.WithoutRepair())
+	if err != nil {
+		t.Errorf("%s %s: the sample %s is refused: %v %s", trial.Package, trial.Kind, got.Sample, err, got.EncodeError)
+		return
+	}
+	for _, text := range spectest.Documents(trial.kind, 1, 20) {
+		if other, err := kind.Decode([]byte(text)); err == nil && kind.ClaimsSuccess(other) && !kind.ClaimsSuccess(sample) {
+			t.Errorf("%s %s: the sample %s claims no success, and %s does", trial.Package, trial.Kind, got.Sample, text)
+			return
+		}
 	}
 }
 

@@ -2,19 +2,20 @@ package generator
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"path"
 	"path/filepath"
-	"sync"
+	"strings"
 
 	"github.com/envgen/envgen/generator/internal/golang"
 	"github.com/envgen/envgen/generator/internal/markdown"
 	"github.com/envgen/envgen/generator/internal/python"
-	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/generator/internal/typescript"
 	"github.com/envgen/envgen/internal/gocode/godir"
+	"github.com/envgen/envgen/internal/gocode/gopkg"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 )
@@ -52,57 +53,57 @@ func fromSpec(generate func(*spec.Spec, spec.Target) (map[string][]byte, error))
 type job struct {
 	spec *spec.Spec
 	dir  string
-	// built keeps each schema from being built once for every target.
-	built map[*shape.Kind]func() (string, error)
+	// warnings come from the schema target alone, so they need no lock.
+	warnings []string
 }
-
-func newJob(s *spec.Spec, dir string) *job {
-	j := &job{spec: s, dir: dir, built: map[*shape.Kind]func() (string, error){}}
-	for _, kind := range s.Kinds {
-		j.built[kind] = sync.OnceValues(func() (string, error) {
-			text, err := Schema(kind, "", "")
-			return string(text), err
-		})
-	}
-	return j
-}
-
-func (j *job) schema(kind *shape.Kind) (string, error) { return j.built[kind]() }
 
 func (j *job) goPackage(settings spec.Target, folder string) (map[string][]byte, error) {
-	existing := godir.Read(filepath.Join(j.dir, folder), j.spec.Name)
+	dir := filepath.Join(j.dir, folder)
+	existing := godir.Read(dir, j.spec.Name)
+	name := cmp.Or(settings.Package, existing.Name)
 	past, err := release.ReadPast(j.spec)
 	if err != nil {
 		return nil, err
 	}
 	return golang.Generate(golang.Package{
-		Name: cmp.Or(settings.Package, existing.Name), HasDoc: existing.HasDoc, Contract: j.spec.Contract, Schema: j.schema, Past: past,
+		Name: name, Path: godir.ImportPath(dir), HasDoc: existing.HasDoc, HandWritten: gopkg.Declared(dir, name),
+		Contract: j.spec.Contract, Past: past,
 	})
 }
 
 func (j *job) schemas(settings spec.Target, _ string) (map[string][]byte, error) {
 	files := map[string][]byte{}
-	var failures []error
 	for _, kind := range j.spec.Kinds {
-		text, err := j.schema(kind)
+		text, err := Schema(kind, "", "")
 		if err != nil {
 			return nil, err
 		}
 		name := kind.Name + ".schema.json"
-		files[name] = []byte(text)
+		files[name] = text
 		for _, dialect := range settings.Dialects {
 			if dialect == schema.Draft2020 {
 				continue
 			}
-			files[path.Join(dialect, name)], err = Schema(kind, dialect, "")
-			failures = append(failures, err)
+			text, err := Schema(kind, dialect, "")
+			if err != nil {
+				j.leaveOut(kind, dialect, err)
+				continue
+			}
+			files[path.Join(dialect, name)] = text
 			if !schema.Marked(dialect) {
 				listing := path.Join(dialect, listingName)
 				files[listing] = appendToListing(files[listing], name)
 			}
 		}
 	}
-	return files, errors.Join(failures...)
+	return files, nil
+}
+
+// leaveOut warns of each reason, a line of the error, for which a dialect cannot express a kind.
+func (j *job) leaveOut(kind *shape.Kind, dialect string, reasons error) {
+	for reason := range strings.SplitSeq(reasons.Error(), "\n") {
+		j.warnings = append(j.warnings, fmt.Sprintf("%s (%s/%s.schema.json is left out)", reason, dialect, kind.Name))
+	}
 }
 
 func (j *job) prompts(spec.Target, string) (map[string][]byte, error) {

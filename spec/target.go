@@ -64,6 +64,7 @@ func (r *settingsReader) readTargets(n *node) {
 			}
 		}
 		r.spec.Targets = append(r.spec.Targets, target)
+		r.spec.Dialects = append(r.spec.Dialects, target.Dialects...)
 	}
 }
 

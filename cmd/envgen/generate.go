@@ -63,6 +63,9 @@ func (f *generateFlags) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	f.warn(cmd, s)
+	for _, warning := range output.Warnings {
+		cmd.PrintErrln("envgen: warning:", terminal.Line(warning))
+	}
 	var changes []generator.Change
 	if f.check {
 		changes, err = output.Check()

@@ -9,7 +9,7 @@ import (
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // If this does not compile, the envgen module in go.mod lacks a gate or an option that this
 // contract uses. Upgrade it.
@@ -17,13 +17,12 @@ const _ = shape.GatesRevision2
 
 // The contract that this package was generated from.
 const (
-	ContractName = "code"
-
+	ContractName    = "code"
 	ContractVersion = "1.0.0"
 )
 
 // TaskKind is the kind "task", with its schema, prompt, gates and corrections.
-var TaskKind = envelope.NewKind("task", codecOfTask, schemaOfTask)
+var TaskKind = codecOfTask.Kind("task")
 
 // ParseTask finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseTask(reply string) (*Task, error) {
@@ -35,8 +34,17 @@ func DecodeTask(data []byte) (*Task, error) {
 	return TaskKind.Decode(data)
 }
 
+// SampleTask returns a small valid envelope that claims success, for a test's fake agent.
+func SampleTask() *Task {
+	return codecOfTask.Sample(`{
+  "status": "success",
+  "summary": "sample summary",
+  "type": "fix"
+}`)
+}
+
 // ReviewKind is the kind "review", with its schema, prompt, gates and corrections.
-var ReviewKind = envelope.NewKind("review", codecOfReview, schemaOfReview)
+var ReviewKind = codecOfReview.Kind("review")
 
 // ParseReview finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseReview(reply string) (*Review, error) {
@@ -46,6 +54,15 @@ func ParseReview(reply string) (*Review, error) {
 // DecodeReview reads one JSON document exactly as the schema says.
 func DecodeReview(data []byte) (*Review, error) {
 	return ReviewKind.Decode(data)
+}
+
+// SampleReview returns a small valid envelope that claims success, for a test's fake agent.
+func SampleReview() *Review {
+	return codecOfReview.Sample(`{
+  "status": "success",
+  "summary": "sample summary",
+  "approved": true
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

@@ -2,14 +2,13 @@
 
 package code
 
-// Status is used by the field "status".
+// Status is the type of Task.Status.
 type Status string
 
 // The members of Status.
 const (
 	StatusSuccess Status = "success"
-
-	StatusFail Status = "fail"
+	StatusFail    Status = "fail"
 )
 
 // StatusValues lists every member.
@@ -95,7 +94,7 @@ func NewReview() *Review {
 	return v
 }
 
-// ChangeType is a type of the contract. The sort of change.
+// ChangeType is the type of Task.Type. The sort of change.
 type ChangeType string
 
 // The members of ChangeType.
@@ -148,7 +147,7 @@ func (v ChangeType) Action() string {
 	return ""
 }
 
-// ChangedTest is a type of the contract.
+// ChangedTest is an item of Task.ChangedTests.
 type ChangedTest struct {
 	// The test's name, as the runner prints it.
 	Name string `json:"name"`
@@ -157,7 +156,7 @@ type ChangedTest struct {
 	Reason string `json:"reason"`
 }
 
-// Finding is a type of the contract.
+// Finding is an item of Review.Findings.
 type Finding struct {
 	Severity Severity `json:"severity"`
 
@@ -174,7 +173,7 @@ type Finding struct {
 	Comment string `json:"comment"`
 }
 
-// Severity is a type of the contract. What the finding means for the verdict.
+// Severity is the type of Finding.Severity. What the finding means for the verdict.
 type Severity string
 
 // The members of Severity.

@@ -6,17 +6,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "dispatch"
-
+	ContractName    = "dispatch"
 	ContractVersion = "2.1.0"
 )
 
 // DispatchKind is the kind "sub-agent.dispatch", with its schema, prompt, gates and corrections.
-var DispatchKind = envelope.NewKind("sub-agent.dispatch", codecOfDispatch, schemaOfDispatch)
+var DispatchKind = codecOfDispatch.Kind("sub-agent.dispatch")
 
 // ParseDispatch finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseDispatch(reply string) (*Dispatch, error) {
@@ -28,9 +27,34 @@ func DecodeDispatch(data []byte) (*Dispatch, error) {
 	return DispatchKind.Decode(data)
 }
 
+// SampleDispatch returns a small valid envelope, for a test's fake agent.
+func SampleDispatch() *Dispatch {
+	return codecOfDispatch.Sample(`{
+  "envelopeVersion": "2.1.0",
+  "role": "sample role",
+  "ide": "sample ide",
+  "originalPromptSize": 0,
+  "promptSize": 0,
+  "toolCall": {
+    "name": "sample name",
+    "args": {}
+  },
+  "dispatchRecordPath": "sample dispatchRecordPath",
+  "batchId": "sample batchId",
+  "dispatchedInBatch": 0,
+  "forcedAt": "2025-01-31T09:30:00Z",
+  "contextImpact": {
+    "promptBytes": 0,
+    "artifactBytes": 0,
+    "totalBytes": 0
+  },
+  "artifactMetas": []
+}`)
+}
+
 // DAGDispatchKind is the kind "sub-agent.dispatch-from-dag", with its schema, prompt, gates and
 // corrections.
-var DAGDispatchKind = envelope.NewKind("sub-agent.dispatch-from-dag", codecOfDAGDispatch, schemaOfDAGDispatch)
+var DAGDispatchKind = codecOfDAGDispatch.Kind("sub-agent.dispatch-from-dag")
 
 // ParseDAGDispatch finds the envelope in an agent's reply, repairs harmless slips and validates
 // it.
@@ -43,8 +67,39 @@ func DecodeDAGDispatch(data []byte) (*DAGDispatch, error) {
 	return DAGDispatchKind.Decode(data)
 }
 
+// SampleDAGDispatch returns a small valid envelope, for a test's fake agent.
+func SampleDAGDispatch() *DAGDispatch {
+	return codecOfDAGDispatch.Sample(`{
+  "envelopeVersion": "2.1.0",
+  "role": "sample role",
+  "ide": "sample ide",
+  "originalPromptSize": 0,
+  "promptSize": 0,
+  "toolCall": {
+    "name": "sample name",
+    "args": {}
+  },
+  "dispatchRecordPath": "sample dispatchRecordPath",
+  "batchId": "sample batchId",
+  "dispatchedInBatch": 0,
+  "forcedAt": "2025-01-31T09:30:00Z",
+  "contextImpact": {
+    "promptBytes": 0,
+    "artifactBytes": 0,
+    "totalBytes": 0
+  },
+  "artifactMetas": [],
+  "fromDag": "sample fromDag",
+  "dispatchCount": 0,
+  "levelsTotal": 0,
+  "firstLevel": [],
+  "toolCalls": [],
+  "existingContractCount": 0
+}`)
+}
+
 // HeartbeatKind is the kind "sub-agent.heartbeat", with its schema, prompt, gates and corrections.
-var HeartbeatKind = envelope.NewKind("sub-agent.heartbeat", codecOfHeartbeat, schemaOfHeartbeat)
+var HeartbeatKind = codecOfHeartbeat.Kind("sub-agent.heartbeat")
 
 // ParseHeartbeat finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseHeartbeat(reply string) (*Heartbeat, error) {
@@ -56,8 +111,20 @@ func DecodeHeartbeat(data []byte) (*Heartbeat, error) {
 	return HeartbeatKind.Decode(data)
 }
 
+// SampleHeartbeat returns a small valid envelope, for a test's fake agent.
+func SampleHeartbeat() *Heartbeat {
+	return codecOfHeartbeat.Sample(`{
+  "envelopeVersion": "2.1.0",
+  "recordPath": "sample recordPath",
+  "heartbeatCount": 0,
+  "lastBeatAt": "2025-01-31T09:30:00Z",
+  "status": "queued",
+  "truncated": true
+}`)
+}
+
 // ShareKind is the kind "sub-agent.share", with its schema, prompt, gates and corrections.
-var ShareKind = envelope.NewKind("sub-agent.share", codecOfShare, schemaOfShare)
+var ShareKind = codecOfShare.Kind("sub-agent.share")
 
 // ParseShare finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseShare(reply string) (*Share, error) {
@@ -69,9 +136,23 @@ func DecodeShare(data []byte) (*Share, error) {
 	return ShareKind.Decode(data)
 }
 
+// SampleShare returns a small valid envelope, for a test's fake agent.
+func SampleShare() *Share {
+	return codecOfShare.Sample(`{
+  "envelopeVersion": "2.1.0",
+  "ok": true,
+  "batchId": "sample batchId",
+  "entryKey": "sample entryKey",
+  "writtenAt": "2025-01-31T09:30:00Z",
+  "channelSize": 0,
+  "lastWriteWins": true,
+  "valueSize": 0
+}`)
+}
+
 // SharedReadKind is the kind "sub-agent.shared-read", with its schema, prompt, gates and
 // corrections.
-var SharedReadKind = envelope.NewKind("sub-agent.shared-read", codecOfSharedRead, schemaOfSharedRead)
+var SharedReadKind = codecOfSharedRead.Kind("sub-agent.shared-read")
 
 // ParseSharedRead finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseSharedRead(reply string) (*SharedRead, error) {
@@ -83,8 +164,21 @@ func DecodeSharedRead(data []byte) (*SharedRead, error) {
 	return SharedReadKind.Decode(data)
 }
 
+// SampleSharedRead returns a small valid envelope, for a test's fake agent.
+func SampleSharedRead() *SharedRead {
+	return codecOfSharedRead.Sample(`{
+  "envelopeVersion": "2.1.0",
+  "ok": true,
+  "batchId": "sample batchId",
+  "entries": {},
+  "totalEntries": 0,
+  "channelSize": 0,
+  "updatedAt": "2025-01-31T09:30:00Z"
+}`)
+}
+
 // AwaitKind is the kind "sub-agent.await", with its schema, prompt, gates and corrections.
-var AwaitKind = envelope.NewKind("sub-agent.await", codecOfAwait, schemaOfAwait)
+var AwaitKind = codecOfAwait.Kind("sub-agent.await")
 
 // ParseAwait finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseAwait(reply string) (*Await, error) {
@@ -94,6 +188,23 @@ func ParseAwait(reply string) (*Await, error) {
 // DecodeAwait reads one JSON document exactly as the schema says.
 func DecodeAwait(data []byte) (*Await, error) {
 	return AwaitKind.Decode(data)
+}
+
+// SampleAwait returns a small valid envelope, for a test's fake agent.
+func SampleAwait() *Await {
+	return codecOfAwait.Sample(`{
+  "envelopeVersion": "2.1.0",
+  "batchId": "sample batchId",
+  "ide": "sample ide",
+  "results": [],
+  "summary": {
+    "total": 0,
+    "done": 0,
+    "failed": 0,
+    "cancelled": 0,
+    "timeout": 0
+  }
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

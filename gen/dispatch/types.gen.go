@@ -47,13 +47,16 @@ type Dispatch struct {
 	ArtifactMetas []ArtifactMeta `json:"artifactMetas"`
 }
 
-// DispatchContextImpact is used by the field "contextImpact".
+// NewDispatch returns a value to fill in.
+func NewDispatch() *Dispatch {
+	return new(Dispatch)
+}
+
+// DispatchContextImpact is the type of Dispatch.ContextImpact.
 type DispatchContextImpact struct {
-	PromptBytes Bytes `json:"promptBytes"`
-
+	PromptBytes   Bytes `json:"promptBytes"`
 	ArtifactBytes Bytes `json:"artifactBytes"`
-
-	TotalBytes Bytes `json:"totalBytes"`
+	TotalBytes    Bytes `json:"totalBytes"`
 }
 
 // DAGDispatch is the envelope of the kind "sub-agent.dispatch-from-dag".
@@ -113,40 +116,42 @@ type DAGDispatch struct {
 	ExistingContractCount Count `json:"existingContractCount"`
 }
 
+// NewDAGDispatch returns a value to fill in.
+func NewDAGDispatch() *DAGDispatch {
+	return new(DAGDispatch)
+}
+
 // Heartbeat is the envelope of the kind "sub-agent.heartbeat".
 type Heartbeat struct {
 	// A reader refuses a major version above its own. Encoding fills in ContractVersion if it is
 	// empty.
 	EnvelopeVersion string `json:"envelopeVersion"`
 
-	RecordPath string `json:"recordPath"`
-
-	HeartbeatCount Count `json:"heartbeatCount"`
-
-	LastBeatAt *envelope.Timestamp `json:"lastBeatAt"`
-
-	Status HeartbeatStatus `json:"status"`
+	RecordPath     string              `json:"recordPath"`
+	HeartbeatCount Count               `json:"heartbeatCount"`
+	LastBeatAt     *envelope.Timestamp `json:"lastBeatAt"`
+	Status         HeartbeatStatus     `json:"status"`
 
 	// Whether old heartbeats were dropped to stay at 100.
 	Truncated bool `json:"truncated"`
 }
 
-// HeartbeatStatus is used by the field "status".
+// NewHeartbeat returns a value to fill in.
+func NewHeartbeat() *Heartbeat {
+	return new(Heartbeat)
+}
+
+// HeartbeatStatus is the type of Heartbeat.Status.
 type HeartbeatStatus string
 
 // The members of HeartbeatStatus.
 const (
-	HeartbeatStatusQueued HeartbeatStatus = "queued"
-
-	HeartbeatStatusRunning HeartbeatStatus = "running"
-
+	HeartbeatStatusQueued     HeartbeatStatus = "queued"
+	HeartbeatStatusRunning    HeartbeatStatus = "running"
 	HeartbeatStatusFinalizing HeartbeatStatus = "finalizing"
-
-	HeartbeatStatusDone HeartbeatStatus = "done"
-
-	HeartbeatStatusFailed HeartbeatStatus = "failed"
-
-	HeartbeatStatusStale HeartbeatStatus = "stale"
+	HeartbeatStatusDone       HeartbeatStatus = "done"
+	HeartbeatStatusFailed     HeartbeatStatus = "failed"
+	HeartbeatStatusStale      HeartbeatStatus = "stale"
 )
 
 // HeartbeatStatusValues lists every member.
@@ -194,10 +199,8 @@ type Share struct {
 	// Allowed: true.
 	OK bool `json:"ok"`
 
-	BatchID string `json:"batchId"`
-
-	EntryKey string `json:"entryKey"`
-
+	BatchID   string             `json:"batchId"`
+	EntryKey  string             `json:"entryKey"`
 	WrittenAt envelope.Timestamp `json:"writtenAt"`
 
 	// The channel file after this write.
@@ -251,65 +254,54 @@ type Await struct {
 	// empty.
 	EnvelopeVersion string `json:"envelopeVersion"`
 
-	BatchID string `json:"batchId"`
-
-	IDE string `json:"ide"`
-
+	BatchID string        `json:"batchId"`
+	IDE     string        `json:"ide"`
 	Results []BatchResult `json:"results"`
-
-	Summary AwaitSummary `json:"summary"`
+	Summary AwaitSummary  `json:"summary"`
 }
 
-// AwaitSummary is used by the field "summary".
+// NewAwait returns a value to fill in.
+func NewAwait() *Await {
+	return new(Await)
+}
+
+// AwaitSummary is the type of Await.Summary.
 type AwaitSummary struct {
-	Total Count `json:"total"`
-
-	Done Count `json:"done"`
-
-	Failed Count `json:"failed"`
-
+	Total     Count `json:"total"`
+	Done      Count `json:"done"`
+	Failed    Count `json:"failed"`
 	Cancelled Count `json:"cancelled"`
-
-	Timeout Count `json:"timeout"`
+	Timeout   Count `json:"timeout"`
 }
 
-// Bytes is a type of the contract.
+// Bytes is the type of Dispatch.OriginalPromptSize.
 type Bytes = int64
 
-// Count is a type of the contract.
+// Count is the type of Dispatch.DispatchedInBatch.
 type Count = int64
 
-// ToolCall is a type of the contract.
+// ToolCall is the type of Dispatch.ToolCall.
 type ToolCall struct {
-	Name string `json:"name"`
-
-	Args map[string]json.RawMessage `json:"args"`
-
-	ToolCallVersion envelope.Optional[string] `json:"toolCallVersion,omitzero"`
+	Name            string                     `json:"name"`
+	Args            map[string]json.RawMessage `json:"args"`
+	ToolCallVersion envelope.Optional[string]  `json:"toolCallVersion,omitzero"`
 }
 
-// ArtifactMeta is a type of the contract.
+// ArtifactMeta is an item of Dispatch.ArtifactMetas.
 type ArtifactMeta struct {
-	Path string `json:"path"`
-
-	Size Bytes `json:"size"`
-
-	SHA256 string `json:"sha256"`
-
+	Path   string             `json:"path"`
+	Size   Bytes              `json:"size"`
+	SHA256 string             `json:"sha256"`
 	Status ArtifactMetaStatus `json:"status"`
 
 	// Allowed: false.
 	ContentInlined bool `json:"contentInlined"`
 
-	Summary *string `json:"summary"`
-
+	Summary   *string            `json:"summary"`
 	WrittenAt envelope.Timestamp `json:"writtenAt"`
-
-	Rid string `json:"rid"`
-
-	Role string `json:"role"`
-
-	Idx Count `json:"idx"`
+	Rid       string             `json:"rid"`
+	Role      string             `json:"role"`
+	Idx       Count              `json:"idx"`
 }
 
 // NewArtifactMeta returns a value with its constants and defaults set.
@@ -318,18 +310,15 @@ func NewArtifactMeta() *ArtifactMeta {
 	return v
 }
 
-// ArtifactMetaStatus is used by the field "status".
+// ArtifactMetaStatus is the type of ArtifactMeta.Status.
 type ArtifactMetaStatus string
 
 // The members of ArtifactMetaStatus.
 const (
-	ArtifactMetaStatusCreated ArtifactMetaStatus = "created"
-
+	ArtifactMetaStatusCreated   ArtifactMetaStatus = "created"
 	ArtifactMetaStatusFinalized ArtifactMetaStatus = "finalized"
-
-	ArtifactMetaStatusPartial ArtifactMetaStatus = "partial"
-
-	ArtifactMetaStatusFailed ArtifactMetaStatus = "failed"
+	ArtifactMetaStatusPartial   ArtifactMetaStatus = "partial"
+	ArtifactMetaStatusFailed    ArtifactMetaStatus = "failed"
 )
 
 // ArtifactMetaStatusValues lists every member.
@@ -364,20 +353,16 @@ func (v ArtifactMetaStatus) Action() string {
 	return ""
 }
 
-// ChannelEntry is a type of the contract.
+// ChannelEntry is a value of SharedRead.Entries.
 type ChannelEntry struct {
 	// Allowed: 1.
 	Version int64 `json:"version"`
 
-	At envelope.Timestamp `json:"at"`
-
-	From string `json:"from"`
-
-	Key string `json:"key"`
-
-	Value map[string]json.RawMessage `json:"value"`
-
-	ValueSize Bytes `json:"valueSize"`
+	At        envelope.Timestamp         `json:"at"`
+	From      string                     `json:"from"`
+	Key       string                     `json:"key"`
+	Value     map[string]json.RawMessage `json:"value"`
+	ValueSize Bytes                      `json:"valueSize"`
 }
 
 // NewChannelEntry returns a value with its constants and defaults set.
@@ -387,31 +372,24 @@ func NewChannelEntry() *ChannelEntry {
 	return v
 }
 
-// BatchResult is a type of the contract.
+// BatchResult is an item of Await.Results.
 type BatchResult struct {
-	DispatchIndex Count `json:"dispatchIndex"`
-
-	RecordPath string `json:"recordPath"`
-
-	Status BatchResultStatus `json:"status"`
-
-	DurationMs float64 `json:"durationMs"`
-
-	Note *string `json:"note"`
+	DispatchIndex Count             `json:"dispatchIndex"`
+	RecordPath    string            `json:"recordPath"`
+	Status        BatchResultStatus `json:"status"`
+	DurationMs    float64           `json:"durationMs"`
+	Note          *string           `json:"note"`
 }
 
-// BatchResultStatus is used by the field "status".
+// BatchResultStatus is the type of BatchResult.Status.
 type BatchResultStatus string
 
 // The members of BatchResultStatus.
 const (
-	BatchResultStatusDone BatchResultStatus = "done"
-
-	BatchResultStatusFailed BatchResultStatus = "failed"
-
+	BatchResultStatusDone      BatchResultStatus = "done"
+	BatchResultStatusFailed    BatchResultStatus = "failed"
 	BatchResultStatusCancelled BatchResultStatus = "cancelled"
-
-	BatchResultStatusTimeout BatchResultStatus = "timeout"
+	BatchResultStatusTimeout   BatchResultStatus = "timeout"
 )
 
 // BatchResultStatusValues lists every member.

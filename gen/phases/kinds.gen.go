@@ -6,17 +6,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "phases"
-
+	ContractName    = "phases"
 	ContractVersion = "1.0.0"
 )
 
 // GenericKind is the kind "generic", with its schema, prompt, gates and corrections.
-var GenericKind = envelope.NewKind("generic", codecOfGeneric, schemaOfGeneric)
+var GenericKind = codecOfGeneric.Kind("generic")
 
 // ParseGeneric finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseGeneric(reply string) (*Generic, error) {
@@ -28,8 +27,16 @@ func DecodeGeneric(data []byte) (*Generic, error) {
 	return GenericKind.Decode(data)
 }
 
+// SampleGeneric returns a small valid envelope that claims success, for a test's fake agent.
+func SampleGeneric() *Generic {
+	return codecOfGeneric.Sample(`{
+  "status": "success",
+  "summary": "sample summary"
+}`)
+}
+
 // PlanKind is the kind "plan", with its schema, prompt, gates and corrections.
-var PlanKind = envelope.NewKind("plan", codecOfPlan, schemaOfPlan)
+var PlanKind = codecOfPlan.Kind("plan")
 
 // ParsePlan finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParsePlan(reply string) (*Plan, error) {
@@ -41,8 +48,16 @@ func DecodePlan(data []byte) (*Plan, error) {
 	return PlanKind.Decode(data)
 }
 
+// SamplePlan returns a small valid envelope that claims success, for a test's fake agent.
+func SamplePlan() *Plan {
+	return codecOfPlan.Sample(`{
+  "status": "success",
+  "summary": "sample summary"
+}`)
+}
+
 // BuildKind is the kind "build", with its schema, prompt, gates and corrections.
-var BuildKind = envelope.NewKind("build", codecOfBuild, schemaOfBuild)
+var BuildKind = codecOfBuild.Kind("build")
 
 // ParseBuild finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseBuild(reply string) (*Build, error) {
@@ -54,8 +69,16 @@ func DecodeBuild(data []byte) (*Build, error) {
 	return BuildKind.Decode(data)
 }
 
+// SampleBuild returns a small valid envelope that claims success, for a test's fake agent.
+func SampleBuild() *Build {
+	return codecOfBuild.Sample(`{
+  "status": "success",
+  "summary": "sample summary"
+}`)
+}
+
 // ScoutKind is the kind "scout", with its schema, prompt, gates and corrections.
-var ScoutKind = envelope.NewKind("scout", codecOfScout, schemaOfScout)
+var ScoutKind = codecOfScout.Kind("scout")
 
 // ParseScout finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseScout(reply string) (*Scout, error) {
@@ -67,8 +90,16 @@ func DecodeScout(data []byte) (*Scout, error) {
 	return ScoutKind.Decode(data)
 }
 
+// SampleScout returns a small valid envelope that claims success, for a test's fake agent.
+func SampleScout() *Scout {
+	return codecOfScout.Sample(`{
+  "status": "success",
+  "summary": "sample summary"
+}`)
+}
+
 // ReviewKind is the kind "review", with its schema, prompt, gates and corrections.
-var ReviewKind = envelope.NewKind("review", codecOfReview, schemaOfReview)
+var ReviewKind = codecOfReview.Kind("review")
 
 // ParseReview finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseReview(reply string) (*Review, error) {
@@ -80,8 +111,17 @@ func DecodeReview(data []byte) (*Review, error) {
 	return ReviewKind.Decode(data)
 }
 
+// SampleReview returns a small valid envelope that claims success, for a test's fake agent.
+func SampleReview() *Review {
+	return codecOfReview.Sample(`{
+  "status": "success",
+  "summary": "sample summary",
+  "approved": true
+}`)
+}
+
 // DocumentKind is the kind "document", with its schema, prompt, gates and corrections.
-var DocumentKind = envelope.NewKind("document", codecOfDocument, schemaOfDocument)
+var DocumentKind = codecOfDocument.Kind("document")
 
 // ParseDocument finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseDocument(reply string) (*Document, error) {
@@ -91,6 +131,14 @@ func ParseDocument(reply string) (*Document, error) {
 // DecodeDocument reads one JSON document exactly as the schema says.
 func DecodeDocument(data []byte) (*Document, error) {
 	return DocumentKind.Decode(data)
+}
+
+// SampleDocument returns a small valid envelope that claims success, for a test's fake agent.
+func SampleDocument() *Document {
+	return codecOfDocument.Sample(`{
+  "status": "success",
+  "summary": "sample summary"
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

@@ -2,14 +2,13 @@
 
 package phases
 
-// Status is used by the field "status".
+// Status is the type of Generic.Status.
 type Status string
 
 // The members of Status.
 const (
 	StatusSuccess Status = "success"
-
-	StatusFail Status = "fail"
+	StatusFail    Status = "fail"
 )
 
 // StatusValues lists every member.
@@ -204,7 +203,7 @@ func NewDocument() *Document {
 	return v
 }
 
-// Finding is a type of the contract.
+// Finding is an item of Review.Findings.
 type Finding struct {
 	// What you checked.
 	Requirement string `json:"requirement"`

@@ -6,17 +6,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "workflow"
-
+	ContractName    = "workflow"
 	ContractVersion = "1.0.0"
 )
 
 // TurnKind is the kind "turn", with its schema, prompt, gates and corrections.
-var TurnKind = envelope.NewKind("turn", codecOfTurn, schemaOfTurn)
+var TurnKind = codecOfTurn.Kind("turn")
 
 // ParseTurn finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseTurn(reply string) (*Turn, error) {
@@ -26,6 +25,61 @@ func ParseTurn(reply string) (*Turn, error) {
 // DecodeTurn reads one JSON document exactly as the schema says.
 func DecodeTurn(data []byte) (*Turn, error) {
 	return TurnKind.Decode(data)
+}
+
+// SampleTurn returns a small valid envelope that claims success, for a test's fake agent.
+func SampleTurn() *Turn {
+	return codecOfTurn.Sample(`{
+  "skill": "sample skill",
+  "state": "OK",
+  "summary": "sample summary",
+  "unit": {
+    "type": "feature",
+    "id": "sample id",
+    "issue": 0,
+    "branch": "sample branch"
+  },
+  "phase": {
+    "current": "sample current",
+    "total": 0,
+    "completed": 0
+  },
+  "pr": {
+    "number": 0,
+    "url": "sample url",
+    "head_sha": "sample head_sha",
+    "state": "open",
+    "merge_ready": true,
+    "ci": "green"
+  },
+  "gates": {
+    "verification": "green",
+    "review_pending": true,
+    "audit_pending": true
+  },
+  "findings": {
+    "fix_now": [],
+    "issues_filed": [],
+    "untriaged": 0,
+    "decisions_recorded": 0
+  },
+  "blockers": [],
+  "dependencies": {
+    "unmet": [],
+    "build_order": []
+  },
+  "recommendations": {
+    "product_audit": true,
+    "reason": "sample reason"
+  },
+  "needs_input": null,
+  "next": {
+    "recommended": "sample recommended",
+    "alternatives": [],
+    "tier": "strong"
+  },
+  "detail": {}
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

@@ -24,16 +24,11 @@ type Turn struct {
 	// Progress through a phased feature. The counts are null for a unit done in one pass.
 	Phase TurnPhase `json:"phase"`
 
-	PR TurnPR `json:"pr"`
-
-	Gates TurnGates `json:"gates"`
-
-	Findings TurnFindings `json:"findings"`
-
-	Blockers []Blocker `json:"blockers"`
-
-	Dependencies TurnDependencies `json:"dependencies"`
-
+	PR              TurnPR              `json:"pr"`
+	Gates           TurnGates           `json:"gates"`
+	Findings        TurnFindings        `json:"findings"`
+	Blockers        []Blocker           `json:"blockers"`
+	Dependencies    TurnDependencies    `json:"dependencies"`
 	Recommendations TurnRecommendations `json:"recommendations"`
 
 	// The decision that a person has to make.
@@ -43,6 +38,11 @@ type Turn struct {
 
 	// Whatever else this skill reports.
 	Detail json.RawMessage `json:"detail"`
+}
+
+// NewTurn returns a value to fill in.
+func NewTurn() *Turn {
+	return new(Turn)
 }
 
 // IsRunHalt reports whether state == "HALT" or some blockers[].scope == "run".
@@ -57,7 +57,7 @@ func (v *Turn) IsGatePending() bool {
 	return (v.Gates.ReviewPending != nil && *v.Gates.ReviewPending) || (v.Gates.AuditPending != nil && *v.Gates.AuditPending)
 }
 
-// TurnUnit is used by the field "unit".
+// TurnUnit is the type of Turn.Unit.
 type TurnUnit struct {
 	Type TurnUnitType `json:"type"`
 
@@ -71,18 +71,15 @@ type TurnUnit struct {
 	Branch *string `json:"branch"`
 }
 
-// TurnUnitType is used by the field "type".
+// TurnUnitType is the type of TurnUnit.Type.
 type TurnUnitType string
 
 // The members of TurnUnitType.
 const (
 	TurnUnitTypeFeature TurnUnitType = "feature"
-
-	TurnUnitTypeFix TurnUnitType = "fix"
-
-	TurnUnitTypeDocs TurnUnitType = "docs"
-
-	TurnUnitTypeNone TurnUnitType = "none"
+	TurnUnitTypeFix     TurnUnitType = "fix"
+	TurnUnitTypeDocs    TurnUnitType = "docs"
+	TurnUnitTypeNone    TurnUnitType = "none"
 )
 
 // TurnUnitTypeValues lists every member.
@@ -117,22 +114,19 @@ func (v TurnUnitType) Action() string {
 	return ""
 }
 
-// TurnPhase is used by the field "phase".
+// TurnPhase is the type of Turn.Phase.
 type TurnPhase struct {
 	// The phase just worked, such as P1.
 	Current *string `json:"current"`
 
-	Total *int64 `json:"total"`
-
+	Total     *int64 `json:"total"`
 	Completed *int64 `json:"completed"`
 }
 
-// TurnPR is used by the field "pr".
+// TurnPR is the type of Turn.PR.
 type TurnPR struct {
-	Number *int64 `json:"number"`
-
-	URL *string `json:"url"`
-
+	Number  *int64  `json:"number"`
+	URL     *string `json:"url"`
 	HeadSHA *string `json:"head_sha"`
 
 	// As the forge reports it.
@@ -145,16 +139,14 @@ type TurnPR struct {
 	CI *TurnPRCI `json:"ci"`
 }
 
-// TurnPRState is used by the field "state".
+// TurnPRState is the type of TurnPR.State.
 type TurnPRState string
 
 // The members of TurnPRState.
 const (
-	TurnPRStateOpen TurnPRState = "open"
-
+	TurnPRStateOpen   TurnPRState = "open"
 	TurnPRStateMerged TurnPRState = "merged"
-
-	TurnPRStateNone TurnPRState = "none"
+	TurnPRStateNone   TurnPRState = "none"
 )
 
 // TurnPRStateValues lists every member.
@@ -187,18 +179,15 @@ func (v TurnPRState) Action() string {
 	return ""
 }
 
-// TurnPRCI is used by the field "ci".
+// TurnPRCI is the type of TurnPR.CI.
 type TurnPRCI string
 
 // The members of TurnPRCI.
 const (
-	TurnPRCIGreen TurnPRCI = "green"
-
-	TurnPRCIRed TurnPRCI = "red"
-
+	TurnPRCIGreen   TurnPRCI = "green"
+	TurnPRCIRed     TurnPRCI = "red"
 	TurnPRCIPending TurnPRCI = "pending"
-
-	TurnPRCINone TurnPRCI = "none"
+	TurnPRCINone    TurnPRCI = "none"
 )
 
 // TurnPRCIValues lists every member.
@@ -233,7 +222,7 @@ func (v TurnPRCI) Action() string {
 	return ""
 }
 
-// TurnGates is used by the field "gates".
+// TurnGates is the type of Turn.Gates.
 type TurnGates struct {
 	// The project's type check, tests and build, as last run.
 	Verification *TurnGatesVerification `json:"verification"`
@@ -245,15 +234,13 @@ type TurnGates struct {
 	AuditPending *bool `json:"audit_pending"`
 }
 
-// TurnGatesVerification is used by the field "verification".
+// TurnGatesVerification is the type of TurnGates.Verification.
 type TurnGatesVerification string
 
 // The members of TurnGatesVerification.
 const (
-	TurnGatesVerificationGreen TurnGatesVerification = "green"
-
-	TurnGatesVerificationRed TurnGatesVerification = "red"
-
+	TurnGatesVerificationGreen  TurnGatesVerification = "green"
+	TurnGatesVerificationRed    TurnGatesVerification = "red"
 	TurnGatesVerificationNotRun TurnGatesVerification = "not-run"
 )
 
@@ -287,7 +274,7 @@ func (v TurnGatesVerification) Action() string {
 	return ""
 }
 
-// TurnFindings is used by the field "findings".
+// TurnFindings is the type of Turn.Findings.
 type TurnFindings struct {
 	// To be fixed on this branch before it moves on.
 	FixNow []Finding `json:"fix_now"`
@@ -302,7 +289,7 @@ type TurnFindings struct {
 	DecisionsRecorded int64 `json:"decisions_recorded"`
 }
 
-// TurnDependencies is used by the field "dependencies".
+// TurnDependencies is the type of Turn.Dependencies.
 type TurnDependencies struct {
 	// A roadmap entry or issue that is not done yet.
 	Unmet []string `json:"unmet"`
@@ -311,7 +298,7 @@ type TurnDependencies struct {
 	BuildOrder []string `json:"build_order"`
 }
 
-// TurnRecommendations is used by the field "recommendations".
+// TurnRecommendations is the type of Turn.Recommendations.
 type TurnRecommendations struct {
 	// True when repeated drift puts the product's assumptions in doubt.
 	ProductAudit bool `json:"product_audit"`
@@ -320,7 +307,7 @@ type TurnRecommendations struct {
 	Reason *string `json:"reason"`
 }
 
-// TurnNext is used by the field "next".
+// TurnNext is the type of Turn.Next.
 type TurnNext struct {
 	// The one best command to run next.
 	Recommended string `json:"recommended"`
@@ -332,14 +319,13 @@ type TurnNext struct {
 	Tier TurnNextTier `json:"tier"`
 }
 
-// TurnNextTier is used by the field "tier".
+// TurnNextTier is the type of TurnNext.Tier.
 type TurnNextTier string
 
 // The members of TurnNextTier.
 const (
 	TurnNextTierStrong TurnNextTier = "strong"
-
-	TurnNextTierCheap TurnNextTier = "cheap"
+	TurnNextTierCheap  TurnNextTier = "cheap"
 )
 
 // TurnNextTierValues lists every member.
@@ -370,7 +356,7 @@ func (v TurnNextTier) Action() string {
 	return ""
 }
 
-// State is a type of the contract.
+// State is the type of Turn.State.
 type State string
 
 // The members of State.
@@ -553,16 +539,14 @@ func (v State) Action() string {
 	return ""
 }
 
-// Finding is a type of the contract.
+// Finding is an item of TurnFindings.FixNow.
 type Finding struct {
-	Ref string `json:"ref"`
-
-	Title string `json:"title"`
-
-	File *string `json:"file"`
+	Ref   string  `json:"ref"`
+	Title string  `json:"title"`
+	File  *string `json:"file"`
 }
 
-// Blocker is a type of the contract.
+// Blocker is an item of Turn.Blockers.
 type Blocker struct {
 	Kind BlockerKind `json:"kind"`
 
@@ -576,22 +560,17 @@ type Blocker struct {
 	Detail string `json:"detail"`
 }
 
-// BlockerKind is used by the field "kind".
+// BlockerKind is the type of Blocker.Kind.
 type BlockerKind string
 
 // The members of BlockerKind.
 const (
-	BlockerKindDependency BlockerKind = "dependency"
-
-	BlockerKindIssue BlockerKind = "issue"
-
-	BlockerKindGate BlockerKind = "gate"
-
+	BlockerKindDependency    BlockerKind = "dependency"
+	BlockerKindIssue         BlockerKind = "issue"
+	BlockerKindGate          BlockerKind = "gate"
 	BlockerKindMergeConflict BlockerKind = "merge-conflict"
-
-	BlockerKindSubstrate BlockerKind = "substrate"
-
-	BlockerKindInput BlockerKind = "input"
+	BlockerKindSubstrate     BlockerKind = "substrate"
+	BlockerKindInput         BlockerKind = "input"
 )
 
 // BlockerKindValues lists every member.
@@ -630,14 +609,13 @@ func (v BlockerKind) Action() string {
 	return ""
 }
 
-// BlockerScope is used by the field "scope".
+// BlockerScope is the type of Blocker.Scope.
 type BlockerScope string
 
 // The members of BlockerScope.
 const (
 	BlockerScopeUnit BlockerScope = "unit"
-
-	BlockerScopeRun BlockerScope = "run"
+	BlockerScopeRun  BlockerScope = "run"
 )
 
 // BlockerScopeValues lists every member.
@@ -668,7 +646,7 @@ func (v BlockerScope) Action() string {
 	return ""
 }
 
-// Question is a type of the contract.
+// Question is the type of Turn.NeedsInput.
 type Question struct {
 	Question string `json:"question"`
 

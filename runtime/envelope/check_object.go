@@ -92,7 +92,7 @@ func (c *checker) rules(t *shape.Type, object *Document, faulty []string) {
 		for _, step := range place {
 			c.trail.Key(step.Key)
 		}
-		if rule.Name == expectedValue {
+		if rule.Name == shape.ExpectedValue {
 			c.problem("expected_value", func() string {
 				return "got " + quoteAll(place.Select(object)) + "; expected exactly " + broken.Values.String()
 			})

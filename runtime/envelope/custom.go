@@ -32,9 +32,9 @@ type CustomField struct {
 // WithFields returns a kind whose schema, prompt and parser also know the given fields. Their values
 // are in Reading.Custom. A name that an existing field has, or nearly has, is an error.
 func (k *Kind[T]) WithFields(fields ...CustomField) (*Kind[T], error) {
-	kind, schema := k.editable()
+	kind := k.editable()
 	for _, custom := range fields {
-		field, example, property, err := custom.describe()
+		field, example, err := custom.describe()
 		if err != nil {
 			return nil, err
 		}
@@ -47,28 +47,20 @@ func (k *Kind[T]) WithFields(fields ...CustomField) (*Kind[T], error) {
 		}
 		kind.Type = extendObjects(kind.Type, func(object *shape.Type) { object.Fields = append(object.Fields, field) })
 		kind.Example.Set(field.Key, example)
-		for _, object := range schemaObjects(schema) {
-			child(object, "properties", jsontree.Object).Set(field.Key, property)
-			if custom.Required {
-				required := child(object, "required", jsontree.Array)
-				required.Items = append(required.Items, jsontree.NewString(field.Key))
-			}
-		}
 	}
-	extended := k.edited(kind, schema)
+	extended := k.edited(kind)
 	extended.custom = slices.Concat(k.custom, fields)
 	return extended, nil
 }
 
-// describe returns the field, its example and its JSON Schema.
-func (c CustomField) describe() (field *shape.Field, example, schema *Document, err error) {
+// describe returns the field and its example.
+func (c CustomField) describe() (field *shape.Field, example *Document, err error) {
 	if strings.TrimSpace(c.Name) != c.Name || c.Name == "" || !utf8.ValidString(c.Name+" "+c.Description) {
-		return nil, nil, nil, fmt.Errorf("custom field %q needs a name without spaces at its ends, and text in UTF-8", c.Name)
+		return nil, nil, fmt.Errorf("custom field %q needs a name without spaces at its ends, and text in UTF-8", c.Name)
 	}
 	text := &shape.Type{Form: shape.String}
 	field = &shape.Field{Key: c.Name, Doc: c.Description, Optional: !c.Required}
 	placeholder := jsontree.NewString(field.Placeholder(text))
-	schema = pair("type", jsontree.NewString(string(c.Type)))
 	switch c.Type {
 	case CustomString:
 		field.Type, example = text, placeholder
@@ -78,15 +70,10 @@ func (c CustomField) describe() (field *shape.Field, example, schema *Document, 
 		field.Type, example = &shape.Type{Form: shape.Bool}, jsontree.NewBool(false)
 	case CustomStrings:
 		field.Type, example = &shape.Type{Form: shape.List, Elem: text}, jsontree.NewArray(placeholder)
-		schema = pair("type", jsontree.NewString("array"))
-		schema.Set("items", pair("type", jsontree.NewString("string")))
 	default:
-		return nil, nil, nil, fmt.Errorf("custom field %q has the type %q; use string, number, boolean or string[]", c.Name, c.Type)
+		return nil, nil, fmt.Errorf("custom field %q has the type %q; use string, number, boolean or string[]", c.Name, c.Type)
 	}
-	if c.Description != "" {
-		schema.Set("description", jsontree.NewString(c.Description))
-	}
-	return field, example, schema, nil
+	return field, example, nil
 }
 
 // CustomValues holds the values of a kind's custom fields. Each method reports false for a field

@@ -1,28 +1,23 @@
 package envelope
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// editable returns copies of the kind and its schema for WithFields and Expect to change. The
-// schema is nil if the kind has none.
-func (k *Kind[T]) editable() (*shape.Kind, *Document) {
+// editable returns a copy of the kind for WithFields, Expect and WithChoices to change.
+func (k *Kind[T]) editable() *shape.Kind {
 	kind := *k.load().Kind
 	kind.Example = kind.Example.Clone()
-	schema, _ := (&jsontree.Reader{MaxDepth: unlimited.maxDepth}).ReadAll(k.schema)
-	return &kind, schema
+	return &kind
 }
 
-func (k *Kind[T]) edited(kind *shape.Kind, schema *Document) *Kind[T] {
+func (k *Kind[T]) edited(kind *shape.Kind) *Kind[T] {
 	extended := *k
-	extended.extended, extended.load = true, lazily(func() *shape.Kind { return kind })
-	if schema != nil {
-		extended.schema = schema.Indent() + "\n"
-	}
+	extended.extended = true
+	extended.schema = ""
+	extended.load = lazily(func() *shape.Kind { return kind })
 	return &extended
 }
 
@@ -40,27 +35,4 @@ func extendObjects(t *shape.Type, edit func(object *shape.Type)) *shape.Type {
 		root.Members[i] = &member
 	}
 	return shape.RefTo(&root)
-}
-
-// schemaObjects is Type.Objects for a kind's schema.
-func schemaObjects(schema *Document) []*Document {
-	switch members := cmp.Or(schema.Get("oneOf"), schema.Get("anyOf")); {
-	case members != nil:
-		return members.Items
-	case schema != nil:
-		return []*Document{schema}
-	}
-	return nil
-}
-
-// child returns the value of a key, which it adds if need be.
-func child(object *Document, key string, jsonType jsontree.Type) *Document {
-	if object.Get(key) == nil {
-		object.Set(key, &Document{Type: jsonType})
-	}
-	return object.Get(key)
-}
-
-func pair(key string, value *Document) *Document {
-	return jsontree.NewObject(jsontree.Member{Key: key, Value: value})
 }

@@ -16,6 +16,7 @@ import (
 const (
 	SupportsGeneratedCodeV1 = true
 	SupportsGeneratedCodeV2 = true
+	SupportsGeneratedCodeV3 = true
 )
 
 // Description is for generated code: a contract, read from its JSON when it is first needed.
@@ -66,10 +67,22 @@ type Codec[T any] struct {
 	Encode   func(*wire.Encoder, T)
 }
 
-// NewKind is for generated code.
+// Kind returns the contract's kind whose envelopes are of type T.
+func (c Codec[T]) Kind(name string) *Kind[T] { return NewKind(name, c, "") }
+
+// NewKind is for generated code that brings its schema along.
 func NewKind[T any](name string, codec Codec[T], schema string) *Kind[T] {
 	load := lazily(func() *shape.Kind { return codec.Contract.Contract().Kind(name) })
 	return &Kind[T]{definition{name: name, schema: schema, load: load}, codec}
+}
+
+// Sample reads a document that the generator has found valid.
+func (c Codec[T]) Sample(text string) *T {
+	value, err := c.decode(c.GoName, []byte(text), unlimited)
+	if err != nil {
+		panic("envgen: generated code was edited: " + err.Error())
+	}
+	return value
 }
 
 // Marshal writes v if it is valid.

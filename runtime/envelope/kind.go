@@ -23,10 +23,12 @@ type AnyKind = Kind[Document]
 
 // definition is the part of a Kind that does not depend on its Go type.
 type definition struct {
-	name, schema string
+	name string
+	// schema is empty if it is to be made from the shape.
+	schema string
 	// load is lazy, so that a program pays only for the kinds that it uses.
 	load func() *loaded
-	// extended is set once custom fields or expected values have made the generated decoder out of date.
+	// extended is set once custom fields, expected values or choices have made the generated decoder out of date.
 	extended   bool
 	custom     []CustomField
 	correction func(refusal *Error, shape string) string
@@ -65,7 +67,8 @@ func eachString(t *shape.Type, visit func(*shape.Type), seen map[*shape.Type]boo
 	}
 }
 
-// FromShape returns the kind of a spec that was loaded at run time. The schema is what Schema returns.
+// FromShape returns the kind of a spec that was loaded at run time. The schema is what Schema returns,
+// and is made from the kind if it is empty.
 func FromShape(kind *shape.Kind, schema string) *AnyKind {
 	return &AnyKind{definition: definition{name: kind.Name, schema: schema, load: lazily(func() *shape.Kind { return kind })}}
 }
@@ -75,9 +78,6 @@ func (k *Kind[T]) Name() string { return k.name }
 
 // Doc returns the kind's doc.
 func (k *Kind[T]) Doc() string { return k.load().Doc }
-
-// Schema returns the kind's JSON Schema, in draft 2020-12.
-func (k *Kind[T]) Schema() string { return k.schema }
 
 // Example returns the valid document that the prompt shows.
 func (k *Kind[T]) Example() string { return k.load().Example.Indent() }

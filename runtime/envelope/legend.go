@@ -174,7 +174,7 @@ func (l *legend) further(t *shape.Type, path, indent string) {
 
 func (l *legend) addRules(t *shape.Type, lead string) {
 	for _, rule := range t.Rules {
-		if rule.Name == expectedValue {
+		if rule.Name == shape.ExpectedValue {
 			l.rules = append(l.rules, "- "+rule.Require.Path.String()+" must be exactly "+printable(rule.Require.Values.String())+".")
 		} else {
 			l.rules = append(l.rules, strings.TrimSpace("- "+lead+printable(rule.String())+". "+sentence(rule.Hint)))

@@ -2,6 +2,8 @@ package envelope
 
 import (
 	"encoding/json"
+	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -25,6 +27,29 @@ func (o Optional[T]) Or(fallback T) T {
 		return o.Value
 	}
 	return fallback
+}
+
+// Format prints the value as package fmt would print it alone, or what it points to, and nothing if it
+// is absent. %#v shows the whole struct.
+func (o Optional[T]) Format(f fmt.State, verb rune) {
+	switch {
+	case verb == 'v' && f.Flag('#'):
+		fmt.Fprintf(f, "%T{Value:%#v, Present:%t}", o, o.Value, o.Present)
+	case o.Present:
+		fmt.Fprintf(f, fmt.FormatString(f, verb), printed(o.Value))
+	}
+}
+
+// String returns what fmt.Print would print.
+func (o Optional[T]) String() string { return fmt.Sprint(o) }
+
+// printed steps through a pointer that fmt would show as an address.
+func printed(value any) any {
+	pointer := reflect.ValueOf(value)
+	if pointer.Kind() == reflect.Pointer && !pointer.IsNil() && pointer.Elem().Kind() != reflect.Struct {
+		return pointer.Elem().Interface()
+	}
+	return value
 }
 
 // IsZero reports absence, for the omitzero option of encoding/json.

@@ -9,19 +9,20 @@ import (
 )
 
 func declareEnum(f *jen.File, t *shape.Type) {
-	var constants, all []jen.Code
+	var constants []entry
+	var all []jen.Code
 	constantOf := map[string]jen.Code{}
 	for _, m := range t.Members {
-		doc := ""
-		if m.Doc != "" {
-			doc = m.GoName + " means: " + m.Doc
+		doc := m.Doc
+		if doc != "" && !startsWithName(doc, m.GoName) {
+			doc = m.GoName + " means: " + doc
 		}
-		constants = append(constants, comment(doc).Id(m.GoName).Id(t.GoName).Op("=").Add(text(m.Value)))
+		constants = append(constants, entry{jen.Id(m.GoName).Id(t.GoName).Op("=").Add(text(m.Value)), []string{doc}})
 		constantOf[m.Value] = jen.Id(m.GoName)
 		all = append(all, constantOf[m.Value])
 	}
 	f.Line()
-	f.Add(comment("The members of " + t.GoName + ".")).Const().Defs(spaced(constants)...)
+	f.Add(comment("The members of " + t.GoName + ".")).Const().Defs(grouped(constants)...)
 
 	declareList(f, t, t.GoName+"Values", "every member", all)
 	declareMembership(f, t, "IsValid", "is a member", all)

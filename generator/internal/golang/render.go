@@ -36,9 +36,8 @@ func (o *output) addFallible(name string, declare func(*jen.File) error) {
 			return err
 		}
 		var rendered bytes.Buffer
-		part.NoFormat = true
-		err := part.Render(&rendered)
-		*source = tidy(rendered.Bytes())
+		err := part.Render(&rendered) // This runs go/format, and its error shows the source.
+		*source = rendered.Bytes()
 		return err
 	})
 }
@@ -63,13 +62,14 @@ func joinParts(parts []*[]byte) []byte {
 		if i == 0 {
 			pieces[0] = header
 		}
-		imports, pieces = append(imports, paths...), append(pieces, declarations)
+		imports = append(imports, paths...)
+		pieces = append(pieces, declarations)
 	}
 	pieces[1] = []byte(importDeclaration(imports))
 	return slices.Concat(pieces...)
 }
 
-// splitPart takes apart a formatted file, none of whose imports is renamed.
+// splitPart takes apart a formatted file. Each import is its line, without the indentation.
 func splitPart(source []byte) (header []byte, imports []string, declarations []byte) {
 	end := bytes.Index(source, []byte("\npackage ")) + 1
 	end += bytes.IndexByte(source[end:], '\n') + 1
@@ -80,24 +80,32 @@ func splitPart(source []byte) (header []byte, imports []string, declarations []b
 	} else if rest, ok := bytes.CutPrefix(declarations, []byte("\nimport ")); ok {
 		paths, declarations, _ = bytes.Cut(rest, []byte("\n"))
 	}
-	return header, strings.Fields(string(paths)), declarations
+	for line := range strings.Lines(string(paths)) {
+		if line = strings.TrimSpace(line); line != "" {
+			imports = append(imports, line)
+		}
+	}
+	return header, imports, declarations
 }
 
 // importDeclaration puts the standard library first, as goimports does and jennifer does not.
-func importDeclaration(paths []string) string {
-	switch paths = slices.Compact(slices.Sorted(slices.Values(paths))); len(paths) {
+func importDeclaration(imports []string) string {
+	pathOf := func(line string) string { return strings.Trim(line[strings.IndexByte(line, '"'):], `"`) }
+	slices.SortFunc(imports, func(a, b string) int { return strings.Compare(pathOf(a), pathOf(b)) })
+	imports = slices.Compact(imports)
+	switch len(imports) {
 	case 0:
 		return ""
 	case 1:
-		return "\nimport " + paths[0] + "\n"
+		return "\nimport " + imports[0] + "\n"
 	}
-	var standard, ours string
-	for _, path := range paths {
-		if strings.Contains(path, envelopePath) {
-			ours += "\t" + path + "\n"
+	var standard, others string
+	for _, line := range imports {
+		if usualPackages[pathOf(line)] != "" && !strings.Contains(line, envelopePath) {
+			standard += "\t" + line + "\n"
 		} else {
-			standard += "\t" + path + "\n"
+			others += "\t" + line + "\n"
 		}
 	}
-	return "\nimport (\n" + strings.Trim(standard+"\n"+ours, "\n") + "\n)\n"
+	return "\nimport (\n" + strings.Trim(standard+"\n"+others, "\n") + "\n)\n"
 }

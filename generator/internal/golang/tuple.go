@@ -21,14 +21,14 @@ func itemFields(t *shape.Type) []*shape.Field {
 	return fields
 }
 
-func tupleFields(t *shape.Type) []jen.Code {
-	var fields []jen.Code
+func tupleFields(t *shape.Type) []entry {
+	var fields []entry
 	for _, f := range itemFields(t) {
-		fields = append(fields, jen.Id(f.GoName).Add(fieldType(f)))
+		fields = append(fields, entry{code: jen.Id(f.GoName).Add(fieldType(f))})
 	}
 	if t.Elem != nil {
-		fields = append(fields, comment(goname.TupleRest+" holds the items from index "+strconv.Itoa(len(t.Items))+" on.").
-			Id(goname.TupleRest).Index().Add(goType(t.Elem)))
+		doc := goname.TupleRest + " holds the items from index " + strconv.Itoa(len(t.Items)) + " on."
+		fields = append(fields, entry{jen.Id(goname.TupleRest).Index().Add(goType(t.Elem)), []string{doc}})
 	}
 	return fields
 }

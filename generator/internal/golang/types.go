@@ -1,8 +1,6 @@
 package golang
 
 import (
-	"strconv"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/envgen/envgen/internal/gocode/goname"
@@ -13,30 +11,22 @@ import (
 
 func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*shape.Type]string) {
 	for _, t := range types {
-		doc := t.Doc
-		if kind := g.kinds[t]; kind != nil {
-			doc = kind.Doc
-		}
-		if t.Form == shape.Union {
-			doc = shape.Continue(doc, "Exactly one of its fields is set.")
-		}
-		if t.Form == shape.Tuple {
-			doc = shape.Continue(doc, "In JSON it is a list of its fields.")
-		}
 		f.Line()
-		declaration := comment(t.GoName + " is " + roles[t] + ". " + doc).Type().Id(t.GoName)
+		declaration := comment(g.typeDoc(t, roles[t])).Type().Id(t.GoName)
 		switch {
 		case t.Form == shape.Enum:
 			f.Add(declaration.String())
 			declareEnum(f, t)
 		case t.Form == shape.Object:
-			f.Add(declaration.Struct(spaced(structFields(t))...))
+			f.Add(declaration.Struct(grouped(structFields(t))...))
 			g.declareConstructor(f, t)
 		case t.Form == shape.Union:
-			f.Add(declaration.Struct(spaced(unionFields(t))...))
-			declareTag(f, t)
+			f.Add(declaration.Struct(grouped(unionFields(t))...))
+			g.declareTag(f, t)
+			g.declareSharedFields(f, t)
+			g.declareConstructor(f, t)
 		case t.Form == shape.Tuple:
-			f.Add(declaration.Struct(spaced(tupleFields(t))...))
+			f.Add(declaration.Struct(grouped(tupleFields(t))...))
 		case hasOwnFunctions(t):
 			f.Add(declaration.Add(goType(t)))
 		default:
@@ -51,48 +41,8 @@ func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*sh
 	}
 }
 
-// roles says for each declared type what it is in the spec.
-func (g *generator) roles() map[*shape.Type]string {
-	roles := map[*shape.Type]string{}
-	note := func(t *shape.Type, role string) {
-		if roles[t] == "" {
-			roles[t] = role
-		}
-	}
-	for _, t := range g.Contract.Types {
-		if kind := g.kinds[t]; kind != nil {
-			note(t, "the envelope of the kind "+strconv.Quote(kind.Name))
-		} else if t.Name != "" {
-			note(t, "a type of the contract")
-		}
-	}
-	var inPlace func(t *shape.Type, role string)
-	inPlace = func(t *shape.Type, role string) {
-		if t.Form == shape.Ref {
-			note(t.Target, role)
-		}
-		for _, part := range t.Parts() {
-			inPlace(part, role)
-		}
-	}
-	for _, t := range g.Contract.Types {
-		for _, field := range t.Fields {
-			inPlace(field.Type, "used by the field "+strconv.Quote(field.Key))
-		}
-		for _, m := range t.Members {
-			if m.Type != nil {
-				inPlace(m.Type, memberRole(t, m))
-			}
-		}
-	}
-	for _, t := range g.Contract.Types {
-		note(t, "a part of another type")
-	}
-	return roles
-}
-
-func structFields(t *shape.Type) []jen.Code {
-	var fields []jen.Code
+func structFields(t *shape.Type) []entry {
+	var fields []entry
 	for _, f := range t.OwnFields() {
 		doc, deprecated, options := f.Doc, "", ""
 		if resolved := f.Type.Resolve(); resolved.Form == shape.Const {
@@ -112,23 +62,31 @@ func structFields(t *shape.Type) []jen.Code {
 		if f.Optional {
 			options = ",omitzero"
 		}
-		fields = append(fields, comment(doc, deprecated).Id(f.GoName).Add(fieldType(f), jsonTag(f.Key, options)))
+		fields = append(fields, entry{jen.Id(f.GoName).Add(fieldType(f), jsonTag(f.Key, options)), []string{doc, deprecated}})
 	}
 	if t.Unknown == shape.Keep {
-		fields = append(fields, comment("Extra holds the keys that the contract does not declare.").
-			Id("Extra").Map(jen.String()).Qual("encoding/json", "RawMessage").Tag(map[string]string{"json": "-"}))
+		raw := jen.Map(jen.String()).Qual("encoding/json", "RawMessage")
+		fields = append(fields, extraField(raw, "Extra holds the keys that the contract does not declare."))
 	}
 	if t.Further != nil {
-		fields = append(fields, comment("Extra holds the further keys, which the contract does not name.").
-			Id("Extra").Add(goType(t.Further)).Tag(map[string]string{"json": "-"}))
+		fields = append(fields, extraField(goType(t.Further), "Extra holds the further keys, which the contract does not name."))
 	}
 	return fields
+}
+
+func extraField(of jen.Code, doc string) entry {
+	return entry{jen.Id("Extra").Add(of).Tag(map[string]string{"json": "-"}), []string{doc}}
 }
 
 func isEmpty(v *jsontree.Value) bool { return v.Text == "" && len(v.Items) == 0 && len(v.Members) == 0 }
 
 func (g *generator) declareConstructor(f *jen.File, t *shape.Type) {
 	if !goname.HasConstructor(t) {
+		if g.offered["New"+t.GoName] != nil && g.kinds[t] != nil {
+			f.Line()
+			f.Add(comment("New" + t.GoName + " returns a value to fill in.")).
+				Func().Id("New" + t.GoName).Params().Op("*").Id(t.GoName).Block(jen.Return(jen.New(jen.Id(t.GoName))))
+		}
 		return
 	}
 	body := []jen.Code{jen.Id("v").Op(":=").New(jen.Id(t.GoName))}

@@ -1,42 +1,35 @@
 package golang
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // A union is a struct with a pointer for each member.
 
-func unionFields(t *shape.Type) []jen.Code {
-	var fields []jen.Code
+func unionFields(t *shape.Type) []entry {
+	var fields []entry
 	for _, m := range t.Members {
-		fields = append(fields, comment(m.Doc).Id(m.GoName).Op("*").Id(m.Type.Ref))
+		fields = append(fields, entry{jen.Id(m.GoName).Op("*").Id(m.Type.Ref), []string{m.Doc}})
 	}
 	return fields
 }
 
-// memberRole says what a member's struct is, for its doc comment.
-func memberRole(union *shape.Type, m *shape.Member) string {
-	value := strconv.Quote(m.Value)
-	switch {
-	case union.Tag == "":
-		return "the member " + value + " of " + union.GoName
-	case union.TagType != "":
-		value = m.Value
-	}
-	return fmt.Sprintf("the %s whose %s is %s", union.GoName, jsontree.PathKey(union.Tag), value)
-}
-
-func declareTag(f *jen.File, t *shape.Type) {
+func (g *generator) declareTag(f *jen.File, t *shape.Type) {
+	var constants []jen.Code
 	var cases []jen.Code
 	for _, m := range t.Members {
-		cases = append(cases, jen.Case(selector("v", m.GoName).Op("!=").Nil()).Block(jen.Return(text(m.Value))))
+		tag := text(m.Value)
+		if name := goname.TagConstant(t, m); g.offered[name] == m {
+			constants = append(constants, jen.Id(name).Op("=").Add(tag))
+			tag = jen.Id(name)
+		}
+		cases = append(cases, jen.Case(isSet(m)).Block(jen.Return(tag)))
 	}
 	what := strconv.Quote(t.Tag)
 	if t.Tag == "" {
@@ -44,10 +37,38 @@ func declareTag(f *jen.File, t *shape.Type) {
 	} else if t.TagType != "" {
 		what = "text of the " + what
 	}
+	if constants != nil {
+		f.Line()
+		f.Add(comment("The values that " + t.GoName + ".Tag returns.")).Const().Defs(constants...)
+	}
 	f.Line()
-	f.Add(comment("Tag returns the "+what+` of the member that is set, or "".`)).
+	f.Add(comment("Tag returns the "+what+` of the member that is set. It is "" if none is, or if v is nil.`)).
 		Func().Params(jen.Id("v").Op("*").Id(t.GoName)).Id("Tag").Params().String().
-		Block(jen.Switch().Block(cases...), jen.Return(jen.Lit("")))
+		Block(switchOnMember(cases), jen.Return(jen.Lit("")))
+}
+
+// declareSharedFields writes a method for each field that all members have.
+func (g *generator) declareSharedFields(f *jen.File, t *shape.Type) {
+	for _, field := range goname.SharedFields(t) {
+		if g.offered[t.GoName+"."+field.GoName] != field {
+			continue
+		}
+		var cases []jen.Code
+		for _, m := range t.Members {
+			cases = append(cases, jen.Case(isSet(m)).Block(jen.Return(selector("v", m.GoName).Dot(field.GoName))))
+		}
+		doc := field.GoName + " returns the " + strconv.Quote(field.Key) + " of the member that is set, or else the zero value."
+		f.Line()
+		f.Add(comment(doc)).Func().Params(jen.Id("v").Op("*").Id(t.GoName)).Id(field.GoName).Params().Add(fieldType(field)).
+			Block(switchOnMember(cases), jen.Var().Id("zero").Add(fieldType(field)), jen.Return(jen.Id("zero")))
+	}
+}
+
+func isSet(m *shape.Member) *jen.Statement { return selector("v", m.GoName).Op("!=").Nil() }
+
+// switchOnMember takes none of the cases for a nil v.
+func switchOnMember(cases []jen.Code) *jen.Statement {
+	return jen.Switch().Block(append([]jen.Code{jen.Case(jen.Id("v").Op("==").Nil()).Block()}, cases...)...)
 }
 
 func (g *generator) declareUnionDecoder(f *jen.File, t *shape.Type) {

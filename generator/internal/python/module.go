@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/internal/contract/pkgname"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/templates"

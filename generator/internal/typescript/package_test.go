@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/generator/internal/typescript"
 	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/nodetest"
 	"github.com/envgen/envgen/internal/testing/spectest"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/spec"
 )
 

@@ -11,7 +11,7 @@ import (
 	"text/template"
 
 	"github.com/envgen/envgen/generator/internal/description"
-	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/templates"
 )

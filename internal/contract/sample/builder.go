@@ -31,9 +31,10 @@ type sequence = iter.Seq[*jsontree.Value]
 type sink = func(*jsontree.Value) bool
 
 type builder struct {
-	contract  *shape.Contract
-	forPrompt bool
-	steps     int
+	contract *shape.Contract
+	// forPrompt is set for an example, and forAgent for a sample of what an agent sends.
+	forPrompt, forAgent bool
+	steps               int
 	// unsure is set once the search has passed over values that might have served.
 	unsure  bool
 	blame   Error
@@ -163,8 +164,8 @@ func (b *builder) listed(t *shape.Type, r request) (values []*jsontree.Value, ex
 		return nil, false
 	}
 	values = slices.Clip(r.try)
-	for named := t; named != nil && b.forPrompt; named = named.Target {
-		if named.Example != nil {
+	for named := t; named != nil; named = named.Target {
+		if b.usesExample(named.Example) {
 			values = append(values, named.Example)
 		}
 	}
@@ -224,7 +225,8 @@ func (b *builder) nonNull(t *shape.Type, r request, yield sink) {
 	case shape.Int, shape.Number:
 		b.numbers(t, r, yield)
 	case shape.Bool:
-		_ = yield(jsontree.NewBool(false)) && yield(jsontree.NewBool(true))
+		// Most flags say that something went well, as approved and met do.
+		_ = yield(jsontree.NewBool(b.forAgent)) && yield(jsontree.NewBool(!b.forAgent))
 	case shape.Enum:
 		for _, m := range t.Members {
 			if !yield(jsontree.NewString(m.Value)) {

@@ -167,19 +167,20 @@ func (s objectSearch) choices(f *shape.Field, demands []demand) sequence {
 		t := f.Type.Resolve()
 		r.minimal, omitFirst = true, f.Example == nil && !f.Type.AdmitsNull() && (t.Elem == nil && t.Items == nil || t.Min != "" && t.Min != "0")
 	}
-	if s.forPrompt {
-		if f.Example != nil {
-			r.try = append(r.try, f.Example)
-		}
-		if f.Default.Is(jsontree.Number) || f.Default.Is(jsontree.Bool) {
-			r.try = append(r.try, f.Default)
-		}
+	if s.usesExample(f.Example) {
+		r.try = append(r.try, f.Example)
+	}
+	if s.forPrompt && (f.Default.Is(jsontree.Number) || f.Default.Is(jsontree.Bool)) {
+		r.try = append(r.try, f.Default)
 	}
 	return func(yield sink) {
 		if mayOmit && omitFirst && !yield(nil) || mustOmit {
 			return
 		}
 		for v := range s.values(f.Type, r) {
+			if s.forAgent && vanishesInGo(f, v) {
+				continue
+			}
 			if !yield(v) {
 				return
 			}

@@ -36,6 +36,8 @@ func (b *builder) texts(t *shape.Type, r request, yield sink) {
 			if placeholder := r.field.Placeholder(t); placeholder != "" {
 				usual = []string{placeholder}
 			}
+		} else if b.forAgent && r.field != nil {
+			usual = []string{"sample " + r.field.Key}
 		}
 	}
 	var seen []string

@@ -17,6 +17,8 @@ type Name struct {
 	// Node is what the name comes from: the *shape.Contract, or a *shape.Kind, *Type, *Field,
 	// *Member, *Group or *Predicate.
 	Node any
+	// Helper is set for a name that is left out if hand-written code declares it.
+	Helper bool
 }
 
 // String returns the name as go doc takes it, such as Build.Validate.
@@ -58,7 +60,7 @@ func List(c *shape.Contract) []Name {
 	var names []Name
 	add := func(owner, what string, node any, list ...string) {
 		for _, name := range list {
-			names = append(names, Name{owner, name, what, node})
+			names = append(names, Name{Owner: owner, Name: name, What: what, Node: node})
 		}
 	}
 	for _, name := range fixed {
@@ -112,5 +114,5 @@ func List(c *shape.Contract) []Name {
 			add(t.GoName, "method", p, "Is"+p.GoName)
 		}
 	}
-	return names
+	return withHelpers(names, c)
 }

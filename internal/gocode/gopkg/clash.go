@@ -2,6 +2,7 @@ package gopkg
 
 import (
 	"context"
+	"go/parser"
 	"go/token"
 	"os"
 	"path/filepath"
@@ -21,16 +22,8 @@ type Clash struct {
 // Clashes compares the Go files that are about to be written to dir, by name, with those there that
 // are not envgen's. The go command runs only if a name is in both, to say whether its file is built.
 func Clashes(ctx context.Context, dir string, generated map[string][]byte) ([]Clash, error) {
-	var theirs []*sourceFile
-	entries, _ := os.ReadDir(dir) // A folder that cannot be read is for the writer to report.
-	for _, entry := range entries {
-		if name := entry.Name(); isGoFile(name) && generated[name] == nil {
-			if file := readSource(filepath.Join(dir, name), nil); !file.ours && len(file.declarations) > 0 {
-				theirs = append(theirs, file)
-			}
-		}
-	}
-	if theirs == nil {
+	theirs := slices.DeleteFunc(handWritten(dir), func(file *sourceFile) bool { return generated[filepath.Base(file.name)] != nil })
+	if len(theirs) == 0 {
 		return nil, nil
 	}
 	ours := map[declaration]string{}
@@ -66,6 +59,39 @@ func Clashes(ctx context.Context, dir string, generated map[string][]byte) ([]Cl
 		}
 	}
 	return clashes, ctx.Err()
+}
+
+// Declared returns the names that the files in dir which are not envgen's declare for the package
+// of the given name. A method is Type.Method.
+func Declared(dir, packageName string) map[string]bool {
+	names := map[string]bool{}
+	for _, file := range handWritten(dir) {
+		for _, d := range file.declarations {
+			if file.packageName == packageName {
+				names[strings.TrimPrefix(d.owner+"."+d.name, ".")] = true
+			}
+		}
+	}
+	return names
+}
+
+func handWritten(dir string) (files []*sourceFile) {
+	entries, _ := os.ReadDir(dir) // A folder that cannot be read is for the writer to report.
+	for _, entry := range entries {
+		if !isGoFile(entry.Name()) {
+			continue
+		}
+		name := filepath.Join(dir, entry.Name())
+		// The head tells that a file is envgen's, which saves parsing the longest ones.
+		head, _ := parser.ParseFile(token.NewFileSet(), name, nil, parser.PackageClauseOnly|parser.ParseComments)
+		if head != nil && byEnvgen(head) {
+			continue
+		}
+		if file := readSource(name, nil); len(file.declarations) > 0 {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func isGoFile(name string) bool {

@@ -23,8 +23,8 @@ type sourceFile struct {
 	declarations      []placed
 	// imports has the names of the imported packages, as far as their paths tell.
 	imports []string
-	// generated is set for any tool's output, and ours for envgen's.
-	generated, ours, broken bool
+	// generated is set for any tool's output.
+	generated, broken bool
 }
 
 // readSource parses the named file, or source if that is not nil, as far as it can be parsed.
@@ -35,7 +35,8 @@ func readSource(filename string, source any) *sourceFile {
 	if syntax == nil {
 		return file
 	}
-	file.packageName, file.generated, file.ours = syntax.Name.Name, ast.IsGenerated(syntax), byEnvgen(syntax)
+	file.packageName = syntax.Name.Name
+	file.generated = ast.IsGenerated(syntax)
 	for _, imported := range syntax.Imports {
 		name := path.Base(strings.Trim(imported.Path.Value, `"`))
 		if imported.Name != nil {

@@ -53,6 +53,12 @@ func TestFrozenSpecAndReleases(t *testing.T) {
 		must(t, err)
 		wantJSON(t, &now, string(text))
 	}
+	for _, declared := range s.Types { // A description of that time has no examples.
+		declared.Example = nil
+		for _, f := range declared.Fields {
+			f.Example = nil
+		}
+	}
 	types, err := json.Marshal(v1.BuildKind.Shape().Contract.Types)
 	must(t, err)
 	wantJSON(t, s.Types, string(types))

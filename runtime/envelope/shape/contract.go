@@ -23,6 +23,8 @@ type Contract struct {
 	Protected []string `json:"protected,omitempty"`
 	// CustomGates names the gates that the consumer implements.
 	CustomGates []string `json:"customGates,omitempty"`
+	// Dialects are the schema dialects that the spec asks for.
+	Dialects []string `json:"dialects,omitempty"`
 	// Outdated says which older stamps are refused, because a migration applies to them.
 	Outdated []Outdated `json:"outdated,omitempty"`
 	// TestSuites are the commands that the tests gates run.

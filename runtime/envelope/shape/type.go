@@ -72,7 +72,10 @@ type Type struct {
 	// Unique demands that a List's or a Tuple's items differ as they were written.
 	Unique bool `json:"unique,omitempty"`
 	// Example is the author's example for a declared type.
-	Example *jsontree.Value `json:"-"`
+	Example *jsontree.Value `json:"shown,omitempty"`
+
+	// GoType is the spec's go_type: the Go type that holds the values in place of the usual one.
+	GoType string `json:"goType,omitempty"`
 
 	// Elem is the type of a List's items, of a Map's values, or of the items that may follow a
 	// Tuple's Items.
@@ -122,6 +125,9 @@ type Field struct {
 	Example *jsontree.Value `json:"-"`
 	// Deprecated says what to use instead.
 	Deprecated string `json:"deprecated,omitempty"`
+	// GoOptional is how Go holds an Optional field, and GoTags are its struct tags other than json.
+	GoOptional GoOptional `json:"-"`
+	GoTags     []GoTag    `json:"-"`
 }
 
 // Member is one choice of an Enum or a Union.

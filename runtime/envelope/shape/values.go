@@ -33,6 +33,7 @@ type plainField Field
 type fieldJSON struct {
 	*plainField
 	Default json.RawMessage `json:"default,omitempty"`
+	Example json.RawMessage `json:"shown,omitempty"`
 }
 
 // MarshalJSON writes what the interpreter needs of the field.
@@ -40,6 +41,9 @@ func (f *Field) MarshalJSON() ([]byte, error) {
 	field := fieldJSON{plainField: (*plainField)(f)}
 	if f.Default != nil {
 		field.Default = json.RawMessage(f.Default.String())
+	}
+	if f.Example != nil {
+		field.Example = json.RawMessage(f.Example.String())
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -54,6 +58,9 @@ func (f *Field) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &field)
 	if err == nil && field.Default != nil {
 		f.Default, err = jsontree.Parse(string(field.Default))
+	}
+	if err == nil && field.Example != nil {
+		f.Example, err = jsontree.Parse(string(field.Example))
 	}
 	return err
 }

@@ -7,17 +7,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "features"
-
+	ContractName    = "features"
 	ContractVersion = "2.3.0"
 )
 
 // ScalarsKind is the kind "scalars", with its schema, prompt, gates and corrections.
-var ScalarsKind = envelope.NewKind("scalars", codecOfScalars, schemaOfScalars)
+var ScalarsKind = codecOfScalars.Kind("scalars")
 
 // ParseScalars finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseScalars(reply string) (*Scalars, error) {
@@ -29,8 +28,24 @@ func DecodeScalars(data []byte) (*Scalars, error) {
 	return ScalarsKind.Decode(data)
 }
 
+// SampleScalars returns a small valid envelope, for a test's fake agent.
+func SampleScalars() *Scalars {
+	return codecOfScalars.Sample(`{
+  "stamp": "2.3.0",
+  "ratio": 0.5,
+  "step": 0,
+  "even": 0,
+  "code": "aaa",
+  "level": 1,
+  "mixed": 1,
+  "nothing": null,
+  "id": "sample id",
+  "op": "<"
+}`)
+}
+
 // CollectionsKind is the kind "collections", with its schema, prompt, gates and corrections.
-var CollectionsKind = envelope.NewKind("collections", codecOfCollections, schemaOfCollections)
+var CollectionsKind = codecOfCollections.Kind("collections")
 
 // ParseCollections finds the envelope in an agent's reply, repairs harmless slips and validates
 // it.
@@ -43,8 +58,19 @@ func DecodeCollections(data []byte) (*Collections, error) {
 	return CollectionsKind.Decode(data)
 }
 
+// SampleCollections returns a small valid envelope, for a test's fake agent.
+func SampleCollections() *Collections {
+	return codecOfCollections.Sample(`{
+  "tags": [],
+  "points": [],
+  "grid": [],
+  "sparse": [],
+  "open": {}
+}`)
+}
+
 // OutcomeKind is the kind "outcome", with its schema, prompt, gates and corrections.
-var OutcomeKind = envelope.NewKind("outcome", codecOfOutcome, schemaOfOutcome)
+var OutcomeKind = codecOfOutcome.Kind("outcome")
 
 // ParseOutcome finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseOutcome(reply string) (*Outcome, error) {
@@ -54,6 +80,17 @@ func ParseOutcome(reply string) (*Outcome, error) {
 // DecodeOutcome reads one JSON document exactly as the schema says.
 func DecodeOutcome(data []byte) (*Outcome, error) {
 	return OutcomeKind.Decode(data)
+}
+
+// SampleOutcome returns a small valid envelope, for a test's fake agent.
+func SampleOutcome() *Outcome {
+	return codecOfOutcome.Sample(`{
+  "result": "done",
+  "summary": "sample summary",
+  "files": [
+    "sample files"
+  ]
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

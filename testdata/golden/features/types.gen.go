@@ -15,15 +15,11 @@ type Scalars struct {
 	// Encoding fills in ContractVersion if it is empty.
 	Stamp string `json:"stamp"`
 
-	Ratio float64 `json:"ratio"`
-
-	Step float64 `json:"step"`
-
-	Even int64 `json:"even"`
-
-	Code string `json:"code"`
-
-	At envelope.Optional[envelope.Timestamp] `json:"at,omitzero"`
+	Ratio float64                               `json:"ratio"`
+	Step  float64                               `json:"step"`
+	Even  int64                                 `json:"even"`
+	Code  string                                `json:"code"`
+	At    envelope.Optional[envelope.Timestamp] `json:"at,omitzero"`
 
 	// Allowed: 1, 2, 3.
 	Level int64 `json:"level"`
@@ -35,8 +31,7 @@ type Scalars struct {
 	Nothing json.RawMessage `json:"nothing"`
 
 	ID json.RawMessage `json:"id"`
-
-	Op ScalarsOp `json:"op"`
+	Op ScalarsOp       `json:"op"`
 
 	// Deprecated: Use code.
 	Old envelope.Optional[string] `json:"old,omitzero"`
@@ -49,20 +44,16 @@ func NewScalars() *Scalars {
 	return v
 }
 
-// ScalarsOp is used by the field "op".
+// ScalarsOp is the type of Scalars.Op.
 type ScalarsOp string
 
 // The members of ScalarsOp.
 const (
-	ScalarsOpLess ScalarsOp = "<"
-
+	ScalarsOpLess      ScalarsOp = "<"
 	ScalarsOpCPlusPlus ScalarsOp = "c++"
-
-	ScalarsOpDone ScalarsOp = "done"
-
+	ScalarsOpDone      ScalarsOp = "done"
 	ScalarsOpDoneTitle ScalarsOp = "Done"
-
-	ScalarsOpEmpty ScalarsOp = ""
+	ScalarsOpEmpty     ScalarsOp = ""
 )
 
 // ScalarsOpValues lists every member.
@@ -101,18 +92,15 @@ func (v ScalarsOp) Action() string {
 
 // Collections is the envelope of the kind "collections".
 type Collections struct {
-	Tags []string `json:"tags"`
-
-	Points []Point `json:"points"`
-
-	Grid [][]int64 `json:"grid"`
+	Tags   []string  `json:"tags"`
+	Points []Point   `json:"points"`
+	Grid   [][]int64 `json:"grid"`
 
 	// Nil is null.
 	Sparse []*string `json:"sparse"`
 
 	Scores map[string]float64 `json:"scores"`
-
-	Tree Tree `json:"tree"`
+	Tree   Tree               `json:"tree"`
 
 	// Absent, it reads as {"x":0,"y":0}.
 	Origin Point `json:"origin"`
@@ -121,8 +109,7 @@ type Collections struct {
 	Note *string `json:"note"`
 
 	Anything envelope.Optional[json.RawMessage] `json:"anything,omitzero"`
-
-	Open CollectionsOpen `json:"open"`
+	Open     CollectionsOpen                    `json:"open"`
 }
 
 // NewCollections returns a value with its constants and defaults set.
@@ -161,7 +148,7 @@ func (v *Collections) IsOne() bool {
 	return v.Anything.Present && contractTest6C103A3D9309(v.Anything.Value)
 }
 
-// CollectionsOpen is used by the field "open".
+// CollectionsOpen is the type of Collections.Open.
 type CollectionsOpen struct {
 	// Absent, it reads as true.
 	Known bool `json:"known"`
@@ -186,15 +173,40 @@ type Outcome struct {
 	Stuck *OutcomeStuck
 }
 
-// Tag returns the "result" of the member that is set, or "".
+// The values that Outcome.Tag returns.
+const (
+	OutcomeTagDone  = "done"
+	OutcomeTagStuck = "stuck"
+)
+
+// Tag returns the "result" of the member that is set. It is "" if none is, or if v is nil.
 func (v *Outcome) Tag() string {
 	switch {
+	case v == nil:
 	case v.Done != nil:
-		return "done"
+		return OutcomeTagDone
 	case v.Stuck != nil:
-		return "stuck"
+		return OutcomeTagStuck
 	}
 	return ""
+}
+
+// Summary returns the "summary" of the member that is set, or else the zero value.
+func (v *Outcome) Summary() string {
+	switch {
+	case v == nil:
+	case v.Done != nil:
+		return v.Done.Summary
+	case v.Stuck != nil:
+		return v.Stuck.Summary
+	}
+	var zero string
+	return zero
+}
+
+// NewOutcome returns a value to fill in.
+func NewOutcome() *Outcome {
+	return new(Outcome)
 }
 
 // IsFinished reports whether result == "done" and files is not empty.
@@ -204,16 +216,14 @@ func (v *Outcome) IsFinished() bool {
 
 // OutcomeDone is the Outcome whose result is "done".
 type OutcomeDone struct {
-	Summary string `json:"summary"`
-
-	Files []string `json:"files"`
+	Summary string   `json:"summary"`
+	Files   []string `json:"files"`
 }
 
 // OutcomeStuck is the Outcome whose result is "stuck". The work cannot go on.
 type OutcomeStuck struct {
-	Summary string `json:"summary"`
-
-	Reason envelope.Optional[string] `json:"reason,omitzero"`
+	Summary string                    `json:"summary"`
+	Reason  envelope.Optional[string] `json:"reason,omitzero"`
 
 	// Absent, it reads as false.
 	Retry bool `json:"retry"`
@@ -225,12 +235,11 @@ func NewOutcomeStuck() *OutcomeStuck {
 	return v
 }
 
-// Point is a type of the contract.
+// Point is an item of Collections.Points.
 type Point struct {
 	X int64 `json:"x"`
-
 	Y int64 `json:"y"`
 }
 
-// Tree is a type of the contract.
+// Tree is the type of Collections.Tree.
 type Tree []Tree

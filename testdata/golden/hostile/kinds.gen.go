@@ -8,17 +8,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "hostile"
-
+	ContractName    = "hostile"
 	ContractVersion = "1.0.0"
 )
 
 // ReportKind is the kind "report", with its schema, prompt, gates and corrections.
-var ReportKind = envelope.NewKind("report", codecOfReport, schemaOfReport)
+var ReportKind = codecOfReport.Kind("report")
 
 // ParseReport finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseReport(reply string) (*Report, error) {
@@ -28,6 +27,19 @@ func ParseReport(reply string) (*Report, error) {
 // DecodeReport reads one JSON document exactly as the schema says.
 func DecodeReport(data []byte) (*Report, error) {
 	return ReportKind.Decode(data)
+}
+
+// SampleReport returns a small valid envelope, for a test's fake agent.
+func SampleReport() *Report {
+	return codecOfReport.Sample(`{
+  "build_line": "sample build_line",
+  "slashes": "sample slashes",
+  "a,b\" \u0060x\u0060 json:\"y": "sample a,b\" \u0060x\u0060 json:\"y",
+  "-": 0,
+  "2fa": true,
+  "状態": "sample 状態",
+  "choice": "\"; panic(1); \""
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

@@ -10,18 +10,19 @@ type Report struct {
 	// Doc: // a comment, a `raw string` and a bidi mark
 	Slashes string `json:"slashes"`
 
-	Tag string
-
-	Dash int64
-
-	X2fa bool `json:"2fa"`
-
-	X状態 string `json:"状態"`
-
+	Tag    string
+	Dash   int64
+	X2fa   bool         `json:"2fa"`
+	X状態    string       `json:"状態"`
 	Choice ReportChoice `json:"choice"`
 }
 
-// ReportChoice is used by the field "choice".
+// NewReport returns a value to fill in.
+func NewReport() *Report {
+	return new(Report)
+}
+
+// ReportChoice is the type of Report.Choice.
 type ReportChoice string
 
 // The members of ReportChoice.

@@ -7,17 +7,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "replies"
-
+	ContractName    = "replies"
 	ContractVersion = "1.0.0"
 )
 
 // BuildKind is the kind "build", with its schema, prompt, gates and corrections.
-var BuildKind = envelope.NewKind("build", codecOfBuild, schemaOfBuild)
+var BuildKind = codecOfBuild.Kind("build")
 
 // ParseBuild finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseBuild(reply string) (*Build, error) {
@@ -27,6 +26,14 @@ func ParseBuild(reply string) (*Build, error) {
 // DecodeBuild reads one JSON document exactly as the schema says.
 func DecodeBuild(data []byte) (*Build, error) {
 	return BuildKind.Decode(data)
+}
+
+// SampleBuild returns a small valid envelope, for a test's fake agent.
+func SampleBuild() *Build {
+	return codecOfBuild.Sample(`{
+  "status": "success",
+  "summary": "sample summary"
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

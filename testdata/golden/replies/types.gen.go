@@ -6,23 +6,15 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // Build is the envelope of the kind "build".
 type Build struct {
-	Status BuildStatus `json:"status"`
-
-	Summary string `json:"summary"`
-
-	Artifacts []string `json:"artifacts"`
-
-	NotesForNextAgent string `json:"notes_for_next_agent"`
-
-	ChangedFiles []string `json:"changed_files"`
-
-	CommitMessage string `json:"commit_message"`
-
-	TestsPassed envelope.Optional[bool] `json:"tests_passed,omitzero"`
-
-	RiskScore envelope.Optional[float64] `json:"risk_score,omitzero"`
-
-	Issue envelope.Optional[int64] `json:"issue,omitzero"`
+	Status            BuildStatus                `json:"status"`
+	Summary           string                     `json:"summary"`
+	Artifacts         []string                   `json:"artifacts"`
+	NotesForNextAgent string                     `json:"notes_for_next_agent"`
+	ChangedFiles      []string                   `json:"changed_files"`
+	CommitMessage     string                     `json:"commit_message"`
+	TestsPassed       envelope.Optional[bool]    `json:"tests_passed,omitzero"`
+	RiskScore         envelope.Optional[float64] `json:"risk_score,omitzero"`
+	Issue             envelope.Optional[int64]   `json:"issue,omitzero"`
 }
 
 // NewBuild returns a value with its constants and defaults set.
@@ -33,14 +25,13 @@ func NewBuild() *Build {
 	return v
 }
 
-// BuildStatus is used by the field "status".
+// BuildStatus is the type of Build.Status.
 type BuildStatus string
 
 // The members of BuildStatus.
 const (
 	BuildStatusSuccess BuildStatus = "success"
-
-	BuildStatusFail BuildStatus = "fail"
+	BuildStatusFail    BuildStatus = "fail"
 )
 
 // BuildStatusValues lists every member.

@@ -7,17 +7,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "shapes"
-
+	ContractName    = "shapes"
 	ContractVersion = "1.0.0"
 )
 
 // ReportKind is the kind "report", with its schema, prompt, gates and corrections.
-var ReportKind = envelope.NewKind("report", codecOfReport, schemaOfReport)
+var ReportKind = codecOfReport.Kind("report")
 
 // ParseReport finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseReport(reply string) (*Report, error) {
@@ -29,8 +28,18 @@ func DecodeReport(data []byte) (*Report, error) {
 	return ReportKind.Decode(data)
 }
 
+// SampleReport returns a small valid envelope, for a test's fake agent.
+func SampleReport() *Report {
+	return codecOfReport.Sample(`{
+  "span": [
+    "sample span",
+    1
+  ]
+}`)
+}
+
 // OutcomeKind is the kind "outcome", with its schema, prompt, gates and corrections.
-var OutcomeKind = envelope.NewKind("outcome", codecOfOutcome, schemaOfOutcome)
+var OutcomeKind = codecOfOutcome.Kind("outcome")
 
 // ParseOutcome finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseOutcome(reply string) (*Outcome, error) {
@@ -40,6 +49,14 @@ func ParseOutcome(reply string) (*Outcome, error) {
 // DecodeOutcome reads one JSON document exactly as the schema says.
 func DecodeOutcome(data []byte) (*Outcome, error) {
 	return OutcomeKind.Decode(data)
+}
+
+// SampleOutcome returns a small valid envelope that claims success, for a test's fake agent.
+func SampleOutcome() *Outcome {
+	return codecOfOutcome.Sample(`{
+  "ok": true,
+  "files": []
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

@@ -19,20 +19,16 @@ type Report struct {
 	// Absent, it reads as [0,0.5].
 	Origin *Pair `json:"origin"`
 
-	Chain envelope.Optional[*Chain] `json:"chain,omitzero"`
-
-	ByLine map[int64]string `json:"by_line"`
+	Chain  envelope.Optional[*Chain] `json:"chain,omitzero"`
+	ByLine map[int64]string          `json:"by_line"`
 
 	// Nil is null.
 	ByLevel envelope.Optional[map[ReportByLevelKey][]Pair] `json:"by_level,omitzero"`
 
 	BySlug envelope.Optional[map[Slug]float64] `json:"by_slug,omitzero"`
-
-	Labels envelope.Optional[*Labels] `json:"labels,omitzero"`
-
-	Exit envelope.Optional[*Exit] `json:"exit,omitzero"`
-
-	Steps []Step `json:"steps"`
+	Labels envelope.Optional[*Labels]          `json:"labels,omitzero"`
+	Exit   envelope.Optional[*Exit]            `json:"exit,omitzero"`
+	Steps  []Step                              `json:"steps"`
 
 	// Absent, it reads as [{"path":"a","line":1},{"path":"b"}].
 	Places []Place `json:"places"`
@@ -69,30 +65,27 @@ func (v *Report) IsBare() bool {
 	return v.Origin == nil || contractTestA750B4545578(wire.Encoded(*v.Origin, writePairJSON))
 }
 
-// ReportSpan is used by the field "span". In JSON it is a list of its fields.
+// ReportSpan is the type of Report.Span. In JSON it is a list of its fields.
 type ReportSpan struct {
 	Item0 string
-
 	Item1 int64
 }
 
-// ReportRow is used by the field "row". In JSON it is a list of its fields.
+// ReportRow is the type of Report.Row. In JSON it is a list of its fields.
 type ReportRow struct {
 	Item0 ReportRowItem0
-
 	Item1 envelope.Optional[*int64]
 
 	// Rest holds the items from index 2 on.
 	Rest []bool
 }
 
-// ReportRowItem0 is a part of another type.
+// ReportRowItem0 is the type of ReportRow.Item0.
 type ReportRowItem0 string
 
 // The members of ReportRowItem0.
 const (
-	ReportRowItem0Low ReportRowItem0 = "low"
-
+	ReportRowItem0Low  ReportRowItem0 = "low"
 	ReportRowItem0High ReportRowItem0 = "high"
 )
 
@@ -124,13 +117,12 @@ func (v ReportRowItem0) Action() string {
 	return ""
 }
 
-// ReportByLevelKey is used by the field "by_level".
+// ReportByLevelKey is a key of Report.ByLevel.
 type ReportByLevelKey string
 
 // The members of ReportByLevelKey.
 const (
-	ReportByLevelKeyLow ReportByLevelKey = "low"
-
+	ReportByLevelKeyLow  ReportByLevelKey = "low"
 	ReportByLevelKeyHigh ReportByLevelKey = "high"
 )
 
@@ -164,20 +156,31 @@ func (v ReportByLevelKey) Action() string {
 
 // Outcome is the envelope of the kind "outcome". Exactly one of its fields is set.
 type Outcome struct {
-	True *OutcomeTrue
-
+	True  *OutcomeTrue
 	False *OutcomeFalse
 }
 
-// Tag returns the text of the "ok" of the member that is set, or "".
+// The values that Outcome.Tag returns.
+const (
+	OutcomeTagTrue  = "true"
+	OutcomeTagFalse = "false"
+)
+
+// Tag returns the text of the "ok" of the member that is set. It is "" if none is, or if v is nil.
 func (v *Outcome) Tag() string {
 	switch {
+	case v == nil:
 	case v.True != nil:
-		return "true"
+		return OutcomeTagTrue
 	case v.False != nil:
-		return "false"
+		return OutcomeTagFalse
 	}
 	return ""
+}
+
+// NewOutcome returns a value to fill in.
+func NewOutcome() *Outcome {
+	return new(Outcome)
 }
 
 // OutcomeTrue is the Outcome whose ok is true.
@@ -190,24 +193,22 @@ type OutcomeFalse struct {
 	Error string `json:"error"`
 }
 
-// Slug is a type of the contract.
+// Slug is a key of Report.BySlug.
 type Slug = string
 
-// Pair is a type of the contract. In JSON it is a list of its fields.
+// Pair is the type of Report.Origin. In JSON it is a list of its fields.
 type Pair struct {
 	Item0 int64
-
 	Item1 float64
 }
 
-// Chain is a type of the contract. In JSON it is a list of its fields.
+// Chain is the type of Report.Chain. In JSON it is a list of its fields.
 type Chain struct {
 	Item0 string
-
 	Item1 envelope.Optional[*Chain]
 }
 
-// Labels is a type of the contract.
+// Labels is the type of Report.Labels.
 type Labels struct {
 	Owner string `json:"owner"`
 
@@ -215,24 +216,31 @@ type Labels struct {
 	Extra map[Slug]int64 `json:"-"`
 }
 
-// Exit is a type of the contract. Exactly one of its fields is set.
+// Exit is the type of Report.Exit. Exactly one of its fields is set.
 type Exit struct {
-	Clean *ExitClean
-
-	X1 *ExitX1
-
+	Clean  *ExitClean
+	X1     *ExitX1
 	Minus1 *ExitMinus1
 }
 
-// Tag returns the text of the "code" of the member that is set, or "".
+// The values that Exit.Tag returns.
+const (
+	ExitTagClean  = "0"
+	ExitTagX1     = "1"
+	ExitTagMinus1 = "-1"
+)
+
+// Tag returns the text of the "code" of the member that is set. It is "" if none is, or if v is
+// nil.
 func (v *Exit) Tag() string {
 	switch {
+	case v == nil:
 	case v.Clean != nil:
-		return "0"
+		return ExitTagClean
 	case v.X1 != nil:
-		return "1"
+		return ExitTagX1
 	case v.Minus1 != nil:
-		return "-1"
+		return ExitTagMinus1
 	}
 	return ""
 }
@@ -248,20 +256,26 @@ type ExitX1 struct {
 // ExitMinus1 is the Exit whose code is -1.
 type ExitMinus1 struct{}
 
-// Step is a type of the contract. Exactly one of its fields is set.
+// Step is an item of Report.Steps. Exactly one of its fields is set.
 type Step struct {
-	Run *StepRun
-
+	Run  *StepRun
 	Edit *StepEdit
 }
 
-// Tag returns the "action" of the member that is set, or "".
+// The values that Step.Tag returns.
+const (
+	StepTagRun  = "run"
+	StepTagEdit = "edit"
+)
+
+// Tag returns the "action" of the member that is set. It is "" if none is, or if v is nil.
 func (v *Step) Tag() string {
 	switch {
+	case v == nil:
 	case v.Run != nil:
-		return "run"
+		return StepTagRun
 	case v.Edit != nil:
-		return "edit"
+		return StepTagEdit
 	}
 	return ""
 }
@@ -276,29 +290,47 @@ type StepEdit struct {
 	Path string `json:"path"`
 }
 
-// Place is a type of the contract. Exactly one of its fields is set.
+// Place is an item of Report.Places. Exactly one of its fields is set.
 type Place struct {
-	Line *PlaceLine
-
+	Line      *PlaceLine
 	TagMember *PlaceTagMember
 }
 
-// Tag returns the name of the member that is set, or "".
+// The values that Place.Tag returns.
+const (
+	PlaceTagLine      = "line"
+	PlaceTagTagMember = "tag"
+)
+
+// Tag returns the name of the member that is set. It is "" if none is, or if v is nil.
 func (v *Place) Tag() string {
 	switch {
+	case v == nil:
 	case v.Line != nil:
-		return "line"
+		return PlaceTagLine
 	case v.TagMember != nil:
-		return "tag"
+		return PlaceTagTagMember
 	}
 	return ""
+}
+
+// Path returns the "path" of the member that is set, or else the zero value.
+func (v *Place) Path() string {
+	switch {
+	case v == nil:
+	case v.Line != nil:
+		return v.Line.Path
+	case v.TagMember != nil:
+		return v.TagMember.Path
+	}
+	var zero string
+	return zero
 }
 
 // PlaceLine is the member "line" of Place.
 type PlaceLine struct {
 	Path string `json:"path"`
-
-	Line int64 `json:"line"`
+	Line int64  `json:"line"`
 }
 
 // PlaceTagMember is the member "tag" of Place.

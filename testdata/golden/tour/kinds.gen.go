@@ -7,17 +7,16 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // If this does not compile, the envgen module in go.mod is older than the envgen that wrote this
 // file. Upgrade it.
-const _ = envelope.SupportsGeneratedCodeV2
+const _ = envelope.SupportsGeneratedCodeV3
 
 // The contract that this package was generated from.
 const (
-	ContractName = "tour"
-
+	ContractName    = "tour"
 	ContractVersion = "0.3.0"
 )
 
 // BuildKind is the kind "build", with its schema, prompt, gates and corrections.
-var BuildKind = envelope.NewKind("build", codecOfBuild, schemaOfBuild)
+var BuildKind = codecOfBuild.Kind("build")
 
 // ParseBuild finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseBuild(reply string) (*Build, error) {
@@ -29,8 +28,19 @@ func DecodeBuild(data []byte) (*Build, error) {
 	return BuildKind.Decode(data)
 }
 
+// SampleBuild returns a small valid envelope, for a test's fake agent.
+func SampleBuild() *Build {
+	return codecOfBuild.Sample(`{
+  "summary": "sample summary",
+  "changed_files": [
+    "sample changed_files"
+  ],
+  "head": "9f2c1e7"
+}`)
+}
+
 // MigrationKind is the kind "migration", with its schema, prompt, gates and corrections.
-var MigrationKind = envelope.NewKind("migration", codecOfMigration, schemaOfMigration)
+var MigrationKind = codecOfMigration.Kind("migration")
 
 // ParseMigration finds the envelope in an agent's reply, repairs harmless slips and validates it.
 func ParseMigration(reply string) (*Migration, error) {
@@ -40,6 +50,20 @@ func ParseMigration(reply string) (*Migration, error) {
 // DecodeMigration reads one JSON document exactly as the schema says.
 func DecodeMigration(data []byte) (*Migration, error) {
 	return MigrationKind.Decode(data)
+}
+
+// SampleMigration returns a small valid envelope, for a test's fake agent.
+func SampleMigration() *Migration {
+	return codecOfMigration.Sample(`{
+  "summary": "sample summary",
+  "changed_files": [
+    "sample changed_files"
+  ],
+  "head": "9f2c1e7",
+  "ticket": "sample ticket",
+  "reviewer": "sample reviewer",
+  "steps": []
+}`)
 }
 
 // Kinds lists the contract's kinds in spec order.

@@ -6,35 +6,31 @@ import "github.com/envgen/envgen/runtime/envelope"
 
 // Build is the envelope of the kind "build".
 type Build struct {
-	Summary string `json:"summary"`
-
+	Summary      string   `json:"summary"`
 	ChangedFiles []string `json:"changed_files"`
+	Head         string   `json:"head"`
+}
 
-	Head string `json:"head"`
+// NewBuild returns a value to fill in.
+func NewBuild() *Build {
+	return new(Build)
 }
 
 // Migration is the envelope of the kind "migration".
 type Migration struct {
-	Summary string `json:"summary"`
-
-	ChangedFiles []string `json:"changed_files"`
-
-	Head string `json:"head"`
-
-	Ticket string `json:"ticket"`
-
-	Reviewer *string `json:"reviewer"`
-
-	Rollback envelope.Optional[string] `json:"rollback,omitzero"`
-
-	Parent envelope.Optional[*int64] `json:"parent,omitzero"`
+	Summary      string                    `json:"summary"`
+	ChangedFiles []string                  `json:"changed_files"`
+	Head         string                    `json:"head"`
+	Ticket       string                    `json:"ticket"`
+	Reviewer     *string                   `json:"reviewer"`
+	Rollback     envelope.Optional[string] `json:"rollback,omitzero"`
+	Parent       envelope.Optional[*int64] `json:"parent,omitzero"`
 
 	// Absent, it reads as 1.
 	Risk int64 `json:"risk"`
 
-	Steps []Step `json:"steps"`
-
-	Plan envelope.Optional[*Task] `json:"plan,omitzero"`
+	Steps []Step                   `json:"steps"`
+	Plan  envelope.Optional[*Task] `json:"plan,omitzero"`
 }
 
 // NewMigration returns a value with its constants and defaults set.
@@ -44,7 +40,7 @@ func NewMigration() *Migration {
 	return v
 }
 
-// Step is a type of the contract. Exactly one of its fields is set.
+// Step is an item of Migration.Steps. Exactly one of its fields is set.
 type Step struct {
 	// Run a command.
 	Run *StepRun
@@ -53,13 +49,20 @@ type Step struct {
 	Edit *StepEdit
 }
 
-// Tag returns the "action" of the member that is set, or "".
+// The values that Step.Tag returns.
+const (
+	StepTagRun  = "run"
+	StepTagEdit = "edit"
+)
+
+// Tag returns the "action" of the member that is set. It is "" if none is, or if v is nil.
 func (v *Step) Tag() string {
 	switch {
+	case v == nil:
 	case v.Run != nil:
-		return "run"
+		return StepTagRun
 	case v.Edit != nil:
-		return "edit"
+		return StepTagEdit
 	}
 	return ""
 }
@@ -74,10 +77,9 @@ type StepEdit struct {
 	Path string `json:"path"`
 }
 
-// Task is a type of the contract.
+// Task is the type of Migration.Plan.
 type Task struct {
-	Title string `json:"title"`
-
+	Title    string `json:"title"`
 	Subtasks []Task `json:"subtasks"`
 }
 

@@ -109,7 +109,7 @@ func (n *namer) claim(t *shape.Type, name string) bool {
 			declared.Types = append(declared.Types, m.Type.Target)
 		}
 	}
-	derived := slices.DeleteFunc(goname.List(declared), func(d goname.Name) bool { return d.Owner != "" || d.Node == declared })
+	derived := slices.DeleteFunc(goname.List(declared), func(d goname.Name) bool { return d.Owner != "" || d.Node == declared || d.Helper })
 	claimed := map[string]bool{}
 	for _, d := range derived {
 		if n.taken[d.Name] || claimed[d.Name] && t.Form == shape.Enum {

@@ -4,8 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/invopop/jsonschema"
-
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -13,42 +11,43 @@ import (
 // pass a test. What it makes of invalid values does not matter. Conditions are never changed once
 // made, so they can be shared.
 
-var always, never = jsonschema.TrueSchema, jsonschema.FalseSchema
-
 // withRules adds one entry to allOf for each of t's rules, with the rule's name as its title and
 // the hint as its description.
-func (b *builder) withRules(s *jsonschema.Schema, t *shape.Type) *jsonschema.Schema {
+func (b *builder) withRules(s *node, t *shape.Type) *node {
 	for _, rule := range t.Rules {
 		if !b.standard() {
 			note(s, "Rule: "+rule.String()+".")
 			note(s, rule.Hint)
 			continue
 		}
-		var entry jsonschema.Schema
+		var entry node
 		switch require := b.condition(rule.Require, t); {
 		case rule.When != nil:
-			entry = jsonschema.Schema{If: b.condition(rule.When, t), Then: require, Else: b.condition(rule.Otherwise, t)}
+			entry = node{If: b.condition(rule.When, t), Then: require, Else: b.condition(rule.Otherwise, t)}
 		case require == never:
 			entry.Not = always
 		case require != nil && require.Ref != "":
-			entry.AllOf = []*jsonschema.Schema{require}
+			entry.AllOf = []*node{require}
 		case require != nil && require != always:
 			entry = *require
 		}
-		entry.Title, entry.Description = rule.Name, rule.Hint
+		if rule.Name != shape.ExpectedValue {
+			entry.Title = rule.Name
+			entry.Description = rule.Hint
+		}
 		s.AllOf = append(s.AllOf, &entry)
 	}
 	return s
 }
 
-func (b *builder) condition(test *shape.Test, t *shape.Type) *jsonschema.Schema {
+func (b *builder) condition(test *shape.Test, t *shape.Type) *node {
 	if test == nil {
 		return nil
 	}
 	if test.Op != shape.And && test.Op != shape.Or {
-		return (&pathTest{Test: test, b: b, made: map[place]*jsonschema.Schema{}}).at(test.Path, t)
+		return (&pathTest{Test: test, b: b, made: map[place]*node{}}).at(test.Path, t)
 	}
-	parts := make([]*jsonschema.Schema, len(test.Tests))
+	parts := make([]*node, len(test.Tests))
 	for i, part := range test.Tests {
 		parts[i] = b.condition(part, t)
 	}
@@ -67,7 +66,7 @@ type pathTest struct {
 	*shape.Test
 	b *builder
 	// made keeps a path through unions of unions from costing members to the power of steps.
-	made map[place]*jsonschema.Schema
+	made map[place]*node
 }
 
 type place struct {
@@ -77,7 +76,7 @@ type place struct {
 }
 
 // at returns the condition on a value of type t that is present, where the rest of the path starts.
-func (p *pathTest) at(rest shape.Path, t *shape.Type) *jsonschema.Schema {
+func (p *pathTest) at(rest shape.Path, t *shape.Type) *node {
 	key := place{len(rest), t.Resolve(), t.AdmitsNull()}
 	if p.made[key] == nil {
 		switch {
@@ -92,7 +91,7 @@ func (p *pathTest) at(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 	return p.made[key]
 }
 
-func (p *pathTest) items(rest shape.Path, t *shape.Type) *jsonschema.Schema {
+func (p *pathTest) items(rest shape.Path, t *shape.Type) *node {
 	every := p.Quantifier == shape.Every
 	if t.Resolve().Form != shape.List {
 		return fixed(every)
@@ -102,26 +101,26 @@ func (p *pathTest) items(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 	case item == fixed(every):
 		return item
 	case every:
-		return &jsonschema.Schema{Items: item}
+		return &node{Items: item}
 	}
-	return typed(&jsonschema.Schema{Contains: item}, "array", t.AdmitsNull())
+	return typed(&node{Contains: item}, "array", t.AdmitsNull())
 }
 
-func (p *pathTest) key(rest shape.Path, t *shape.Type) *jsonschema.Schema {
+func (p *pathTest) key(rest shape.Path, t *shape.Type) *node {
 	ifAbsent := p.HoldsAt(rest, nil, nil)
 	objects := t.Objects()
 	if objects == nil {
 		return fixed(ifAbsent)
 	}
 	// A union's members that have the same condition share one branch.
-	var branches []*jsonschema.Schema
+	var branches []*node
 	var members [][]int
 	for i, object := range objects {
 		branch := fixed(ifAbsent)
 		if f := object.Field(rest[0].Key); f != nil {
 			branch = p.field(rest[1:], f)
 		}
-		at := slices.IndexFunc(branches, func(other *jsonschema.Schema) bool { return reflect.DeepEqual(other, branch) })
+		at := slices.IndexFunc(branches, func(other *node) bool { return reflect.DeepEqual(other, branch) })
 		if at < 0 {
 			at, branches, members = len(branches), append(branches, branch), append(members, nil)
 		}
@@ -141,16 +140,16 @@ func (p *pathTest) key(rest shape.Path, t *shape.Type) *jsonschema.Schema {
 	case !t.AdmitsNull():
 		return s
 	case ifAbsent && (s == never || byWholeMembers):
-		return anyOf(&jsonschema.Schema{Type: "null"}, s)
+		return anyOf(&node{Type: "null"}, s)
 	default:
 		return typed(s, "object", !ifAbsent)
 	}
 }
 
 // readAsOneOf is readAs for several members, whose tags share one condition.
-func (b *builder) readAsOneOf(union *shape.Type, indexes []int) *jsonschema.Schema {
+func (b *builder) readAsOneOf(union *shape.Type, indexes []int) *node {
 	var tags shape.Values
-	var ways []*jsonschema.Schema
+	var ways []*node
 	for _, i := range indexes {
 		if m := union.Members[i]; m.NeedsTag() {
 			tags = append(tags, m.Tag())
@@ -161,18 +160,18 @@ func (b *builder) readAsOneOf(union *shape.Type, indexes []int) *jsonschema.Sche
 	return anyOf(append(ways, property(union.Tag, oneOfValues(tags), true))...)
 }
 
-func (p *pathTest) field(rest shape.Path, f *shape.Field) *jsonschema.Schema {
+func (p *pathTest) field(rest shape.Path, f *shape.Field) *node {
 	return property(f.Key, p.at(rest, f.Type), !p.HoldsAt(rest, f.Type, f.Default))
 }
 
-func property(key string, value *jsonschema.Schema, required bool) *jsonschema.Schema {
+func property(key string, value *node, required bool) *node {
 	if value == fixed(!required) {
 		return value
 	}
-	s := new(jsonschema.Schema)
+	s := new(node)
 	if value != always {
-		s.Properties = jsonschema.NewProperties()
-		s.Properties.Set(key, value)
+		s.Properties = new(properties)
+		s.Properties.set(key, value)
 	}
 	if required {
 		s.Required = []string{key}
@@ -181,54 +180,54 @@ func property(key string, value *jsonschema.Schema, required bool) *jsonschema.S
 }
 
 // typed makes s refuse other JSON types, if any can come.
-func typed(s *jsonschema.Schema, jsonType string, needed bool) *jsonschema.Schema {
+func typed(s *node, jsonType string, needed bool) *node {
 	if !needed || s == never {
 		return s
 	}
-	var narrowed jsonschema.Schema
+	var narrowed node
 	if s != always {
 		narrowed = *s
 	}
 	if narrowed.Ref != "" { // Draft 07 passes over what stands beside a reference.
-		narrowed = jsonschema.Schema{AllOf: []*jsonschema.Schema{s}}
+		narrowed = node{AllOf: []*node{s}}
 	}
 	narrowed.Type = jsonType
 	return &narrowed
 }
 
-func fixed(holds bool) *jsonschema.Schema {
+func fixed(holds bool) *node {
 	if holds {
 		return always
 	}
 	return never
 }
 
-func not(s *jsonschema.Schema) *jsonschema.Schema {
+func not(s *node) *node {
 	if s == always || s == never {
 		return fixed(s == never)
 	}
-	return &jsonschema.Schema{Not: s}
+	return &node{Not: s}
 }
 
-func allOf(parts ...*jsonschema.Schema) *jsonschema.Schema {
+func allOf(parts ...*node) *node {
 	parts, only := fold(parts, true)
 	if only != nil {
 		return only
 	}
-	return &jsonschema.Schema{AllOf: parts}
+	return &node{AllOf: parts}
 }
 
-func anyOf(parts ...*jsonschema.Schema) *jsonschema.Schema {
+func anyOf(parts ...*node) *node {
 	parts, only := fold(parts, false)
 	if only != nil {
 		return only
 	}
-	return &jsonschema.Schema{AnyOf: parts}
+	return &node{AnyOf: parts}
 }
 
 // fold drops the parts that make no difference, and returns the one that decides if there is one.
-func fold(parts []*jsonschema.Schema, neutral bool) (left []*jsonschema.Schema, only *jsonschema.Schema) {
-	left = slices.DeleteFunc(slices.Clone(parts), func(part *jsonschema.Schema) bool { return part == fixed(neutral) })
+func fold(parts []*node, neutral bool) (left []*node, only *node) {
+	left = slices.DeleteFunc(slices.Clone(parts), func(part *node) bool { return part == fixed(neutral) })
 	switch {
 	case len(left) == 0:
 		return nil, fixed(neutral)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/internal/testing/spectest"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 )

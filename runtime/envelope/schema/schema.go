@@ -1,18 +1,17 @@
 // Package schema writes a kind as JSON Schema.
 //
 // The standard dialects accept the documents that Decode accepts. A model provider's dialect holds
-// what that provider can enforce, and says the rest in descriptions.
+// what that provider can enforce, and says the rest in descriptions. Programs usually call the
+// Schema and SchemaFor methods of a kind, which come here.
 package schema
 
 import (
 	"errors"
-	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/invopop/jsonschema"
-
-	"github.com/envgen/envgen/internal/contract/jsonpointer"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -34,6 +33,9 @@ func For(kind *shape.Kind, opts Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !d.standard() {
+		kind = withExpectedConstants(kind)
+	}
 	if problems := d.check(kind); problems != nil {
 		return nil, errors.Join(problems...)
 	}
@@ -44,13 +46,9 @@ func For(kind *shape.Kind, opts Options) ([]byte, error) {
 		root.Description = sentences(kind.Doc, root.Description)
 	}
 	if d.standard() {
-		root.Version, root.ID, root.Comments = d.metaSchema, jsonschema.ID(opts.ID), Mark
+		root.Version, root.ID, root.Comments = d.metaSchema, opts.ID, Mark
 	}
-	text, err := d.write(root)
-	if err != nil {
-		return nil, fmt.Errorf("writing the schema of %s: %w", kind.Name, err)
-	}
-	return text, nil
+	return []byte(d.tree(root).Indent() + "\n"), nil
 }
 
 type builder struct {
@@ -66,7 +64,7 @@ type builder struct {
 	guards map[*shape.Type]string
 }
 
-func (b *builder) document() *jsonschema.Schema {
+func (b *builder) document() *node {
 	b.refs, b.guards = map[*shape.Type]string{b.root: "#"}, map[*shape.Type]string{}
 	b.defined = definitions(b.root)
 	for _, d := range b.defined {
@@ -74,7 +72,7 @@ func (b *builder) document() *jsonschema.Schema {
 	}
 	root := b.describe(b.root)
 	if len(b.defined) > 0 {
-		root.Definitions = make(jsonschema.Definitions, len(b.defined))
+		root.Definitions = make(map[string]*node, len(b.defined))
 	}
 	for i := 0; i < len(b.defined); i++ {
 		d := b.defined[i]
@@ -83,28 +81,34 @@ func (b *builder) document() *jsonschema.Schema {
 	return root
 }
 
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
 func (b *builder) refTo(name string) string {
-	return "#/" + b.definitionsKey + "/" + url.PathEscape(jsonpointer.Escape(name))
+	return "#/" + b.definitionsKey + "/" + url.PathEscape(pointerEscapes.Replace(name))
 }
 
 // validAs returns the condition that a value is valid as a union's member. It is a reference, since
 // the member's own rules may ask the same of a value inside it.
-func (b *builder) validAs(m *shape.Member) *jsonschema.Schema {
+func (b *builder) validAs(m *shape.Member) *node {
 	object := m.Type.Resolve()
 	if b.guards[object] == "" {
 		name := "member:" + object.GoName // No type of a spec has a colon in its name.
-		b.guards[object], b.defined = b.refTo(name), append(b.defined, definition{object, name})
+		for slices.ContainsFunc(b.defined, func(d definition) bool { return d.name == name }) {
+			name += "'" // A member that was narrowed at run time is a copy with the same Go name.
+		}
+		b.guards[object] = b.refTo(name)
+		b.defined = append(b.defined, definition{object, name})
 	}
-	return &jsonschema.Schema{Ref: b.guards[object]}
+	return &node{Ref: b.guards[object]}
 }
 
 // readAs returns the condition that a valid value of a union is read as the member at an index.
-func (b *builder) readAs(union *shape.Type, index int) *jsonschema.Schema {
+func (b *builder) readAs(union *shape.Type, index int) *node {
 	m := union.Members[index]
 	if m.NeedsTag() {
 		return property(union.Tag, oneOfValues(shape.Values{m.Tag()}), true)
 	}
-	parts := []*jsonschema.Schema{b.validAs(m)}
+	parts := []*node{b.validAs(m)}
 	for _, earlier := range union.Members[:index] {
 		if union.FirstMatch && !earlier.NeedsTag() {
 			parts = append(parts, not(b.validAs(earlier)))

@@ -4,31 +4,29 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/invopop/jsonschema"
-
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // describe returns a new schema for t, which the caller may add to.
-func (b *builder) describe(t *shape.Type) *jsonschema.Schema {
+func (b *builder) describe(t *shape.Type) *node {
 	s := b.values(t)
 	if t.Nullable && !t.Values.Contains(jsontree.NewNull()) && t.Form != shape.Any {
 		s = b.orNull(s)
 	}
 	s.Description = sentences(t.Doc, s.Description)
 	if t.Example != nil && b.standard() {
-		s.Examples = []any{t.Example}
+		s.Example = t.Example
 	}
 	b.isolateRef(s)
 	return s
 }
 
-func (b *builder) values(t *shape.Type) *jsonschema.Schema {
+func (b *builder) values(t *shape.Type) *node {
 	switch t.Form {
 	case shape.Ref:
 		if ref, ok := b.refs[t.Target]; ok {
-			return &jsonschema.Schema{Ref: ref}
+			return &node{Ref: ref}
 		}
 		return b.describe(t.Target)
 	case shape.String, shape.Timestamp, shape.Version:
@@ -36,7 +34,7 @@ func (b *builder) values(t *shape.Type) *jsonschema.Schema {
 	case shape.Int, shape.Number:
 		return b.number(t)
 	case shape.Bool:
-		return &jsonschema.Schema{Type: "boolean"}
+		return &node{Type: "boolean"}
 	case shape.Const:
 		return b.constant(t.Values)
 	case shape.Enum:
@@ -52,36 +50,35 @@ func (b *builder) values(t *shape.Type) *jsonschema.Schema {
 	case shape.Union:
 		return b.withRules(b.union(t), t)
 	case shape.Either:
-		s := new(jsonschema.Schema)
+		s := new(node)
 		for _, option := range t.Options {
 			s.AnyOf = append(s.AnyOf, b.describe(option))
 		}
 		return s
 	}
-	return new(jsonschema.Schema)
+	return new(node)
 }
 
-func (b *builder) orNull(s *jsonschema.Schema) *jsonschema.Schema {
-	null := &jsonschema.Schema{Type: "null"}
+func (b *builder) orNull(s *node) *node {
+	null := &node{Type: "null"}
 	switch {
 	case s.AnyOf != nil && s.Type == "":
 		s.AnyOf = append(s.AnyOf, null)
 		return s
 	case b.typeLists && s.Type != "" && s.Enum == nil:
-		setExtra(s, "type", []string{s.Type, "null"})
-		s.Type = ""
+		s.OrNull = true
 		return s
 	}
-	nullable := &jsonschema.Schema{Description: s.Description, AnyOf: []*jsonschema.Schema{s, null}}
+	nullable := &node{Description: s.Description, AnyOf: []*node{s, null}}
 	s.Description = ""
 	return nullable
 }
 
-func enum(t *shape.Type) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "string"}
+func enum(t *shape.Type) *node {
+	s := &node{Type: "string"}
 	var meanings []string
 	for _, m := range t.Members {
-		s.Enum = append(s.Enum, m.Value)
+		s.Enum = append(s.Enum, jsontree.NewString(m.Value))
 		if m.Doc != "" {
 			meanings = append(meanings, m.Value+": "+m.Doc)
 		}
@@ -90,8 +87,8 @@ func enum(t *shape.Type) *jsonschema.Schema {
 	return s
 }
 
-func (b *builder) union(t *shape.Type) *jsonschema.Schema {
-	members := make([]*jsonschema.Schema, len(t.Members))
+func (b *builder) union(t *shape.Type) *node {
+	members := make([]*node, len(t.Members))
 	for i, m := range t.Members {
 		members[i] = b.describe(m.Type)
 		annotate(members[i], m.Doc)
@@ -99,15 +96,15 @@ func (b *builder) union(t *shape.Type) *jsonschema.Schema {
 	}
 	switch {
 	case b.standard() && t.FirstMatch:
-		return &jsonschema.Schema{Type: "object", AnyOf: members}
+		return &node{Type: "object", AnyOf: members}
 	case b.standard():
-		return &jsonschema.Schema{Type: "object", OneOf: members}
+		return &node{Type: "object", OneOf: members}
 	}
-	return &jsonschema.Schema{AnyOf: members}
+	return &node{AnyOf: members}
 }
 
-func (b *builder) object(t *shape.Type) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
+func (b *builder) object(t *shape.Type) *node {
+	s := &node{Type: "object", Properties: new(properties)}
 	fields := t.Fields
 	if b.requiredFirst {
 		optional := func(f *shape.Field) bool { return !f.Required() }
@@ -121,29 +118,29 @@ func (b *builder) object(t *shape.Type) *jsonschema.Schema {
 		if f.Key == t.Tag && t.Tag != "" && !b.standard() {
 			f = &shape.Field{Key: f.Key, Type: f.Type, Doc: f.Doc} // A model is asked for the tag, whatever its default.
 		}
-		s.Properties.Set(f.Key, b.field(f))
+		s.Properties.set(f.Key, b.field(f))
 		if f.Required() || !b.has(optionalFields) {
 			s.Required = append(s.Required, f.Key)
 		}
 	}
 	if len(fields) == 0 && !b.has(optionalFields) {
-		setExtra(s, "required", keys)
+		s.Required = []string{}
 	}
 	if b.propertyOrdering && len(keys) > 1 {
-		setExtra(s, "propertyOrdering", keys)
+		s.PropertyOrdering = keys
 	}
 	switch {
 	case t.Further != nil && b.has(openObjects):
 		b.further(s, t)
 	case t.Unknown == shape.Keep && b.has(openObjects):
-		s.AdditionalProperties = jsonschema.TrueSchema
+		s.AdditionalProperties = always
 	case t.Unknown == shape.Reject || !b.standard():
-		s.AdditionalProperties = jsonschema.FalseSchema
+		s.AdditionalProperties = never
 	}
 	return s
 }
 
-func (b *builder) field(f *shape.Field) *jsonschema.Schema {
+func (b *builder) field(f *shape.Field) *node {
 	s := b.describe(f.Type)
 	// Parse reads this null as an absent field.
 	standIn := !f.Required() && !b.has(optionalFields) && !f.Type.AdmitsNull()
@@ -166,41 +163,35 @@ func (b *builder) field(f *shape.Field) *jsonschema.Schema {
 		note(s, "Deprecated: "+f.Deprecated)
 	}
 	if f.Example != nil && b.standard() {
-		s.Examples = []any{f.Example}
+		s.Example = f.Example
 	}
 	b.isolateRef(s)
 	return s
 }
 
 // annotate puts a field's or a member's doc before its type's, which may be the same text.
-func annotate(s *jsonschema.Schema, doc string) {
+func annotate(s *node, doc string) {
 	if s.Description != doc && !strings.HasPrefix(s.Description, shape.Sentence(doc)) {
 		s.Description = sentences(doc, s.Description)
 	}
 }
 
 // isolateRef moves a $ref one level down where the dialect allows nothing beside it.
-func (b *builder) isolateRef(s *jsonschema.Schema) {
-	if s.Ref == "" || b.has(refSiblings) || s.Description == "" && s.Default == nil && s.Examples == nil {
+func (b *builder) isolateRef(s *node) {
+	if s.Ref == "" || b.has(refSiblings) || s.Description == "" && s.Default == nil && s.Example == nil {
 		return
 	}
-	alone := []*jsonschema.Schema{{Ref: s.Ref}}
-	if s.Ref = ""; b.standard() {
+	alone := []*node{{Ref: s.Ref}}
+	s.Ref = ""
+	if b.standard() {
 		s.AllOf = alone
 	} else {
 		s.AnyOf = alone
 	}
 }
 
-func setExtra(s *jsonschema.Schema, keyword string, value any) {
-	if s.Extras == nil {
-		s.Extras = map[string]any{}
-	}
-	s.Extras[keyword] = value
-}
-
 // note adds a sentence to the description.
-func note(s *jsonschema.Schema, sentence string) { s.Description = sentences(s.Description, sentence) }
+func note(s *node, sentence string) { s.Description = sentences(s.Description, sentence) }
 
 // sentences joins the texts that are not empty, a line each. A reader may take a line break for a
 // space, so each text that another follows ends as a sentence.

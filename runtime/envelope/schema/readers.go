@@ -1,11 +1,8 @@
 package schema
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/invopop/jsonschema"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -16,16 +13,16 @@ import (
 var (
 	// complexPattern finds a word boundary or a count of a hundred or more. A false find only moves a
 	// pattern into the description.
-	complexPattern = regexp.MustCompile(`\\[bB]|\{(\d+,)?\d{3}`)
+	complexPattern = &shape.Pattern{Go: `\\[bB]|\{(\d+,)?\d{3}`}
 	// unicodeProperty finds \p{ or \P{ whose backslash is not itself escaped.
-	unicodeProperty = regexp.MustCompile(`(^|[^\\])(\\\\)*\\[pP]\{`)
-	plainKey        = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+	unicodeProperty = &shape.Pattern{Go: `(^|[^\\])(\\\\)*\\[pP]\{`}
+	plainKey        = &shape.Pattern{Go: `^[a-zA-Z0-9_.-]{1,64}$`}
 )
 
 func (d *dialect) takesPattern(source string) bool {
 	return d.has(simplePatterns) &&
-		(d.has(complexPatterns) || !complexPattern.MatchString(source)) &&
-		(d.has(unicodeProperties) || !unicodeProperty.MatchString(source))
+		(d.has(complexPatterns) || !complexPattern.Matches(source)) &&
+		(d.has(unicodeProperties) || !unicodeProperty.Matches(source))
 }
 
 // takesValues reports whether the values may stand in an enum or a const.
@@ -34,7 +31,7 @@ func (d *dialect) takesValues(values shape.Values) bool {
 }
 
 // describeRefusedMembers moves the members of an enum into the description, if the dialect refuses one of them.
-func (d *dialect) describeRefusedMembers(s *jsonschema.Schema, enum *shape.Type) *jsonschema.Schema {
+func (d *dialect) describeRefusedMembers(s *node, enum *shape.Type) *node {
 	members := make(shape.Values, len(enum.Members))
 	for i, m := range enum.Members {
 		members[i] = jsontree.NewString(m.Value)
@@ -49,7 +46,7 @@ func (d *dialect) describeRefusedMembers(s *jsonschema.Schema, enum *shape.Type)
 // checkTopKeys refuses the keys of a kind that the dialect does not take at the top of a schema.
 func (c *checker) checkTopKeys(root *shape.Type) {
 	for _, f := range root.Fields {
-		if !c.has(anyTopKeys) && !plainKey.MatchString(f.Key) {
+		if !c.has(anyTopKeys) && !plainKey.Matches(f.Key) {
 			c.refuse(fieldPath("", f), "takes only 1 to 64 ASCII letters, digits, _, . and - as a key at the top; rename the key, or move it into an object")
 		}
 	}

@@ -6,13 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/invopop/jsonschema"
-
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-func (b *builder) tuple(t *shape.Type) *jsonschema.Schema {
-	s := new(jsonschema.Schema)
+func (b *builder) tuple(t *shape.Type) *node {
+	s := new(node)
 	for _, item := range t.Items {
 		s.PrefixItems = append(s.PrefixItems, b.describe(item))
 	}
@@ -28,7 +27,7 @@ func (b *builder) tuple(t *shape.Type) *jsonschema.Schema {
 		if s.Items != nil {
 			options, places = append(options, s.Items), append(places, "any further item is the last alternative")
 		}
-		s.PrefixItems, s.Items = nil, &jsonschema.Schema{AnyOf: options}
+		s.PrefixItems, s.Items = nil, &node{AnyOf: options}
 		note(s, "A tuple: "+strings.Join(places, ", ")+".")
 	}
 	return b.withListBounds(s, t)
@@ -39,8 +38,8 @@ func (b *builder) tuple(t *shape.Type) *jsonschema.Schema {
 func (d *dialect) hasTuples() bool { return d.standard() || d.name == Gemini }
 
 // entries describes a map.
-func (b *builder) entries(t *shape.Type) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "object", AdditionalProperties: b.describe(t.Elem)}
+func (b *builder) entries(t *shape.Type) *node {
+	s := &node{Type: "object", AdditionalProperties: b.describe(t.Elem)}
 	switch {
 	case t.Key == nil:
 	case b.standard():
@@ -52,7 +51,7 @@ func (b *builder) entries(t *shape.Type) *jsonschema.Schema {
 }
 
 // further adds the keys that an object may have beyond its fields.
-func (b *builder) further(s *jsonschema.Schema, t *shape.Type) {
+func (b *builder) further(s *node, t *shape.Type) {
 	values := b.describe(t.Further.Elem)
 	annotate(values, t.Further.Doc)
 	b.isolateRef(values)
@@ -63,21 +62,21 @@ func (b *builder) further(s *jsonschema.Schema, t *shape.Type) {
 		s.AdditionalProperties = values
 		note(s, "Each further key is "+keyWords(keys)+".")
 	case t.Unknown == shape.Ignore: // The loader has seen to it that the pattern says all, and matches no field.
-		s.PatternProperties = map[string]*jsonschema.Schema{keys.Resolve().Pattern.Source: values}
+		s.PatternProperties = map[string]*node{keys.Resolve().Pattern.Source: values}
 	case len(t.Fields) == 0:
 		s.AdditionalProperties, s.PropertyNames = values, b.keys(keys)
 	default:
-		declared := new(jsonschema.Schema)
+		declared := new(node)
 		for _, f := range t.Fields {
-			declared.Enum = append(declared.Enum, f.Key)
+			declared.Enum = append(declared.Enum, jsontree.NewString(f.Key))
 		}
 		s.AdditionalProperties, s.PropertyNames = values, anyOf(declared, b.keys(keys))
 	}
 }
 
-func (b *builder) keys(t *shape.Type) *jsonschema.Schema {
+func (b *builder) keys(t *shape.Type) *node {
 	if t.Resolve().Form == shape.Int {
-		return &jsonschema.Schema{Type: "string", Description: "The key is " + keyWords(t) + ".", Pattern: digitsPattern(t.Resolve().IntRange())}
+		return &node{Type: "string", Description: "The key is " + keyWords(t) + ".", Pattern: digitsPattern(t.Resolve().IntRange())}
 	}
 	return b.describe(t)
 }

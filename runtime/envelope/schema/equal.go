@@ -3,17 +3,15 @@ package schema
 import (
 	"slices"
 
-	"github.com/invopop/jsonschema"
-
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // equalsOneOf returns the condition that a value of type t is one of the values, once its defaults
 // are filled in and its ignored keys dropped.
-func (b *builder) equalsOneOf(t *shape.Type, values ...*jsontree.Value) *jsonschema.Schema {
+func (b *builder) equalsOneOf(t *shape.Type, values ...*jsontree.Value) *node {
 	var asWritten shape.Values
-	var ways []*jsonschema.Schema
+	var ways []*node
 	for _, want := range values {
 		if want.Type >= jsontree.Array && changesWhenRead(t) {
 			ways = append(ways, b.equalsInParts(t.Resolve(), want))
@@ -32,14 +30,14 @@ func changesWhenRead(t *shape.Type) (changes bool) {
 	return changes
 }
 
-func (b *builder) equalsInParts(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
+func (b *builder) equalsInParts(t *shape.Type, want *jsontree.Value) *node {
 	switch {
 	case !t.Admits(want.Type):
 		return never
 	case t.Form == shape.Either:
 		return b.equalsOneOf(t.Option(want.Type), want)
 	case t.Form == shape.Union:
-		var ways []*jsonschema.Schema
+		var ways []*node
 		for _, m := range t.Candidates(want) {
 			way := b.equalsObject(m.Type.Resolve(), want)
 			if !m.NeedsTag() && way != never {
@@ -50,7 +48,7 @@ func (b *builder) equalsInParts(t *shape.Type, want *jsontree.Value) *jsonschema
 		return anyOf(ways...)
 	case t.Form == shape.List || t.Form == shape.Tuple:
 		length := uint64(len(want.Items))
-		s := &jsonschema.Schema{Type: "array", MinItems: &length, MaxItems: &length}
+		s := &node{Type: "array", MinItems: &length, MaxItems: &length}
 		for i, item := range want.Items {
 			if t.ItemType(i) == nil {
 				return never
@@ -63,26 +61,26 @@ func (b *builder) equalsInParts(t *shape.Type, want *jsontree.Value) *jsonschema
 }
 
 // equalsObject takes a Map as an object without fields.
-func (b *builder) equalsObject(t *shape.Type, want *jsontree.Value) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
+func (b *builder) equalsObject(t *shape.Type, want *jsontree.Value) *node {
+	s := &node{Type: "object", Properties: new(properties)}
 	for _, f := range t.Fields {
 		if want.Get(f.Key) == nil && !f.Optional {
 			return never
 		}
-		s.Properties.Set(f.Key, never)
+		s.Properties.set(f.Key, never)
 	}
 	open := t.Form == shape.Map || t.Unknown == shape.Keep || t.Further != nil
 	for _, m := range want.Members {
 		f := t.Field(m.Key)
 		switch {
 		case f != nil:
-			s.Properties.Set(m.Key, b.equalsOneOf(f.Type, m.Value))
+			s.Properties.set(m.Key, b.equalsOneOf(f.Type, m.Value))
 		case t.ValueType(m.Key) != nil:
-			s.Properties.Set(m.Key, b.equalsOneOf(t.ValueType(m.Key), m.Value))
+			s.Properties.set(m.Key, b.equalsOneOf(t.ValueType(m.Key), m.Value))
 		case t.Unknown != shape.Keep:
 			return never
 		default:
-			s.Properties.Set(m.Key, oneOfValues(shape.Values{m.Value}))
+			s.Properties.set(m.Key, oneOfValues(shape.Values{m.Value}))
 		}
 		if f == nil || !jsontree.Equal(f.Default, m.Value) {
 			s.Required = append(s.Required, m.Key)

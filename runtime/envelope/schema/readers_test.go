@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envgen/envgen/generator/internal/schema"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/spec"
 )
 

@@ -4,15 +4,13 @@ import (
 	"encoding/json"
 	"math"
 
-	"github.com/invopop/jsonschema"
-
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // leaf returns the condition on the value, of type t, at the end of a test's path.
-func (b *builder) leaf(test *shape.Test, t *shape.Type) *jsonschema.Schema {
-	var s *jsonschema.Schema
+func (b *builder) leaf(test *shape.Test, t *shape.Type) *node {
+	var s *node
 	switch {
 	case test.Length:
 		s = lengthTest(test, t)
@@ -21,7 +19,7 @@ func (b *builder) leaf(test *shape.Test, t *shape.Type) *jsonschema.Schema {
 	case test.Op == shape.Empty:
 		return b.emptiness(t, !test.Not)
 	case test.Op == shape.Matches:
-		s = typed(&jsonschema.Schema{Pattern: test.Pattern.Source}, "string", admitsOthers(t, jsontree.String))
+		s = typed(&node{Pattern: test.Pattern.Source}, "string", admitsOthers(t, jsontree.String))
 	case test.Op == shape.Equal:
 		s = b.equalsOneOf(t, test.Values...)
 	default:
@@ -42,22 +40,22 @@ func admitsOthers(t *shape.Type, but jsontree.Type) bool {
 	return false
 }
 
-func comparison(op shape.Op, n json.Number) *jsonschema.Schema {
+func comparison(op shape.Op, n json.Number) *node {
 	switch op {
 	case shape.Less:
-		return &jsonschema.Schema{ExclusiveMaximum: n}
+		return &node{ExclusiveMaximum: n}
 	case shape.AtMost:
-		return &jsonschema.Schema{Maximum: n}
+		return &node{Maximum: n}
 	case shape.Greater:
-		return &jsonschema.Schema{ExclusiveMinimum: n}
+		return &node{ExclusiveMinimum: n}
 	}
-	return &jsonschema.Schema{Minimum: n}
+	return &node{Minimum: n}
 }
 
-func (b *builder) emptiness(t *shape.Type, empty bool) *jsonschema.Schema {
-	var ways []*jsonschema.Schema
+func (b *builder) emptiness(t *shape.Type, empty bool) *node {
+	var ways []*node
 	if t.AdmitsNull() {
-		ways = append(ways, &jsonschema.Schema{Const: jsontree.NewNull()})
+		ways = append(ways, &node{Const: jsontree.NewNull()})
 	}
 	for _, jsonType := range []jsontree.Type{jsontree.String, jsontree.Array} {
 		if !t.Admits(jsonType) {
@@ -76,7 +74,7 @@ func (b *builder) emptiness(t *shape.Type, empty bool) *jsonschema.Schema {
 }
 
 // noKeys is the condition that an object counts as empty.
-func (b *builder) noKeys(t *shape.Type) *jsonschema.Schema {
+func (b *builder) noKeys(t *shape.Type) *node {
 	if !t.Admits(jsontree.Object) || t.Form == shape.Object || t.Form == shape.Union {
 		return never
 	}
@@ -84,11 +82,11 @@ func (b *builder) noKeys(t *shape.Type) *jsonschema.Schema {
 	if t.Form == shape.Either && t.Option(jsontree.Object).Objects() != nil {
 		return b.equalsOneOf(t, jsontree.NewObject())
 	}
-	return &jsonschema.Schema{MaxProperties: count("0")}
+	return &node{MaxProperties: count("0")}
 }
 
-func lengthTest(test *shape.Test, t *shape.Type) *jsonschema.Schema {
-	var ways []*jsonschema.Schema
+func lengthTest(test *shape.Test, t *shape.Type) *node {
+	var ways []*node
 	for _, jsonType := range []jsontree.Type{jsontree.String, jsontree.Array} {
 		for _, value := range test.Values {
 			n, ok := value.Float()
@@ -113,9 +111,9 @@ func lengthTest(test *shape.Test, t *shape.Type) *jsonschema.Schema {
 }
 
 // lengths is the condition that a value is a string or a list with a length in the inclusive range.
-func lengths(t *shape.Type, jsonType jsontree.Type, least, most float64) *jsonschema.Schema {
+func lengths(t *shape.Type, jsonType jsontree.Type, least, most float64) *node {
 	const longerThanAny = 1 << 53
-	s := new(jsonschema.Schema)
+	s := new(node)
 	atLeast, atMost := &s.MinLength, &s.MaxLength
 	if jsonType == jsontree.Array {
 		atLeast, atMost = &s.MinItems, &s.MaxItems

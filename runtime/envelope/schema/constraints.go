@@ -7,14 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/invopop/jsonschema"
-
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-func (b *builder) text(t *shape.Type) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "string"}
+func (b *builder) text(t *shape.Type) *node {
+	s := &node{Type: "string"}
 	if b.has(stringLengths) {
 		s.MinLength, s.MaxLength = count(t.Min), count(t.Max)
 	} else {
@@ -68,8 +66,8 @@ func versionPattern(major uint64) string {
 	return "^(" + strings.Join(append(majors, digits), "|") + `)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)([-+][0-9A-Za-z.+-]+)?$`
 }
 
-func (b *builder) number(t *shape.Type) *jsonschema.Schema {
-	s := &jsonschema.Schema{Type: "number"}
+func (b *builder) number(t *shape.Type) *node {
+	s := &node{Type: "number"}
 	if t.Form == shape.Int {
 		s.Type = "integer"
 	}
@@ -99,12 +97,12 @@ func (b *builder) number(t *shape.Type) *jsonschema.Schema {
 	return s
 }
 
-func (b *builder) list(t *shape.Type) *jsonschema.Schema {
-	return b.withListBounds(&jsonschema.Schema{Items: b.describe(t.Elem)}, t)
+func (b *builder) list(t *shape.Type) *node {
+	return b.withListBounds(&node{Items: b.describe(t.Elem)}, t)
 }
 
 // withListBounds gives the schema of a list or a tuple all that does not concern its items' types.
-func (b *builder) withListBounds(s *jsonschema.Schema, t *shape.Type) *jsonschema.Schema {
+func (b *builder) withListBounds(s *node, t *shape.Type) *node {
 	s.Type, s.UniqueItems = "array", t.Unique && b.has(uniqueItems)
 	if b.has(listLengths) {
 		s.MinItems, s.MaxItems = count(t.Min), count(t.Max)
@@ -128,7 +126,7 @@ func count(n json.Number) *uint64 {
 	return &value
 }
 
-func noteLength(s *jsonschema.Schema, t *shape.Type, unit string) {
+func noteLength(s *node, t *shape.Type, unit string) {
 	counted := func(n json.Number) string {
 		if n == "1" {
 			return "1 " + unit + "."
@@ -148,7 +146,7 @@ func noteLength(s *jsonschema.Schema, t *shape.Type, unit string) {
 }
 
 // constant names the values' type where there is one. Providers need one, and so get a branch for each.
-func (b *builder) constant(values shape.Values) *jsonschema.Schema {
+func (b *builder) constant(values shape.Values) *node {
 	groups := byJSONType(values)
 	switch {
 	case len(groups) == 1:
@@ -156,22 +154,22 @@ func (b *builder) constant(values shape.Values) *jsonschema.Schema {
 	case b.standard():
 		return oneOfValues(values)
 	}
-	s := new(jsonschema.Schema)
+	s := new(node)
 	for _, group := range groups {
 		s.AnyOf = append(s.AnyOf, b.constantOfOneType(group))
 	}
 	return s
 }
 
-func (b *builder) constantOfOneType(values shape.Values) *jsonschema.Schema {
-	s := new(jsonschema.Schema)
+func (b *builder) constantOfOneType(values shape.Values) *node {
+	s := new(node)
 	switch jsonType := values[0].Type; {
 	case jsonType == jsontree.Null:
 	case jsonType == jsontree.Bool && !b.has(booleanConsts), jsonType >= jsontree.Array && !b.standard(), !b.takesValues(values):
 		note(s, "Write one of: "+values.String()+".")
 	default:
 		if s = oneOfValues(values); s.Const != nil && !b.has(constKeyword) {
-			s.Const, s.Enum = nil, []any{s.Const}
+			s.Const, s.Enum = nil, shape.Values{s.Const}
 		}
 	}
 	s.Type = values[0].Type.String()
@@ -193,8 +191,8 @@ func byJSONType(values shape.Values) (groups []shape.Values) {
 }
 
 // oneOfValues drops repeats, which draft-07 forbids.
-func oneOfValues(values shape.Values) *jsonschema.Schema {
-	var distinct []any
+func oneOfValues(values shape.Values) *node {
+	var distinct shape.Values
 	seen := make(map[string]bool, len(values))
 	for _, v := range values {
 		if fingerprint := v.Fingerprint(); !seen[fingerprint] {
@@ -205,7 +203,7 @@ func oneOfValues(values shape.Values) *jsonschema.Schema {
 	case 0:
 		return never
 	case 1:
-		return &jsonschema.Schema{Const: distinct[0]}
+		return &node{Const: distinct[0]}
 	}
-	return &jsonschema.Schema{Enum: distinct}
+	return &node{Enum: distinct}
 }

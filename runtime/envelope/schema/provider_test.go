@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/envgen/envgen/generator/internal/schema"
 	"github.com/envgen/envgen/internal/testing/effort"
 	"github.com/envgen/envgen/internal/testing/nodetest"
 	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/schema"
 )
 
 const commonKeywords = "title description type properties required additionalProperties items anyOf enum format minItems $ref $defs "
