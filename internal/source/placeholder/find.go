@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/envgen/envgen/internal/source/lexer"
 )
 
 // sort is a sort of finding.
@@ -42,14 +44,14 @@ type line struct {
 	start, next int
 	indent      int
 	text        string
-	roles       []role
+	roles       []lexer.Role
 }
 
 // startsWith reports the role of the first byte that is not indentation. A blank line has none.
-func (l line) startsWith(r role) bool { return l.indent < len(l.text) && l.roles[l.indent] == r }
+func (l line) startsWith(r lexer.Role) bool { return l.indent < len(l.text) && l.roles[l.indent] == r }
 
 // part returns the bytes of one role. A space stands for each run of the others.
-func (l line) part(r role) string {
+func (l line) part(r lexer.Role) string {
 	var part strings.Builder
 	for from := 0; from < len(l.text); {
 		to := from + 1
@@ -71,24 +73,24 @@ func (l line) part(r role) string {
 
 // finder walks the lines of one side of a file.
 type finder struct {
-	language
+	lexer.Language
 	content  string
 	patterns []*regexp.Regexp
 	outline  outline
-	roles    []role
+	roles    []lexer.Role
 	// addedComment is the comment on the line above, if that line is wanted and holds nothing else.
 	addedComment string
 }
 
 // find returns the findings on the lines of a file for whose numbers wanted holds.
 func find(file, content string, patterns []*regexp.Regexp, wanted func(number int) bool) []finding {
-	f := finder{language: languageOf(file), content: content, patterns: patterns, outline: newOutline(content)}
-	f.roles = rolesOf(content, f.language)
+	f := finder{Language: lexer.LanguageOf(file), content: content, patterns: patterns, outline: newOutline(content)}
+	f.roles = lexer.Roles(content, f.Language)
 	var findings []finding
 	var counts [sorts]int
 	for start, number := 0, 1; start < len(content); number++ {
 		l := f.lineAt(start)
-		if l.startsWith(inCode) {
+		if l.startsWith(lexer.Code) {
 			f.outline.enter(l)
 		}
 		isWanted := l.indent < len(l.text) && wanted(number)
@@ -98,7 +100,7 @@ func find(file, content string, patterns []*regexp.Regexp, wanted func(number in
 				findings = append(findings, finding{s, number, strings.TrimSpace(l.text), detail})
 			}
 		}
-		if f.addedComment = ""; isWanted && l.startsWith(inComment) {
+		if f.addedComment = ""; isWanted && l.startsWith(lexer.Comment) {
 			f.addedComment = l.text
 		}
 		start = l.next
@@ -109,7 +111,7 @@ func find(file, content string, patterns []*regexp.Regexp, wanted func(number in
 // lineAt returns the line that starts at an offset. Past the end of the file it is empty.
 func (f *finder) lineAt(start int) line {
 	start = min(start, len(f.content))
-	end := lineEnd(f.content, start)
+	end := lexer.LineEnd(f.content, start)
 	text := strings.TrimSuffix(f.content[start:end], "\r")
 	return line{start, end + 1, len(text) - len(strings.TrimLeft(text, " \t")), text, f.roles[start : start+len(text)]}
 }
@@ -119,10 +121,10 @@ func (f *finder) inspect(l line, wantStubs bool) (s sort, detail string, found b
 	if f.isConflictMarker(l) {
 		return conflictMarker, "", true
 	}
-	if f.prose {
+	if f.Prose {
 		return 0, "", false
 	}
-	comment, code := l.part(inComment), l.part(inCode)
+	comment, code := l.part(lexer.Comment), l.part(lexer.Code)
 	words := commentWords(comment)
 	omission := f.omissionOn(l, comment, code)
 	if omission == surely {
@@ -134,7 +136,7 @@ func (f *finder) inspect(l line, wantStubs bool) (s sort, detail string, found b
 		}
 	}
 	switch {
-	case wantStubs && !f.data && f.isStub(l, code, words) && !f.outline.inAbstractMethod(l):
+	case wantStubs && !f.Data && f.isStub(l, code, words) && !f.outline.inAbstractMethod(l):
 		if f.outline.inTestDouble() || f.outline.inBranch() && namesARefusal(f.outline.statement(l)) {
 			return possibleStub, f.outline.function(), true
 		}
@@ -149,25 +151,25 @@ func (f *finder) inspect(l line, wantStubs bool) (s sort, detail string, found b
 
 func (f *finder) isConflictMarker(l line) bool {
 	const length = 7
-	if len(l.text) < length || l.roles[0] == inString || len(l.text) > length && l.text[length] != ' ' {
+	if len(l.text) < length || l.roles[0] == lexer.String || len(l.text) > length && l.text[length] != ' ' {
 		return false
 	}
 	switch l.text[:length] {
 	case "<<<<<<<", ">>>>>>>":
 		return true
 	case "=======", "|||||||":
-		return !f.prose && !f.unknown && l.roles[0] == inCode
+		return !f.Prose && !f.Unknown && l.roles[0] == lexer.Code
 	}
 	return false
 }
 
 func matchesOutsideStrings(pattern *regexp.Regexp, l line) bool {
-	if !slices.Contains(l.roles, inString) {
+	if !slices.Contains(l.roles, lexer.String) {
 		return pattern.MatchString(l.text)
 	}
 	// Finding every match is not linear for every pattern, so a line that is a whole program gets a few tries.
 	const mostTries = 100
 	return slices.ContainsFunc(pattern.FindAllStringIndex(l.text, mostTries), func(match []int) bool {
-		return slices.ContainsFunc(l.roles[match[0]:match[1]], func(r role) bool { return r != inString })
+		return slices.ContainsFunc(l.roles[match[0]:match[1]], func(r lexer.Role) bool { return r != lexer.String })
 	})
 }

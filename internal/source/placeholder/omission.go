@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/envgen/envgen/internal/source/lexer"
 )
 
 // The parts of the phrases with which a writer leaves code out.
@@ -74,12 +76,12 @@ func (f *finder) omissionOn(l line, comment, code string) likelihood {
 		if elisionPhrase.MatchString(phrase) || omissionPhrase.MatchString(phrase) {
 			return surely
 		}
-	case code == "" && (runsOn(f.addedComment, comment) || below.startsWith(inComment) && runsOn(comment, below.text)):
+	case code == "" && (runsOn(f.addedComment, comment) || below.startsWith(lexer.Comment) && runsOn(comment, below.text)):
 		// The words are a part of a longer sentence.
 	case omissionPhrase.MatchString(phrase):
 		return surely
 	case headingPhrase.MatchString(phrase):
-		if code == "" && below.startsWith(inCode) && below.indent == l.indent && !containsAny(comment, "(", "[") {
+		if code == "" && below.startsWith(lexer.Code) && below.indent == l.indent && !containsAny(comment, "(", "[") {
 			return possibly
 		}
 		return surely

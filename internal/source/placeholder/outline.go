@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/envgen/envgen/internal/source/lexer"
 )
 
 // outline follows by indentation which blocks a line is in, to tell a stub's function and class.
@@ -111,7 +113,7 @@ func (o *outline) class(function int) string {
 func (o *outline) statement(l line) string {
 	end := l.start + min(len(l.text), maxHeader)
 	if strings.HasSuffix(l.text, "(") && l.next < len(o.content) {
-		end = min(lineEnd(o.content, l.next), end+maxHeader)
+		end = min(lexer.LineEnd(o.content, l.next), end+maxHeader)
 	}
 	return o.content[l.start:end]
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/source/lexer"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -74,7 +75,7 @@ func (s Search) search(ctx context.Context, set change.Set, path string) result 
 	if err == nil && len(added) > 0 {
 		var content string
 		content, r.err = contentOf(ctx, path, set.After)
-		r.findings, r.someoneElses = find(path, content, s.Patterns, among(added)), isSomeoneElses(path, content)
+		r.findings, r.someoneElses = find(path, content, s.Patterns, among(added)), lexer.IsSomeoneElses(path, content)
 	}
 	return r
 }
@@ -129,7 +130,7 @@ func (s Search) judge(r result, f finding) (note string, fails bool) {
 	switch {
 	case f.sort == conflictMarker:
 		// A page may show what a conflict looks like.
-		return "a conflict marker", !languageOf(r.path).prose
+		return "a conflict marker", !lexer.LanguageOf(r.path).Prose
 	case f.sort == patternMatch:
 		return "matches " + f.detail, true
 	case f.sort == omittedCode, f.sort == possibleOmission && r.removed > r.added:
@@ -151,7 +152,7 @@ func (s Search) judge(r result, f finding) (note string, fails bool) {
 }
 
 func (s Search) checksOf(r result) []gate.Check {
-	if r.err != nil && !languageOf(r.path).prose {
+	if r.err != nil && !lexer.LanguageOf(r.path).Prose {
 		return []gate.Check{gate.Fail(r.path, "not searched: "+r.err.Error())}
 	}
 	var failures, warnings []gate.Check
@@ -170,7 +171,7 @@ func (s Search) checksOf(r result) []gate.Check {
 	switch {
 	case s.Unfinished[r.path]:
 		return []gate.Check{gate.Warn(r.path, "declared unfinished")}
-	case languageOf(r.path).prose:
+	case lexer.LanguageOf(r.path).Prose:
 		return []gate.Check{gate.Pass(r.path, "prose, which does not count")}
 	case r.added == 0:
 		return []gate.Check{gate.Pass(r.path, "no line was added, or the file is binary to git")}

@@ -3,6 +3,8 @@ package placeholder
 import (
 	"regexp"
 	"strings"
+
+	"github.com/envgen/envgen/internal/source/lexer"
 )
 
 var (
@@ -24,15 +26,15 @@ func (f *finder) isStub(l line, code, comment string) bool {
 	case containsAny(code, "mplemented", "todo!") && stubCode.MatchString(code),
 		strings.Contains(comment, "implemented") && stubComment.MatchString(comment):
 		return true
-	case f.stubWord != "":
-		if before, _, found := strings.Cut(code, f.stubWord); found && (before == "" || strings.ContainsAny(before[len(before)-1:], " ={")) {
+	case f.StubWord != "":
+		if before, _, found := strings.Cut(code, f.StubWord); found && (before == "" || strings.ContainsAny(before[len(before)-1:], " ={")) {
 			return true
 		}
 	}
 	if !containsAny(l.text, "mplement", "MPLEMENT", "TODO", "todo", "Todo") {
 		return false
 	}
-	message := l.part(inString)
+	message := l.part(lexer.String)
 	// Only a to-do in capitals or on its own is a note. "Todo not found" is about an application's data.
 	aboutData := strings.HasPrefix(message, "Todo ") || strings.HasPrefix(message, "todo ")
 	return len(message) <= maxPhrase && !aboutData && stubMessage.MatchString(strings.ToLower(message)) && failure.MatchString(f.outline.openCall()+code)

@@ -1,4 +1,4 @@
-package placeholder
+package lexer
 
 import (
 	"path"
@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// language says how the comments and strings of a sort of file are written.
-type language struct {
+// Language says how the comments and strings of a sort of file are written.
+type Language struct {
 	lineComments []string
 	// blockComments holds the opener and the closer of each sort of block comment.
 	blockComments [][2]string
@@ -19,12 +19,12 @@ type language struct {
 	heredocs, regexps, rawStrings bool
 	// characters is set where an apostrophe opens a character or else is code, as in Rust's 'a.
 	characters bool
-	// stubWord is how this language alone writes a stub.
-	stubWord string
-	// prose marks text for people, and data a format that holds no code.
-	prose, data bool
-	// unknown marks a file that may be anything, in which ======= may underline a heading.
-	unknown bool
+	// StubWord is how this language alone writes a stub.
+	StubWord string
+	// Prose marks text for people, and Data a format that holds no code.
+	Prose, Data bool
+	// Unknown marks a file that may be anything, in which ======= may underline a heading.
+	Unknown bool
 }
 
 // quote is the delimiter of a string.
@@ -44,20 +44,20 @@ var (
 	slashes, hash = []string{"//"}, []string{"#"}
 	stars, html   = [2]string{"/*", "*/"}, [2]string{"<!--", "-->"}
 
-	braces = language{lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, double}, characters: true}
+	braces = Language{lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{tripleDouble, double}, characters: true}
 
-	unknownLanguage = language{
-		lineComments: []string{"//", "#"}, blockComments: [][2]string{html}, quotes: []quote{tripleDouble, double}, spacedComments: true, unknown: true,
+	unknownLanguage = Language{
+		lineComments: []string{"//", "#"}, blockComments: [][2]string{html}, quotes: []quote{tripleDouble, double}, spacedComments: true, Unknown: true,
 	}
 )
 
 // languages is keyed by extension, or by the whole name of a file that has none.
-var languages = byName(map[string]language{
+var languages = byName(map[string]Language{
 	"md markdown mdx mdc rmd qmd txt text rst adoc asciidoc org tex pod rdoc textile wiki po pot " +
-		"readme license licence copying notice authors changelog changes news todo contributing": {prose: true},
-	"jsonl ndjson ipynb csv tsv svg map lock sum snap golden txtar patch diff log": {data: true, unknown: true},
+		"readme license licence copying notice authors changelog changes news todo contributing": {Prose: true},
+	"jsonl ndjson ipynb csv tsv svg map lock sum snap golden txtar patch diff log": {Data: true, Unknown: true},
 	// JSON has no comments, but an agent that leaves out a part of it writes one all the same.
-	"json jsonc json5": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double}, data: true},
+	"json jsonc json5": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double}, Data: true},
 
 	"go": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{double, single, {"`", true, true}}},
 	"rs": {lineComments: slashes, blockComments: [][2]string{stars}, quotes: []quote{longDouble}, rawStrings: true, characters: true},
@@ -91,17 +91,17 @@ var languages = byName(map[string]language{
 	"clj cljs cljc el lisp scm rkt": {lineComments: []string{";"}, quotes: []quote{longDouble}},
 	"hs elm":                        {lineComments: []string{"--"}, blockComments: [][2]string{{"{-", "-}"}}, quotes: []quote{double}, characters: true},
 	"html htm xml vue svelte astro": {
-		lineComments: slashes, blockComments: [][2]string{html, stars}, quotes: []quote{double, single}, spacedComments: true, unknown: true,
+		lineComments: slashes, blockComments: [][2]string{html, stars}, quotes: []quote{double, single}, spacedComments: true, Unknown: true,
 	},
 })
 
-func (l language) withStubWord(word string) language {
-	l.stubWord = word
+func (l Language) withStubWord(word string) Language {
+	l.StubWord = word
 	return l
 }
 
-func byName(groups map[string]language) map[string]language {
-	all := map[string]language{}
+func byName(groups map[string]Language) map[string]Language {
+	all := map[string]Language{}
 	for names, l := range groups {
 		for name := range strings.FieldsSeq(names) {
 			all[name] = l
@@ -110,7 +110,8 @@ func byName(groups map[string]language) map[string]language {
 	return all
 }
 
-func languageOf(file string) language {
+// LanguageOf tells a file's language by its name.
+func LanguageOf(file string) Language {
 	name := strings.ToLower(path.Base(file))
 	switch extension := path.Ext(name); {
 	case name == "cmakelists.txt" || strings.HasPrefix(name, "requirements") && extension == ".txt":
@@ -124,9 +125,9 @@ func languageOf(file string) language {
 	return unknownLanguage
 }
 
-// isSomeoneElses reports a file that a tool wrote or that was copied from another project. Its stubs
+// IsSomeoneElses reports a file that a tool wrote or that was copied from another project. Its stubs
 // and comments say little about the agent's work.
-func isSomeoneElses(file, content string) bool {
+func IsSomeoneElses(file, content string) bool {
 	head := content[:min(len(content), 1000)]
 	return strings.Contains(head, "@generated") || strings.Contains(head, "DO NOT EDIT") || strings.Contains(path.Base(file), ".min.") ||
 		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {

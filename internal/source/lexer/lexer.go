@@ -1,4 +1,5 @@
-package placeholder
+// Package lexer tells code from comments and strings, in most languages and in linear time.
+package lexer
 
 import (
 	"regexp"
@@ -6,31 +7,32 @@ import (
 	"unicode/utf8"
 )
 
-// role says what a byte of a file is part of.
-type role byte
+// Role says what a byte of a file is part of.
+type Role byte
 
+// The roles of bytes.
 const (
-	// inCode is also the role of the delimiters of strings.
-	inCode role = iota
-	inComment
-	inString
+	// Code is also the role of the delimiters of strings.
+	Code Role = iota
+	Comment
+	String
 )
 
 // lexer tells code from comments and strings. It knows no grammar, so a string that is not closed on
 // its line is taken for code: one odd quote then misleads it for no more than that line.
 type lexer struct {
-	language
+	Language
 	text  string
-	roles []role
+	roles []Role
 	// heredoc is the word that ends the here-document which starts on the next line.
 	heredoc string
 	// unclosed has, for each sort of string or comment that was left open, the offset up to which it was searched for.
 	unclosed map[string]int
 }
 
-// rolesOf returns the role of each byte of text, in linear time.
-func rolesOf(text string, l language) []role {
-	x := lexer{language: l, text: text, roles: make([]role, len(text)), unclosed: map[string]int{}}
+// Roles returns the role of each byte of text, in linear time.
+func Roles(text string, l Language) []Role {
+	x := lexer{Language: l, text: text, roles: make([]Role, len(text)), unclosed: map[string]int{}}
 	starts := l.tokenStarts()
 	for pos := 0; pos < len(text); pos++ {
 		if starts[text[pos]] {
@@ -41,7 +43,7 @@ func rolesOf(text string, l language) []role {
 }
 
 // tokenStarts marks the bytes at which anything but plain code can start.
-func (l language) tokenStarts() (starts [256]bool) {
+func (l Language) tokenStarts() (starts [256]bool) {
 	starts['\n'], starts['<'], starts['\''] = l.heredocs, l.heredocs, l.characters
 	for _, opener := range l.lineComments {
 		starts[opener[0]] = true
@@ -55,7 +57,7 @@ func (l language) tokenStarts() (starts [256]bool) {
 	return starts
 }
 
-func (x *lexer) mark(from, to int, r role) {
+func (x *lexer) mark(from, to int, r Role) {
 	for i := from; i < to; i++ {
 		x.roles[i] = r
 	}
@@ -68,7 +70,7 @@ func (x *lexer) token(pos int) int {
 		return x.heredocBody(pos + 1)
 	}
 	if end, found := x.comment(pos); found {
-		x.mark(pos, end, inComment)
+		x.mark(pos, end, Comment)
 		return end
 	}
 	switch {
@@ -82,7 +84,7 @@ func (x *lexer) token(pos int) int {
 	case x.regexps && rest[0] == '/' && x.expectsOperand(pos):
 		return x.quoted(pos+1, "/", quote{mark: "/"})
 	case x.characters && rest[0] == '\'':
-		return pos + characterLen(rest)
+		return pos + CharacterLen(rest)
 	case x.rawStrings && rest[0] == '"':
 		if closer := rawCloser(x.text[:pos], rest[1:]); closer != "" {
 			// All raw strings count as one sort, or each of many closers would be searched for to the end.
@@ -110,13 +112,14 @@ func (x *lexer) comment(pos int) (end int, found bool) {
 	spaced := pos == 0 || x.text[pos-1] <= ' '
 	for _, opener := range x.lineComments {
 		if strings.HasPrefix(rest, opener) && (spaced || !x.spacedComments) {
-			return lineEnd(x.text, pos), true
+			return LineEnd(x.text, pos), true
 		}
 	}
 	return 0, false
 }
 
-func lineEnd(text string, pos int) int {
+// LineEnd returns the offset of the first line break from pos on, or the length of the text.
+func LineEnd(text string, pos int) int {
 	if length := strings.IndexByte(text[pos:], '\n'); length >= 0 {
 		return pos + length
 	}
@@ -154,7 +157,7 @@ func (x *lexer) quoted(start int, sort string, q quote) int {
 				end++
 			}
 		case c == q.mark[0] && strings.HasPrefix(x.text[end:], q.mark):
-			x.mark(start, end, inString)
+			x.mark(start, end, String)
 			return end + len(q.mark)
 		}
 	}
@@ -168,8 +171,8 @@ func (x *lexer) expectsOperand(pos int) bool {
 	return before == "" || strings.IndexByte("(,=:[!&|?;\n", before[len(before)-1]) >= 0 || strings.HasSuffix(before, "return")
 }
 
-// characterLen measures a character such as '"' or '\n'. It is 1 for any other apostrophe.
-func characterLen(text string) int {
+// CharacterLen measures a character such as '"' or '\n'. It is 1 for any other apostrophe.
+func CharacterLen(text string) int {
 	content := strings.TrimPrefix(text[1:], `\`)
 	_, size := utf8.DecodeRuneInString(content)
 	if strings.HasPrefix(content[size:], "'") {
@@ -187,9 +190,9 @@ func (x *lexer) heredocBody(pos int) int {
 		return pos
 	}
 	for start := pos; start < len(x.text); {
-		end := lineEnd(x.text, start)
+		end := LineEnd(x.text, start)
 		if strings.Trim(x.text[start:end], " \t\r;),") == word {
-			x.mark(pos, start, inString)
+			x.mark(pos, start, String)
 			return end
 		}
 		start = end + 1
