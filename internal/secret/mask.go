@@ -32,6 +32,9 @@ type Mask struct {
 	windows map[uint64]bool
 	// sieve has a flag for the hash of each window, which spares most bytes a look into the map.
 	sieve *[1 << sieveBits]bool
+
+	// marked has the names of the variables that the caller called secret, and says which were seen.
+	marked map[string]bool
 }
 
 const sieveBits = 18

@@ -5,13 +5,20 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/envgen/envgen/internal/system/environ"
 )
 
 // Default returns the mask that needs no option: it hides the secrets of this process's environment
-// and of the .env files at the top of a worktree.
-func Default(dir string) *Mask {
-	mask := new(Mask)
+// and of the .env files at the top of a worktree. The variables with the marked names are secret
+// whatever they are called. A marked name may end in *.
+func Default(dir string, marked ...string) *Mask {
+	mask := &Mask{marked: map[string]bool{}}
+	for _, name := range marked {
+		mask.marked[name] = false
+	}
 	mask.AddEnviron(os.Environ())
 	listed, _ := os.ReadDir(filepath.Clean(dir)) // A worktree that cannot be read is reported by its snapshot.
 	for _, entry := range listed {
@@ -20,6 +27,18 @@ func Default(dir string) *Mask {
 		}
 	}
 	return mask
+}
+
+// Unset returns the marked names that no variable with a value has had, which may be misspelled.
+func (m *Mask) Unset() []string {
+	var names []string
+	for name, wasSeen := range m.marked {
+		if !wasSeen {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // AddEnviron adds the secrets among NAME=value pairs.
@@ -50,6 +69,12 @@ const minKey = 16
 
 func (m *Mask) addVariable(name, value string) {
 	value = strings.TrimSpace(value)
+	for pattern := range m.marked {
+		if value != "" && len(environ.Seal([]string{name}, []string{pattern})) > 0 {
+			m.marked[pattern] = true
+			m.Add(value)
+		}
+	}
 	if strings.ContainsAny(value, "@=") {
 		m.addPasswordsInURLs(value)
 	}

@@ -44,5 +44,19 @@ type Violation struct {
 	Committed bool `json:"committed,omitempty"`
 }
 
+// Change is one changed file.
+type Change struct {
+	// Path has slashes and starts at the worktree.
+	Path string `json:"path"`
+	// How is "added", "modified", "deleted" or "mode changed". It is empty if the file is as it was,
+	// and only the index or HEAD holds a change to it.
+	How string `json:"how,omitempty"`
+	// Author is "agent", or "other" for a person or another session, "commits" for other people's
+	// commits, "gate" for a gate's command, "phase" for another phase, or "unknown".
+	Author string `json:"author"`
+	// Open marks work from an earlier turn that has not passed.
+	Open bool `json:"open,omitempty"`
+}
+
 // Usage is what an agent reported spending.
 type Usage = agent.Usage

@@ -38,6 +38,16 @@ const (
 	PhaseEnd          Type = "phase_end"
 )
 
+// The types of row that record what a person did at the hook. Each is the one row of an idle phase.
+const (
+	// Command is "envgen status", "envgen off" or "envgen on", or a command that was not obeyed.
+	// Text is the command, and Message is the answer.
+	Command Type = "command"
+	// Acceptance is open work that a person has closed. Text is "envgen accept" or "commit", and
+	// Changes has the files.
+	Acceptance Type = "acceptance"
+)
+
 // The types of row that only an observer gets, as they happen. A trace does not store them.
 const (
 	// Text is a piece of what the agent is saying.
@@ -104,6 +114,15 @@ type Row struct {
 	Budget string `json:"budget,omitempty"`
 	Spent  int    `json:"spent,omitempty"`
 	Limit  int    `json:"limit,omitempty"`
+
+	// Changes are the changed files of every author in a PhaseEnd, and the files of an Acceptance.
+	Changes []Change `json:"changes,omitempty"`
+	// Open has the paths that are the session's open work after a PhaseEnd of the hook.
+	Open []string `json:"open,omitempty"`
+	// Branch is set in a PhaseEnd if the turn switched to this branch, and was judged from there.
+	Branch string `json:"branch,omitempty"`
+	// Content is a digest of the worktree that a PhaseEnd of the hook was about.
+	Content string `json:"content,omitempty"`
 
 	// OK is the verdict of a PhaseEnd.
 	OK bool `json:"ok,omitempty"`
