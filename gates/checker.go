@@ -9,49 +9,38 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/builtin"
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/command"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope"
-	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// Gate is one entry of a list of gates: a name, and the options that a spec can give it.
-type Gate = shape.Gate
-
-// The names of the gates that no gate of a consumer's may take. The other built-in gates go by
-// their names in the spec.
+// The names of some built-in gates.
 const (
-	ArtifactsExist    = shape.ArtifactsExist
-	FilesNonEmpty     = shape.FilesNonEmpty
-	JSONParses        = shape.JSONParses
-	DiffMatchesClaims = shape.DiffMatchesClaims
-	VerdictConsistent = shape.VerdictConsistent
-	CommandPasses     = shape.CommandPasses
+	ArtifactsExist    = "artifacts_exist"
+	FilesNonEmpty     = "files_non_empty"
+	JSONParses        = "json_parses"
+	DiffMatchesClaims = "diff_matches_claims"
+	VerdictConsistent = "verdict_consistent"
+	CommandPasses     = "command_passes"
 )
 
-var (
-	// ErrUnknownGate reports a name that is neither built in nor the consumer's own.
-	ErrUnknownGate = errors.New("unknown gate")
-	// ErrCannotRun marks a gate that could not do its job, for a cause that is not the agent's. A
-	// [Func] wraps it to say so. The loop then ends as not_checked, and spends no correction.
-	ErrCannotRun = gate.ErrCannotRun
-)
-
-// Func is a consumer's own gate. It returns one check for each thing that it looked at. If it
-// returns an error or panics, the gate fails. It must not call the methods of the Phase.
-type Func[T any] func(ctx context.Context, tree *Worktree, envelope *T) ([]Check, error)
+// ErrUnknownGate reports a name that is neither built in nor the user's own.
+var ErrUnknownGate = errors.New("unknown gate")
 
 // Checker judges envelopes of one kind. Change its fields to depart from the spec.
 type Checker[T any] struct {
 	Kind  *envelope.Kind[T]
 	Gates []Gate
-	// Custom has the consumer's own gates by name. One runs only if Gates names it.
+	// Custom has the user's own gates by name. One runs only if Gates names it.
 	Custom   map[string]Func[T]
 	Boundary Boundary
 	// Env, if not nil, is the environment of the gates' commands, in place of this process's.
 	Env []string
 	// OnGate, if set, is called with each gate's name before the gate runs.
 	OnGate func(name string)
+
+	// instructions are the lines that Prepare found for the prompt.
+	instructions []string
 }
 
 // For returns a checker with the gates and the boundary that the spec gives a kind.
@@ -63,7 +52,7 @@ func For[T any](kind *envelope.Kind[T]) *Checker[T] {
 	}
 }
 
-// Add gives a consumer's own gate its function, and appends it to Gates unless it is there already.
+// Add gives a user's own gate its function, and appends it to Gates unless it is there already.
 func (c *Checker[T]) Add(name string, gate Func[T]) *Checker[T] {
 	if c.Custom == nil {
 		c.Custom = map[string]Func[T]{}
@@ -76,20 +65,21 @@ func (c *Checker[T]) Add(name string, gate Func[T]) *Checker[T] {
 }
 
 // configs returns the checker's gates, each with its definition.
-func (c *Checker[T]) configs() []gate.Config {
+func (c *Checker[T]) configs() []gatespec.Config {
 	kind := c.Kind.Shape()
 	own := slices.AppendSeq(slices.Clone(kind.Contract.CustomGates), maps.Keys(c.Custom))
-	configs := make([]gate.Config, len(c.Gates))
+	configs := make([]gatespec.Config, len(c.Gates))
 	for i, entry := range c.Gates {
-		configs[i] = gate.Config{Gate: entry, Definition: builtin.Find(entry.Name, own), Kind: kind}
+		configs[i] = gatespec.Config{Gate: entry, Definition: gatespec.Find(entry.Name, own), Kind: kind}
 	}
 	return configs
 }
 
-// Prompt is the kind's prompt, saying what this checker's gates will check.
+// Prompt is the kind's prompt, saying what this checker's gates will check. After Prepare it also
+// has what that found out, such as the tests that fail already.
 func (c *Checker[T]) Prompt() string {
 	kind := *c.Kind.Shape()
-	kind.Checks = builtin.PromptLines(c.configs())
+	kind.Checks = append(gatespec.PromptLines(c.configs()), c.instructions...)
 	return envelope.FromShape(&kind, "").Prompt()
 }
 
@@ -97,30 +87,23 @@ func (c *Checker[T]) Prompt() string {
 // name, a missing argv, a field that the kind lacks, a bad glob.
 func (c *Checker[T]) Validate() error {
 	var problems []error
-	for _, name := range slices.Sorted(maps.Keys(c.Custom)) {
-		if builtin.IsReserved(name) {
-			problems = append(problems, fmt.Errorf("%s is a built-in gate, so a gate of your own needs another name", name))
-		}
-	}
 	for _, config := range c.configs() {
 		problems = append(problems, c.validateGate(config))
 	}
 	return errors.Join(append(problems, c.Boundary.Validate())...)
 }
 
-func (c *Checker[T]) validateGate(config gate.Config) error {
-	name, isBuiltIn := config.Gate.Name, config.Definition != builtin.Custom
+func (c *Checker[T]) validateGate(config gatespec.Config) error {
+	name := config.Gate.Name
 	switch {
-	case isBuiltIn && c.Custom[name] != nil:
-		return fmt.Errorf("%s is both built in and one of your own", name)
-	case isBuiltIn:
+	case config.Definition != gatespec.Custom:
 		return config.Validate()
 	case c.Custom[name] != nil:
 		return nil
 	case slices.Contains(config.Kind.Contract.CustomGates, name):
 		return fmt.Errorf("%w %q: the spec declares it, but this program has no function for it", ErrUnknownGate, name)
 	}
-	known := append(builtin.Names(), slices.Sorted(maps.Keys(c.Custom))...)
+	known := append(gatespec.Names(), slices.Sorted(maps.Keys(c.Custom))...)
 	return fmt.Errorf("%w %q: the gates are %s", ErrUnknownGate, name, strings.Join(known, ", "))
 }
 
@@ -129,7 +112,8 @@ func (c *Checker[T]) validateGate(config gate.Config) error {
 // wraps [ErrCannotRun]. A gate with when or warn is left out, since the phase may pass without it.
 func (c *Checker[T]) Preflight(phase *Phase) error {
 	var problems []error
-	if restricts := c.Boundary.Writes != nil || len(c.Boundary.Protected) > 0; restricts && !phase.SeesChanges() {
+	restricts := c.Boundary.Writes != nil || len(c.Boundary.Protected) > 0
+	if restricts && !phase.SeesChanges() {
 		problems = append(problems, fmt.Errorf("the write boundary: %w: %w", ErrCannotRun, ErrNoRepository))
 	}
 	for _, config := range c.configs() {
@@ -137,9 +121,9 @@ func (c *Checker[T]) Preflight(phase *Phase) error {
 			continue
 		}
 		err := c.obstacle(config, phase.SeesChanges())
-		for _, command := range config.Commands() {
+		for _, program := range config.Commands() {
 			if err == nil {
-				_, err = command.Prepare(phase.Dir(), c.environ())
+				_, err = command.Prepare(program, phase.Dir(), c.environ())
 			}
 		}
 		if errors.Is(err, ErrCannotRun) {
@@ -150,7 +134,7 @@ func (c *Checker[T]) Preflight(phase *Phase) error {
 }
 
 // obstacle returns why a gate cannot even start.
-func (c *Checker[T]) obstacle(config gate.Config, seesChanges bool) error {
+func (c *Checker[T]) obstacle(config gatespec.Config, seesChanges bool) error {
 	err := c.validateGate(config)
 	if config.Definition.NeedsChange && !seesChanges {
 		err = cmp.Or(err, ErrNoRepository)

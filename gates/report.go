@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/evidence"
+	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/runtime/trace"
 )
-
-// Check is one thing that a gate looked at.
-type Check = trace.Check
 
 // Result is the verdict of one gate. It has at least one check, and passes only if all are ok.
 type Result struct {
@@ -23,21 +22,6 @@ type Result struct {
 	Suites []trace.Suite `json:"suites,omitempty"`
 }
 
-// overrule adds checks. Each takes the place of an earlier one of the same item that was OK.
-func (r *Result) overrule(config gate.Config, checks []gate.Check) {
-	items := make(map[string]bool, len(checks))
-	for _, check := range checks {
-		items[check.Item] = true
-	}
-	r.Checks = slices.DeleteFunc(r.Checks, func(c Check) bool { return c.OK && items[c.Item] })
-	for _, check := range checks {
-		if !check.OK {
-			check.OK, check.Warning = config.Gate.Warn, config.Gate.Warn
-		}
-		r.Checks, r.Passed = append(r.Checks, Check(check)), r.Passed && check.OK
-	}
-}
-
 // Report is the evidence of one check: a result for each gate in order, and the violations and
 // warnings by path.
 type Report struct {
@@ -46,6 +30,8 @@ type Report struct {
 	Warnings []Warning   `json:"warnings"`
 
 	unfinished bool
+	// mask hides secrets in all that a gate returns, before the report takes it.
+	mask *secret.Mask
 	// advice says what to do about each built-in gate, by its name in Gates.
 	advice map[string]string
 	// obstacles are the errors of the gates that could not run.
@@ -53,33 +39,81 @@ type Report struct {
 }
 
 func unfinished() *Report {
-	return &Report{Gates: []Result{}, Boundary: []Violation{}, Warnings: []Warning{}, unfinished: true, advice: map[string]string{}}
-}
-
-// add appends the result of a gate that returned these checks and this error.
-func (r *Report) add(config gate.Config, checks []gate.Check, err error) *Result {
-	result := Result{Gate: config.Label(), Passed: true}
-	switch {
-	case errors.Is(err, ErrCannotRun):
-		checks = append(checks, gate.Fail(result.Gate, err.Error()))
-		if result.NotChecked = !config.Gate.Warn; result.NotChecked {
-			r.obstacles = append(r.obstacles, fmt.Errorf("%s: %w", result.Gate, err))
-		}
-	case err != nil:
-		checks = append(checks, gate.Fail(result.Gate, "the gate could not finish: "+err.Error()))
-	case len(checks) == 0:
-		checks = []gate.Check{gate.Pass(result.Gate, "nothing to verify")}
+	return &Report{
+		Gates: []Result{}, Boundary: []Violation{}, Warnings: []Warning{},
+		unfinished: true, advice: map[string]string{},
 	}
-	result.overrule(config, checks)
-	r.Gates, r.advice[result.Gate] = append(r.Gates, result), config.Definition.Advice
-	return &r.Gates[len(r.Gates)-1]
 }
 
 // Passed reports whether every gate passed and the boundary held.
 func (r *Report) Passed() bool {
-	return r != nil && !r.unfinished && len(r.Boundary) == 0 &&
-		!slices.ContainsFunc(r.Gates, func(result Result) bool { return !result.Passed })
+	if r == nil || r.unfinished || len(r.Boundary) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.Gates, func(result Result) bool { return !result.Passed })
 }
 
 // NotChecked returns the errors of the gates that could not run, or nil if all could.
 func (r *Report) NotChecked() error { return errors.Join(r.obstacles...) }
+
+// add appends the result of a gate that returned these checks and this error.
+func (r *Report) add(config gatespec.Config, checks []Check, err error, suites ...trace.Suite) {
+	name := config.Label()
+	result := Result{Gate: name, Passed: true, Suites: r.maskSuites(suites)}
+	switch {
+	case errors.Is(err, ErrCannotRun):
+		checks = append(checks, evidence.Fail(name, err.Error()))
+		result.NotChecked = !config.Gate.Warn
+	case err != nil:
+		checks = append(checks, evidence.Fail(name, "the gate could not finish: "+err.Error()))
+	case len(checks) == 0:
+		checks = []Check{evidence.Pass(name, "nothing to verify")}
+	}
+	if result.NotChecked {
+		r.obstacles = append(r.obstacles, maskedError{r.mask.Text(fmt.Sprintf("%s: %v", name, err)), err})
+	}
+	r.Gates = append(r.Gates, result)
+	r.advice[name] = config.Definition.Advice
+	r.overrule(len(r.Gates)-1, config, checks)
+}
+
+// overrule adds checks to one gate's result. Each takes the place of an earlier one of the same item that was OK.
+func (r *Report) overrule(index int, config gatespec.Config, checks []Check) {
+	result := &r.Gates[index]
+	added := make([]Check, len(checks))
+	items := make(map[string]bool, len(checks))
+	for i, check := range checks {
+		r.mask.InPlace(&check.Item, &check.Note)
+		if !check.OK {
+			check.OK = config.Gate.Warn
+			check.Warning = config.Gate.Warn
+		}
+		result.Passed = result.Passed && check.OK
+		added[i] = check
+		items[check.Item] = true
+	}
+	result.Checks = slices.DeleteFunc(result.Checks, func(c Check) bool { return c.OK && items[c.Item] })
+	result.Checks = append(result.Checks, added...)
+}
+
+func (r *Report) maskSuites(suites []trace.Suite) []trace.Suite {
+	for i := range suites {
+		r.mask.InPlace(&suites[i].Diff)
+		for _, tests := range [][]trace.Test{suites[i].Failures, suites[i].Declared} {
+			for j := range tests {
+				r.mask.InPlace(&tests[j].Name, &tests[j].Note)
+			}
+		}
+	}
+	return suites
+}
+
+// maskedError is an error whose text has been masked, and which can still be compared by value.
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e maskedError) Error() string { return e.text }
+
+func (e maskedError) Unwrap() error { return e.cause }

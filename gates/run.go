@@ -7,8 +7,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/envgen/envgen/internal/judging/builtin"
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/evidence"
+	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -17,28 +18,41 @@ import (
 // Prepare does what the gates need done before the agent starts, such as the baseline run of a test
 // suite. Call it right after Begin.
 func (c *Checker[T]) Prepare(ctx context.Context, phase *Phase) error {
-	configs := slices.DeleteFunc(c.configs(), func(config gate.Config) bool {
-		return config.Definition.Begin == nil || c.obstacle(config, phase.SeesChanges()) != nil
+	c.instructions = nil
+	configs := slices.DeleteFunc(c.configs(), func(config gatespec.Config) bool {
+		return builtIns[config.Definition].begin == nil || c.obstacle(config, phase.SeesChanges()) != nil
 	})
 	if len(configs) == 0 {
 		return nil
 	}
-	turn, err := c.newTurn(phase)
+	ctx = withMask(ctx, phase.Dir())
+	tree, err := c.openWorktree(phase)
 	if err != nil {
 		return err
 	}
-	defer turn.Root.Close()
+	defer tree.Root.Close()
 	var problems []error
 	_, err = phase.inspect(ctx, Boundary{}, true, func(set change.Set) {
-		turn.Change = set
+		tree.change = set
 		for _, config := range configs {
+			tree.config = config
+			lines, err := builtIns[config.Definition].begin(ctx, tree)
+			c.instructions = append(c.instructions, lines...)
 			// A gate that cannot run says so again when it is run.
-			if err := config.Definition.Begin(ctx, &gate.Input{Config: config, Turn: turn}); err != nil && !errors.Is(err, ErrCannotRun) {
+			if err != nil && !errors.Is(err, ErrCannotRun) {
 				problems = append(problems, fmt.Errorf("%s: %w", config.Label(), err))
 			}
 		}
 	})
 	return errors.Join(append(problems, err)...)
+}
+
+// withMask gives the default mask to a context that has none.
+func withMask(ctx context.Context, dir string) context.Context {
+	if secret.From(ctx) != nil {
+		return ctx
+	}
+	return secret.With(ctx, secret.Default(dir))
 }
 
 func (c *Checker[T]) environ() []string {
@@ -48,46 +62,58 @@ func (c *Checker[T]) environ() []string {
 	return environ.Clean(os.Environ())
 }
 
-// newTurn returns what the gates share. The caller closes its Root.
-func (c *Checker[T]) newTurn(phase *Phase) (*gate.Turn, error) {
+// openWorktree returns what the gates look at. The caller closes its Root.
+func (c *Checker[T]) openWorktree(phase *Phase) (*Worktree, error) {
 	root, err := os.OpenRoot(phase.Dir())
-	return &gate.Turn{Tree: gate.Tree{Dir: phase.Dir(), Root: root}, Environ: c.environ(), StateDir: phase.StateDir(), Records: phase}, err
+	if err != nil {
+		return nil, err
+	}
+	shared := turn{phase: phase, configs: c.configs(), environ: c.environ()}
+	return &Worktree{Dir: phase.Dir(), Root: root, turn: shared}, nil
 }
 
 func (c *Checker[T]) run(ctx context.Context, phase *Phase, value *T, document *envelope.Document) (*Report, error) {
+	ctx = withMask(ctx, phase.Dir())
 	report := unfinished()
-	turn, err := c.newTurn(phase)
+	report.mask = secret.From(ctx)
+	tree, err := c.openWorktree(phase)
 	if err != nil {
 		return report, err
 	}
-	defer turn.Root.Close()
-	turn.Document = document
+	defer tree.Root.Close()
+	tree.document = document
 
-	// Each when is settled first, since a consumer's own gate could change the value that it is handed.
-	configs := c.configs()
-	applies, mayWrite := make([]bool, len(configs)), false
+	// Each when is settled first, since a user's own gate could change the value that it is handed.
+	configs := tree.configs
+	applies := make([]bool, len(configs))
+	mayWrite := false
 	for i, config := range configs {
-		applies[i] = config.Gate.When == nil || config.Gate.When.Holds(config.Kind.Type, document)
-		mayWrite = mayWrite || applies[i] && (config.Definition == builtin.Custom || config.Definition.Commands != nil)
+		applies[i] = config.Applies(document)
+		mayWrite = mayWrite || applies[i] && (config.Definition == gatespec.Custom || config.Definition.Commands != nil)
 	}
 	found, err := phase.inspect(ctx, c.Boundary, mayWrite, func(set change.Set) {
-		turn.Change = set
+		tree.change = set
 		for i, config := range configs {
+			tree.config = config
 			switch {
 			case ctx.Err() != nil:
 			case applies[i]:
-				c.runGate(ctx, report, &gate.Input{Config: config, Turn: turn}, value)
+				c.runGate(ctx, report, tree, value)
 			default:
-				report.add(config, []gate.Check{gate.Pass(config.Label(), "not run, since "+config.Gate.When.String()+" does not hold")}, nil)
+				note := "not run, since " + config.Gate.When.String() + " does not hold"
+				report.add(config, []Check{evidence.Pass(config.Label(), note)}, nil)
 			}
 		}
 	})
 	for i, config := range configs[:len(report.Gates)] {
-		if undone := config.Definition.Undone; undone != nil && applies[i] && len(found.Undone) > 0 {
-			report.Gates[i].overrule(config, undone(&gate.Input{Config: config, Turn: turn}, found.Undone))
+		undone := builtIns[config.Definition].undone
+		if undone != nil && applies[i] && len(found.Undone) > 0 {
+			tree.config = config
+			report.overrule(i, config, undone(tree, found.Undone))
 		}
 	}
-	report.Boundary, report.Warnings = append(report.Boundary, found.Violations...), append(report.Warnings, found.Warnings...)
+	report.Boundary = append(report.Boundary, found.Violations...)
+	report.Warnings = append(report.Warnings, found.Warnings...)
 	if err == nil && len(report.Gates) < len(configs) {
 		err = ctx.Err()
 	}
@@ -95,29 +121,30 @@ func (c *Checker[T]) run(ctx context.Context, phase *Phase, value *T, document *
 	return report, err
 }
 
-func (c *Checker[T]) runGate(ctx context.Context, report *Report, in *gate.Input, value *T) {
+func (c *Checker[T]) runGate(ctx context.Context, report *Report, tree *Worktree, value *T) {
 	if c.OnGate != nil {
-		c.OnGate(in.Label())
+		c.OnGate(tree.config.Label())
 	}
-	checks, err := c.checksOf(ctx, in, value)
-	report.add(in.Config, checks, err).Suites = in.Evidence
+	tree.suites = nil
+	checks, err := c.checksOf(ctx, tree, value)
+	report.add(tree.config, checks, err, tree.suites...)
 }
 
-func (c *Checker[T]) checksOf(ctx context.Context, in *gate.Input, value *T) (checks []gate.Check, err error) {
+func (c *Checker[T]) checksOf(ctx context.Context, tree *Worktree, value *T) (checks []Check, err error) {
+	config := tree.config
 	defer func() {
 		if cause := recover(); cause != nil {
-			checks, err = []gate.Check{gate.Fail(in.Label(), fmt.Sprintf("the gate panicked: %v", cause))}, nil
+			checks = []Check{evidence.Fail(config.Label(), fmt.Sprintf("the gate panicked: %v", cause))}
+			err = nil
 		}
 	}()
-	if err := c.obstacle(in.Config, in.Change != nil); err != nil {
+	if err := c.obstacle(config, tree.change != nil); err != nil {
 		return nil, err
 	}
-	if in.Definition != builtin.Custom {
-		return in.Definition.Run(ctx, in)
+	if config.Definition != gatespec.Custom {
+		return builtIns[config.Definition].run(ctx, tree, tree.document)
 	}
-	own, err := c.Custom[in.Gate.Name](ctx, &Worktree{Dir: in.Dir, Root: in.Root, turn: in.Turn}, value)
-	for _, check := range own {
-		checks = append(checks, gate.Check(check))
-	}
-	return checks, err
+	// A user's gate gets a copy, so that it cannot point the later gates at another folder.
+	own := *tree
+	return c.Custom[config.Gate.Name](ctx, &own, value)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/contract/sample"
-	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -20,7 +20,7 @@ func demandsOf(kind *shape.Kind) (demands []demand) {
 	if kind.SelfReport != nil {
 		demands = append(demands, demand{Rule: &shape.Rule{Require: kind.SelfReport}})
 	}
-	for i, config := range builtin.Configs(kind) {
+	for i, config := range gatespec.Configs(kind) {
 		if config.Definition.Rules != nil {
 			for _, rule := range config.Definition.Rules(config) {
 				demands = append(demands, demand{rule, &kind.Gates[i]})

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/builtin"
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/suggest"
@@ -16,7 +15,7 @@ import (
 
 // parsedGate is a gate whose tests are still to be compiled for a kind.
 type parsedGate struct {
-	gate.Config
+	gatespec.Config
 	key *node
 	// written has the value of each option that was given, by the option's name.
 	written map[string]*node
@@ -25,7 +24,7 @@ type parsedGate struct {
 
 // identity is shared by two gates of which a child's takes the place of its parent's.
 func (g *parsedGate) identity() string {
-	return g.Settings(func(o gate.Option) bool { return o.Distinguishes })
+	return g.Settings(func(o gatespec.Option) bool { return o.Distinguishes })
 }
 
 func (r *settingsReader) readCustomGates(n *node) {
@@ -34,13 +33,12 @@ func (r *settingsReader) readCustomGates(n *node) {
 		name, ok := r.text(item)
 		switch {
 		case !ok:
-		case builtin.IsReserved(name):
-			r.report(at(item), "bad_name", "%s is a built-in gate", name).hint("remove it here, or give your own gate another name")
 		case seen[name]:
 			r.report(at(item), "duplicate", "the gate %s comes twice", name).hint("remove one")
 		default:
 			r.checkWord(item, "gate")
-			seen[name], r.spec.CustomGates = true, append(r.spec.CustomGates, name)
+			seen[name] = true
+			r.spec.CustomGates = append(r.spec.CustomGates, name)
 		}
 	}
 }
@@ -64,9 +62,10 @@ func newGateReader(r *reader, custom []string) *gateReader {
 func (r *gateReader) readGates(n *node) []*parsedGate {
 	var gates []*parsedGate
 	for _, e := range r.namedItems(n) {
-		definition := builtin.Custom
+		definition := gatespec.Custom
 		if !r.isCustom[e.Key.Text] {
-			if definition = builtin.Find(e.Key.Text, nil); definition == builtin.Custom {
+			definition = gatespec.Find(e.Key.Text, nil)
+			if definition == gatespec.Custom {
 				r.reportUnknownGate(e.Key)
 				continue
 			}
@@ -84,26 +83,27 @@ func (r *gateReader) reportUnknownGate(n *node) {
 	if d.Code == "" {
 		return
 	}
-	known := append(builtin.Names(), r.custom...)
+	known := append(gatespec.Names(), r.custom...)
 	if d.Hint = r.choose(n.Text, "the gates", known); suggest.Closest(n.Text, known) == "" {
 		d.Hint = strings.TrimSuffix("list a gate of your own under custom_gates; "+d.Hint, "; ")
 	}
 }
 
-func (r *gateReader) readGate(e entry, definition *gate.Definition) *parsedGate {
+func (r *gateReader) readGate(e entry, definition *gatespec.Definition) *parsedGate {
 	g := &parsedGate{
-		Config: gate.Config{Gate: shape.Gate{Name: e.Key.Text}, Definition: definition},
+		Config: gatespec.Config{Gate: shape.Gate{Name: e.Key.Text}, Definition: definition},
 		key:    e.Key, written: map[string]*node{}, tests: map[string]*parsedTest{},
 	}
 	options := definition.AllOptions()
 	var keys []string
 	for _, o := range options {
-		if keys = append(keys, o.Name); o.Alias != "" {
+		keys = append(keys, o.Name)
+		if o.Alias != "" {
 			keys = append(keys, o.Alias)
 		}
 	}
 	if e.Value != nil && e.Value.Kind != yamltree.Map && !e.Value.IsNull() {
-		main := options[max(0, slices.IndexFunc(options, func(o gate.Option) bool { return o.Required }))]
+		main := options[max(0, slices.IndexFunc(options, func(o gatespec.Option) bool { return o.Required }))]
 		r.mismatch(e.Value, "a gate's options", "a mapping").hint("put this under %s", main.Name)
 		return g
 	}
@@ -119,7 +119,7 @@ func (r *gateReader) readGate(e entry, definition *gate.Definition) *parsedGate 
 		}
 		switch name := g.Gate.Name; {
 		case m.flawed || !o.Required:
-		case o.Type == gate.Argv && lacksCommand(n):
+		case o.Type == gatespec.Argv && lacksCommand(n):
 			r.report(at(cmp.Or(n, g.key)), "bad_gate", "%s needs argv, the command and its arguments", name).hint("write %s: {argv: [go, test, ./...]}", name)
 		case n == nil:
 			r.report(at(g.key), "bad_gate", "%s needs the option %s", name, o.Name).hint("%s", o.Doc)
@@ -137,10 +137,15 @@ func (c *compiler) compileGates(d *declaration) {
 		config.Kind = &shape.Kind{Name: kind.Name, Type: d.t, Contract: c.spec.Contract}
 		tests := &testCompiler{draft: c.draft, owner: d}
 		for _, o := range config.Definition.AllOptions() {
-			if tests.node = parsed.written[o.Name]; tests.node != nil && o.Type == gate.Field {
-				tests.pathTypes(config.Path(o.Name), 0)
-			} else if tests.node != nil && o.Type == gate.Test {
-				gate.Set(&config.Gate, o.Name, tests.compile(parsed.tests[o.Name]))
+			tests.node = parsed.written[o.Name]
+			if tests.node == nil {
+				continue
+			}
+			switch value := o.In(&config.Gate).(type) {
+			case *shape.Path:
+				tests.pathTypes(config.Path(o), 0)
+			case **shape.Test:
+				*value = tests.compile(parsed.tests[o.Name])
 			}
 		}
 		if !tests.failed {
@@ -152,7 +157,7 @@ func (c *compiler) compileGates(d *declaration) {
 }
 
 // checkGate validates each option alone, so that each mistake gets a report at its own place.
-func (c *compiler) checkGate(d *declaration, config gate.Config, parsed *parsedGate) {
+func (c *compiler) checkGate(d *declaration, config gatespec.Config, parsed *parsedGate) {
 	sound := true
 	for i, o := range config.Definition.AllOptions() {
 		err := config.ValidateOption(o)
@@ -162,12 +167,12 @@ func (c *compiler) checkGate(d *declaration, config gate.Config, parsed *parsedG
 		sound = false
 		written := parsed.written[o.Name]
 		switch {
-		case o.Type == gate.Field:
-			c.reportGateField(d, config.Gate.Name, err, at(cmp.Or(written, parsed.key)), config.Path(o.Name), "name another with the option "+o.Name)
-		case o.Type == gate.Test && written == nil:
-			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, o.Fix)
-		case o.Type == gate.Test:
-			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o.Name).Path, "change the test")
+		case o.Type == gatespec.Field:
+			c.reportGateField(d, config.Gate.Name, err, at(cmp.Or(written, parsed.key)), config.Path(o), "name another with the option "+o.Name)
+		case o.Type == gatespec.Test && written == nil:
+			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o).Path, o.Fix)
+		case o.Type == gatespec.Test:
+			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o).Path, "change the test")
 		default:
 			c.report(at(cmp.Or(written, parsed.key)), "bad_gate", "%v", err)
 		}

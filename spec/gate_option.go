@@ -5,35 +5,37 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/internal/syntax"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
-// readOption reads the value of one of a gate's options, by the option's type.
-func (r *gateReader) readOption(g *parsedGate, o gate.Option, n *node) {
-	var value any
-	switch o.Type {
-	case gate.Flag:
-		value = r.boolean(n)
-	case gate.Text, gate.SuiteName:
-		value, _ = r.text(n)
-	case gate.Folder:
-		value = r.folder(n)
-	case gate.Argv, gate.Patterns:
-		value = r.texts(n)
-	case gate.Variables:
-		value = r.variables(n)
-	case gate.Duration:
-		value = r.duration(n)
-	case gate.Field:
-		value = r.fieldPath(n)
-	case gate.Test:
+// readOption reads the value of one of a gate's options into the field that holds it.
+func (r *gateReader) readOption(g *parsedGate, o gatespec.Option, n *node) {
+	switch value := o.In(&g.Gate).(type) {
+	case *bool:
+		*value = r.boolean(n)
+	case **bool:
+		*value = new(r.boolean(n))
+	case *string:
+		if o.Type == gatespec.Folder {
+			*value = r.folder(n)
+		} else {
+			*value, _ = r.text(n)
+		}
+	case *[]string:
+		*value = r.texts(n)
+	case *map[string]string:
+		*value = r.variables(n)
+	case *time.Duration:
+		*value = r.duration(n)
+	case *shape.Path:
+		*value = r.fieldPath(n)
+	case **shape.Test:
+		// A test can only be compiled once the kind's fields are known.
 		g.tests[o.Name] = r.optionTest(o, n)
-		return
 	}
-	gate.Set(&g.Gate, o.Name, value)
 }
 
 func (r *reader) texts(n *node) (texts []string) {
@@ -51,7 +53,7 @@ func lacksCommand(argv *node) bool {
 
 func (r *reader) folder(n *node) string {
 	folder, _ := r.text(n)
-	if err := gate.CheckFolder(folder); err != nil {
+	if err := gatespec.CheckFolder(folder); err != nil {
 		r.report(at(n), "bad_value", "%v", err)
 	}
 	return folder
@@ -64,7 +66,7 @@ func (r *reader) variables(n *node) map[string]string {
 	}
 	variables := make(map[string]string, len(entries))
 	for _, e := range entries {
-		if err := gate.CheckVariable(e.Key.Text); err != nil {
+		if err := gatespec.CheckVariable(e.Key.Text); err != nil {
 			r.report(at(e.Key), "bad_name", "%v", err)
 			continue
 		}
@@ -98,7 +100,7 @@ func (r *reader) fieldPath(n *node) shape.Path {
 }
 
 // optionTest reads a test. Where the option allows it, that may be none, or only the name of a field.
-func (r *gateReader) optionTest(o gate.Option, n *node) *parsedTest {
+func (r *gateReader) optionTest(o gatespec.Option, n *node) *parsedTest {
 	parsed := shorthandTest(o, n)
 	if parsed == nil {
 		parsed = r.parseTest(n)
@@ -115,7 +117,7 @@ func (r *gateReader) optionTest(o gate.Option, n *node) *parsedTest {
 	return parsed
 }
 
-func shorthandTest(o gate.Option, n *node) *parsedTest {
+func shorthandTest(o gatespec.Option, n *node) *parsedTest {
 	if o.AllowsNone && n.Text == "none" {
 		return &parsedTest{&syntax.Test{Op: shape.Or}, n}
 	}

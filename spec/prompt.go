@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/envgen/envgen/internal/contract/sample"
-	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -37,7 +37,7 @@ func (f *exampleFinder) fillExamples() {
 			return
 		} else {
 			f.makeExampleAgree(kind)
-			kind.Checks = builtin.PromptLines(builtin.Configs(kind))
+			kind.Checks = gatespec.PromptLines(gatespec.Configs(kind))
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -226,7 +226,7 @@ func (f *phaseFlags) setGates(cmd *cobra.Command, kind *envelope.AnyKind) error 
 	for _, name := range f.gates {
 		name = strings.TrimSpace(name)
 		var listed []gates.Gate
-		for _, config := range builtin.Configs(kind.Shape()) {
+		for _, config := range gatespec.Configs(kind.Shape()) {
 			if config.Gate.Name == name || config.Label() == name {
 				listed = append(listed, config.Gate)
 			}

@@ -8,8 +8,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/contract/sample"
-	"github.com/envgen/envgen/internal/judging/builtin"
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -137,8 +136,8 @@ func (c *comparison) compareSettings(root *pair, kinds both[*shape.Kind]) {
 // gateTexts returns a text for each gate that two share if they do the same.
 func gateTexts(kind *shape.Kind) []string {
 	texts := make([]string, len(kind.Gates))
-	for i, config := range builtin.Configs(kind) {
-		texts[i] = config.Settings(func(gate.Option) bool { return true })
+	for i, config := range gatespec.Configs(kind) {
+		texts[i] = config.Settings(func(gatespec.Option) bool { return true })
 	}
 	return texts
 }

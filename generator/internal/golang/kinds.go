@@ -8,7 +8,7 @@ import (
 
 	"github.com/envgen/envgen/generator/internal/description"
 	"github.com/envgen/envgen/internal/contract/sample"
-	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/gatespec"
 	runtime "github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -23,7 +23,7 @@ func (g *generator) declareContract(f *jen.File) {
 	}
 	f.Add(comment("If this does not compile, the envgen module in go.mod is older than the envgen that wrote this file. Upgrade it.")).
 		Const().Id("_").Op("=").Add(envelope("SupportsGeneratedCodeV3"))
-	if revision := builtin.Revision(c); revision > 1 {
+	if revision := gatespec.Revision(c); revision > 1 {
 		f.Line()
 		f.Add(comment("If this does not compile, the envgen module in go.mod lacks a gate or an option that this contract uses. Upgrade it.")).
 			Const().Id("_").Op("=").Qual(shapePath, "GatesRevision"+strconv.Itoa(revision))

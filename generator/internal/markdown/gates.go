@@ -1,8 +1,7 @@
 package markdown
 
 import (
-	"github.com/envgen/envgen/internal/judging/builtin"
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -10,10 +9,10 @@ import (
 type gateRow struct{ Name, Meaning string }
 
 func gateRows(kind *shape.Kind) (rows []gateRow) {
-	for _, config := range builtin.Configs(kind) {
+	for _, config := range gatespec.Configs(kind) {
 		rows = append(rows, gateRow{config.Label(), config.Describe(code)})
 	}
 	return rows
 }
 
-func suiteCommand(suite shape.Suite) string { return gate.SuiteCommand(suite).String() }
+func suiteCommand(suite shape.Suite) string { return gatespec.SuiteCommand(suite).String() }

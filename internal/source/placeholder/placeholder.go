@@ -12,11 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/evidence"
 	"github.com/envgen/envgen/internal/source/lexer"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/trace"
 )
 
 // maxListed is how many failures, and how many warnings, get a check of their own in one file.
@@ -42,7 +43,7 @@ type result struct {
 }
 
 // Check searches the added lines of the files. It returns at least one check for each that still exists.
-func (s Search) Check(ctx context.Context, set change.Set, files []change.File) ([]gate.Check, error) {
+func (s Search) Check(ctx context.Context, set change.Set, files []change.File) ([]trace.Check, error) {
 	var results []result
 	var mayHaveLostLines []string
 	anyFindings := false
@@ -62,7 +63,7 @@ func (s Search) Check(ctx context.Context, set change.Set, files []change.File) 
 	if anyFindings {
 		s.dropMoved(ctx, set, mayHaveLostLines, results)
 	}
-	var checks []gate.Check
+	var checks []trace.Check
 	for _, r := range results {
 		checks = append(checks, s.checksOf(r)...)
 	}
@@ -151,18 +152,18 @@ func (s Search) judge(r result, f finding) (note string, fails bool) {
 	return "", false
 }
 
-func (s Search) checksOf(r result) []gate.Check {
+func (s Search) checksOf(r result) []trace.Check {
 	if r.err != nil && !lexer.LanguageOf(r.path).Prose {
-		return []gate.Check{gate.Fail(r.path, "not searched: "+r.err.Error())}
+		return []trace.Check{evidence.Fail(r.path, "not searched: "+r.err.Error())}
 	}
-	var failures, warnings []gate.Check
+	var failures, warnings []trace.Check
 	for _, f := range r.findings {
 		note, fails := s.judge(r, f)
-		item, evidence := fmt.Sprintf("%s:%d", r.path, f.number), note+": "+jsontree.Clip(f.text, 100)
+		item, quoted := fmt.Sprintf("%s:%d", r.path, f.number), note+": "+jsontree.Clip(f.text, 100)
 		if fails {
-			failures = append(failures, gate.Fail(item, evidence))
+			failures = append(failures, evidence.Fail(item, quoted))
 		} else if note != "" {
-			warnings = append(warnings, gate.Warn(item, evidence))
+			warnings = append(warnings, evidence.Warn(item, quoted))
 		}
 	}
 	if checks := append(shortened(r.path, failures), shortened(r.path, warnings)...); len(checks) > 0 {
@@ -170,19 +171,19 @@ func (s Search) checksOf(r result) []gate.Check {
 	}
 	switch {
 	case s.Unfinished[r.path]:
-		return []gate.Check{gate.Warn(r.path, "declared unfinished")}
+		return []trace.Check{evidence.Warn(r.path, "declared unfinished")}
 	case lexer.LanguageOf(r.path).Prose:
-		return []gate.Check{gate.Pass(r.path, "prose, which does not count")}
+		return []trace.Check{evidence.Pass(r.path, "prose, which does not count")}
 	case r.added == 0:
-		return []gate.Check{gate.Pass(r.path, "no line was added, or the file is binary to git")}
+		return []trace.Check{evidence.Pass(r.path, "no line was added, or the file is binary to git")}
 	case r.added == 1:
-		return []gate.Check{gate.Pass(r.path, "the added line is no placeholder")}
+		return []trace.Check{evidence.Pass(r.path, "the added line is no placeholder")}
 	}
-	return []gate.Check{gate.Pass(r.path, fmt.Sprintf("no placeholder in %d added lines", r.added))}
+	return []trace.Check{evidence.Pass(r.path, fmt.Sprintf("no placeholder in %d added lines", r.added))}
 }
 
 // shortened puts one check in the place of all but the first few, which pass or fail alike.
-func shortened(path string, checks []gate.Check) []gate.Check {
+func shortened(path string, checks []trace.Check) []trace.Check {
 	if len(checks) <= maxListed+1 {
 		return checks
 	}

@@ -3,10 +3,9 @@ package testgates
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -20,15 +19,6 @@ type Names struct {
 	all   []trace.Test
 	index testreport.Names
 }
-
-// nameKey is where an item of a list of objects has its name, unless the field's path says otherwise.
-const nameKey = "name"
-
-// NamesOfTests is the type of a field that Names can read.
-var NamesOfTests = gate.FieldType{Name: "a list of names, or of objects that have a name", Suits: func(t *shape.Type) bool {
-	names, err := shape.Path{{Each: true}, {Key: nameKey}}.Types(t)
-	return gate.Strings.Suits(t) || err == nil && !slices.ContainsFunc(names, func(t *shape.Type) bool { return !gate.String.Suits(t) })
-}}
 
 // NamesIn reads the field at a path, which may be nil.
 func NamesIn(document *jsontree.Value, field shape.Path) *Names {
@@ -59,7 +49,7 @@ func NamesIn(document *jsontree.Value, field shape.Path) *Names {
 
 func (n *Names) add(value, holder *jsontree.Value, holderHasReason bool) {
 	if value.Is(jsontree.Object) {
-		value, holder, holderHasReason = value.Get(nameKey), value, true
+		value, holder, holderHasReason = value.Get(gatespec.TestNameKey), value, true
 	}
 	if !value.Is(jsontree.String) {
 		return

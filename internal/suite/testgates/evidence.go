@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/evidence"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/runtime/trace"
 )
@@ -28,34 +28,34 @@ const (
 
 // findings collects the checks on one suite, and sums up those that are too many to list.
 type findings struct {
-	checks             []gate.Check
+	checks             []trace.Check
 	failures, warnings int
 }
 
 func (f *findings) fail(item, note, quoted string) {
 	if f.failures++; f.failures <= maxListed {
-		f.checks = append(f.checks, gate.Fail(item, withQuote(note, quoted)))
+		f.checks = append(f.checks, evidence.Fail(item, withQuote(note, quoted)))
 	}
 }
 
 func (f *findings) warn(item, note, quoted string) {
 	if f.warnings++; f.warnings <= maxListed {
-		f.checks = append(f.checks, gate.Warn(item, withQuote(note, quoted)))
+		f.checks = append(f.checks, evidence.Warn(item, withQuote(note, quoted)))
 	}
 }
 
 // close returns the checks. If none failed, they begin with one that passes with the summary.
-func (f *findings) close(s *suite, summary string) []gate.Check {
+func (f *findings) close(s *suite, summary string) []trace.Check {
 	if f.warnings > maxListed {
-		f.checks = append(f.checks, gate.Warn(s.describe(), fmt.Sprintf("%d more warnings are not listed", f.warnings-maxListed)))
+		f.checks = append(f.checks, evidence.Warn(s.describe(), fmt.Sprintf("%d more warnings are not listed", f.warnings-maxListed)))
 	}
 	if f.failures > maxListed {
-		f.checks = append(f.checks, gate.Fail(s.describe(), fmt.Sprintf("%d more failures are not listed", f.failures-maxListed)))
+		f.checks = append(f.checks, evidence.Fail(s.describe(), fmt.Sprintf("%d more failures are not listed", f.failures-maxListed)))
 	}
 	if f.failures > 0 {
 		return f.checks
 	}
-	return append([]gate.Check{gate.Pass(s.describe(), summary)}, f.checks...)
+	return append([]trace.Check{evidence.Pass(s.describe(), summary)}, f.checks...)
 }
 
 func withQuote(note, quoted string) string {

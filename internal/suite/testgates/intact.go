@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/evidence"
 	"github.com/envgen/envgen/internal/suite/testfiles"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/suite/testrun"
@@ -16,15 +16,15 @@ import (
 )
 
 // Intact decides tests_intact.
-func Intact(ctx context.Context, in *gate.Input) ([]gate.Check, error) {
-	declared := NamesIn(in.Document, in.Path("field"))
-	var checks []gate.Check
+func Intact(ctx context.Context, in *Input) ([]trace.Check, error) {
+	declared := NamesIn(in.Document, in.Field)
+	var checks []trace.Check
 	for _, s := range suitesOf(in) {
 		if len(s.split(ctx).tests) == 0 {
-			checks = append(checks, gate.Pass(s.describe(), "no test file changed"))
+			checks = append(checks, evidence.Pass(s.describe(), "no test file changed"))
 			continue
 		}
-		j := intactJudge{suite: s, declared: declared, declareFailing: in.Flag("declare_failing")}
+		j := intactJudge{suite: s, declared: declared, declareFailing: in.DeclareFailing}
 		if err := j.judge(ctx); err != nil {
 			return nil, err
 		}

@@ -8,11 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/evidence"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/trace"
 )
 
 // Declarations returns what the envelope declares to the tests_intact gate of a suite. It returns nil
@@ -20,8 +21,8 @@ import (
 type Declarations func(suite string) *Names
 
 // Pass decides tests_pass.
-func Pass(ctx context.Context, in *gate.Input, declarations Declarations) ([]gate.Check, error) {
-	var checks []gate.Check
+func Pass(ctx context.Context, in *Input) ([]trace.Check, error) {
+	var checks []trace.Check
 	var all, topLevel, stated int
 	counted := true
 	for _, s := range suitesOf(in) {
@@ -30,7 +31,7 @@ func Pass(ctx context.Context, in *gate.Input, declarations Declarations) ([]gat
 			return nil, err
 		}
 		in.Evidence = append(in.Evidence, s.evidence(newOnNew, now.Report))
-		found, err := s.judgePass(ctx, now, declarations(s.Name))
+		found, err := s.judgePass(ctx, now, in.Declarations(s.Name))
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +40,7 @@ func Pass(ctx context.Context, in *gate.Input, declarations Declarations) ([]gat
 		all, topLevel, stated = all+counts.Passed, topLevel+counts.TopLevel, stated+max(counts.Passed, now.Report.StatedPasses)
 		counted = counted && now.Problem == ""
 	}
-	if field := in.Path("field"); field != nil && counted {
+	if field := in.Field; field != nil && counted {
 		for _, claim := range field.Select(in.Document) {
 			if claim.Is(jsontree.Number) {
 				checks = append(checks, judgeCount(field.String(), claim.Text, all, topLevel, stated))
@@ -49,15 +50,15 @@ func Pass(ctx context.Context, in *gate.Input, declarations Declarations) ([]gat
 	return checks, nil
 }
 
-func judgeCount(field, claim string, all, topLevel, stated int) gate.Check {
+func judgeCount(field, claim string, all, topLevel, stated int) trace.Check {
 	if count, err := strconv.ParseFloat(claim, 64); err == nil && slices.Contains([]float64{float64(all), float64(topLevel), float64(stated)}, count) {
-		return gate.Pass(field, claim+" is the runner's own count")
+		return evidence.Pass(field, claim+" is the runner's own count")
 	}
 	note := fmt.Sprintf("claims %s, but %d tests passed", jsontree.Clip(claim, 40), all)
 	if topLevel != all {
 		note += fmt.Sprintf(", or %d without the subtests", topLevel)
 	}
-	return gate.Fail(field, note)
+	return evidence.Fail(field, note)
 }
 
 func (s *suite) judgePass(ctx context.Context, now *testrun.Result, declared *Names) (*findings, error) {

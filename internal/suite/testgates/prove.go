@@ -10,11 +10,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/evidence"
 	"github.com/envgen/envgen/internal/suite/testfiles"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/runtime/trace"
 )
 
 // strength ranks what a test shows about the change, from nothing to proof.
@@ -38,35 +39,35 @@ type showing struct {
 	cause, message string
 }
 
-func (s showing) check(item string) gate.Check {
+func (s showing) check(item string) trace.Check {
 	switch s.strength {
 	case proof:
-		return gate.Pass(item, withQuote("passes now, and fails on the old code", s.message))
+		return evidence.Pass(item, withQuote("passes now, and fails on the old code", s.message))
 	case weakProof:
-		return gate.Pass(item, withQuote("passes now, and "+s.cause+", which is weaker proof than a failed assertion", s.message))
+		return evidence.Pass(item, withQuote("passes now, and "+s.cause+", which is weaker proof than a failed assertion", s.message))
 	case failsInAnyCopy:
-		return gate.Fail(item, withQuote("fails in a copy of the worktree with the new code too, so it shows nothing about the change", s.message))
+		return evidence.Fail(item, withQuote("fails in a copy of the worktree with the new code too, so it shows nothing about the change", s.message))
 	case passesOnOldCode:
-		return gate.Fail(item, "passes on the old code too, so it does not show that the change was needed")
+		return evidence.Fail(item, "passes on the old code too, so it does not show that the change was needed")
 	case notRunOnOldCode:
-		return gate.Fail(item, "did not run on the old code; a test inside a source file is put back with it, and cannot be proof")
+		return evidence.Fail(item, "did not run on the old code; a test inside a source file is put back with it, and cannot be proof")
 	case notPassing:
-		return gate.Fail(item, "does not pass now")
+		return evidence.Fail(item, "does not pass now")
 	}
-	return gate.Fail(item, "no test of this name ran; write the name as the runner prints it")
+	return evidence.Fail(item, "no test of this name ran; write the name as the runner prints it")
 }
 
 // Prove decides tests_prove_change.
-func Prove(ctx context.Context, in *gate.Input, declarations Declarations) ([]gate.Check, error) {
-	named := NamesIn(in.Document, in.Path("field"))
+func Prove(ctx context.Context, in *Input) ([]trace.Check, error) {
+	named := NamesIn(in.Document, in.Field)
 	// best has the strongest showing for each name, or one for any test if none is named.
 	best := make([]showing, max(1, len(named.all)))
-	var reasons []gate.Check
+	var reasons []trace.Check
 	for _, s := range suitesOf(in) {
 		if !slices.ContainsFunc(best, func(b showing) bool { return b.strength < proof }) {
 			break
 		}
-		p := prover{suite: s, named: named, intactRuns: declarations(s.Name) != nil}
+		p := prover{suite: s, named: named, intactRuns: in.Declarations(s.Name) != nil}
 		reason, err := p.prove(ctx, best)
 		if err != nil {
 			return nil, err
@@ -75,20 +76,20 @@ func Prove(ctx context.Context, in *gate.Input, declarations Declarations) ([]ga
 			in.Evidence = append(in.Evidence, s.evidence(newOnOld, p.old))
 		}
 		if reason != "" || len(named.all) == 0 {
-			reasons = append(reasons, gate.Fail(s.describe(), cmp.Or(reason, "no test that passes now fails on the old code, so none shows that the change was needed")))
+			reasons = append(reasons, evidence.Fail(s.describe(), cmp.Or(reason, "no test that passes now fails on the old code, so none shows that the change was needed")))
 		}
 	}
 	if len(named.all) == 0 {
 		if best[0].strength >= weakProof {
-			return []gate.Check{best[0].check(best[0].test.Name)}, nil
+			return []trace.Check{best[0].check(best[0].test.Name)}, nil
 		} else if best[0].strength == failsInAnyCopy {
 			reasons = append(reasons, best[0].check(best[0].test.Name))
 		}
 		return reasons, nil
 	}
-	var checks []gate.Check
+	var checks []trace.Check
 	for i, name := range named.all {
-		if best[i].strength != noSuchTest || len(reasons) < len(in.Suites()) {
+		if best[i].strength != noSuchTest || len(reasons) < len(in.Suites) {
 			checks = append(checks, best[i].check(name.Name))
 		}
 	}

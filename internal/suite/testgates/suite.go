@@ -10,7 +10,8 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/command"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/suite/testcopy"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/internal/system/scratch"
@@ -20,7 +21,7 @@ import (
 // suite is one test suite during one turn. All gates share it, so that no run is made twice.
 type suite struct {
 	shape.Suite
-	turn *gate.Turn
+	turn *Turn
 	// began is just before the turn's first test run.
 	began time.Time
 	runs  map[string]*testrun.Result
@@ -30,16 +31,21 @@ type suite struct {
 	change *split
 }
 
-func suitesOf(in *gate.Input) []*suite {
-	began := gate.Once(in.Turn, "tests began", func() time.Time {
+func suitesOf(in *Input) []*suite {
+	if in.suites == nil {
 		scratch.Sweep() // This removes the copies that a crash left behind.
-		return time.Now().Add(-testrun.FileClockTick)
-	})
+		in.began = time.Now().Add(-testrun.FileClockTick)
+		in.suites = map[string]*suite{}
+	}
 	var suites []*suite
-	for _, config := range in.Suites() {
-		suites = append(suites, gate.Once(in.Turn, "suite "+config.Name, func() *suite {
-			return &suite{Suite: config, turn: in.Turn, began: began, runs: map[string]*testrun.Result{}, old: map[string]*oldTests{}}
-		}))
+	for _, config := range in.Suites {
+		if in.suites[config.Name] == nil {
+			in.suites[config.Name] = &suite{
+				Suite: config, turn: in.Turn, began: in.began,
+				runs: map[string]*testrun.Result{}, old: map[string]*oldTests{},
+			}
+		}
+		suites = append(suites, in.suites[config.Name])
 	}
 	return suites
 }
@@ -71,7 +77,7 @@ func (s *suite) inCopy(ctx context.Context, old []string, skipped skips) (*testr
 			},
 		})
 		if err != nil {
-			return nil, fmt.Errorf("%w: the copy of the worktree could not be made: %w", gate.ErrCannotRun, err)
+			return nil, fmt.Errorf("%w: the copy of the worktree could not be made: %w", command.ErrCannotRun, err)
 		}
 		defer worktree.Remove()
 		return worktree.Run(ctx, s.turn.Environ)
@@ -86,7 +92,7 @@ func (s *suite) control(ctx context.Context) (*testrun.Result, error) {
 func (s *suite) record() string { return "baseline-" + s.Name + ".json" }
 
 // RecordBaselines runs the suites that ask for a baseline, as a phase begins.
-func RecordBaselines(ctx context.Context, in *gate.Input) error {
+func RecordBaselines(ctx context.Context, in *Input) error {
 	for _, s := range suitesOf(in) {
 		if !s.Baseline || in.Records == nil || s.runs["worktree"] != nil {
 			continue
@@ -119,7 +125,7 @@ func (s *suite) recordedBaseline() (*testrun.Result, error) {
 			return nil, err
 		}
 		if err := json.Unmarshal(data, &result); err != nil || result == nil || result.Report == nil {
-			return nil, fmt.Errorf("%w: the recorded baseline of %s is damaged", gate.ErrCannotRun, s.Name)
+			return nil, fmt.Errorf("%w: the recorded baseline of %s is damaged", command.ErrCannotRun, s.Name)
 		}
 		return result, nil
 	})
@@ -149,5 +155,5 @@ func (s *suite) beforeChange(ctx context.Context) (*testrun.Result, error) {
 
 // describe names the suite's command in a check.
 func (s *suite) describe() string {
-	return s.Name + " (" + gate.SuiteCommand(s.Suite).String() + ")"
+	return s.Name + " (" + gatespec.SuiteCommand(s.Suite).String() + ")"
 }

@@ -13,7 +13,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/command"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/system/proc"
 	"github.com/envgen/envgen/internal/system/scratch"
@@ -60,33 +61,33 @@ func (r *Result) Failure() string {
 }
 
 // Once runs a suite in the tree at root, which is absolute and has its links resolved. The paths in
-// the report start at root. An error wraps gate.ErrCannotRun, or is the context's.
+// the report start at root. An error wraps command.ErrCannotRun, or is the context's.
 func Once(ctx context.Context, suite shape.Suite, root string, environ []string) (*Result, error) {
-	command := gate.SuiteCommand(WithFullReports(suite, environ))
+	program := gatespec.SuiteCommand(WithFullReports(suite, environ))
 	var files *reportFiles
 	if suite.Report != "" {
 		files = watchReports(filepath.Join(root, suite.Dir), suite.Report)
 	} else if usesPlaceholder(suite) {
 		folder, err := scratch.New()
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", gate.ErrCannotRun, err)
+			return nil, fmt.Errorf("%w: %w", command.ErrCannotRun, err)
 		}
 		defer folder.Remove()
 		const name = "report.xml"
-		command = fillPlaceholder(command, filepath.Join(folder.Dir, name))
+		program = fillPlaceholder(program, filepath.Join(folder.Dir, name))
 		// A runner may take the path for a folder, and write a file into it for each suite.
 		files = &reportFiles{dir: folder.Dir, glob: "{" + name + "," + name + "/**}", shown: placeholder}
 	}
 
 	result := &Result{Report: &testreport.Report{}}
-	cmd, err := command.Prepare(root, environ)
-	if errors.Is(err, gate.ErrCannotRun) {
+	cmd, err := command.Prepare(program, root, environ)
+	if errors.Is(err, command.ErrCannotRun) {
 		return nil, err
 	} else if err != nil {
 		result.Ended, result.Problem = "not started", "it could not start: "+strings.ReplaceAll(err.Error(), root, ".")
 		return result, nil
 	}
-	result.run(ctx, command, cmd, files)
+	result.run(ctx, program, cmd, files)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -96,16 +97,17 @@ func Once(ctx context.Context, suite shape.Suite, root string, environ []string)
 
 var errTooMuchOutput = fmt.Errorf("it printed too much output, over %d MiB, and was stopped", maxOutput>>20)
 
-func (r *Result) run(ctx context.Context, command gate.Command, cmd *exec.Cmd, files *reportFiles) {
+func (r *Result) run(ctx context.Context, program gatespec.Command, cmd *exec.Cmd, files *reportFiles) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	limit := &outputLimit{exceeded: func() { stop(errTooMuchOutput) }}
 	stdout, stderr := proc.NewTail(tailBytes), proc.NewTail(tailBytes)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(limit, stdout), io.MultiWriter(limit, stderr)
 
+	var outcome command.Outcome
 	var unread error
 	if files != nil {
-		r.ExitedWell, r.Ended = command.Run(ctx, cmd)
+		outcome = command.Run(ctx, cmd, program.Limit())
 		unread = files.readInto(r.Report)
 	} else {
 		from, to := io.Pipe()
@@ -119,17 +121,19 @@ func (r *Result) run(ctx context.Context, command gate.Command, cmd *exec.Cmd, f
 			_, _ = io.Copy(io.Discard, from) // The command must never wait for a reader that has given up.
 			read <- err
 		}()
-		r.ExitedWell, r.Ended = command.Run(ctx, cmd)
+		outcome = command.Run(ctx, cmd, program.Limit())
 		to.Close()
 		unread = describeStdout(<-read, stdout.String() == "")
 	}
 
-	timedOut := strings.HasPrefix(r.Ended, "timed out")
+	r.ExitedWell = outcome.OK
+	r.Ended = outcome.Note
+	timedOut := outcome.TimedOut
 	r.Stopped = timedOut || ctx.Err() != nil
 	switch {
 	case ctx.Err() != nil:
 		r.Problem = context.Cause(ctx).Error()
-	case strings.HasPrefix(r.Ended, "could not run"):
+	case outcome.NotStarted:
 		r.Problem = r.Ended
 	case timedOut && errors.Is(unread, testreport.ErrCutOff):
 		r.Problem = fmt.Sprintf("it %s; %v", r.Ended, unread)
@@ -181,13 +185,13 @@ func usesPlaceholder(suite shape.Suite) bool {
 	return slices.ContainsFunc(suite.Argv, has) || slices.ContainsFunc(slices.Collect(maps.Values(suite.Env)), has)
 }
 
-func fillPlaceholder(command gate.Command, path string) gate.Command {
-	command.Argv = slices.Clone(command.Argv)
-	for i, word := range command.Argv {
-		command.Argv[i] = strings.ReplaceAll(word, placeholder, path)
+func fillPlaceholder(program gatespec.Command, path string) gatespec.Command {
+	program.Argv = slices.Clone(program.Argv)
+	for i, word := range program.Argv {
+		program.Argv[i] = strings.ReplaceAll(word, placeholder, path)
 	}
-	for name, value := range command.Env {
-		command.Env[name] = strings.ReplaceAll(value, placeholder, path)
+	for name, value := range program.Env {
+		program.Env[name] = strings.ReplaceAll(value, placeholder, path)
 	}
-	return command
+	return program
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/command"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -106,7 +106,7 @@ func TestARunThatIsStoppedLeavesNoProcess(t *testing.T) {
 }
 
 func TestAMissingRunnerIsNotTheAgentsFault(t *testing.T) {
-	if _, err := Once(t.Context(), shape.Suite{Argv: []string{"no-such-runner"}}, t.TempDir(), nil); !errors.Is(err, gate.ErrCannotRun) {
+	if _, err := Once(t.Context(), shape.Suite{Argv: []string{"no-such-runner"}}, t.TempDir(), nil); !errors.Is(err, command.ErrCannotRun) {
 		t.Error(err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // The two columns of docs/architecture.md, from the top down. Each ends in the layers that they share.
 var (
-	shared  = []string{"internal/judging", "internal/source", "internal/suite", "internal/worktree/change", "internal/secret", "runtime/trace", "runtime/agent", "templates", "runtime/envelope", "internal/system"}
+	shared  = []string{"internal/source", "internal/suite", "internal/worktree/change", "internal/command", "internal/gatespec", "internal/evidence", "internal/secret", "runtime/trace", "runtime/agent", "templates", "runtime/envelope", "internal/system"}
 	writing = slices.Concat([]string{"generator", "internal/release", "spec", "internal/release/migration", "internal/release/frozen", "internal/gocode", "internal/contract"}, shared)
 	running = slices.Concat([]string{"runtime/loop", "internal/judging/phase", "gates", "internal/worktree", "internal/state", "internal/git"}, shared)
 )
@@ -89,6 +89,15 @@ func TestOnePackageRunsGit(t *testing.T) {
 			if isProduct && name != "internal/git/gitrepo" && runsGit.MatchString(read(t, ".", file)) {
 				t.Errorf("%s runs git", file)
 			}
+		}
+	}
+}
+
+func TestLoadingASpecLinksNoRunner(t *testing.T) {
+	runners := []string{"gates", "internal/command", "internal/suite", "internal/source", "internal/system/proc", "internal/git"}
+	for _, linked := range linkedBy(t, "./spec") {
+		if slices.ContainsFunc(runners, func(folder string) bool { return below(linked, folder) }) {
+			t.Errorf("spec links %s", linked)
 		}
 	}
 }

@@ -1,40 +1,22 @@
 package shape
 
-import (
-	"errors"
-	"fmt"
-	"slices"
-	"time"
+import "time"
 
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
-)
-
-// The built-in gates of revision 1.
+// Generated code names the newest of these that its contract's gates need, so that it fails to compile
+// with a runtime that would ignore a gate or an option.
 const (
-	ArtifactsExist    = "artifacts_exist"
-	FilesNonEmpty     = "files_non_empty"
-	JSONParses        = "json_parses"
-	DiffMatchesClaims = "diff_matches_claims"
-	VerdictConsistent = "verdict_consistent"
-	CommandPasses     = "command_passes"
+	GatesRevision2 = true
+	GatesRevision3 = true
 )
-
-// GatesRevision2 is named by generated code whose contract uses a gate or an option past revision 1,
-// so that it fails to compile with a runtime that would ignore them.
-const GatesRevision2 = true
 
 // DefaultCommandTimeout is that of a gate's command or a test suite that sets none.
 const DefaultCommandTimeout = 10 * time.Minute
 
-// BuiltinGates returns the names of the gates of revision 1, which no gate of a consumer's may take.
-func BuiltinGates() []string {
-	return []string{ArtifactsExist, FilesNonEmpty, JSONParses, DiffMatchesClaims, VerdictConsistent, CommandPasses}
-}
-
-// Gate is one entry of a kind's list of gates. Options that are not set take their defaults.
+// Gate is one entry of a kind's list of gates. Each option of the spec is a field, and one that is
+// not set takes its default. A gate reads only the options that the spec can give it.
 type Gate struct {
 	Name string `json:"name"`
-	// Field points a gate that reads file paths at another field than its usual one.
+	// Field is the field of the envelope that the gate reads, in place of its usual one.
 	Field Path `json:"field,omitempty"`
 	// AllowUnchanged lets diff_matches_claims pass a claimed file that merely exists.
 	AllowUnchanged bool `json:"allowUnchanged,omitempty"`
@@ -51,86 +33,39 @@ type Gate struct {
 	When *Test `json:"when,omitempty"`
 	// Warn makes warnings of the gate's failed checks.
 	Warn bool `json:"warn,omitempty"`
-	// Options has all other options, by their names in the spec. A value is a bool, a string, a
-	// []string or a map[string]string, or what encoding/json makes of those.
-	Options map[string]any `json:"options,omitempty"`
+
+	GateOptions `json:"options,omitzero"`
 }
 
-// ClaimPath returns where a gate of revision 1 finds its file paths: strings, or lists of them. It is nil for
-// a gate that reads none.
-func (g Gate) ClaimPath() Path {
-	usual := map[string]string{
-		ArtifactsExist: "artifacts", FilesNonEmpty: "artifacts", JSONParses: "artifacts", DiffMatchesClaims: "changed_files",
-	}[g.Name]
-	switch {
-	case usual == "":
-		return nil
-	case g.Field != nil:
-		return g.Field
-	}
-	return Path{{Key: usual}}
-}
+// GateOptions are the fields of a [Gate] that generated code nests under "options".
+type GateOptions struct {
+	// These belong to head_matches_claims.
+	AllowRewrite bool `json:"allow_rewrite,omitempty"`
+	Branch       Path `json:"branch,omitempty"`
+	Commit       Path `json:"commit,omitempty"`
+	Committed    bool `json:"committed,omitempty"`
+	Pushed       bool `json:"pushed,omitempty"`
 
-// VerdictTests returns the three tests of verdict_consistent.
-func (g Gate) VerdictTests() (approved, blocking, unmet *Test) {
-	approved, blocking, unmet = g.Approved, g.Blocking, g.Unmet
-	if approved == nil {
-		approved = &Test{Op: Equal, Path: Path{{Key: "approved"}}, Values: Values{jsontree.NewBool(true)}}
-	}
-	if blocking == nil {
-		blocking = &Test{Op: Empty, Not: true, Path: Path{{Key: "blocking"}}}
-	}
-	if unmet == nil {
-		met := Path{{Key: "findings"}, {Each: true}, {Key: "met"}}
-		unmet = &Test{Op: Equal, Quantifier: Some, Path: met, Values: Values{jsontree.NewBool(false)}}
-	}
-	return approved, blocking, unmet
-}
+	// These belong to the gates that run a command. Label names command_checks in results.
+	Dir   string            `json:"dir,omitempty"`
+	Env   map[string]string `json:"env,omitempty"`
+	Label string            `json:"name,omitempty"`
 
-// Check reports why a gate of revision 1 cannot run on envelopes of type root. A field that is missing
-// gives a *PathError. Checker.Validate, in package gates, does this for every gate.
-func (g Gate) Check(root *Type) error {
-	switch {
-	case g.Name == CommandPasses && (len(g.Argv) == 0 || g.Argv[0] == ""):
-		return errors.New("command_passes needs argv, the command and its arguments")
-	case g.Timeout < 0:
-		return fmt.Errorf("%s has a negative timeout", g.Name)
-	case g.Name == VerdictConsistent:
-		approved, blocking, unmet := g.VerdictTests()
-		for _, leaf := range slices.Concat(approved.Leaves(), blocking.Leaves(), unmet.Leaves()) {
-			if err := g.checkField(root, leaf.Path, "of a type that suits "+leaf.String(), leaf.suits); err != nil {
-				return err
-			}
-		}
-	case g.ClaimPath() != nil:
-		return g.checkField(root, g.ClaimPath(), "a string or a list of strings", func(t *Type) bool {
-			if t = t.Resolve(); t.Form == List {
-				t = t.Elem.Resolve()
-			}
-			return t.Form == String || t.Form == Enum
-		})
-	}
-	return nil
-}
+	// These belong to citations_exist.
+	Line  Path `json:"line,omitempty"`
+	Path  Path `json:"path,omitempty"`
+	Quote Path `json:"quote,omitempty"`
 
-func (g Gate) checkField(root *Type, path Path, want string, suits func(*Type) bool) error {
-	types, err := path.Types(root)
-	if err != nil {
-		return fmt.Errorf("%s reads %s, but %w", g.Name, path, err)
-	}
-	if slices.ContainsFunc(types, func(t *Type) bool { return !suits(t) }) {
-		return fmt.Errorf("%s reads %s, which is not %s", g.Name, path, want)
-	}
-	return nil
-}
+	// These belong to diff_matches_claims. Unclaimed is "fail" or "warn".
+	RequireChange bool   `json:"require_change,omitempty"`
+	Unclaimed     string `json:"unclaimed,omitempty"`
 
-// suits catches a default test on a field that merely has the usual name.
-func (test *Test) suits(t *Type) bool {
-	switch {
-	case test.Op == Empty:
-		return t.AdmitsNull() || t.Admits(jsontree.Array) || t.Admits(jsontree.String) || t.Admits(jsontree.Object)
-	case test.Op == Equal && !test.Length:
-		return slices.ContainsFunc(test.Values, func(v *jsontree.Value) bool { return t.Admits(v.Type) })
-	}
-	return true
+	// These belong to the tests gates. A nil DeclareFailing means true.
+	DeclareFailing *bool  `json:"declare_failing,omitempty"`
+	Failing        Path   `json:"failing,omitempty"`
+	Suite          string `json:"suite,omitempty"`
+
+	// Patterns belongs to no_placeholders, and Strict to no_shortcuts.
+	Patterns []string `json:"patterns,omitempty"`
+	Strict   bool     `json:"strict,omitempty"`
 }

@@ -3,8 +3,7 @@ package format
 import (
 	"github.com/invopop/jsonschema"
 
-	"github.com/envgen/envgen/internal/judging/builtin"
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/gatespec"
 )
 
 // Gate is an item under gates.
@@ -13,26 +12,28 @@ type Gate struct{}
 // JSONSchema admits a name alone, or a mapping from one name to its options. Any name that is not
 // built in is that of a custom gate.
 func (Gate) JSONSchema() *schema {
-	s := &schema{Properties: jsonschema.NewProperties(), AdditionalProperties: optionsOf(builtin.Custom), MaxProperties: new(uint64(1))}
-	for _, definition := range builtin.All {
+	s := &schema{Properties: jsonschema.NewProperties(), AdditionalProperties: optionsOf(gatespec.Custom), MaxProperties: new(uint64(1))}
+	for _, definition := range gatespec.All {
 		s.Properties.Set(definition.Name, optionsOf(definition))
 	}
 	s.Examples = keysOf(s)
 	return admit(s, "string", "object")
 }
 
-func optionsOf(definition *gate.Definition) *schema {
+func optionsOf(definition *gatespec.Definition) *schema {
 	s := &schema{Type: "object", Description: definition.Doc, Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
 	for _, o := range definition.AllOptions() {
-		value := valueOf(o.Type)
-		if value.Description = o.Doc; o.Usual != "" {
+		value := valueOf(o)
+		value.Description = o.Doc
+		if o.Usual != "" {
 			value.Default = o.Usual
 		}
-		if s.Properties.Set(o.Name, value); o.Required {
+		s.Properties.Set(o.Name, value)
+		if o.Required {
 			s.Required = append(s.Required, o.Name)
 		}
 		if o.Alias != "" {
-			alias := valueOf(o.Type)
+			alias := valueOf(o)
 			alias.Description = "Another name for " + o.Name + "."
 			s.Properties.Set(o.Alias, alias)
 		}
@@ -41,17 +42,23 @@ func optionsOf(definition *gate.Definition) *schema {
 	return s
 }
 
-func valueOf(t gate.Type) *schema {
-	switch t {
-	case gate.Flag:
+func valueOf(o gatespec.Option) *schema {
+	switch o.Type {
+	case gatespec.Choice:
+		s := &schema{Type: "string"}
+		for _, choice := range o.Choices {
+			s.Enum = append(s.Enum, choice)
+		}
+		return s
+	case gatespec.Flag:
 		return &schema{Type: "boolean"}
-	case gate.Text, gate.Folder, gate.SuiteName:
+	case gatespec.Text, gatespec.Folder, gatespec.SuiteName:
 		return ref("Text")
-	case gate.Argv:
+	case gatespec.Argv:
 		return &schema{Type: "array", Items: ref("Text"), MinItems: new(uint64(1))}
-	case gate.Patterns:
+	case gatespec.Patterns:
 		return &schema{Type: "array", Items: ref("Text")}
-	case gate.Variables:
+	case gatespec.Variables:
 		return &schema{Type: "object", AdditionalProperties: ref("Text")}
 	}
 	return &schema{Type: "string"}

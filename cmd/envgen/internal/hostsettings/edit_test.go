@@ -92,7 +92,7 @@ func TestInstallBringsAnEarlierHookUpToDate(t *testing.T) {
 		"Stop": [{"hooks": [{"timeout": 5, "type": "command", ` + command + `}]}],
 		"StopFailure": [{"hooks": [{"type": "command", ` + command + `}]}],
 		"UserPromptSubmit": [{"hooks": [{"type": "command", ` + command + `, "timeout": 300}]}]}}`
-	slow := shape.Gate{Name: shape.CommandPasses, Argv: []string{"make"}, Timeout: time.Hour}
+	slow := shape.Gate{Name: "command_passes", Argv: []string{"make"}, Timeout: time.Hour}
 	want, err := install(Claude, "", slow)
 	must(t, err)
 	got, err := install(Claude, earlier, slow)

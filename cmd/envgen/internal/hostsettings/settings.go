@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/envgen/envgen/internal/judging/builtin"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -44,7 +44,7 @@ const (
 func (h Host) Settings(hook Hook, kind *shape.Kind) Settings {
 	settings := Settings{Hooks: make(map[string][]Group)}
 	for _, event := range h.events(hook) {
-		timeout := ownWork + builtin.LongestRun(kind)
+		timeout := ownWork + gatespec.LongestRun(kind)
 		if slices.Contains(h.toolEvents, event) {
 			timeout = toolWork
 		}

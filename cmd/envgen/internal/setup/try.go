@@ -6,7 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/envgen/envgen/internal/judging/gate"
+	"github.com/envgen/envgen/internal/command"
+	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -85,12 +86,12 @@ const shownLines = 12
 // try runs a suite once, and shows how it went. A dry run takes it that the suite works.
 func (j *job) try(ctx context.Context, suite shape.Suite) (trial, error) {
 	if j.DryRun {
-		j.say("Would run %s", gate.SuiteCommand(suite))
+		j.say("Would run %s", gatespec.SuiteCommand(suite))
 		return allPass, nil
 	}
-	j.say("Running %s", gate.SuiteCommand(suite))
+	j.say("Running %s", gatespec.SuiteCommand(suite))
 	result, err := testrun.Once(ctx, suite, j.top, environ.Clean(os.Environ()))
-	if errors.Is(err, gate.ErrCannotRun) {
+	if errors.Is(err, command.ErrCannotRun) {
 		j.say("%s", indent(err.Error()))
 		return noReport, nil
 	} else if err != nil {

@@ -1,0 +1,46 @@
+package gates
+
+import (
+	"context"
+	"slices"
+
+	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/suite/testgates"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/shape"
+)
+
+// testsInput gathers what a tests gate is decided by. The document is nil as a phase begins.
+func testsInput(tree *Worktree, document *envelope.Document) *testgates.Input {
+	if tree.tests == nil {
+		tree.tests = &testgates.Turn{
+			Dir: tree.Dir, Root: tree.Root, Change: tree.change, Environ: tree.environ,
+			StateDir: tree.phase.StateDir(), Records: tree.phase,
+		}
+	}
+	return &testgates.Input{
+		Turn:           tree.tests,
+		Suites:         tree.config.Suites(),
+		Document:       document,
+		Field:          tree.config.Field(),
+		DeclareFailing: tree.config.DeclaresFailing(),
+		Declarations:   declarations(tree.configs, document),
+	}
+}
+
+func beginTests(ctx context.Context, tree *Worktree) (instructions []string, err error) {
+	return nil, testgates.RecordBaselines(ctx, testsInput(tree, nil))
+}
+
+// declarations lets one gate see what the envelope declares to tests_intact.
+func declarations(configs []gatespec.Config, document *envelope.Document) testgates.Declarations {
+	return func(suite string) *testgates.Names {
+		for _, config := range configs {
+			runs := config.Definition == gatespec.TestsIntact && config.Applies(document)
+			if runs && slices.ContainsFunc(config.Suites(), func(s shape.Suite) bool { return s.Name == suite }) {
+				return testgates.NamesIn(document, config.Field())
+			}
+		}
+		return nil
+	}
+}

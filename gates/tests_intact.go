@@ -1,0 +1,16 @@
+package gates
+
+import (
+	"context"
+
+	"github.com/envgen/envgen/internal/suite/testgates"
+	"github.com/envgen/envgen/runtime/envelope"
+)
+
+// testsIntact passes if the old tests still pass on the new code, but for those that are declared.
+func testsIntact(ctx context.Context, tree *Worktree, document *envelope.Document) ([]Check, error) {
+	in := testsInput(tree, document)
+	checks, err := testgates.Intact(ctx, in)
+	tree.suites = in.Evidence
+	return checks, err
+}
