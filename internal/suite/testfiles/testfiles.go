@@ -22,6 +22,7 @@ var (
 	testFolders = []string{
 		"test", "tests", "__tests__", "__test__", "__mocks__", "integrationTest", "functionalTest", "androidTest", "testFixtures",
 		"testutil", "testutils", "test_utils", "test-utils", "testhelper", "testhelpers", "test_helpers", "test-helpers",
+		"Tests", "commonTest", "jvmTest", "jsTest", "nativeTest",
 	}
 	dataFolders = []string{"testdata", "test_data", "test-data", "fixtures", "__fixtures__", "__snapshots__", "__file_snapshots__"}
 	testNames   = []string{
@@ -29,14 +30,15 @@ var (
 		"test_*.py", "*_test.py", "tests.py",
 		"*{.,-,_}test" + script, "*.{spec,test-d}" + script, "test-*" + script, "test" + script, "testUtils" + script,
 		"*_test.rs", "*_tests.rs", "tests.rs",
+		"*_{spec,test}.rb", "test_*.rb", "{spec,rails,test}_helper.rb", "*Test.php", "*_test.{exs,dart,c,cc,cpp}", "*_unittest.{cc,cpp}",
 		"*.bats", "*.snap", "*.snapshot", "*.golden", "*.ambr",
 	}
 	settingsNames = []string{
 		"conftest.py", "{,.}pytest.{ini,toml,py}", "pyproject.toml", "setup.cfg", "tox.{ini,toml}", "noxfile.py", "{site,user}customize.py",
 		"package.json", ".npmrc", "node.config.json", "{jest,vitest}[.-]*{config,setup,workspace}*", "{vite,ava,playwright}.config.*",
-		"setup{Tests,-tests,Jest,-jest}" + script, ".mocharc*", ".taprc",
-		"nextest.toml", "junit-platform.properties", "testng.xml", "maven.config",
-		"{M,m,GNUm}akefile", "{J,j}ustfile", "Taskfile.{yml,yaml}", "{test,tests,run{,_,-}tests}.sh",
+		"setup{Tests,-tests,Jest,-jest}" + script, ".mocharc*", ".taprc", "bunfig.toml",
+		"nextest.toml", "junit-platform.properties", "testng.xml", "maven.config", "phpunit{,.dist}.xml{,.dist}", ".rspec", "Rakefile", "*.runsettings",
+		"{M,m,GNUm}akefile", "{J,j}ustfile", "Taskfile.{yml,yaml}", "{test,tests,run{,_,-}tests}.sh", "run{,_}tests.py",
 	}
 	// manifestNames are settings that also say what the code is built with.
 	manifestNames = []string{"Cargo.toml", "pom.xml", "{build,settings}.gradle{,.kts}", "gradle.properties"}
@@ -63,7 +65,7 @@ func For(suite shape.Suite, root string, read func(path string) []byte) List {
 	// A script that the command runs may hand over to another.
 	var inner []string
 	for _, word := range words {
-		if slices.Contains([]string{"npm", "pnpm", "yarn"}, word) {
+		if slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, word) {
 			inner = append(inner, testScripts(read(path.Join(list.dir, "package.json")))...)
 		} else if path.Ext(word) == ".sh" {
 			inner = append(inner, string(read(path.Join(list.dir, word))))
@@ -80,7 +82,7 @@ func For(suite shape.Suite, root string, read func(path string) []byte) List {
 }
 
 var runner = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:(?:go|npm|pnpm|yarn|run|cargo|make) test|gotestsum|pytest|jest|vitest|mocha|nextest|mvnw?|gradlew?|bats)\b|--test\b`)
+	return regexp.MustCompile(`\b(?:(?:go|npm|pnpm|yarn|bun|run|cargo|make|dotnet|rake|django|manage\.py) test|gotestsum|pytest|jest|vitest|mocha|nextest|mvnw?|gradlew?|bats|ava|unittest|phpunit|rspec)\b|--test\b`)
 })
 
 // name adds the paths that the arguments may mean, and returns the arguments' words.
@@ -126,7 +128,20 @@ func (l List) Has(file string) bool {
 	case IsSettings(file):
 		return l.reaches(file) || within(l.dir, folder) || strings.HasPrefix(folder, ".")
 	}
-	return l.reaches(file) && (in(testFolders) || matchesName(testNames, file))
+	inTestFolder := in(testFolders) || slices.ContainsFunc(folders, isTestProject)
+	return l.reaches(file) && (inTestFolder || matchesName(testNames, file) || isSpec(file, l.dir))
+}
+
+// isTestProject reports whether a folder is named as .NET names its test projects, such as Shop.UnitTests.
+func isTestProject(folder string) bool {
+	last := path.Ext(folder)
+	return strings.HasSuffix(last, "Tests") || last == ".Test"
+}
+
+// isSpec reports whether a file is among the specs of RSpec, Jasmine or Mocha. A folder of that name
+// may also hold an API's description, or code that reads one.
+func isSpec(file, dir string) bool {
+	return within(file, path.Join(dir, "spec")) && matchesName([]string{"*.rb", "*" + script}, file)
 }
 
 // reaches reports whether a file is in the suite's folder, or in another that its command names.

@@ -20,8 +20,10 @@ func TestWhichFilesAreTestFiles(t *testing.T) {
 		{
 			yes: `a/b_test.go a/testdata/x.txt tests/helpers.py a/test_b.py conftest.py a/pytest.ini pyproject.toml src/a.test.tsx a.spec.js
 				src/__snapshots__/a.snap jest.config.js vitest.setup.ts package.json .npmrc Makefile src/test/java/A.java pom.xml tests/it.rs
-				.config/nextest.toml .cargo/config.toml`,
+				.config/nextest.toml .cargo/config.toml spec/a_spec.rb spec/support/db.rb spec/a.js .rspec
+				Shop.Tests/A.cs Shop.UnitTests/A.cs src/ATest.php phpunit.xml.dist bunfig.toml`,
 			no: `a/b.go go.mod src/flask/testing.py latest.js contest.py spec/spec.go src/lib.rs package-lock.json README.md
+				Shop.Testing/A.cs spec/openapi.yaml lib/spec/parser.rb
 				node_modules/a/test/a.js tests/__pycache__/a.pyc vendor/a/a_test.go`,
 		},
 		{suite: shape.Suite{Argv: []string{"sh", "-c", "./check.sh --config=ci/my.cfg ./src"}}, yes: "check.sh ci/my.cfg ci/inner.sh", no: "src/a.go main.go lib.sh"},

@@ -37,7 +37,7 @@ func Pass(ctx context.Context, in *Input) ([]trace.Check, error) {
 		}
 		counts := now.Report.Counts()
 		checks = append(checks, found.close(s, fmt.Sprintf("%s (%s)", counts, now.Ended))...)
-		all, topLevel, stated = all+counts.Passed, topLevel+counts.TopLevel, stated+max(counts.Passed, now.Report.StatedPasses)
+		all, topLevel, stated = all+counts.Passed, topLevel+counts.TopLevel, stated+cmp.Or(now.Report.StatedPasses, counts.Passed)
 		counted = counted && now.Problem == ""
 	}
 	if field := in.Field; field != nil && counted {

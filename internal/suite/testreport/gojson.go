@@ -49,14 +49,24 @@ func newGoReader(report *Report) *goReader {
 	return &goReader{report: report, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}, ended: map[string]int{}}
 }
 
-func isEvent(line []byte) bool {
-	return len(line) > len(`{"Time"`) && (bytes.Contains(line, []byte(`"Action":`)) || bytes.HasPrefix(line, []byte(`{"Time":"`)))
+// IsGoEvent reports whether a line looks like one of go test -json, whole or torn. Progress dots or a
+// logger's prefix may come first, but in another format's line such JSON is a test's name or output.
+func IsGoEvent(line []byte) bool {
+	start := bytes.Index(line, []byte(`{"`))
+	if start < 0 || !bytes.Contains(line[start:], []byte(`"Action":`)) && !bytes.HasPrefix(line, []byte(`{"Time":"`)) {
+		return false
+	}
+	before := bytes.TrimLeft(line[:start], " ")
+	begins := func(word string) bool { return bytes.HasPrefix(before, []byte(word)) }
+	return !bytes.ContainsAny(before, "<") && !slices.ContainsFunc([]string{"ok ", "not ok ", "#", "test "}, begins)
 }
 
 func (g *goReader) read(line []byte) error {
 	var e event
-	start := max(0, bytes.Index(line, []byte(`{"`)))
-	if g.torn = json.Unmarshal(line[start:], &e) != nil; g.torn {
+	g.torn = json.Unmarshal(line[bytes.Index(line, []byte(`{"`)):], &e) != nil
+	// Other programs log JSON with an action too.
+	isForeign := !g.seen && e.Package == "" && e.Test == "" && e.ImportPath == ""
+	if g.torn || isForeign {
 		return nil
 	}
 	switch e.Action {
@@ -117,7 +127,9 @@ func (g *goReader) output(pkg *goPackage, e event) {
 			return
 		}
 	}
-	pkg.concluded = pkg.concluded || text == "PASS" || strings.Contains(text, "[no test")
+	// With -cover, a package that has no tests gets a line of its own kind, and passes.
+	hasNoTests := strings.Contains(text, "[no test") || strings.HasPrefix(e.Output, "\t"+e.Package+"\t")
+	pkg.concluded = pkg.concluded || text == "PASS" || hasNoTests
 	g.write(cmp.Or(pkg.running[e.Test], &pkg.output), strings.TrimPrefix(e.Output, "    "))
 }
 

@@ -15,10 +15,14 @@ import (
 type junitReader struct {
 	report  *Report
 	scanner xmlScanner
+	// title is the name of the testsuites element.
+	title string
 	// suites are the open testsuite elements.
 	suites []tag
 	// pytestCases finds a test that pytest lists twice.
 	pytestCases map[string]int
+	// attempt is the place of the last case, if it may be a failed attempt that Bun tries again.
+	attempt string
 	// statedFailures comes from the comments in which Node sums up.
 	statedFailures int
 	sawFailure     bool
@@ -71,6 +75,8 @@ func (j *junitReader) nest(t tag, depth int) error {
 	switch {
 	case depth > maxDepth:
 		return fmt.Errorf("%w: its suites are nested over %d deep", ErrTooLarge, maxDepth)
+	case t.name == "testsuites" && t.opens:
+		j.title = t.attributes["name"]
 	case t.name != "testsuite" || t.opens == t.closes:
 	case t.opens:
 		j.suites = append(j.suites, t)
@@ -132,11 +138,8 @@ func (j *junitReader) message(start tag) (string, error) {
 }
 
 func (j *junitReader) testcase(start tag) error {
-	// pytest.exit can end a run with the status 0. The test that it cut short is written without a name.
-	if len(j.suites) > 0 && j.suites[0].attributes["name"] == "pytest" && start.attributes["name"] == "" {
-		return fmt.Errorf("%w: pytest was ended in the middle of a test", ErrCutOff)
-	}
-	test := nameCase(start.attributes, j.suites)
+	producer := producerOf(j.title, j.suites)
+	test := nameCase(producer, start.attributes, j.suites)
 	test.Outcome = Passed
 	switch start.attributes["status"] {
 	case "skipped", "disabled", "notrun":
@@ -167,6 +170,10 @@ func (j *junitReader) testcase(start tag) error {
 			if err != nil {
 				return err
 			}
+			// PHPUnit 9 writes a test that asserts nothing as an error, and does not fail for it.
+			if strings.HasSuffix(t.attributes["type"], "RiskyTestError") {
+				continue
+			}
 			test.Message = cmp.Or(test.Message, message)
 			if t.name == "failure" || t.name == "error" {
 				test.Outcome = Failed
@@ -180,7 +187,29 @@ func (j *junitReader) testcase(start tag) error {
 	}
 	test.Flaky = test.Flaky && test.Outcome == Passed
 	j.sawFailure = j.sawFailure || test.Outcome == Failed
+	// pytest.exit can end a run with the status 0. The test that it cut short is written without a name.
+	if _, named := start.attributes["name"]; !named && test.Outcome == Passed {
+		return fmt.Errorf("%w: the runner was ended in the middle of a test, which has no name", ErrCutOff)
+	}
+	if producer == bun {
+		return j.addAttempt(test, start.attributes)
+	}
 	return j.add(test)
+}
+
+// addAttempt joins the cases that Bun 1.3 writes for a test that it tries again. It counts assertions
+// only for the last attempt, which tells the others from the rows of a table that share one title.
+func (j *junitReader) addAttempt(test Test, attributes map[string]string) error {
+	place := test.ID() + "\x00" + attributes["line"]
+	if place == j.attempt {
+		j.report.Tests = j.report.Tests[:len(j.report.Tests)-1]
+		test.Flaky = test.Outcome == Passed
+	}
+	j.attempt = ""
+	if test.Outcome == Failed && test.Message == "" && attributes["assertions"] == "0" {
+		j.attempt = place
+	}
+	return j.report.add(test)
 }
 
 // add joins the cases that a runner writes for one test. jest-junit has two for a file that did not

@@ -7,9 +7,41 @@ import (
 	"unicode"
 )
 
+// producer is a runner that can be known by the elements around its cases.
+type producer int
+
+const (
+	unknown producer = iota
+	pytest
+	bun
+	mocha
+	nextest
+)
+
+// pytestKeys are the attributes with which pytest begins a suite, whatever junit_suite_name calls it.
+const pytestKeys = "name errors failures skipped tests time "
+
+func producerOf(title string, suites []tag) producer {
+	var outer tag
+	if len(suites) > 0 {
+		outer = suites[0]
+	}
+	switch {
+	case title == "bun test":
+		return bun
+	case title == "nextest-run":
+		return nextest
+	case title == "pytest tests", outer.attributes["name"] == "pytest", strings.HasPrefix(outer.keys, pytestKeys):
+		return pytest
+	case title == "" && outer.attributes["name"] == "Mocha Tests":
+		return mocha
+	}
+	return unknown
+}
+
 // nameCase works out a test's identity from its testcase element and the suites around it. JUnit XML
 // has no rule for this, so each runner is known by how it fills the attributes.
-func nameCase(attributes map[string]string, suites []tag) Test {
+func nameCase(from producer, attributes map[string]string, suites []tag) Test {
 	name, class, suite := attributes["name"], attributes["classname"], ""
 	test := Test{Name: name, Scope: class, Path: []string{name}, File: attributes["file"]}
 	if len(suites) > 0 {
@@ -18,7 +50,15 @@ func nameCase(attributes map[string]string, suites []tag) Test {
 	}
 	top, _, _ := strings.Cut(name, "/")
 	switch {
-	case class == "test" && suite != "pytest":
+	case from == pytest:
+		namePytestCase(&test)
+	case from == bun:
+		nameBunCase(&test, suites)
+	case from == mocha:
+		nameMochaCase(&test, class)
+	case strings.HasSuffix(test.File, ".php"):
+		test.Name = strings.ReplaceAll(class, ".", `\`) + "::" + name
+	case class == "test":
 		nameNodeCase(&test, suites)
 	case isScript(class):
 		test.File = class
@@ -31,7 +71,7 @@ func nameCase(attributes map[string]string, suites []tag) Test {
 		test.Scope = test.File
 		nameScriptCase(&test, false)
 		splitTitle(&test, suite, class)
-	case suite == "pytest" || strings.HasSuffix(test.File, ".py"):
+	case strings.HasSuffix(test.File, ".py"):
 		namePytestCase(&test)
 	case isIdentifier(top) && top != name:
 		test.Style, test.Path = Go, strings.SplitN(name, "/", maxDepth)
@@ -40,6 +80,9 @@ func nameCase(attributes map[string]string, suites []tag) Test {
 		test.Scope, test.Path = class+"::"+name[:module], []string{name[module+len("::"):]}
 	case class != "" && class != suite || strings.ContainsFunc(class, unicode.IsUpper) && !strings.ContainsAny(class, "/ "):
 		test.Name = class + "." + name
+	}
+	if from == nextest {
+		test.Style = Rust
 	}
 	if test.Name == "" {
 		test.Name = cmp.Or(class, suite, "a test without a name")
@@ -66,6 +109,30 @@ func nameNodeCase(test *Test, suites []tag) {
 		test.Path[i] = strings.ReplaceAll(name, "&quot;", `"`)
 	}
 	test.Name = strings.Join(test.Path, " > ")
+}
+
+// nameBunCase names a case of bun test, whose suites are its file and then its describe blocks.
+func nameBunCase(test *Test, suites []tag) {
+	test.Scope = test.File
+	if test.Name == "(unhandled error)" {
+		nameScriptCase(test, true)
+		return
+	}
+	var path []string
+	for _, suite := range suites[min(1, len(suites)):] {
+		path = append(path, suite.attributes["name"])
+	}
+	test.Path = append(path, test.Name)
+	test.Name = strings.Join(test.Path, " > ")
+}
+
+// nameMochaCase names a case of Mocha's xunit reporter, whose class is its describe blocks.
+func nameMochaCase(test *Test, blocks string) {
+	test.Scope = test.File
+	if blocks != "" {
+		test.Path = []string{blocks, test.Name}
+		test.Name = blocks + " " + test.Name
+	}
 }
 
 // nameScriptCase names a case of Vitest or Jest.

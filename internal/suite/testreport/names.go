@@ -70,6 +70,9 @@ func (t Test) spellings() []string {
 			spellings = append(spellings, joined)
 		}
 	}
+	if strings.Contains(t.Name, " › ") { // AVA's path leaves out the file that it prints in front.
+		add(t.Name)
+	}
 	for end := 1; end <= len(t.Path); end++ {
 		if t.Style == Go { // Go writes a subtest's spaces as underscores, and has no name for it without its parent.
 			add(t.Path[:end]...)
@@ -122,6 +125,9 @@ const randomLength = 12
 
 // withoutParameters turns test_half[50-100] and half(int)[1] into the names of their functions.
 func withoutParameters(name string) string {
+	if method, _, isPHP := strings.Cut(name, " with data set "); isPHP && isIdentifier(method) {
+		return method
+	}
 	if end := strings.IndexAny(name, "[({"); end > 0 && isIdentifier(name[:end]) && strings.ContainsAny(name[len(name)-1:], "])}") {
 		return name[:end]
 	}

@@ -15,67 +15,137 @@ const maxLine = 256 << 10
 
 // Read adds every report that it finds in a stream. After an error, the tests read so far are there.
 func (r *Report) Read(stream io.Reader) error {
-	in := bufio.NewReaderSize(textfile.NewReader(stream), maxLine)
-	events, points := newGoReader(r), &tapReader{report: r}
-	sawXML, continued := false, false
+	s := &streamReader{
+		report:   r,
+		in:       bufio.NewReaderSize(textfile.NewReader(stream), maxLine),
+		events:   newGoReader(r),
+		points:   tapReader{report: r},
+		cargo:    cargoReader{report: r},
+		unittest: unittestReader{report: r},
+	}
 	for {
-		if !points.inBlock && skipNoise(in) {
-			continued = false
-		}
-		line, err := peekLine(in)
-		if len(line) == 0 {
-			if !errors.Is(err, io.EOF) {
-				return err
-			}
-			break
-		}
-		if start := xmlStart(line); start >= 0 && !points.inBlock && !isEvent(line) {
-			_, _ = in.Discard(start) // These bytes were peeked, so they are there.
-			if err := readJUnit(r, in); err != nil {
-				return err
-			}
-			sawXML, continued = true, false
-			continue
-		}
+		s.skipNoise()
+		line, err := peekLine(s.in)
 		switch {
-		case isEvent(line) && !points.inBlock:
-			err = events.read(line)
-		case !continued:
-			err = points.read(line)
-		default:
-			err = nil
+		case len(line) > 0:
+			err = s.consume(line)
+		case errors.Is(err, io.EOF):
+			return s.finish()
 		}
 		if err != nil {
 			return err
 		}
-		continued = line[len(line)-1] != '\n'
-		_, _ = in.Discard(len(line))
 	}
-	sawOther := sawXML || events.seen
-	if err := cmp.Or(events.finish(), points.finish(sawOther)); err != nil {
-		return err
-	}
-	if !sawOther && !points.seen {
-		return ErrNoReport
-	}
-	return nil
 }
 
-// skipNoise consumes the buffered lines up to the first that may be part of a report, and reports whether
-// there were any. It makes a flood of short lines several times cheaper.
-func skipNoise(in *bufio.Reader) bool {
-	data, _ := in.Peek(in.Buffered()) // Buffered bytes can always be peeked.
-	end, indenting := 0, true
-	for i, c := range data {
-		if c == '<' || c == '{' || indenting && startsTAP(c) {
-			break
-		}
-		if indenting = indenting && c == ' '; c == '\n' {
-			end, indenting = i+1, true
+// streamReader hands each part of a stream to the reader of its format.
+type streamReader struct {
+	report   *Report
+	in       *bufio.Reader
+	events   *goReader
+	points   tapReader
+	cargo    cargoReader
+	unittest unittestReader
+	sawXML   bool
+	// continued says that the next bytes are the rest of a line that was too long.
+	continued bool
+}
+
+// consume takes a line that was peeked, or the whole XML document that begins in it.
+func (s *streamReader) consume(line []byte) error {
+	// What a test prints may look like any format.
+	isQuoted := s.points.inBlock || s.cargo.isReading() || s.unittest.inBlock
+	isEvent := !isQuoted && IsGoEvent(line)
+	if start := xmlStart(line); start >= 0 && !isQuoted && !isEvent {
+		_, _ = s.in.Discard(start) // These bytes were peeked, so they are there.
+		s.sawXML = true
+		s.continued = false
+		return readJUnit(s.report, s.in)
+	}
+	var err error
+	switch {
+	case isEvent:
+		err = s.events.read(line)
+	case !s.continued:
+		err = s.readText(line)
+	}
+	s.continued = line[len(line)-1] != '\n'
+	_, _ = s.in.Discard(len(line))
+	return err
+}
+
+// readText offers a line to the formats that are plain text.
+func (s *streamReader) readText(raw []byte) error {
+	if !s.wantsEveryLine() && !mayBeReport(raw) {
+		return nil
+	}
+	if s.points.inBlock {
+		return s.points.read(raw)
+	}
+	line := plainLine(raw)
+	if s.cargo.isReading() {
+		return s.cargo.read(line)
+	}
+	if s.unittest.inBlock {
+		return s.unittest.read(line)
+	}
+	return cmp.Or(s.cargo.read(line), s.unittest.read(line), s.points.read(raw))
+}
+
+func (s *streamReader) finish() error {
+	unfinished := s.cargo.finish()
+	sawOther := s.sawXML || s.events.seen || s.cargo.seen || s.unittest.seen
+	unfinished = cmp.Or(unfinished, s.events.finish(), s.points.finish(sawOther || s.unittest.certain))
+	unfinished = cmp.Or(unfinished, s.unittest.finish(s.sawXML || s.events.seen || s.points.seen))
+	if unfinished == nil && !sawOther && !s.points.seen {
+		return ErrNoReport
+	}
+	return unfinished
+}
+
+func (s *streamReader) wantsEveryLine() bool {
+	return s.points.inBlock || s.points.afterPoint || s.points.inMessage || s.cargo.run != nil || s.unittest.isReading()
+}
+
+// mayBeReport reports whether a line can matter while no reader is in the middle of something.
+func mayBeReport(line []byte) bool {
+	for i, c := range line {
+		if c != ' ' {
+			return startsTAP(c) || startsCargo(c) || startsUnittest(c) || hasMark(line[i:])
 		}
 	}
-	_, _ = in.Discard(end)
-	return end > 0
+	return false
+}
+
+// hasMark looks for the start of XML, of JSON, of unittest's class, or of a color.
+func hasMark(line []byte) bool {
+	for _, c := range line {
+		if c == '<' || c == '{' || c == '(' || c == '\x1b' {
+			return true
+		}
+	}
+	return false
+}
+
+// skipNoise consumes the buffered lines up to the first that may be part of a report. It makes a
+// flood of short lines several times cheaper.
+func (s *streamReader) skipNoise() {
+	if s.wantsEveryLine() {
+		return
+	}
+	data, _ := s.in.Peek(s.in.Buffered()) // Buffered bytes can always be peeked.
+	skipped := 0
+	for i, c := range data {
+		if c != '\n' {
+			continue
+		}
+		if mayBeReport(data[skipped:i]) {
+			break
+		}
+		skipped = i + 1
+	}
+	_, _ = s.in.Discard(skipped)
+	s.continued = s.continued && skipped == 0
 }
 
 // peekLine returns the next line with its ending, or as much of it as fits, and consumes nothing.

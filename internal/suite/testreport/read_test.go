@@ -88,6 +88,20 @@ func goEvents(events ...string) string {
 	return text.String()
 }
 
+// bunCases takes, for each case of one test, its number of assertions and its content.
+func bunCases(cases ...string) string {
+	text := `<testsuites name="bun test"><testsuite name="a.test.js" file="a.test.js">`
+	for _, c := range cases {
+		assertions, content, _ := strings.Cut(c, " ")
+		text += fmt.Sprintf(`<testcase name="a" line="3" assertions="%s">%s</testcase>`, assertions, content)
+	}
+	return text + "</testsuite></testsuites>"
+}
+
+func cargoTotals(passed, failed int) string {
+	return fmt.Sprintf("test result: ok. %d passed; %d failed; 0 ignored; 0 measured; 0 filtered out\n", passed, failed)
+}
+
 func TestOddReports(t *testing.T) {
 	for _, c := range [][2]string{
 		{goEvents("run A", "fail A", "fail", "run A", "pass A", "pass"), "passed A (flaky)"},
@@ -101,7 +115,30 @@ func TestOddReports(t *testing.T) {
 		{`<testsuite name="s"><error message="no database"/></testsuite>`, "failed s (whole)"},
 		{`<testsuites><testcase name="a" classname="test"/><!-- fail 1 --></testsuites>`, "passed a\nfailed a test with subtests (whole)"},
 		{"1..2\nok 1\nBail out! no database\n", "passed test 1\nfailed Bail out! (whole)"},
-		{"not ok 1 a # skip\nnot ok 2 b # TODO later\nok 3 c \\# skip\n1..3\n1..1\nok 1 d\n", "failed a\nskipped b\npassed c # skip\npassed d"},
+		{"not ok 1 a # skip\nnot ok 2 b # TODO later\nok 3 c \\# skip\n1..3\n1..1\nok 1 d\n", "skipped a\nskipped b\npassed c # skip\npassed d"},
+		{"1..2\nok 1\nbail out! no database\nok 2\n", "passed test 1\nfailed Bail out! (whole)\npassed test 2"},
+		{"1..2\nok 2 b\nok 1 a\n", "passed b\npassed a"},
+		{"1..2\nok\nok\n", "passed test 1\npassed test 2"},
+		{"ok\n1..1\nok\n1..1\n", "passed test 1\npassed test 1"},
+		{"ok\n1..1\nnot ok 1 a\n", "failed a"},
+		{"ok\nok 1 a\n  ok\nok then\nok 2 b\n1..2\nok\n", "passed a\npassed b"},
+		{"1..1\nok 1 reads {\"Action\": \"run\", \"Test\": \"a\"}\n{\"Action\":\"start\"}\n", `passed reads {"Action": "run", "Test": "a"}`},
+		{`<testsuite><testcase name='{"Action": 1}'/></testsuite>`, `passed {"Action": 1}`},
+		{"running 3 tests\nconnected (db.local)\n1..1\nok 1 a\n", "passed a"},
+		{"TAP version 13\n# random seed: 7\n1..1\n# Start of tests\nok 1 /a\n", "passed /a"},
+		{`{"Action":"output","Package":"p","Output":"\tp\t\tcoverage: 0.0% of statements\n"}` + "\n" + goEvents("pass", "pass A", "pass"), "passed A"},
+		{
+			`<testsuite name="shop" errors="0" failures="0" skipped="0" tests="1" time="0"><testcase classname="t.test_a" name="test_b"/></testsuite>`,
+			"passed t/test_a.py::test_b",
+		},
+		{bunCases("0 <failure/>", "1 "), "passed a (flaky)"},
+		{bunCases("0 <failure/>", "1 <failure/>"), "failed a"},
+		{bunCases("1 <failure/>", "1 "), "failed a\npassed a"},
+		{"running 1 test\ntest a ... hello\nFAILED\n\nfailures:\n    a\n\n" + cargoTotals(0, 1), "failed a"},
+		{"running 2 tests\ntest a ... ok\nrunning 1 test\ntest b ... ok\n" + cargoTotals(1, 0), "passed a\nfailed a test program (whole)\npassed b"},
+		{"half (m)\nDoctest: m.half ... ok\ntest_a (m.C) ... \nsaved (db.local)\nok\nRan 2 tests in 0.1s\n\nOK\n", "passed m.half\npassed m.C.test_a"},
+		{"test_a (m.C) ... ok\ntest_a (m.C) ... ok\n\nRan 2 tests in 0.1s\n\nOK\n", "passed m.C.test_a"},
+		{"test_a (m.C) ... ok\n\nRan 1 test in 0.1s\n\nFAILED (errors=1)\n", "passed m.C.test_a\nfailed the suite (whole)"},
 		{"1..1\nnot ok 1 a\n  ---\n  error: |-\n    ok 2 b\n    <testsuite>\n  ...\n", "failed a"},
 	} {
 		var report Report
@@ -127,10 +164,18 @@ func TestWhatIsNoWholeReport(t *testing.T) {
 		"1..3\nok 1\nok 2\n":   ErrCutOff,
 		`<testsuite name="pytest"><testcase time="0"/></testsuite>`: ErrCutOff,
 		"ok 1\nok 2\n": ErrCutOff,
-		goEvents("run A", "pass A", "pass") + `{"Time":"2`:               ErrCutOff,
-		"<testsuite><testcase><failure></testcase></testsuite>":          ErrCutOff,
-		strings.Repeat("<testsuite>", maxDepth+1):                        ErrTooLarge,
-		"<testsuite>" + strings.Repeat("<testcase/>", MaxTests+1) + "\n": ErrTooLarge,
+		`<testsuite name="shop"><testcase time="0"/></testsuite>`:                 ErrCutOff,
+		"1..3\nok 1\nok 2\nok 4\n":                                                ErrCutOff,
+		"1..3\nok 1\nok 1\nok 3\n":                                                ErrCutOff,
+		"ok\nok\n1..3\n":                                                          ErrCutOff,
+		"running 2 tests\n..\n" + cargoTotals(2, 0):                               ErrCutOff,
+		"running 2 tests\ntest a ... ok\n":                                        ErrCutOff,
+		"..\nRan 2 tests in 0.1s\n\nOK\n":                                         ErrCutOff,
+		"test_a (m.C) ... ok\ntest_b (m.C) ... ":                                  ErrCutOff,
+		goEvents("run A", "pass A", "pass") + `{"Time":"2`:                        ErrCutOff,
+		"<testsuite><testcase><failure></testcase></testsuite>":                   ErrCutOff,
+		strings.Repeat("<testsuite>", maxDepth+1):                                 ErrTooLarge,
+		"<testsuite>" + strings.Repeat("<testcase name='a'/>", MaxTests+1) + "\n": ErrTooLarge,
 	} {
 		if err := new(Report).Read(strings.NewReader(input)); !errors.Is(err, want) {
 			t.Errorf("%.60q: %v, want %v", input, err, want)

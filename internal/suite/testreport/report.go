@@ -1,5 +1,6 @@
 // Package testreport reads what test runners report into one model. It knows go test -json, JUnit
-// XML and TAP, finds them among other output, and reads them as a stream in bounded memory.
+// XML, TAP, and what cargo test and Python's unittest print. It finds them among other output, and
+// reads them as a stream in bounded memory.
 package testreport
 
 import (
@@ -24,7 +25,7 @@ const (
 
 // The errors that Read wraps.
 var (
-	ErrNoReport = errors.New("there is no go test -json, JUnit XML or TAP in it")
+	ErrNoReport = errors.New("there is no go test -json, JUnit XML, TAP, cargo test or unittest -v in it")
 	ErrCutOff   = errors.New("it is cut off")
 	ErrTooLarge = errors.New("it is too large")
 )
@@ -46,6 +47,9 @@ type Style string
 const (
 	Go     Style = "go"
 	Pytest Style = "pytest"
+	// Unittest is also Django's, and Rust is that of cargo test and nextest.
+	Unittest Style = "unittest"
+	Rust     Style = "rust"
 )
 
 // Test is one entry of a report.
@@ -101,8 +105,9 @@ func (t Test) idOf(depth int) string { return t.Scope + "\x00" + strings.Join(t.
 // Report is the tests of one run. Its zero value is empty, and Read adds to it.
 type Report struct {
 	Tests []Test `json:"tests"`
-	// StatedPasses is the number of passes in Node's own summary, which also counts files that have
-	// no tests, and parent tests that its JUnit XML has no cases for.
+	// StatedPasses is the number of passes in the runner's own summary, or 0. Node's also counts files
+	// that have no tests, and parent tests that its JUnit XML has no cases for. pytest's leaves out
+	// unexpected passes, and has the tests with a skipped subtest.
 	StatedPasses int `json:"stated_passes,omitempty"`
 
 	names, messages int
@@ -121,6 +126,15 @@ func (r *Report) add(test Test) error {
 	}
 	test.Message = r.keep(test.Message)
 	r.Tests = append(r.Tests, test)
+	return nil
+}
+
+func (r *Report) addAll(tests []Test) error {
+	for _, test := range tests {
+		if err := r.add(test); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

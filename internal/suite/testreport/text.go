@@ -1,6 +1,7 @@
 package testreport
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"sync"
@@ -37,7 +38,15 @@ func (e *excerpt) String() string {
 
 const gap = "\n...\n"
 
-var colors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })
+var colors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-9;]*[A-Za-z]|\(B)`) })
+
+// plainLine returns a line without its colors and its ending.
+func plainLine(line []byte) string {
+	if bytes.IndexByte(line, '\x1b') >= 0 {
+		line = colors().ReplaceAll(line, nil)
+	}
+	return string(bytes.TrimRight(line, "\r\n"))
+}
 
 // Excerpt returns a runner's text without colors, and without its middle if it is long.
 func Excerpt(text string) string {
@@ -62,7 +71,7 @@ func withoutFrames(message string) string {
 	for line := range strings.Lines(message) {
 		frame, isFrame := strings.CutPrefix(strings.TrimSpace(line), "at ")
 		foreign := strings.Contains(frame, "node:") || strings.Contains(frame, "node_modules") || strings.HasSuffix(frame, "(<anonymous>)") ||
-			strings.HasPrefix(frame, "org.junit.") || strings.HasPrefix(frame, "java.base/")
+			strings.HasPrefix(frame, "org.junit.") || strings.HasPrefix(frame, "java.base/") || strings.Contains(frame, "org.gradle.")
 		if !isFrame || !foreign {
 			kept.WriteString(line)
 		}

@@ -15,6 +15,8 @@ type xmlScanner struct{ in *bufio.Reader }
 type tag struct {
 	name       string
 	attributes map[string]string
+	// keys has the names of the first attributes in order, each with a space behind it.
+	keys string
 	// An empty element both opens and closes.
 	opens, closes bool
 	comment       string
@@ -124,8 +126,12 @@ func (s xmlScanner) element() (tag, error) {
 }
 
 func (s xmlScanner) attribute(t *tag, key, quote string) error {
+	const maxKeys = 100
+	if t.name == "testsuite" && len(t.keys) < maxKeys {
+		t.keys += key + " "
+	}
 	switch key {
-	case "name", "classname", "file", "message", "status", "type":
+	case "name", "classname", "file", "line", "assertions", "message", "status", "type":
 	default:
 		return s.until(quote, nil)
 	}
