@@ -12,7 +12,7 @@ func TestGeneratedCodeRefusesAnOutdatedStamp(t *testing.T) {
 	s, err := spec.Load("testdata/outdated.yaml")
 	must(t, err)
 	stamps := []string{"0.9.0", "0.0.1", "0.10.0", "0.11.0", "0.12.0"}
-	const outdated = 2
+	const outdated = 3 // No release is at hand to vouch for 0.10.
 	var trials []trial
 	for _, stamp := range stamps {
 		trials = append(trials, trial{Package: "p0", Kind: "review", Text: fmt.Sprintf(`{"stamp": %q, "findings": ["data loss"]}`, stamp)})

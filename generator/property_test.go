@@ -2,6 +2,7 @@ package generator_test
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -114,6 +115,8 @@ func disagreement(t *testing.T, trial trial, got outcome, kind *envelope.AnyKind
 		return fmt.Sprintf("the generated decoder says %q, and the interpreter %v", got.DecodeError, err)
 	case spectest.BeyondSchema(trial.Text):
 		return ""
+	case hasOlderStamp(err):
+		return "" // A schema takes a stamp that no release vouches for.
 	case (validate(trial.Text) == nil) != (err == nil):
 		return fmt.Sprintf("the schema says %v, and the interpreter %v", validate(trial.Text), err)
 	case parseErr == nil && (got.Parsed == "" || !sameValue(tree(t, got.Parsed), parsed)):
@@ -151,4 +154,9 @@ func errorText(err error) string {
 		return ""
 	}
 	return err.Error()
+}
+
+func hasOlderStamp(err error) bool {
+	refusal, refused := errors.AsType[*envelope.Error](err)
+	return refused && slices.ContainsFunc(refusal.Problems, func(p envelope.Problem) bool { return p.Code == "older_version" })
 }

@@ -2,17 +2,11 @@ package spec
 
 import "github.com/envgen/envgen/runtime/envelope/shape"
 
-// outdated lists the stamps that the spec's own migrations put out of date. A migration goes by the
-// names of an older version, so without the releases it has to count for every kind.
+// outdated refuses the stamps of every older major. One spec cannot tell what has moved since then,
+// because a migration leaves the spec once it is released. Only the releases can narrow this down.
 func (s *Spec) outdated() []shape.Outdated {
-	if len(s.migrations) == 0 || !s.HasStamp() {
+	if !s.HasStamp() {
 		return nil
 	}
-	var all []shape.Outdated
-	for _, m := range s.migrations {
-		if series := shape.Series(m.version.Text); len(m.steps) > 0 && shape.CompareSeries(series, shape.Series(s.Version)) <= 0 {
-			all = append(all, shape.Outdated{Before: series})
-		}
-	}
-	return all
+	return []shape.Outdated{{Before: shape.Series(s.Version)}}
 }

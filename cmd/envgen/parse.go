@@ -8,6 +8,7 @@ import (
 
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // parseResult is the JSON of parse, and the start of that of check and run.
@@ -47,6 +48,7 @@ type parseFlags struct {
 	contractFlags
 	strict, asJSON, noRepair, cutShort, correction bool
 	maxBytes, maxDepth                             int
+	oldestRead                                     string
 }
 
 func newParseCommand() *cobra.Command {
@@ -70,6 +72,9 @@ Repairs and problems go to stderr. The exit status is 1 if the reply is refused.
 	cmd.Flags().BoolVar(&flags.cutShort, "cut-short", false, "the turn ended early, so refuse the reply")
 	cmd.Flags().IntVar(&flags.maxBytes, "max-bytes", envelope.DefaultMaxBytes, "refuse longer input")
 	cmd.Flags().IntVar(&flags.maxDepth, "max-depth", envelope.DefaultMaxDepth, "refuse deeper nesting")
+	// A generated Python package knows this from the releases, and hands over a spec that has none beside it.
+	cmd.Flags().StringVar(&flags.oldestRead, "oldest-read", "", "the oldest `major` version whose envelopes need no migration")
+	_ = cmd.Flags().MarkHidden("oldest-read")
 	return cmd
 }
 
@@ -77,7 +82,14 @@ func (f *parseFlags) run(cmd *cobra.Command, args []string) error {
 	if f.maxBytes < 1 || f.maxDepth < 1 {
 		return errors.New("--max-bytes and --max-depth must be at least 1")
 	}
-	kind, err := f.loadKind()
+	s, err := f.load()
+	if err != nil {
+		return err
+	}
+	if f.oldestRead != "" {
+		s.Outdated = []shape.Outdated{{Before: f.oldestRead}}
+	}
+	kind, err := f.kindOf(s)
 	if err != nil {
 		return err
 	}

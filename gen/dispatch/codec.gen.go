@@ -50,7 +50,7 @@ func readDispatchJSON(d *wire.Decoder) (v Dispatch) {
 	for o.Next() {
 		switch o.Key() {
 		case "envelopeVersion":
-			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
+			v.EnvelopeVersion = wire.CurrentStamp(d, d.String(), "2")
 		case "role":
 			v.Role = d.String()
 		case "ide":
@@ -196,7 +196,7 @@ func readDAGDispatchJSON(d *wire.Decoder) (v DAGDispatch) {
 	for o.Next() {
 		switch o.Key() {
 		case "envelopeVersion":
-			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
+			v.EnvelopeVersion = wire.CurrentStamp(d, d.String(), "2")
 		case "role":
 			v.Role = d.String()
 		case "ide":
@@ -297,7 +297,7 @@ func readHeartbeatJSON(d *wire.Decoder) (v Heartbeat) {
 	for o.Next() {
 		switch o.Key() {
 		case "envelopeVersion":
-			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
+			v.EnvelopeVersion = wire.CurrentStamp(d, d.String(), "2")
 		case "recordPath":
 			v.RecordPath = d.String()
 		case "heartbeatCount":
@@ -364,7 +364,7 @@ func readShareJSON(d *wire.Decoder) (v Share) {
 	for o.Next() {
 		switch o.Key() {
 		case "envelopeVersion":
-			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
+			v.EnvelopeVersion = wire.CurrentStamp(d, d.String(), "2")
 		case "ok":
 			v.OK = wire.OneOf(d, d.Bool(), true)
 		case "batchId":
@@ -434,7 +434,7 @@ func readSharedReadJSON(d *wire.Decoder) (v SharedRead) {
 	for o.Next() {
 		switch o.Key() {
 		case "envelopeVersion":
-			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
+			v.EnvelopeVersion = wire.CurrentStamp(d, d.String(), "2")
 		case "ok":
 			v.OK = wire.OneOf(d, d.Bool(), true)
 		case "batchId":
@@ -499,7 +499,7 @@ func readAwaitJSON(d *wire.Decoder) (v Await) {
 	for o.Next() {
 		switch o.Key() {
 		case "envelopeVersion":
-			v.EnvelopeVersion = wire.Stamp(d, d.String(), 2)
+			v.EnvelopeVersion = wire.CurrentStamp(d, d.String(), "2")
 		case "batchId":
 			v.BatchID = d.String()
 		case "ide":

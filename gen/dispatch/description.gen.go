@@ -10,6 +10,9 @@ var contractDescription = envelope.Describe(`{
   "version": "2.1.0",
   "doc": "What a command-line dispatcher of sub-agents prints under the data key of a successful result.",
   "within": "data",
+  "outdated": [
+    {"before": "2"}
+  ],
   "kinds": [
     {
       "name": "sub-agent.dispatch",

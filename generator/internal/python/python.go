@@ -67,7 +67,7 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 	files := map[string][]byte{
 		root + "models.py": models.source(),
 		root + "py.typed":  []byte("# " + schema.Mark + "\n"),
-		root + p.SpecFile:  specCopy(s),
+		root + p.SpecFile:  s.Bundle(),
 		// JSON has no comments, so this listing carries the mark for the copy of the spec.
 		root + "generated.txt": []byte("# " + schema.Mark + "\n" + p.SpecFile + "\n"),
 	}

@@ -19,6 +19,7 @@ func Spec(t testing.TB, seed uint64) *spec.Spec {
 		text := source(newDice(seed, attempt))
 		s, err := spec.Parse("random.yaml", text)
 		if err == nil {
+			s.Outdated = nil // The documents have older stamps too, which a JSON Schema takes.
 			return s
 		}
 		diagnostics, _ := errors.AsType[spec.Diagnostics](err)

@@ -28,6 +28,7 @@ func load(t testing.TB, path string) *spec.Spec {
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.Outdated = nil // A schema takes the stamps of older majors.
 	return s
 }
 

@@ -54,6 +54,7 @@ class Kind(Generic[T]):
             self._validate_python = partial(
                 validator.validate_python, context=OldestRead(oldest_read)
             )
+        self._oldest_read = oldest_read
         self._count_keys = count_keys
 
     @cached_property
@@ -89,6 +90,8 @@ class Kind(Generic[T]):
         Set cut_short if the turn ended early, since its last object may then be a draft.
         """
         arguments = ["parse", "--json", f"--spec={self.spec}", f"--kind={self.name}"]
+        # The copy of the spec has no releases beside it, which would say what stamps are outdated.
+        arguments += [f"--oldest-read={self._oldest_read}"] if self._oldest_read else []
         arguments += [] if repair else ["--no-repair"]
         arguments += ["--cut-short"] if cut_short else []
         text = reply.encode("utf-8", "surrogatepass") if isinstance(reply, str) else reply

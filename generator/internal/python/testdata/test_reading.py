@@ -134,7 +134,7 @@ class Decode(unittest.TestCase):
                 self.assertEqual(refusal, [(key, "pattern")])
 
     def test_an_outdated_stamp_is_refused(self):
-        self.assertEqual(outdated.decode_review('{"stamp": "0.10.0"}').stamp, "0.10.0")
+        self.assertEqual(outdated.decode_review('{"stamp": "0.11.0"}').stamp, "0.11.0")
         for stamp, code in [("0.9.0", "version"), ("1.0.0", "newer_version")]:
             refusal = self.refusal(outdated.decode_review, json.dumps({"stamp": stamp}))
             self.assertEqual(refusal, [("stamp", code)])
