@@ -50,7 +50,7 @@ func readScalarsJSON(d *wire.Decoder) (v Scalars) {
 	for o.Next() {
 		switch o.Key() {
 		case "stamp":
-			v.Stamp = wire.Stamp(d, d.String(), 2)
+			v.Stamp = wire.CurrentStamp(d, d.String(), "2")
 		case "ratio":
 			v.Ratio = wire.Between(d, d.Number(), 5e-324, 0.9999999999999999)
 		case "step":

@@ -9,6 +9,9 @@ var contractDescription = envelope.Describe(`{
   "name": "features",
   "version": "2.3.0",
   "within": "data",
+  "outdated": [
+    {"before": "2"}
+  ],
   "kinds": [
     {
       "name": "scalars",
