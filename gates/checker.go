@@ -2,7 +2,6 @@ package gates
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -143,22 +142,4 @@ func (c *Checker[T]) obstacle(config gatespec.Config, seesChanges bool) error {
 		return fmt.Errorf("%w: %w", ErrCannotRun, err)
 	}
 	return nil
-}
-
-// Run runs every gate on a valid envelope, then enforces the boundary. It does not look at
-// self_report; Kind.ClaimsSuccess does.
-//
-// An error means that the checking could not be finished. The report then has what was found until
-// then and does not pass, and the boundary may not have been enforced.
-func (c *Checker[T]) Run(ctx context.Context, phase *Phase, value *T) (*Report, error) {
-	document, err := c.Kind.Document(value)
-	if err != nil {
-		return unfinished(), err
-	}
-	return c.run(ctx, phase, value, document)
-}
-
-// RunReading is Run on the result of Kind.Read, whose custom fields the built-in gates can read too.
-func (c *Checker[T]) RunReading(ctx context.Context, phase *Phase, reading *envelope.Reading[T]) (*Report, error) {
-	return c.run(ctx, phase, reading.Value, reading.Document())
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/envgen/envgen/internal/command"
 	"github.com/envgen/envgen/internal/evidence"
@@ -27,19 +28,67 @@ import (
 const maxChecksBytes = 16 << 20
 
 // commandChecks tells the spec's program of the envelope and the change, and returns the checks that it prints.
-func commandChecks(ctx context.Context, tree *Worktree, document *envelope.Document) ([]Check, error) {
+func commandChecks(ctx context.Context, tree *Worktree, _ *envelope.Document) ([]Check, error) {
 	program := tree.config.Command()
 	checks, err := checkNamedFiles(ctx, tree, program)
-	if err != nil || slices.ContainsFunc(checks, func(c Check) bool { return !c.OK }) {
+	if err != nil || slices.ContainsFunc(checks, isFailed) {
 		return checks, err
 	}
-	cmd, err := command.Prepare(program, tree.Dir, tree.environ)
-	if err != nil {
-		return notStarted(program, err)
-	}
-	question, err := questionFor(ctx, tree, document)
+	start := time.Now()
+	unknown := tree.workOf(change.Unknown)
+	printed, _, err := askProgram(ctx, tree, slices.Concat(tree.agentsWork(), unknown), program.Limit())
 	if err != nil {
 		return nil, err
+	}
+	for i, check := range printed {
+		// The program's own failure is named by its command, whose words are no findings.
+		if check.OK || check.Item == program.String() {
+			continue
+		}
+		if cause, isForeign := tree.foreignCause(check.Item, program.Dir); isForeign {
+			printed[i] = excuse(check, describeCause(cause))
+		}
+	}
+	if len(unknown) > 0 && slices.ContainsFunc(printed, isFailed) {
+		err = excuseUnknown(ctx, tree, printed, program.Limit()-time.Since(start))
+	}
+	return append(checks, printed...), err
+}
+
+func isFailed(check Check) bool { return !check.OK }
+
+// excuseUnknown asks the program again, about the agent's own changes alone. A check that no longer
+// fails becomes a warning.
+func excuseUnknown(ctx context.Context, tree *Worktree, checks []Check, limit time.Duration) error {
+	again, answered, err := askProgram(ctx, tree, tree.agentsWork(), limit)
+	if err != nil || !answered {
+		return err
+	}
+	stillFails := map[string]bool{}
+	for _, check := range again {
+		stillFails[check.Item] = stillFails[check.Item] || !check.OK
+	}
+	for i, check := range checks {
+		if !check.OK && !stillFails[check.Item] {
+			checks[i] = excuse(check, "this fails only with changes that may not be the agent's")
+		}
+	}
+	return nil
+}
+
+// askProgram runs the program once. If it did not answer as it should, a failed check says how.
+func askProgram(
+	ctx context.Context, tree *Worktree, files []change.File, limit time.Duration,
+) (checks []Check, answered bool, err error) {
+	program := tree.config.Command()
+	cmd, err := command.Prepare(program, tree.Dir, tree.environ)
+	if err != nil {
+		checks, err = notStarted(program, err)
+		return checks, false, err
+	}
+	question, err := questionFor(ctx, tree, files)
+	if err != nil {
+		return nil, false, err
 	}
 	// One byte more than the limit is kept, so that too much output can be told from just enough.
 	stdout := proc.NewTail(maxChecksBytes + 1)
@@ -47,29 +96,30 @@ func commandChecks(ctx context.Context, tree *Worktree, document *envelope.Docum
 	cmd.Stdin = bytes.NewReader(question)
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr
-	outcome := command.Run(ctx, cmd, program.Limit())
-	printed, err := readChecks(stdout.String())
+	outcome := command.Run(ctx, cmd, limit)
+	checks, err = readChecks(stdout.String())
 	switch {
 	case !outcome.OK:
-		printed = append(printed, evidence.Fail(program.String(), withOutput(outcome.Note, stderr.String())))
+		return append(checks, evidence.Fail(program.String(), withOutput(outcome.Note, stderr.String()))), false, nil
 	case err != nil:
 		note := fmt.Sprintf(`it must print {"checks": [{"item", "ok", "note"}]}, but %v`, err)
-		printed = []Check{evidence.Fail(program.String(), withOutput(note, jsontree.Clip(stdout.String(), tailBytes)))}
+		note = withOutput(note, jsontree.Clip(stdout.String(), tailBytes))
+		return []Check{evidence.Fail(program.String(), note)}, false, nil
 	}
-	return append(checks, printed...), nil
+	return checks, true, nil
 }
 
-func questionFor(ctx context.Context, tree *Worktree, document *envelope.Document) ([]byte, error) {
-	start, now, err := tree.change.Heads(ctx)
+func questionFor(ctx context.Context, tree *Worktree, files []change.File) ([]byte, error) {
+	start, now, err := tree.Heads(ctx)
 	if err != nil {
 		return nil, err
 	}
 	changes := []map[string]any{}
-	for _, file := range tree.agentsWork() {
+	for _, file := range files {
 		changes = append(changes, map[string]any{"path": file.Path, "how": cmp.Or(file.How, change.Modified)})
 	}
 	return json.Marshal(map[string]any{
-		"kind": tree.config.Kind.Name, "envelope": json.RawMessage(document.String()), "dir": tree.Dir,
+		"kind": tree.config.Kind.Name, "envelope": json.RawMessage(tree.document.String()), "dir": tree.Dir,
 		"base": start.Commit, "head": now.Commit, "changes": changes,
 	})
 }
@@ -110,23 +160,34 @@ func checkNamedFiles(ctx context.Context, tree *Worktree, program gatespec.Comma
 	var checks []Check
 	for _, path := range namedPaths(tree, program) {
 		file, changed := tree.change.Find(path)
-		writtenAs, _ := tree.change.Ignored(path)
-		switch {
-		case changed && file.Author != change.Agent && file.Author != change.GateCommand:
-			checks = append(checks, evidence.Warn(path, "the gate's command names this file, which was "+file.Describe()+byAuthor[file.Author]))
+		if changed && file.Author != change.Agent && file.Author != change.GateCommand {
+			note := "the gate's command names this file, which was " + file.Describe() + byAuthor[file.Author]
+			checks = append(checks, evidence.Warn(path, note))
 			continue
-		case changed && file.Author == change.Agent, !changed && writtenAs == change.Modified:
-		default:
-			// The command of an earlier gate, which may run the agent's code, could have rewritten the file.
-			if rewritten, err := differsOnDisk(ctx, tree, path); err != nil {
-				return nil, err
-			} else if !rewritten {
-				continue
-			}
 		}
-		checks = append(checks, evidence.Fail(path, "the gate's command names this file, and it changed in this phase; put it back as it was"))
+		rewritten, err := isRewritten(ctx, tree, path)
+		if err != nil {
+			return nil, err
+		}
+		if rewritten {
+			const note = "the gate's command names this file, and it changed in this phase; put it back as it was"
+			checks = append(checks, evidence.Fail(path, note))
+		}
 	}
 	return checks, nil
+}
+
+// isRewritten reports whether the agent has changed a file, itself or through a gate that ran its code.
+func isRewritten(ctx context.Context, tree *Worktree, path string) (bool, error) {
+	file, changed := tree.change.Find(path)
+	isPutBack := file.Open && file.How == ""
+	if changed && file.Author == change.Agent && !isPutBack {
+		return true, nil
+	}
+	if writtenAs, _ := tree.change.Ignored(path); !changed && writtenAs == change.Modified {
+		return true, nil
+	}
+	return differsOnDisk(ctx, tree, path)
 }
 
 // namedPaths returns the paths of the worktree that the arguments may mean, with the targets of links.

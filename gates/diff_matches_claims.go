@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/envgen/envgen/gates/internal/lookup"
 	"github.com/envgen/envgen/internal/evidence"
@@ -15,10 +16,8 @@ import (
 
 // diffMatchesClaims passes if the envelope names exactly the files that the agent changed.
 func diffMatchesClaims(_ context.Context, tree *Worktree, _ *envelope.Document) ([]Check, error) {
-	field := tree.config.Field().String()
 	var checks []Check
 	claimed := map[string]bool{}
-	didWork := false
 	for _, claim := range tree.Claims() {
 		path, err := tree.paths().Entry(claim)
 		if err != nil {
@@ -26,24 +25,70 @@ func diffMatchesClaims(_ context.Context, tree *Worktree, _ *envelope.Document) 
 		} else if !claimed[path] {
 			claimed[path] = true
 			checks = append(checks, judgeClaim(tree, path))
-			// What an interrupted turn changed may be the agent's, and the agent says that it is.
-			file, changed := tree.change.Find(path)
-			didWork = didWork || changed && file.Author == change.Unknown
 		}
 	}
-	for _, file := range tree.agentsWork() {
-		didWork = true
-		if !claimed[file.Path] {
-			checks = append(checks, evidence.Fail(file.Path, fmt.Sprintf("%s, but not in %s", file.Describe(), field)))
-		}
-	}
+	checks = append(checks, judgeUnclaimed(tree, claimed)...)
+
+	field := tree.config.Field().String()
+	lacksChange := tree.config.Gate.RequireChange && len(tree.agentsWork()) == 0
 	switch {
-	case !didWork && tree.config.Gate.RequireChange:
+	case lacksChange && len(tree.workOf(change.Unknown)) > 0:
+		checks = append(checks, evidence.Warn(field, "this phase requires a change, and none is known to be the agent's"))
+	case lacksChange:
 		checks = append(checks, evidence.Fail(field, "the agent changed no file, and this phase requires a change"))
+	case len(checks) == 0 && len(tree.workOf(change.Other)) > 0:
+		checks = append(checks, evidence.Pass(field, "the agent changed nothing; somebody else did"))
 	case len(checks) == 0:
 		checks = append(checks, evidence.Pass(field, "git agrees nothing changed"))
 	}
 	return checks, nil
+}
+
+// judgeUnclaimed looks at the changes that the envelope leaves out. Open work need not be claimed
+// again, and other people's changes need no claim.
+func judgeUnclaimed(tree *Worktree, claimed map[string]bool) []Check {
+	field := tree.config.Field().String()
+	var checks []Check
+	var agents, unknown []string
+	for _, file := range slices.Concat(tree.agentsWork(), tree.workOf(change.Unknown)) {
+		switch {
+		case claimed[file.Path]:
+		case file.Open:
+			checks = append(checks, evidence.Pass(file.Path, file.Describe()+"; open work from an earlier turn"))
+		case file.Author == change.Unknown:
+			unknown = append(unknown, file.Path)
+		case tree.config.WarnsOfUnclaimed():
+			agents = append(agents, file.Path)
+		default:
+			checks = append(checks, evidence.Fail(file.Path, fmt.Sprintf("%s, but not in %s", file.Describe(), field)))
+		}
+	}
+	if agents != nil {
+		checks = append(checks, evidence.Warn(field, leftOut(agents, "that the agent changed")))
+	}
+	if unknown != nil {
+		checks = append(checks, evidence.Warn(field, leftOut(unknown, "that the agent or somebody else changed")))
+	}
+	return checks
+}
+
+// A warning's first line has namedInLine paths, and the lines below it have up to namedInAll.
+const (
+	namedInLine = 3
+	namedInAll  = 200
+)
+
+// leftOut words one warning of all the paths that are missing from the list.
+func leftOut(paths []string, whose string) string {
+	switch {
+	case len(paths) == 1:
+		return fmt.Sprintf("leaves out a file %s: %s", whose, paths[0])
+	case len(paths) <= namedInLine:
+		return fmt.Sprintf("leaves out %d files %s: %s", len(paths), whose, strings.Join(paths, ", "))
+	}
+	return fmt.Sprintf("leaves out %d files %s: %s and %d more\n%s", len(paths), whose,
+		strings.Join(paths[:namedInLine], ", "), len(paths)-namedInLine,
+		strings.Join(paths[namedInLine:min(len(paths), namedInAll)], "\n"))
 }
 
 // undoneClaims fails the claimed changes that a gate's command has undone.
@@ -57,19 +102,14 @@ func undoneClaims(tree *Worktree, undone []string) (checks []Check) {
 	return checks
 }
 
-// byAuthor ends the note on a claimed change that may not be the agent's own.
-var byAuthor = map[change.Author]string{
-	change.OthersCommits: " by other people's commits",
-	change.Unknown:       " before the last prompt, by the agent or a person",
-	change.OtherPhase:    " while another phase was running",
-}
-
 func judgeClaim(tree *Worktree, path string) Check {
 	file, changed := tree.change.Find(path)
 	switch {
 	case !changed:
 	case file.Special:
 		return evidence.Fail(path, lookup.ErrSpecial.Error())
+	case file.Open && file.How == "" && !file.Staged && !file.Committed:
+		return evidence.Pass(path, "put back as it was before the open work")
 	case file.Author != change.GateCommand:
 		return evidence.Pass(path, file.Describe()+byAuthor[file.Author])
 	}
@@ -85,7 +125,9 @@ func judgeClaim(tree *Worktree, path string) Check {
 		note = "git-ignored, and not written after the snapshot"
 	}
 	mayBeUnchanged := tree.config.Gate.AllowUnchanged
-	if info, err := tree.Root.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 && !mayBeUnchanged {
+	info, err := tree.Root.Lstat(path)
+	isLink := err == nil && info.Mode()&fs.ModeSymlink != 0
+	if isLink && !mayBeUnchanged {
 		return evidence.Fail(path, note)
 	}
 	opened, info, err := tree.Open(path)

@@ -131,8 +131,9 @@ func (h *headCheck) committed(ctx context.Context) error {
 	if !h.tree.config.Gate.Committed {
 		return nil
 	}
+	files := slices.Concat(h.tree.agentsWork(), h.tree.workOf(change.Unknown))
 	var paths []string
-	for _, file := range h.tree.agentsWork() {
+	for _, file := range files {
 		paths = append(paths, file.Path)
 	}
 	if paths == nil {
@@ -144,11 +145,15 @@ func (h *headCheck) committed(ctx context.Context) error {
 		return err
 	}
 	slices.Sort(uncommitted)
-	for _, path := range paths {
-		if _, left := slices.BinarySearch(uncommitted, path); left {
-			h.add(evidence.Fail(path, "has a change that is not committed"))
-		} else {
-			h.add(evidence.Pass(path, "is as HEAD has it"))
+	for _, file := range files {
+		_, isLeft := slices.BinarySearch(uncommitted, file.Path)
+		switch {
+		case !isLeft:
+			h.add(evidence.Pass(file.Path, "is as HEAD has it"))
+		case file.Author == change.Unknown:
+			h.add(evidence.Warn(file.Path, "has a change that is not committed, made"+byAuthor[file.Author]))
+		default:
+			h.add(evidence.Fail(file.Path, "has a change that is not committed"))
 		}
 	}
 	return nil

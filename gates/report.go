@@ -8,6 +8,7 @@ import (
 	"github.com/envgen/envgen/internal/evidence"
 	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/secret"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/trace"
 )
 
@@ -30,6 +31,7 @@ type Report struct {
 	Warnings []Warning   `json:"warnings"`
 
 	unfinished bool
+	inspection worktree.Inspection
 	// mask hides secrets in all that a gate returns, before the report takes it.
 	mask *secret.Mask
 	// advice says what to do about each built-in gate, by its name in Gates.
@@ -56,10 +58,14 @@ func (r *Report) Passed() bool {
 // NotChecked returns the errors of the gates that could not run, or nil if all could.
 func (r *Report) NotChecked() error { return errors.Join(r.obstacles...) }
 
-// add appends the result of a gate that returned these checks and this error.
-func (r *Report) add(config gatespec.Config, checks []Check, err error, suites ...trace.Suite) {
+// Inspection is for package loop. It has all that was found in the worktree beside the gates' results.
+func (r *Report) Inspection() worktree.Inspection { return r.inspection }
+
+// add appends the result of the running gate, which returned these checks and this error.
+func (r *Report) add(tree *Worktree, checks []Check, err error) {
+	config := tree.config
 	name := config.Label()
-	result := Result{Gate: name, Passed: true, Suites: r.maskSuites(suites)}
+	result := Result{Gate: name, Passed: true, Suites: r.maskSuites(tree.suites)}
 	switch {
 	case errors.Is(err, ErrCannotRun):
 		checks = append(checks, evidence.Fail(name, err.Error()))
@@ -73,7 +79,7 @@ func (r *Report) add(config gatespec.Config, checks []Check, err error, suites .
 		r.obstacles = append(r.obstacles, maskedError{r.mask.Text(fmt.Sprintf("%s: %v", name, err)), err})
 	}
 	r.Gates = append(r.Gates, result)
-	r.advice[name] = config.Definition.Advice
+	r.advice[name] = tree.advice
 	r.overrule(len(r.Gates)-1, config, checks)
 }
 

@@ -2,7 +2,6 @@ package gates
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,40 +10,133 @@ import (
 	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/system/environ"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// Prepare does what the gates need done before the agent starts, such as the baseline run of a test
-// suite. Call it right after Begin.
-func (c *Checker[T]) Prepare(ctx context.Context, phase *Phase) error {
-	c.instructions = nil
-	configs := slices.DeleteFunc(c.configs(), func(config gatespec.Config) bool {
-		return builtIns[config.Definition].begin == nil || c.obstacle(config, phase.SeesChanges()) != nil
-	})
-	if len(configs) == 0 {
-		return nil
-	}
-	ctx = withMask(ctx, phase.Dir())
-	tree, err := c.openWorktree(phase)
+// Run runs every gate on a valid envelope, then enforces the boundary. It does not look at
+// self_report; Kind.ClaimsSuccess does.
+//
+// An error means that the checking could not be finished. The report then has what was found until
+// then and does not pass, and the boundary may not have been enforced.
+func (c *Checker[T]) Run(ctx context.Context, phase *Phase, value *T) (*Report, error) {
+	document, err := c.Kind.Document(value)
 	if err != nil {
-		return err
+		return unfinished(), err
+	}
+	return c.scanAndRun(ctx, phase, value, document)
+}
+
+// RunReading is Run on the result of Kind.Read, whose custom fields the built-in gates can read too.
+func (c *Checker[T]) RunReading(ctx context.Context, phase *Phase, reading *envelope.Reading[T]) (*Report, error) {
+	return c.scanAndRun(ctx, phase, reading.Value, reading.Document())
+}
+
+// RunOptions adjust RunOn.
+type RunOptions struct {
+	// WithoutCommands leaves out the gates that run a program or a test suite. The report has no
+	// result for them.
+	WithoutCommands bool
+}
+
+// RunOn is for package loop, which has scanned the worktree already. It is RunReading on that scan.
+func (c *Checker[T]) RunOn(
+	ctx context.Context, scan *worktree.Scan, reading *envelope.Reading[T], options RunOptions,
+) (*Report, error) {
+	return c.run(ctx, scan, reading.Value, reading.Document(), options)
+}
+
+func (c *Checker[T]) scanAndRun(ctx context.Context, phase *Phase, value *T, document *envelope.Document) (*Report, error) {
+	scan, err := (*worktree.Phase)(phase).Scan(ctx, c.Boundary)
+	if err != nil {
+		return unfinished(), err
+	}
+	defer scan.Close()
+	if secret.From(ctx) == nil {
+		mask := secret.Default(phase.Dir())
+		mask.AddEnviron(c.Env)
+		mask.AddFiles(scan.EnvFiles()...)
+		ctx = secret.With(ctx, mask)
+	}
+	return c.run(ctx, scan, value, document, RunOptions{})
+}
+
+func (c *Checker[T]) run(
+	ctx context.Context, scan *worktree.Scan, value *T, document *envelope.Document, options RunOptions,
+) (*Report, error) {
+	ctx = withMask(ctx, scan.Phase().Dir())
+	report := unfinished()
+	report.mask = secret.From(ctx)
+	tree, err := c.openWorktree(scan.Phase())
+	if err != nil {
+		return report, err
 	}
 	defer tree.Root.Close()
-	var problems []error
-	_, err = phase.inspect(ctx, Boundary{}, true, func(set change.Set) {
+	tree.document = document
+	scan.Claim(c.claimedChanges(tree))
+
+	// Each when is settled first, since a user's own gate could change the value that it is handed.
+	var planned []plannedGate
+	for _, config := range tree.configs {
+		if !options.WithoutCommands || config.Definition.Commands == nil {
+			planned = append(planned, plannedGate{config, config.Applies(document)})
+		}
+	}
+	mayWrite := slices.ContainsFunc(planned, plannedGate.mayWrite)
+	found, err := scan.Inspect(ctx, mayWrite, func(set change.Set) {
 		tree.change = set
-		for _, config := range configs {
-			tree.config = config
-			lines, err := builtIns[config.Definition].begin(ctx, tree)
-			c.instructions = append(c.instructions, lines...)
-			// A gate that cannot run says so again when it is run.
-			if err != nil && !errors.Is(err, ErrCannotRun) {
-				problems = append(problems, fmt.Errorf("%s: %w", config.Label(), err))
+		defer tree.endGates()
+		for _, gate := range planned {
+			if ctx.Err() == nil {
+				c.runGate(ctx, report, tree, gate, value)
 			}
 		}
 	})
-	return errors.Join(append(problems, err)...)
+	for i, gate := range planned[:len(report.Gates)] {
+		undone := builtIns[gate.Definition].undone
+		if undone != nil && gate.applies && len(found.Undone) > 0 {
+			tree.config = gate.Config
+			report.overrule(i, gate.Config, undone(tree, found.Undone))
+		}
+	}
+	report.inspection = found
+	report.Boundary = append(report.Boundary, found.Violations...)
+	report.Warnings = append(report.Warnings, found.Warnings...)
+	if err == nil && len(report.Gates) < len(planned) {
+		err = ctx.Err()
+	}
+	report.unfinished = err != nil
+	return report, err
+}
+
+// plannedGate is a gate of this turn. It applies unless its option when rules the envelope out.
+type plannedGate struct {
+	gatespec.Config
+	applies bool
+}
+
+func (g plannedGate) mayWrite() bool {
+	return g.applies && (g.Definition == gatespec.Custom || g.Definition.Commands != nil)
+}
+
+// claimedChanges returns the paths that the envelope says the agent changed.
+func (c *Checker[T]) claimedChanges(tree *Worktree) []string {
+	var fields []shape.Path
+	for _, config := range tree.configs {
+		if config.Definition == gatespec.DiffMatchesClaims {
+			fields = append(fields, config.Field())
+		}
+	}
+	if fields == nil {
+		fields = []shape.Path{{{Key: "changed_files"}}}
+	}
+	var paths []string
+	for _, field := range fields {
+		paths = append(paths, tree.paths().Entries(stringsAt(tree.document, field))...)
+	}
+	return paths
 }
 
 // withMask gives the default mask to a context that has none.
@@ -63,7 +155,7 @@ func (c *Checker[T]) environ() []string {
 }
 
 // openWorktree returns what the gates look at. The caller closes its Root.
-func (c *Checker[T]) openWorktree(phase *Phase) (*Worktree, error) {
+func (c *Checker[T]) openWorktree(phase *worktree.Phase) (*Worktree, error) {
 	root, err := os.OpenRoot(phase.Dir())
 	if err != nil {
 		return nil, err
@@ -72,62 +164,20 @@ func (c *Checker[T]) openWorktree(phase *Phase) (*Worktree, error) {
 	return &Worktree{Dir: phase.Dir(), Root: root, turn: shared}, nil
 }
 
-func (c *Checker[T]) run(ctx context.Context, phase *Phase, value *T, document *envelope.Document) (*Report, error) {
-	ctx = withMask(ctx, phase.Dir())
-	report := unfinished()
-	report.mask = secret.From(ctx)
-	tree, err := c.openWorktree(phase)
-	if err != nil {
-		return report, err
-	}
-	defer tree.Root.Close()
-	tree.document = document
-
-	// Each when is settled first, since a user's own gate could change the value that it is handed.
-	configs := tree.configs
-	applies := make([]bool, len(configs))
-	mayWrite := false
-	for i, config := range configs {
-		applies[i] = config.Applies(document)
-		mayWrite = mayWrite || applies[i] && (config.Definition == gatespec.Custom || config.Definition.Commands != nil)
-	}
-	found, err := phase.inspect(ctx, c.Boundary, mayWrite, func(set change.Set) {
-		tree.change = set
-		for i, config := range configs {
-			tree.config = config
-			switch {
-			case ctx.Err() != nil:
-			case applies[i]:
-				c.runGate(ctx, report, tree, value)
-			default:
-				note := "not run, since " + config.Gate.When.String() + " does not hold"
-				report.add(config, []Check{evidence.Pass(config.Label(), note)}, nil)
-			}
-		}
-	})
-	for i, config := range configs[:len(report.Gates)] {
-		undone := builtIns[config.Definition].undone
-		if undone != nil && applies[i] && len(found.Undone) > 0 {
-			tree.config = config
-			report.overrule(i, config, undone(tree, found.Undone))
-		}
-	}
-	report.Boundary = append(report.Boundary, found.Violations...)
-	report.Warnings = append(report.Warnings, found.Warnings...)
-	if err == nil && len(report.Gates) < len(configs) {
-		err = ctx.Err()
-	}
-	report.unfinished = err != nil
-	return report, err
-}
-
-func (c *Checker[T]) runGate(ctx context.Context, report *Report, tree *Worktree, value *T) {
-	if c.OnGate != nil {
-		c.OnGate(tree.config.Label())
-	}
+func (c *Checker[T]) runGate(ctx context.Context, report *Report, tree *Worktree, gate plannedGate, value *T) {
+	tree.config = gate.Config
 	tree.suites = nil
+	tree.advice = gate.Definition.Advice
+	if !gate.applies {
+		note := "not run, since " + gate.Gate.When.String() + " does not hold"
+		report.add(tree, []Check{evidence.Pass(gate.Label(), note)}, nil)
+		return
+	}
+	if c.OnGate != nil {
+		c.OnGate(gate.Label())
+	}
 	checks, err := c.checksOf(ctx, tree, value)
-	report.add(tree.config, checks, err, tree.suites...)
+	report.add(tree, checks, err)
 }
 
 func (c *Checker[T]) checksOf(ctx context.Context, tree *Worktree, value *T) (checks []Check, err error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/envgen/envgen/gates/internal/lookup"
 	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/suite/testgates"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -29,11 +30,13 @@ type Worktree struct {
 	config gatespec.Config
 	// suites takes the test runs that this gate's verdict rests on, for the reports.
 	suites []trace.Suite
+	// advice is what a correction tells the agent to do if this gate fails. A gate may replace it.
+	advice string
 }
 
 // turn is what all the gates of one turn share. They run one after another.
 type turn struct {
-	phase *Phase
+	phase *worktree.Phase
 	// configs has all the gates of the turn.
 	configs []gatespec.Config
 	// document is the valid envelope. It is nil as a phase begins.
@@ -44,6 +47,15 @@ type turn struct {
 	environ []string
 	// tests remembers the runs of the tests gates, so that none is made twice.
 	tests *testgates.Turn
+	// cleanups are called after the last gate.
+	cleanups []func()
+}
+
+func (t *turn) endGates() {
+	for _, cleanup := range t.cleanups {
+		cleanup()
+	}
+	t.cleanups = nil
 }
 
 // Change is one changed file.
