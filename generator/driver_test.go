@@ -49,11 +49,14 @@ func runGenerated(t *testing.T, specs []*spec.Spec, trials []trial) []outcome {
 	var imports, kinds strings.Builder
 	for i, s := range specs {
 		name := fmt.Sprint("p", i)
-		output, err := generator.Generate(s, generator.Options{Out: filepath.Join(dir, name), Targets: []string{"go"}})
-		must(t, err)
-		holdToGofmt(t, output)
-		_, err = output.Write(t.Context())
-		must(t, err)
+		writeGo(t, s, filepath.Join(dir, name))
+		for _, im := range s.Imports {
+			if im.GoPackage != "" {
+				library, err := spec.Load(filepath.Join(im.GoDir, spec.DefaultName))
+				must(t, err)
+				writeGo(t, library, filepath.Join(dir, filepath.Base(im.GoPackage)))
+			}
+		}
 		fmt.Fprintf(&imports, "\t%s \"driver/%[1]s\"\n", name)
 		for _, kind := range s.Kinds {
 			fmt.Fprintf(&kinds, "\tadd(%q, %[1]s.%sKind, %[1]s.Sample%[2]s)\n", name, kind.Type.Ref)
@@ -97,6 +100,15 @@ func holdToGofmt(t *testing.T, output *generator.Output) {
 			t.Fatalf("%s is not as gofmt writes it: %v\n%s", name, err, diff.Diff("ours", source, "gofmt", formatted))
 		}
 	}
+}
+
+func writeGo(t *testing.T, s *spec.Spec, dir string) {
+	t.Helper()
+	output, err := generator.Generate(s, generator.Options{Out: dir, Targets: []string{"go"}})
+	must(t, err)
+	holdToGofmt(t, output)
+	_, err = output.Write(t.Context())
+	must(t, err)
 }
 
 func must(t testing.TB, err error) {

@@ -29,7 +29,7 @@ var (
 func TestRandomSpecs(t *testing.T) {
 	var specs []*spec.Spec
 	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*specCount); seed++ {
-		specs = append(specs, spectest.Spec(t, seed))
+		specs = append(specs, spectest.SpecOrImporter(t, seed))
 	}
 	holdInAgreement(t, specs)
 }

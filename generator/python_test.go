@@ -46,7 +46,7 @@ func TestPythonAgrees(t *testing.T) {
 		specs = append(specs, s)
 	}
 	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*specCount); seed++ {
-		specs = append(specs, spectest.Spec(t, seed))
+		specs = append(specs, spectest.SpecOrImporter(t, seed))
 	}
 	dir := t.TempDir()
 	var trials []trial
@@ -127,7 +127,7 @@ func pythonDisagreement(t *testing.T, trial trial, got pythonOutcome) string {
 		return "Python cannot write the model: " + got.DumpError
 	case !sameAsFloats(tree(t, got.Dumped), decoded):
 		return fmt.Sprintf("the interpreter read %s, and Python wrote %s", decoded, got.Dumped)
-	case got.Success != (trial.kind.SelfReport == nil || trial.kind.SelfReport.Holds(trial.kind.Type, decoded)):
+	case got.Success != trial.kind.ClaimsSuccess(decoded):
 		return fmt.Sprintf("Python says %v to %s", got.Success, trial.kind.SelfReport)
 	}
 	for i, p := range trial.kind.Type.Resolve().Predicates {

@@ -65,9 +65,10 @@ func (j *job) goPackage(settings spec.Target, folder string) (map[string][]byte,
 	if err != nil {
 		return nil, err
 	}
+	importPath := godir.ImportPath(dir)
 	return golang.Generate(golang.Package{
-		Name: name, Path: godir.ImportPath(dir), HasDoc: existing.HasDoc, HandWritten: gopkg.Declared(dir, name),
-		Contract: j.spec.Contract, Past: past,
+		Name: name, Path: importPath, HasDoc: existing.HasDoc, HandWritten: gopkg.Declared(dir, name),
+		Contract: j.spec.Contract, Past: past, Imports: goImports(j.spec, importPath),
 	})
 }
 

@@ -65,6 +65,9 @@ func (b *builder) define(m mapping, s site, self *declaration) definition {
 		}
 		defined.t = b.flawedType()
 	}
+	if b.boolean(m.get("open")) {
+		b.opens = append(b.opens, cmp.Or(defined.t.Target, defined.t))
+	}
 	if nullable && !defined.t.Values.Contains(jsontree.NewNull()) && defined.t.Form != shape.Any {
 		defined.t.Nullable = true
 	}
@@ -119,7 +122,7 @@ func (b *builder) defineByText(m mapping, s site, self *declaration, doc string)
 	if field.Type.Form == shape.Enum {
 		r.groups = m.get("groups")
 	} else {
-		b.refuseKeys(m, "a type that is not an enum", []string{"groups"})
+		b.refuseKeys(m, "a type that is not an enum", []string{"groups", "open"})
 	}
 	if (field.Type.Form == shape.Enum || field.Type.Form == shape.Tuple) && !field.Type.Nullable {
 		r.self = self

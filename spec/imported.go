@@ -112,6 +112,10 @@ func (im *imported) copyType(t *shape.Type) *shape.Type {
 	if t.Form == shape.Ref {
 		copied.Ref = im.GoPrefix + t.Ref
 	}
+	if t.Open {
+		copied.Open = false
+		im.into.opens = append(im.into.opens, copied)
+	}
 	if t.Form == shape.Version {
 		im.freezeStamp(copied)
 	}

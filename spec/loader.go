@@ -21,8 +21,10 @@ type draft struct {
 	// inherited counts what has been copied by inheritance.
 	inherited int
 
-	flawed   map[*shape.Type]bool
-	eithers  []*shape.Type
+	flawed  map[*shape.Type]bool
+	eithers []*shape.Type
+	// opens holds the open enums, which are closed until openEnums.
+	opens    []*shape.Type
 	defaults map[*shape.Field]*givenValue
 	values   []*givenValue
 }
@@ -62,6 +64,9 @@ func (d *draft) load() {
 	(&compiler{d}).compileTests()
 	(&nameChecker{d}).checkGoNames()
 	(&valueChecker{draft: d}).checkValues()
+	if len(d.diagnostics) == 0 {
+		d.openEnums()
+	}
 	if len(d.diagnostics) == 0 && d.key == d.spec.library.first {
 		(&exampleFinder{d}).fillExamples()
 	}

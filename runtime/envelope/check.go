@@ -161,13 +161,21 @@ func (c *checker) entries(t *shape.Type, v *Document, field *shape.Field) *Docum
 	entries := jsontree.NewObject(slices.Clone(v.Members)...)
 	for i, m := range v.Members {
 		c.trail.Key(m.Key)
-		if !t.AdmitsKey(m.Key) {
+		if !c.admitsKey(t, m.Key) {
 			c.problem("key", func() string { return "this key is not allowed; expected " + keyPhrase(t.Key, true) })
 		}
 		entries.Members[i].Value = c.value(t.Elem, m.Value, field)
 		c.trail.Back()
 	}
 	return entries
+}
+
+// holdsToMembers reports whether an open enum takes only what it lists. It does not while a union's
+// member is being chosen, so that Parse and Decode choose alike.
+func (c *checker) holdsToMembers() bool { return c.reply && !c.trying }
+
+func (c *checker) admitsKey(t *shape.Type, key string) bool {
+	return t.AdmitsKey(key) && (!c.holdsToMembers() || !t.Key.IsUnlisted(key))
 }
 
 // duplicates finds keys that come twice anywhere in v. In a reply it drops those that agree.

@@ -27,7 +27,7 @@ func (c *checker) object(t *shape.Type, v *Document) (object *Document, faulty [
 	for _, m := range unknown {
 		c.trail.Key(m.Key)
 		switch {
-		case t.Further != nil && t.Further.AdmitsKey(m.Key):
+		case t.Further != nil && c.admitsKey(t.Further, m.Key):
 			object.Members = append(object.Members, jsontree.Member{Key: m.Key, Value: c.value(t.Further.Elem, m.Value, nil)})
 		case t.Unknown == shape.Keep:
 			object.Members = append(object.Members, m)

@@ -19,6 +19,9 @@ func (c *checker) scalar(declared *shape.Type, v *Document, field *shape.Field) 
 		if t.Member(v.Text) == nil {
 			v, code = c.recase(memberValues(t), v, "enum")
 		}
+		if t.Open && !c.holdsToMembers() {
+			code = ""
+		}
 	case shape.Const:
 		if i := slices.IndexFunc(t.Values, func(value *Document) bool { return jsontree.Equal(value, v) }); i >= 0 {
 			return t.Values[i].Clone()

@@ -91,6 +91,5 @@ func (k *Kind[T]) Untyped() *AnyKind { return &AnyKind{definition: k.definition}
 // ClaimsSuccess reports whether v is valid and passes the contract's self_report test, if it has one.
 func (k *Kind[T]) ClaimsSuccess(v *T) bool {
 	document, err := k.Document(v)
-	kind := k.load()
-	return err == nil && (kind.SelfReport == nil || kind.SelfReport.Holds(kind.Type, document))
+	return err == nil && k.load().ClaimsSuccess(document)
 }

@@ -123,7 +123,8 @@ func disjoint(a, b *shape.Type) bool {
 		return false
 	}
 	own, others := finite(a.Resolve()), finite(b.Resolve())
-	return jsonTypes(a)&jsonTypes(b) == 0 || own != nil && others != nil && !slices.ContainsFunc(own, others.Contains)
+	bothClosed := own != nil && others != nil && !a.Resolve().Open && !b.Resolve().Open
+	return jsonTypes(a)&jsonTypes(b) == 0 || bothClosed && !slices.ContainsFunc(own, others.Contains)
 }
 
 // outline is the same for two types that are written alike, but for docs and names.
@@ -133,7 +134,7 @@ func outline(root *shape.Type) string {
 	root.Walk(func(t *shape.Type) { numbers[t] = len(numbers) })
 	root.Walk(func(t *shape.Type) {
 		fmt.Fprintln(&b, t.Form, t.Nullable, numbers[t.Target], t.Min, t.Max, t.ExclusiveMin, t.ExclusiveMax, t.Format, t.Keywords(),
-			t.Values, t.Unknown, t.Tag, t.FirstMatch, t.Rules, len(t.Items), t.Key != nil)
+			t.Values, t.Unknown, t.Tag, t.FirstMatch, t.Rules, len(t.Items), t.Key != nil, t.Open)
 		for _, part := range t.Parts() {
 			fmt.Fprintln(&b, numbers[part])
 		}

@@ -29,6 +29,10 @@ func (c *comparison) compareKeys(p *pair, maps, owners both[*shape.Type]) {
 		message := fmt.Sprintf("has keys of type %s in place of %s", describe(keys[newer]), describe(keys[older]))
 		p.add(&finding{sort: TypeChanged, message: message, inCodeOnly: true})
 	}
+	// No key shows a change to the members of an open enum.
+	if keys[older].Open && keys[newer].Open {
+		c.link(p, both[node]{}, pairKey{types: keys})
+	}
 	for s := range maps {
 		home := side(s)
 		key, impossible := c.keyOutside(maps[home], maps[home.other()], owners)

@@ -133,6 +133,7 @@ func finite(t *shape.Type) shape.Values {
 
 func (c *comparison) compareValues(p *pair) {
 	values := both[shape.Values]{finite(p.types[older]), finite(p.types[newer])}
+	compareOpenness(p, values)
 	if len(values[older]) == 1 && len(values[newer]) == 1 && !values[newer].Contains(values[older][0]) {
 		p.add(&finding{
 			sort: ConstChanged, message: fmt.Sprintf("changes from %s to %s", clip(values[older][0]), clip(values[newer][0])),
@@ -155,12 +156,30 @@ func (c *comparison) compareValues(p *pair) {
 				message: both[string]{"may no longer be ", "may now be "}[home] + clip(v),
 				probes:  []probe{{home: home, goal: where(equalTo(v))}}, needsDocument: c.Schemas,
 			}
+			if p.types[home.other()].Open {
+				f.probes = nil // The other version takes it as it takes any string.
+				f.inCodeOnly = true
+			}
 			f.at[home] = valueNode(p.types[home], v)
 			p.add(f)
 		}
 	}
 	compareMemberDocs(p)
 	compareGroups(p)
+}
+
+// compareOpenness adds a finding if only one of the two is an open enum.
+func compareOpenness(p *pair, values both[shape.Values]) {
+	for s, t := range p.types {
+		if home := side(s); t.Open && !p.types[home.other()].Open {
+			unlisted := noneOf(slices.Concat(values[older], values[newer], shape.Values{jsontree.NewNull()})...)
+			p.add(&finding{
+				sort:    both[Sort]{ConstraintTightened, ConstraintLoosened}[home],
+				message: both[string]{"is no longer an open enum", "is now an open enum"}[home],
+				probes:  []probe{{home: home, goal: where(unlisted)}},
+			})
+		}
+	}
 }
 
 func valueNode(t *shape.Type, v *jsontree.Value) node {

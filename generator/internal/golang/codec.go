@@ -11,15 +11,15 @@ func (g *generator) declareCodecs(f *jen.File, types []*shape.Type) {
 	for _, t := range types {
 		switch t.Form {
 		case shape.Object:
-			declareJSONMethods(f, t)
+			g.declareJSONMethods(f, t)
 			g.declareObjectDecoder(f, t)
 			g.declareObjectEncoder(f, t)
 		case shape.Union:
-			declareJSONMethods(f, t)
+			g.declareJSONMethods(f, t)
 			g.declareUnionDecoder(f, t)
 			declareUnionEncoder(f, t)
 		case shape.Tuple:
-			declareJSONMethods(f, t)
+			g.declareJSONMethods(f, t)
 			g.declareTupleDecoder(f, t)
 			g.declareTupleEncoder(f, t)
 		}
@@ -28,7 +28,10 @@ func (g *generator) declareCodecs(f *jen.File, types []*shape.Type) {
 
 func codecOf(t *shape.Type) string { return "codecOf" + t.GoName }
 
-func declareJSONMethods(f *jen.File, t *shape.Type) {
+func (g *generator) declareJSONMethods(f *jen.File, t *shape.Type) {
+	if g.imported[t] {
+		return
+	}
 	value, pointer := jen.Id("v").Id(t.GoName), jen.Id("v").Op("*").Id(t.GoName)
 	f.Line()
 	f.Add(comment("Validate reports every way in which v breaks the contract, as an *envelope.Error.")).

@@ -164,7 +164,7 @@ func (g *generator) readerBody(t *shape.Type) []jen.Code {
 	}
 	return []jen.Code{
 		jen.Id("v").Op(":=").Id(t.GoName).Call(decoder("String")),
-		decoder("Require", selector("v", "IsValid").Call()),
+		decoder(map[bool]string{false: "Require", true: "RequireInReply"}[t.Open], selector("v", "IsValid").Call()),
 		jen.Return(jen.Id("v")),
 	}
 }

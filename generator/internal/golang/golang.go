@@ -36,6 +36,7 @@ type Package struct {
 	HandWritten map[string]bool
 	Contract    *shape.Contract
 	Past        release.Past
+	Imports     []Import
 }
 
 // Generate returns the package's files by name.
@@ -45,6 +46,12 @@ func Generate(pkg Package) (map[string][]byte, error) {
 		g.kinds[kind.Type.Resolve()] = kind
 	}
 	g.aliases = g.nameImports(g.foreignPaths())
+	g.imported = map[*shape.Type]bool{}
+	for _, im := range pkg.Imports {
+		for _, t := range im.Types {
+			g.imported[t] = true
+		}
+	}
 	g.offered = map[string]any{}
 	for _, name := range goname.List(pkg.Contract) {
 		if name.Helper && !pkg.HandWritten[name.String()] {
@@ -63,9 +70,13 @@ func Generate(pkg Package) (map[string][]byte, error) {
 	if len(pkg.Past.Fixtures) > 0 {
 		out.add("migrate.gen_test.go", func(f *jen.File) { declareFixtureTest(f, pkg.Past.Fixtures) })
 	}
+	if len(pkg.Imports) > 0 {
+		out.add("imports.gen.go", g.declareAliases)
+	}
 	roles := g.roles()
 	for types := range slices.Chunk(pkg.Contract.Types, typesPerPart) {
-		out.add("types.gen.go", func(f *jen.File) { g.declareTypes(f, types, roles) })
+		own := slices.DeleteFunc(slices.Clone(types), func(t *shape.Type) bool { return g.imported[t] })
+		out.add("types.gen.go", func(f *jen.File) { g.declareTypes(f, own, roles) })
 		out.add("codec.gen.go", func(f *jen.File) { g.declareCodecs(f, types) })
 	}
 	// The helpers are known only once all the other parts are.
@@ -79,6 +90,8 @@ func Generate(pkg Package) (map[string][]byte, error) {
 type generator struct {
 	Package
 	kinds map[*shape.Type]*shape.Kind
+	// imported holds the types that another package declares.
+	imported map[*shape.Type]bool
 	// aliases names the imported packages by their paths.
 	aliases map[string]string
 	// offered has the exported helpers whose names are free, such as SampleBuild and Step.Reason, each

@@ -32,6 +32,9 @@ func (g *generator) foreignPaths() []string {
 		importPath, _ := goname.SplitType(name)
 		paths[importPath] = true
 	}
+	for _, im := range g.Imports {
+		paths[im.Path] = true
+	}
 	return slices.Sorted(maps.Keys(paths))
 }
 

@@ -122,6 +122,9 @@ func values(t *shape.Type) string {
 		for i, m := range t.Members {
 			members[i] = word(m.Value)
 		}
+		if t.Open {
+			return "open: " + codes(members) + ", or a member of a later version"
+		}
 		return "closed: " + codes(members)
 	case shape.Const:
 		literals := make([]string, len(t.Values))

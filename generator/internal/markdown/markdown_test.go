@@ -68,7 +68,7 @@ var (
 
 func TestHostileTextStaysText(t *testing.T) {
 	for seed := range uint64(60) {
-		whole := pageOf(t, spectest.Spec(t, seed))
+		whole := pageOf(t, spectest.SpecOrImporter(t, seed))
 		markup := escaped.ReplaceAllString(example.ReplaceAllString(whole, ""), "x")
 		for _, link := range linkedTo.FindAllStringSubmatch(markup, -1) {
 			if strings.Count(markup, `<a id="`+link[1]+`">`) != 1 {

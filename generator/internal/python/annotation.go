@@ -43,11 +43,11 @@ func (m *module) withoutNull(t *shape.Type) string {
 	case shape.Const:
 		return m.constant(t.Values)
 	case shape.Enum:
-		members := make([]string, len(t.Members))
-		for i, member := range t.Members {
-			members[i] = member.Value
+		listed := m.use("typing.Literal") + "[" + memberValues(t) + "]"
+		if t.Open {
+			return m.annotated(listed+" | str", call("_rt.OpenEnum", memberValues(t)))
 		}
-		return m.use("typing.Literal") + "[" + quoteAll(members) + "]"
+		return listed
 	case shape.List:
 		return m.constrained("list["+m.annotation(t.Elem)+"]", "_rt.Items", lengthArguments(t)...)
 	case shape.Tuple:
@@ -184,6 +184,14 @@ func (m *module) union(t *shape.Type) string {
 // unions, a broken rule must not pass the choice on to the next member.
 func chosenByTagAlone(union *shape.Type) bool {
 	return !slices.ContainsFunc(union.Members, func(member *shape.Member) bool { return !member.NeedsTag() })
+}
+
+func memberValues(enum *shape.Type) string {
+	values := make([]string, len(enum.Members))
+	for i, member := range enum.Members {
+		values[i] = member.Value
+	}
+	return quoteAll(values)
 }
 
 func quoteAll(texts []string) string {

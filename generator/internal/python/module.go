@@ -127,6 +127,10 @@ func (m *module) alias(t *shape.Type, namesLater bool) string {
 	if doc := aliasDoc(t); doc != "" {
 		text += "\n" + docstring("", doc)
 	}
+	if t.Open {
+		set := m.export(strings.ToUpper(snakeCase(t.GoName+"Values")), "the members of "+t.GoName)
+		text += fmt.Sprintf("\n\n%s: frozenset[%s] = frozenset([%s])", set, name, memberValues(t))
+	}
 	for _, group := range t.Groups {
 		set := m.export(strings.ToUpper(snakeCase(t.GoName+group.GoName)), "the group "+group.Name+" of "+t.GoName)
 		text += fmt.Sprintf("\n\n%s: frozenset[%s] = frozenset([%s])", set, name, quoteAll(group.Members))

@@ -12,13 +12,14 @@ import (
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// takenInModels has the attributes of pydantic's BaseModel, the names that a class body must be
-// able to see past its own fields, and the names that linters take for digits.
+// takenInModels has the attributes of pydantic's BaseModel and of its metaclass, which pydantic would
+// take for a field's default. It also has the names that a class body must be able to see past its own
+// fields, and the names that linters take for digits.
 var takenInModels = strings.Fields(`
 	Config construct copy dict from_orm json parse_file parse_obj parse_raw schema schema_json update_forward_refs validate
 	model_computed_fields model_config model_construct model_copy model_dump model_dump_json model_extra model_fields
 	model_fields_set model_json_schema model_parametrized_name model_post_init model_rebuild model_validate
-	model_validate_json model_validate_strings mro
+	model_validate_json model_validate_strings mro register
 	bool classmethod float int list object property pydantic self str tuple typing
 	I O l`)
 

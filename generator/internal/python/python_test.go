@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,6 +111,28 @@ func TestInPython(t *testing.T) {
 	t.Setenv("ENVGEN", program)
 	t.Setenv("PYTHONPATH", strings.Join(folders, string(os.PathListSeparator)))
 	pythontest.Run(t, "testdata", nil, "python", "-B", "-m", "unittest")
+}
+
+// pydantic takes what a model inherits under a field's name for the field's default.
+func TestNoInheritedNameMakesAFieldOptional(t *testing.T) {
+	pythontest.Program(t, "python")
+	const list = `import pydantic
+print(*{name for name in dir(pydantic.BaseModel) + dir(type(pydantic.BaseModel)) if name[0] != "_"})`
+	names := strings.Fields(string(pythontest.Run(t, ".", nil, "python", "-W", "ignore", "-c", list)))
+	source := "envgen: 1\ncontract: c\nversion: 1.0.0\nkinds:\n  k:\n    fields:\n"
+	for _, name := range names {
+		source += "      " + name + ": {type: int, go_name: " + strings.ToUpper(name) + "}\n"
+	}
+	s, err := spec.Parse("envgen.yaml", []byte(source))
+	must(t, err)
+	dir := t.TempDir()
+	_, err = generate(t, s, "probe", dir).Write(t.Context())
+	must(t, err)
+	const count = "import probe; print(sum(field.is_required() for field in probe.K.model_fields.values()))"
+	printed := pythontest.Run(t, filepath.Join(dir, "src"), nil, "python", "-B", "-W", "error", "-c", count)
+	if got := strings.TrimSpace(string(printed)); got != fmt.Sprint(len(names)) || !slices.Contains(names, "register") {
+		t.Errorf("%s of these fields are required: %s", got, names)
+	}
 }
 
 func TestRenamedPackageLeavesNothingBehind(t *testing.T) {

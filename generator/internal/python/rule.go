@@ -58,7 +58,11 @@ func placeOf(test *shape.Test) (keys []string) {
 // addSelfReport writes a kind's self_report test as a function, and returns its name.
 func (m *module) addSelfReport(kind *shape.Kind) string {
 	name := "_self_report_of_" + className(kind.Type.Target)
-	result := m.condition(kind.SelfReport, kind.Type).asBool()
+	claims := m.condition(kind.SelfReport, kind.Type)
+	if kind.Unlisted != nil {
+		claims = join("and", claims, m.condition(kind.Unlisted, kind.Type).not())
+	}
+	result := claims.asBool()
 	m.tests = append(m.tests, fmt.Sprintf("def %s(it: %s) -> bool:\n    return %s", name, m.use("typing.Any"), result))
 	return name
 }
@@ -146,6 +150,11 @@ func (m *module) passes(test *shape.Test, t *shape.Type, value string) condition
 	switch test.Op {
 	case shape.Present:
 		return always
+	case shape.Unlisted:
+		if t.OpenEnum() == nil {
+			return always.not()
+		}
+		return asks("_rt.is_unlisted", value, memberValues(t.OpenEnum()))
 	case shape.Empty:
 		// As one of several options, even a declared object can be empty.
 		return asks("_rt.is_empty", value, flag("models_too", t.Form == shape.Either && t.Admits(jsontree.Object)))

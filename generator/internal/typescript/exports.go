@@ -115,6 +115,10 @@ func (e *exports) addKind(kind *shape.Kind) {
 func (e *exports) addEnum(t *shape.Type) {
 	owner, prefix := "the enum "+t.GoName, lowerCamel(t.GoName)
 	all := enumExport{Type: t, Doc: "Every " + t.GoName + ".", List: e.claim(prefix+"Values", owner), Guard: e.claim("is"+t.GoName, owner), Narrowed: t.GoName}
+	if t.Open {
+		all.Doc = "The listed members of " + t.GoName + ". A later version may have more."
+		all.Narrowed = "(typeof " + all.List + ")[number]"
+	}
 	for _, m := range t.Members {
 		if all.Members = append(all.Members, m.Value); all.Info == "" && m.Doc+m.Action != "" {
 			all.Info = e.claim(prefix+"Info", owner)

@@ -49,7 +49,7 @@ func TestTypesOfRandomSpecsFitTheirExamples(t *testing.T) {
 	dir := t.TempDir()
 	var program strings.Builder
 	for seed := range effort.Rounds(*seeds) {
-		s := spectest.Spec(t, seed)
+		s := spectest.SpecOrImporter(t, seed)
 		generate(t, s, "", filepath.Join(dir, fmt.Sprint(seed)))
 		fmt.Fprintf(&program, "import * as p%d from \"./%[1]d/index.js\";\n", seed)
 		for _, kind := range s.Kinds {

@@ -202,7 +202,7 @@ func TestSameAsGoOnDocuments(t *testing.T) {
 		specs = append(specs, load(t, root+"gen/"+name+"/envgen.yaml"))
 	}
 	for seed := range effort.Rounds(*seeds) {
-		specs = append(specs, spectest.Spec(t, seed))
+		specs = append(specs, spectest.SpecOrImporter(t, seed))
 	}
 	var calls []call
 	for seed, s := range specs {

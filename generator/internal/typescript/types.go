@@ -120,6 +120,9 @@ func alternatives(t *shape.Type) (parts []string) {
 		for _, m := range t.Members {
 			parts = append(parts, quote(m.Value))
 		}
+		if t.Open {
+			parts = append(parts, "(string & {})") // With a plain string, editors would forget the members.
+		}
 	case shape.List:
 		parts = []string{operand(t.Elem) + "[]"}
 	case shape.Tuple:

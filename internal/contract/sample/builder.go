@@ -35,6 +35,8 @@ type builder struct {
 	// forPrompt is set for an example, and forAgent for a sample of what an agent sends.
 	forPrompt, forAgent bool
 	steps               int
+	// unlisted lets an open enum have a string that it does not list, where no member will do.
+	unlisted bool
 	// unsure is set once the search has passed over values that might have served.
 	unsure  bool
 	blame   Error
@@ -233,12 +235,28 @@ func (b *builder) nonNull(t *shape.Type, r request, yield sink) {
 				return
 			}
 		}
+		if t.Open && b.unlisted {
+			b.unlistedMember(t, r, yield)
+		}
 	case shape.Const:
 		for _, v := range t.Values {
 			if v.Type != jsontree.Null && !yield(v) {
 				return
 			}
 		}
+	}
+}
+
+// unlistedMember yields a string that an open enum does not list. One stands for all, unless a test
+// tells strings apart by their length or by a pattern.
+func (b *builder) unlistedMember(t *shape.Type, r request, yield sink) {
+	text := "unlisted"
+	for t.Member(text) != nil {
+		text += "_"
+	}
+	readsText := func(d demand) bool { return d.test.Length || d.test.Op == shape.Matches || d.test.Op == shape.Empty }
+	if yield(jsontree.NewString(text)) && slices.ContainsFunc(r.demands, readsText) {
+		b.texts(&shape.Type{Form: shape.String}, r, yield)
 	}
 }
 

@@ -67,6 +67,7 @@ type Goal struct {
 // whether there is none, as opposed to none within the search's bounds.
 func Find(contract *shape.Contract, t *shape.Type, goal Goal) (v *jsontree.Value, impossible bool) {
 	b := newBuilder(contract)
+	b.unlisted = true
 	if v = first(b.values(t, request{minimal: true, goal: &goal, way: goal.At})); v == nil {
 		return nil, !b.unsure
 	}

@@ -93,6 +93,10 @@ func (a *author) further(m *mapping, t *shape.Type) {
 
 func (a *author) enum(m *mapping, t *shape.Type) {
 	names := a.enumMembers(t)
+	a.enums++
+	if a.enums%2 == 1 {
+		m.Set("open", jsontree.NewBool(true))
+	}
 	if a.oneIn(2) {
 		m.Set("enum", texts(names...))
 		return

@@ -18,6 +18,7 @@ type author struct {
 	names    int
 	pool     []string
 	groups   int
+	enums    int
 	tests    int
 	usedKeys map[string]bool
 	// usesExtensions is set once the spec needs the type that extensionType names.
@@ -40,11 +41,21 @@ func entry(key string, value *jsontree.Value) *mapping {
 	return jsontree.NewObject(jsontree.Member{Key: key, Value: value})
 }
 
-func source(d dice) []byte {
-	a := &author{dice: d, usedKeys: map[string]bool{}, pool: several(d, fieldNames, len(fieldNames), len(fieldNames))}
+func newAuthor(d dice) *author {
+	return &author{dice: d, usedKeys: map[string]bool{}, pool: several(d, fieldNames, len(fieldNames), len(fieldNames))}
+}
+
+func source(d dice) []byte { return newAuthor(d).spec(nil) }
+
+// spec writes a spec, with imports unless that is nil.
+func (a *author) spec(imports *mapping) []byte {
+	d := a.dice
 	top := entry("envgen", jsontree.NewInt(1))
 	top.Set("contract", text("random"))
 	top.Set("version", text(pick(d, []string{"0.1.0", "1.0.0", "2.3.4", "12.0.0-rc.1", "100.0.1"})))
+	if imports != nil {
+		top.Set("imports", imports)
+	}
 	a.document(top)
 	a.setUnknown(top)
 	if a.oneIn(5) {

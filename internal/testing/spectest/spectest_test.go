@@ -26,7 +26,7 @@ func TestTheSameSeedGivesTheSameResult(t *testing.T) {
 func TestEveryFormTestAndProblemIsReached(t *testing.T) {
 	reached := map[string]bool{}
 	for seed := range effort.Rounds(*seeds) {
-		for _, kind := range Spec(t, seed).Kinds {
+		for _, kind := range SpecOrImporter(t, seed).Kinds {
 			kind.Type.Walk(func(t *shape.Type) {
 				reached["form:"+string(t.Form)] = true
 				for _, trait := range traits(t) {
@@ -49,7 +49,7 @@ func TestEveryFormTestAndProblemIsReached(t *testing.T) {
 	for _, want := range strings.Fields(`
 		form:string form:int form:number form:bool form:any form:timestamp form:version form:const form:enum form:list form:map
 		form:object form:union form:either form:tuple tuple:rest tuple:optional keys:string keys:int keys:enum further format:email format:duration
-		tag:bool tag:int tag:default match:one match:first
+		tag:bool tag:int tag:default match:one match:first enum:open imported
 		test:== test:< test:<= test:> test:>= test:empty test:present test:matches test:some test:every
 		type missing unknown_key duplicate_key enum const length range multiple overflow pattern unique timestamp version newer_version rule`) {
 		if !reached[want] {
@@ -68,6 +68,8 @@ func traits(t *shape.Type) (names []string) {
 	for name, has := range map[string]bool{
 		"tuple:rest":               t.Form == shape.Tuple && t.Elem != nil,
 		"tuple:optional":           t.Form == shape.Tuple && least < int64(len(t.Items)),
+		"enum:open":                t.Open,
+		"imported":                 strings.HasPrefix(t.Name, libraryName+"."),
 		"further":                  t.Further != nil,
 		"format:" + t.Format:       t.Format != "",
 		"tag:" + string(t.TagType): isUnion,

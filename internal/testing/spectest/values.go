@@ -46,6 +46,9 @@ func (m *maker) value(t *shape.Type, depth int) *jsontree.Value {
 	case shape.Const:
 		return pick(m.dice, t.Values).Clone()
 	case shape.Enum:
+		if t.Open && m.oneIn(3) {
+			return text("unlisted")
+		}
 		return text(pick(m.dice, t.Members).Value)
 	case shape.List, shape.Tuple:
 		return m.list(t, depth)

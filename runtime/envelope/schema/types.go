@@ -38,6 +38,9 @@ func (b *builder) values(t *shape.Type) *node {
 	case shape.Const:
 		return b.constant(t.Values)
 	case shape.Enum:
+		if t.Open && b.standard() {
+			return openEnum(t)
+		}
 		return b.describeRefusedMembers(enum(t), t)
 	case shape.List:
 		return b.list(t)
@@ -84,6 +87,15 @@ func enum(t *shape.Type) *node {
 		}
 	}
 	s.Description = sentences(meanings...)
+	return s
+}
+
+// openEnum takes any string, and still lists the members for editors and code generators.
+func openEnum(t *shape.Type) *node {
+	listed := enum(t)
+	s := &node{Description: listed.Description, AnyOf: []*node{listed, {Type: "string"}}}
+	listed.Description = ""
+	note(s, "A later version may list more members.")
 	return s
 }
 

@@ -29,7 +29,7 @@ func (t *Type) AdmitsKey(key string) bool {
 	lo, hi := keys.IntRange()
 	switch keys.Form {
 	case Enum:
-		return keys.Member(key) != nil
+		return keys.Open || keys.Member(key) != nil
 	case Int:
 		n, ok := IntKey(key)
 		return ok && lo <= n && n <= hi

@@ -42,9 +42,11 @@ type Kind struct {
 	// Type refers to an object or a union.
 	Type *Type `json:"type"`
 	// SelfReport holds for an envelope that claims success. If it is nil, every envelope does.
-	SelfReport *Test   `json:"selfReport,omitempty"`
-	Retries    Retries `json:"retries"`
-	Gates      []Gate  `json:"gates,omitempty"`
+	SelfReport *Test `json:"selfReport,omitempty"`
+	// Unlisted holds if SelfReport would read a string that an open enum does not list. It may be nil.
+	Unlisted *Test   `json:"unlisted,omitempty"`
+	Retries  Retries `json:"retries"`
+	Gates    []Gate  `json:"gates,omitempty"`
 	// Checks says what the gates will check, a sentence each, for the prompt.
 	Checks []string `json:"checks,omitempty"`
 	// Writes lists the globs that the agent may change: nil for anywhere, empty for nowhere.

@@ -41,6 +41,8 @@ const (
 	Empty   Op = "empty"   // is absent, null, "", [], or a map or any without keys
 	Present Op = "present" // has its key, even with null
 	Matches Op = "matches"
+	// Unlisted holds for a string that an open enum does not list. A spec cannot spell it.
+	Unlisted Op = "unlisted"
 )
 
 // Quantifier says how many items must pass where a test's path goes through lists.
@@ -156,6 +158,8 @@ func (test *Test) passes(t *Type, v *jsontree.Value) bool {
 			return false
 		}
 		return v.Text == "" && len(v.Items) == 0 && len(v.Members) == 0
+	case Unlisted:
+		return v.Type == jsontree.String && t.IsUnlisted(v.Text)
 	case Matches:
 		return v.Type == jsontree.String && test.Pattern.Matches(v.Text)
 	case Equal:

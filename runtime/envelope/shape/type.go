@@ -107,6 +107,9 @@ type Type struct {
 	Members []*Member `json:"members,omitempty"`
 	Groups  []*Group  `json:"groups,omitempty"`
 
+	// Open lets a stored document hold any string for an Enum. An agent's reply must still hold a member.
+	Open bool `json:"open,omitempty"`
+
 	// Rules and Predicates belong to an Object or a Union.
 	Rules      []*Rule      `json:"rules,omitempty"`
 	Predicates []*Predicate `json:"predicates,omitempty"`

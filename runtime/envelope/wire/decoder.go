@@ -81,6 +81,13 @@ func (d *Decoder) Require(holds bool) {
 	}
 }
 
+// RequireInReply is Require for what only an agent is held to, such as the members of an open enum.
+func (d *Decoder) RequireInReply(holds bool) {
+	if !holds && d.mode.Placeholders != nil {
+		d.GiveUp()
+	}
+}
+
 // peek moves to the next token and returns its first byte, or 0 at the end.
 func (d *Decoder) peek() (c byte) {
 	d.pos, c = nextToken(d.text, d.pos)

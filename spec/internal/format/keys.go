@@ -97,6 +97,7 @@ type Kind struct {
 type Choices struct {
 	Enum   Enum              `json:"enum" jsonschema_description:"The members: a list, or a mapping from each to its doc."`
 	Groups map[string][]Text `json:"groups" jsonschema_description:"Named subsets of the enum, for tests and Go methods."`
+	Open   bool              `json:"open" jsonschema_description:"Whether a stored envelope may hold a member that a later version adds."`
 }
 
 // Constraints holds the keys that narrow a type which is written as text.

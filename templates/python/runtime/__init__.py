@@ -5,9 +5,19 @@ from .kind import Kind
 from .model import Model, ModelWithNullOrAbsent, OrAbsent, count_keys, fields_set
 from .program import ProgramError
 from .refusal import Problem, Refusal, all_of, broken_rule
-from .scalars import Const, Int, Int64, Number, Pattern, Text, Timestamp, Version
+from .scalars import (
+    Const,
+    Int,
+    Int64,
+    Number,
+    OpenEnum,
+    Pattern,
+    Text,
+    Timestamp,
+    Version,
+)
 from .unions import Either, Members
-from .values import is_a, is_empty, is_number, is_one_of, length
+from .values import is_a, is_empty, is_number, is_one_of, is_unlisted, length
 
 __all__ = [
     "Const",
@@ -22,6 +32,7 @@ __all__ = [
     "Model",
     "ModelWithNullOrAbsent",
     "Number",
+    "OpenEnum",
     "OrAbsent",
     "Pattern",
     "Problem",
@@ -39,5 +50,6 @@ __all__ = [
     "is_empty",
     "is_number",
     "is_one_of",
+    "is_unlisted",
     "length",
 ]

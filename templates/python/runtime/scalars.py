@@ -70,6 +70,13 @@ class Text(Constraint):
         )
 
 
+class OpenEnum(Constraint):
+    """Any string. The model's JSON Schema is shown to agents, so it has only the listed members."""
+
+    def __init__(self, *members: str) -> None:
+        super().__init__(core_schema.str_schema(strict=True), type="string", enum=list(members))
+
+
 class Int(Constraint):
     """A whole number of 64 bits."""
 

@@ -33,6 +33,11 @@ def is_one_of(value: object, *choices: object) -> bool:
     return fingerprint(value) in map(fingerprint, choices)
 
 
+def is_unlisted(value: object, *members: str) -> bool:
+    """Report whether a value is a string that an open enum does not list."""
+    return isinstance(value, str) and value not in members
+
+
 def fingerprint(value: object) -> Hashable:
     """Return what two values share exactly when they mean the same: 1 equals 1.0, but not true."""
     if isinstance(value, BaseModel):

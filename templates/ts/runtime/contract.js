@@ -27,7 +27,7 @@ export class Contract {
    */
   kind(index, { shape, ...texts }) {
     const contract = this.#shape;
-    const { name, doc = "", type, selfReport } = contract.kinds[index];
+    const { name, doc = "", type, selfReport, unlisted } = contract.kinds[index];
     /** @type {Kind<Json>} */
     const kind = {
       name,
@@ -39,7 +39,8 @@ export class Contract {
       correction: (refused) => correction(refused, name, shape),
       claimsSuccess(envelope) {
         const result = validate(contract, type, envelope, { maxDepth: Infinity });
-        return result.ok && (!selfReport || passes(selfReport, type, result.envelope));
+        if (!result.ok || (unlisted && passes(unlisted, type, result.envelope))) return false;
+        return !selfReport || passes(selfReport, type, result.envelope);
       },
     };
     return Object.freeze(kind);

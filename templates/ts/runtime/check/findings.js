@@ -44,6 +44,11 @@ export class Findings {
     this.repairs = [...(reply?.repairs ?? [])];
   }
 
+  /** Whether an open enum takes only what it lists. While a member is being chosen it does not, as in decode. */
+  get holdsToMembers() {
+    return this.reply !== undefined && !this.#trying;
+  }
+
   /**
    * Runs a check one step further down.
    * @template T

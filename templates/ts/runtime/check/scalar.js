@@ -39,7 +39,8 @@ function normalized(c, declared, v, field) {
   const t = resolve(declared);
   switch (t.form) {
     case "enum":
-      return t.members.some((m) => m.value === v.text) ? v : (recase(c, memberValues(t), v) ?? "enum");
+      if (t.members.some((m) => m.value === v.text)) return v;
+      return recase(c, memberValues(t), v) ?? (t.open && !c.holdsToMembers ? v : "enum");
     case "const":
       return t.values.find((value) => equal(value, v)) ?? recase(c, t.values, v) ?? "const";
     case "int":

@@ -2,7 +2,7 @@
 // normal form. What it returns for a value with a problem is of no use.
 
 import { array, fingerprint, object } from "../json/value.js";
-import { admits, admitsKey, isRequired, lengthRange, resolve } from "../shape/type.js";
+import { admits, admitsKey, isRequired, isUnlisted, lengthRange, resolve } from "../shape/type.js";
 import { objectOf } from "../shape/union.js";
 import { allowedKeys, counted, keyPhrase, quote } from "./phrase.js";
 import { sortKeys, unquote } from "./repair.js";
@@ -85,10 +85,19 @@ function checkList(c, t, v, field) {
 function checkMap(c, t, v, field) {
   /** @type {(m: Member) => Member} */
   const checkEntry = ({ key, value }) => {
-    if (!admitsKey(t, key)) c.problem("key", () => `this key is not allowed; expected ${keyPhrase(t)}`);
+    if (!takesKey(c, t, key)) c.problem("key", () => `this key is not allowed; expected ${keyPhrase(t)}`);
     return { key, value: checkValue(c, t.elem, value, field) };
   };
   return object(v.members.map((m) => c.at(m.key, () => checkEntry(m))));
+}
+
+/**
+ * @param {Findings} c
+ * @param {MapType} t
+ * @param {string} key
+ */
+function takesKey(c, t, key) {
+  return admitsKey(t, key) && !(c.holdsToMembers && isUnlisted(t.key, key));
 }
 
 /**
@@ -113,7 +122,7 @@ function checkObject(c, t, v) {
   }
   for (const m of unknown) {
     c.trail.push(m.key);
-    if (t.further && admitsKey(t.further, m.key)) members.push({ key: m.key, value: checkValue(c, t.further.elem, m.value) });
+    if (t.further && takesKey(c, t.further, m.key)) members.push({ key: m.key, value: checkValue(c, t.further.elem, m.value) });
     else if (t.unknown === "keep") members.push(m);
     else if (t.unknown === "reject") c.problem("unknown_key", () => `this key is not allowed; expected only ${allowedKeys(t)}`);
     c.trail.pop();

@@ -29,6 +29,7 @@ export function load(description) {
     return node;
   };
   const contract = /** @type {Contract} */ (convert(new Reader(description, { maxDepth: Infinity }).document()));
+  contract.kinds ??= [];
   const declared = new Map(contract.types.map((t) => [t.goName, t]));
   for (const reference of references) reference.target = declared.get(String(reference.ref));
   return contract;

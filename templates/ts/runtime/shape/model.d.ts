@@ -17,6 +17,8 @@ export interface KindShape {
   doc?: string;
   type: Type;
   selfReport?: Test;
+  /** Holds if selfReport would read a string that an open enum does not list. */
+  unlisted?: Test;
 }
 
 interface Common {
@@ -60,6 +62,7 @@ export interface ConstType extends Common {
 export interface EnumType extends Common {
   form: "enum";
   members: { value: string }[];
+  open?: boolean;
 }
 
 export interface ListType extends Common, Constraints {
@@ -140,7 +143,7 @@ export interface Join {
 }
 
 export interface Leaf {
-  op: "==" | "<" | "<=" | ">" | ">=" | "empty" | "present" | "matches";
+  op: "==" | "<" | "<=" | ">" | ">=" | "empty" | "present" | "matches" | "unlisted";
   not?: boolean;
   quantifier?: "some" | "every";
   path: string;

@@ -3,7 +3,7 @@
 import { int64 } from "../json/number.js";
 import { codePointCount } from "../json/text.js";
 import { equal, get, scalar, writeAll, writeString } from "../json/value.js";
-import { matches, resolve } from "./type.js";
+import { isUnlisted, matches, resolve } from "./type.js";
 import { memberObject } from "./union.js";
 
 /** @import { Value } from "../json/value.js" */
@@ -59,6 +59,8 @@ function passes(test, t, found) {
     case "empty":
       if (v.type === "object" && (t?.form === "object" || t?.form === "union")) return false;
       return v.text === "" && v.items.length === 0 && v.members.length === 0;
+    case "unlisted":
+      return v.type === "string" && isUnlisted(t, v.text);
     case "matches":
       return v.type === "string" && test.pattern !== undefined && matches(test.pattern, v.text);
     case "==":

@@ -64,13 +64,25 @@ export function memberValues(t) {
 }
 
 /**
+ * Reports whether a string is valid as a type only because an enum is open.
+ * @param {Type | undefined} declared
+ * @param {string} text
+ * @returns {boolean}
+ */
+export function isUnlisted(declared, text) {
+  const t = declared && resolve(declared);
+  if (t?.form === "either") return t.options.some((option) => isUnlisted(option, text));
+  return t?.form === "enum" && t.open === true && !t.members.some((m) => m.value === text);
+}
+
+/**
  * Reports whether a map may have the key.
  * @param {MapType} t
  * @param {string} key
  */
 export function admitsKey(t, key) {
   const keys = t.key && resolve(t.key);
-  if (keys?.form === "enum") return keys.members.some((m) => m.value === key);
+  if (keys?.form === "enum") return keys.open === true || keys.members.some((m) => m.value === key);
   if (keys?.form === "int") {
     const n = /^(?:0|-?[1-9][0-9]{0,18})$/.test(key) ? int64(key) : undefined;
     return n !== undefined && !(keys.min && n < BigInt(keys.min)) && !(keys.max && n > BigInt(keys.max));
