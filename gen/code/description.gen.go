@@ -32,7 +32,7 @@ var contractDescription = envelope.Describe(`{
         "\u0060commit\u0060, if given, is the hash of HEAD. The starting commit stays in the history. No merge or rebase is left half done.",
         "No added line is a conflict marker, a comment that stands for omitted code, or a stub in a file that \u0060unfinished\u0060 does not name.",
         "The tests pass, and at least one runs: \u0060go test -json ./...\u0060.",
-        "The tests as they were before your work still pass on the new code, but for those that \u0060changed_tests[].name\u0060 names as the runner prints them. A test file that no longer builds is named by its path.",
+        "No test that failed before your work is skipped, removed or weakened. The tests as they were before your work still pass on the new code, but for those that \u0060changed_tests[].name\u0060 names as the runner prints them. The path of a changed test file or data file stands for all the tests that it affects.",
         "At least one test that passes now fails on the code as it was before your work. This is checked only if \u0060type == \"fix\"\u0060."
       ],
       "example": {

@@ -14,16 +14,25 @@ var TestsPass = &Definition{
 	Options: []Option{
 		suiteOption,
 		{Name: "field", In: inField, Type: Field, Holds: oneNumber, Doc: "The field that claims how many tests passed."},
+		{
+			Name: "failing", In: func(g *shape.Gate) any { return &g.Failing }, Type: Field, Holds: namesOfTests, Revision: 3,
+			Doc: "The field that names the tests which failed before the agent's work, and may go on failing.",
+		},
 	},
 	Describe: func(c Config, code func(string) string) string {
 		text := "The tests pass, and at least one runs: " + describeSuites(c, code) + "."
 		if field := c.Field(); field != nil {
 			text += " A number in " + code(field.String()) + " is how many passed."
 		}
+		if c.Gate.Failing != nil {
+			text += " A test that failed before your work may go on failing if " + code(c.Gate.Failing.String()) +
+				" names it, but do not name one that you were asked to fix."
+		}
 		return text
 	},
-	Advice:   "Fix the code so that these tests pass. Do not skip, remove or weaken a test to get there.",
-	Commands: suiteRuns(1),
+	Advice: "Fix the code so that these tests pass. Do not skip, remove or weaken a test to get there.",
+	// The suite runs in the worktree, and perhaps for a baseline in the copy.
+	Commands: suiteRuns(2),
 }
 
 // TestsIntact declares tests_intact.
@@ -38,7 +47,7 @@ var TestsIntact = &Definition{
 		},
 		{
 			Name: "declare_failing", In: func(g *shape.Gate) any { return &g.DeclareFailing }, Type: Flag,
-			Doc: "Whether a test that failed at the baseline must be declared too, if the change to the tests hides its failure.",
+			Doc: "Whether a change that hides a test which failed already must be declared too. It is true by default.",
 		},
 	},
 	Describe: func(c Config, code func(string) string) string {
@@ -51,14 +60,15 @@ var TestsIntact = &Definition{
 		}
 		if field := c.Field(); field != nil {
 			return text + ", but for those that " + code(field.String()) + " names as the runner prints them. " +
-				"A test file that no longer builds is named by its path."
+				"The path of a changed test file or data file stands for all the tests that it affects."
 		}
 		return text + "."
 	},
 	Advice: "Put the tests back and fix the code. " +
 		"Declare a changed test only if the task asked for the behavior that it checked to change.",
-	// The new tests run in the worktree and perhaps in a copy, and the rounds of the old tests may take two timeouts.
-	Commands: suiteRuns(4),
+	// The new tests run in the worktree and perhaps in the copy. The rounds of the old tests may take two
+	// timeouts, and a failure among them is tried again.
+	Commands: suiteRuns(5),
 }
 
 // TestsProveChange declares tests_prove_change.
@@ -101,7 +111,7 @@ var namesOfTests = FieldType{Name: "a list of names, or of objects that have a n
 }}
 
 // DeclaresFailing returns the option declare_failing of tests_intact.
-func (c Config) DeclaresFailing() bool { return c.Gate.DeclareFailing != nil && *c.Gate.DeclareFailing }
+func (c Config) DeclaresFailing() bool { return c.Gate.DeclareFailing == nil || *c.Gate.DeclareFailing }
 
 // Suites returns the suite that the option suite names, or else all of the contract's.
 func (c Config) Suites() []shape.Suite {
@@ -122,14 +132,11 @@ func describeSuites(c Config, code func(string) string) string {
 	return strings.Join(commands, " and ")
 }
 
-// suiteRuns lists each suite's command as often as a gate may spend its timeout, and once more for a baseline.
+// suiteRuns lists each suite's command as often as a gate may spend its timeout.
 func suiteRuns(times int) func(Config) []Command {
 	return func(c Config) (commands []Command) {
 		for _, suite := range c.Suites() {
 			commands = append(commands, slices.Repeat([]Command{SuiteCommand(suite)}, times)...)
-			if suite.Baseline {
-				commands = append(commands, SuiteCommand(suite))
-			}
 		}
 		return commands
 	}

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +15,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/suite/testreport"
+	"github.com/envgen/envgen/internal/system/textfile"
 )
 
 // reportFiles are the files that a run writes its report to.
@@ -53,7 +56,7 @@ func (f *reportFiles) list() map[string]fs.FileInfo {
 	return files
 }
 
-func (f *reportFiles) readInto(report *testreport.Report) error {
+func (f *reportFiles) readInto(report *testreport.Report, mask *secret.Mask) error {
 	all := f.list()
 	written := maps.Clone(all)
 	maps.DeleteFunc(written, func(name string, now fs.FileInfo) bool {
@@ -71,14 +74,16 @@ func (f *reportFiles) readInto(report *testreport.Report) error {
 	var noReport error
 	found := false
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		size, shown := written[name].Size(), name
+		size := written[name].Size()
+		shown := name
 		if f.shown == placeholder {
 			shown = "at " + placeholder
 		}
-		if total += size; total > maxOutput {
+		total += size
+		if total > maxOutput {
 			return fmt.Errorf("the report %s is too large: the limit is %d MiB", shown, maxOutput>>20)
 		}
-		err := readFile(report, filepath.Join(f.dir, name), size)
+		err := readFile(report, mask, filepath.Join(f.dir, name), size)
 		switch {
 		case size == 0 && (len(written) == 1 || path.Ext(name) == ".xml"):
 			return fmt.Errorf("the report %s is empty", shown)
@@ -96,11 +101,19 @@ func (f *reportFiles) readInto(report *testreport.Report) error {
 	return noReport
 }
 
-func readFile(report *testreport.Report, name string, size int64) error {
+// readFile masks a report before it is read, since reading cuts long names and messages.
+func readFile(report *testreport.Report, mask *secret.Mask, name string, size int64) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return report.Read(io.LimitReader(file, size))
+	from, to := io.Pipe()
+	defer from.Close()
+	go func() {
+		masked := mask.Writer(to)
+		_, err := io.Copy(masked, textfile.NewReader(io.LimitReader(file, size)))
+		to.CloseWithError(cmp.Or(err, masked.Flush()))
+	}()
+	return report.Read(from)
 }

@@ -12,9 +12,11 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/envgen/envgen/internal/command"
 	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/system/proc"
 	"github.com/envgen/envgen/internal/system/scratch"
@@ -29,19 +31,23 @@ const (
 	placeholder = "{report}"
 )
 
-// Result is what came of one run.
+// Result is what came of one run. Its texts are masked.
 type Result struct {
-	// Report is never nil. With a Problem, it has the tests that were read before that.
-	Report *testreport.Report `json:"report"`
+	// Report is never nil. With a Problem, it has the tests that were read before that. For a suite
+	// with no report it has one test, which has the suite's name.
+	Report *testreport.Report
 	// ExitedWell says that the command exited 0, and Ended how it ended, as in "exit 1 in 2s".
-	ExitedWell bool   `json:"exited_well"`
-	Ended      string `json:"ended"`
+	ExitedWell bool
+	Ended      string
 	// Problem says why the run has no whole report. It is empty if there is one.
-	Problem string `json:"problem,omitempty"`
-	// Stopped says that the Problem is a limit of time or output.
-	Stopped bool `json:"stopped,omitempty"`
+	Problem string
+	// Stopped says that the Problem is a limit of time or output, and TimedOut that it is the former.
+	Stopped, TimedOut bool
+	// NotFound says that the program is missing, or that a shell missed one that it was to run.
+	NotFound bool
 	// Output is the end of what the command printed, apart from its report.
-	Output string `json:"-"`
+	Output          string
+	Began, Finished time.Time
 }
 
 // Failure says in one line why the run is not green, or is empty.
@@ -65,12 +71,14 @@ func (r *Result) Failure() string {
 func Once(ctx context.Context, suite shape.Suite, root string, environ []string) (*Result, error) {
 	program := gatespec.SuiteCommand(WithFullReports(suite, environ))
 	var files *reportFiles
-	if suite.Report != "" {
+	switch {
+	case suite.Report == shape.NoReport:
+	case suite.Report != "":
 		files = watchReports(filepath.Join(root, suite.Dir), suite.Report)
-	} else if usesPlaceholder(suite) {
+	case usesPlaceholder(suite):
 		folder, err := scratch.New()
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", command.ErrCannotRun, err)
+			return nil, fmt.Errorf("%w: the temporary folder cannot be used: %w", command.ErrCannotRun, err)
 		}
 		defer folder.Remove()
 		const name = "report.xml"
@@ -79,17 +87,24 @@ func Once(ctx context.Context, suite shape.Suite, root string, environ []string)
 		files = &reportFiles{dir: folder.Dir, glob: "{" + name + "," + name + "/**}", shown: placeholder}
 	}
 
-	result := &Result{Report: &testreport.Report{}}
+	result := &Result{Report: &testreport.Report{}, Began: time.Now()}
+	defer func() { result.Finished = time.Now() }()
 	cmd, err := command.Prepare(program, root, environ)
 	if errors.Is(err, command.ErrCannotRun) {
 		return nil, err
 	} else if err != nil {
-		result.Ended, result.Problem = "not started", "it could not start: "+strings.ReplaceAll(err.Error(), root, ".")
+		result.Ended = "not started"
+		result.Problem = "it could not start: " + strings.ReplaceAll(err.Error(), root, ".")
+		result.NotFound = true
 		return result, nil
 	}
-	result.run(ctx, program, cmd, files)
+	result.run(ctx, suite, cmd, files)
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	// A report may spell a secret in a way that only shows once it has been read.
+	for i := range result.Report.Tests {
+		secret.From(ctx).InPlace(&result.Report.Tests[i].Message)
 	}
 	result.locate(root, suite.Dir)
 	return result, nil
@@ -97,47 +112,47 @@ func Once(ctx context.Context, suite shape.Suite, root string, environ []string)
 
 var errTooMuchOutput = fmt.Errorf("it printed too much output, over %d MiB, and was stopped", maxOutput>>20)
 
-func (r *Result) run(ctx context.Context, program gatespec.Command, cmd *exec.Cmd, files *reportFiles) {
+// exitNotFound is the status with which a shell says that it found no such program.
+const exitNotFound = 127
+
+func (r *Result) run(ctx context.Context, suite shape.Suite, cmd *exec.Cmd, files *reportFiles) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	limit := &outputLimit{exceeded: func() { stop(errTooMuchOutput) }}
-	stdout, stderr := proc.NewTail(tailBytes), proc.NewTail(tailBytes)
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(limit, stdout), io.MultiWriter(limit, stderr)
+	stdout := proc.NewTail(tailBytes)
+	stderr := proc.NewTail(tailBytes)
+	cmd.Stdout = io.MultiWriter(limit, stdout)
+	cmd.Stderr = io.MultiWriter(limit, stderr)
 
-	var outcome command.Outcome
-	var unread error
-	if files != nil {
-		outcome = command.Run(ctx, cmd, program.Limit())
-		unread = files.readInto(r.Report)
-	} else {
-		from, to := io.Pipe()
-		cmd.Stdout = io.MultiWriter(cmd.Stdout, to)
-		read := make(chan error)
-		go func() {
-			err := r.Report.Read(from)
-			if errors.Is(err, testreport.ErrTooLarge) {
-				stop(fmt.Errorf("it was stopped for its report on stdout: %w", err))
-			}
-			_, _ = io.Copy(io.Discard, from) // The command must never wait for a reader that has given up.
-			read <- err
-		}()
-		outcome = command.Run(ctx, cmd, program.Limit())
-		to.Close()
-		unread = describeStdout(<-read, stdout.String() == "")
+	console := watchConsole(cmd)
+	mask := secret.From(ctx)
+	readReport := func() error { return nil }
+	switch {
+	case files != nil:
+		readReport = func() error { return console.complete(r.Report, mask, files.readInto(r.Report, mask)) }
+	case suite.Report != shape.NoReport:
+		finish := readStreams(cmd, stop)
+		sharesPipe := cmd.Stdout == cmd.Stderr
+		readReport = func() error {
+			return console.complete(r.Report, mask, describeStdout(finish(r.Report), stdout.String() == "" && !sharesPipe))
+		}
 	}
+	outcome := command.Run(ctx, cmd, gatespec.SuiteCommand(suite).Limit())
+	unread := readReport()
 
 	r.ExitedWell = outcome.OK
 	r.Ended = outcome.Note
-	timedOut := outcome.TimedOut
-	r.Stopped = timedOut || ctx.Err() != nil
+	r.TimedOut = outcome.TimedOut
+	r.Stopped = outcome.TimedOut || ctx.Err() != nil
+	r.NotFound = outcome.NotStarted || cmd.ProcessState.ExitCode() == exitNotFound
 	switch {
 	case ctx.Err() != nil:
 		r.Problem = context.Cause(ctx).Error()
 	case outcome.NotStarted:
 		r.Problem = r.Ended
-	case timedOut && errors.Is(unread, testreport.ErrCutOff):
+	case r.TimedOut && errors.Is(unread, testreport.ErrCutOff):
 		r.Problem = fmt.Sprintf("it %s; %v", r.Ended, unread)
-	case timedOut:
+	case r.TimedOut:
 		r.Problem = "it " + r.Ended
 	case unread != nil:
 		r.Problem = fmt.Sprintf("%v (%s)", unread, r.Ended)
@@ -146,13 +161,26 @@ func (r *Result) run(ctx context.Context, program gatespec.Command, cmd *exec.Cm
 	if files != nil || len(r.Report.Tests) == 0 {
 		r.Output = strings.TrimSpace(withoutEvents(stdout.String()) + "\n" + r.Output)
 	}
+	if suite.Report == shape.NoReport && r.Problem == "" {
+		r.Report.Tests = []testreport.Test{r.asTest(suite.Name)}
+	}
+}
+
+// asTest returns the one result of a suite that has no report.
+func (r *Result) asTest(name string) testreport.Test {
+	test := testreport.Test{Name: name, Path: []string{name}, Outcome: testreport.Passed}
+	if !r.ExitedWell {
+		test.Outcome = testreport.Failed
+		test.Message = testreport.Excerpt(r.Output)
+	}
+	return test
 }
 
 func describeStdout(err error, empty bool) error {
 	switch {
 	case err == nil:
 		return nil
-	case empty:
+	case empty && errors.Is(err, testreport.ErrNoReport):
 		return errors.New("the report is missing: stdout is empty, and the suite has neither {report} nor report")
 	case errors.Is(err, testreport.ErrNoReport):
 		return fmt.Errorf("the report is missing from stdout: %w", err)
@@ -162,8 +190,8 @@ func describeStdout(err error, empty bool) error {
 
 // withoutEvents drops the lines of go test -json, which tell a reader nothing.
 func withoutEvents(output string) string {
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.Contains(line, `"Action":`) })
-	return strings.Join(lines, "\n")
+	isEvent := func(line string) bool { return testreport.IsGoEvent([]byte(line)) }
+	return strings.Join(slices.DeleteFunc(strings.Split(output, "\n"), isEvent), "\n")
 }
 
 // outputLimit counts the bytes of both streams.

@@ -4,6 +4,7 @@ package testrun
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/envgen/envgen/internal/command"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -39,7 +41,10 @@ func run(t *testing.T, script string, suite shape.Suite) *Result {
 
 func TestTheReportIsFoundWhereTheSuiteSays(t *testing.T) {
 	for script, suite := range map[string]shape.Suite{
-		`echo building; echo "$GREEN"; echo done`:                        {},
+		`echo building; echo "$GREEN"; echo done`:                                          {},
+		`echo building; echo "$GREEN" >&2`:                                                 {},
+		`: {report}; echo "$GREEN" > own.xml; echo "JUNIT report written to $PWD/own.xml"`: {},
+		`: cargo test; echo "running 1 test" >&2; echo "test a ... ok"; echo "test result: ok. 1 passed; 0 failed; 0 ignored; 0 measured" >&2`: {},
 		`echo "$GREEN" > {report}`:                                       {},
 		`mkdir {report}; echo "$GREEN" > {report}/TEST-a.xml`:            {},
 		`echo "$GREEN" > "$OUT"`:                                         {Env: map[string]string{"OUT": "{report}"}},
@@ -120,6 +125,37 @@ func TestWhatNodeReportsAsOnePassedFile(t *testing.T) {
 		result := run(t, `echo "$SOURCE" > a.test.js; echo 1..1; echo "ok 1 - $PWD/a.test.js"`, shape.Suite{Env: map[string]string{"SOURCE": source}})
 		if got := result.Report.Tests[0]; got.Name != "a.test.js" || got.File != got.Name || got.Outcome != want.Outcome || got.Exited != want.Exited {
 			t.Errorf("%s: %+v", source, got)
+		}
+	}
+}
+
+func TestWithNoReportTheExitStatusIsTheOneResult(t *testing.T) {
+	suite := shape.Suite{Name: "make", Report: shape.NoReport}
+	if result := run(t, `echo "not ok 1 - a"`, suite); result.Failure() != "" || result.Report.Counts().Passed != 1 {
+		t.Errorf("exit 0 gave %q, %+v", result.Failure(), result.Report.Tests)
+	}
+	result := run(t, `echo "$GREEN"; echo why >&2; exit 2`, suite)
+	test := result.Report.Tests[0]
+	if test.Name != "make" || test.Outcome != testreport.Failed || !strings.Contains(test.Message, "why") {
+		t.Errorf("exit 2 gave %+v", result.Report.Tests)
+	}
+}
+
+func TestASecretIsMaskedBeforeAnythingCutsIt(t *testing.T) {
+	const value = "k9Qz7Lw2Xv4Rb8Nm3Tp6"
+	mask := new(secret.Mask)
+	mask.Add(value)
+	// Each length puts another part of the secret at the place where a name is cut.
+	const script = `{ echo '<testsuite>'; for n in $(seq 970 1000); do pad=$(printf "%0${n}d" 0)
+		echo "<testcase name='$pad$KEY'><failure>$pad$pad$pad$KEY</failure></testcase>"; done; echo '</testsuite>'; }`
+	for _, ending := range []string{"", " > {report}; echo $KEY"} {
+		suite := shape.Suite{Argv: []string{"sh", "-c", script + ending}, Env: map[string]string{"KEY": value}}
+		result, err := Once(secret.With(t.Context(), mask), suite, t.TempDir(), os.Environ())
+		if err != nil || len(result.Report.Tests) != 31 {
+			t.Fatalf("%+v, %v", result, err)
+		}
+		if all := fmt.Sprint(result.Report.Tests, result.Output); strings.Contains(all, value[:3]) {
+			t.Errorf("a part of the secret is left with %q", ending)
 		}
 	}
 }

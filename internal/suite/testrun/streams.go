@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/suite/testreport"
 )
 
@@ -76,11 +77,11 @@ func watchConsole(cmd *exec.Cmd) *console {
 }
 
 // complete takes why the report could not be read, and returns why it still cannot be.
-func (c *console) complete(report *testreport.Report, unread error) error {
+func (c *console) complete(report *testreport.Report, mask *secret.Mask, unread error) error {
 	if unread != nil && len(report.Tests) == 0 && filepath.IsAbs(c.Elsewhere) {
 		info, err := os.Stat(c.Elsewhere)
 		isFresh := err == nil && info.Mode().IsRegular() && info.ModTime().After(c.began.Add(-FileClockTick))
-		if isFresh && readFile(report, c.Elsewhere, min(info.Size(), maxOutput)) == nil {
+		if isFresh && readFile(report, mask, c.Elsewhere, min(info.Size(), maxOutput)) == nil {
 			unread = nil
 		}
 	}
