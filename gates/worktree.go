@@ -58,17 +58,8 @@ func (t *turn) endGates() {
 	t.cleanups = nil
 }
 
-// Change is one changed file.
-type Change struct {
-	// Path has slashes and starts at the worktree.
-	Path string
-	// How is "added", "modified", "deleted" or "mode changed". It is empty if the file is as it was,
-	// and only the index or HEAD holds a change to it.
-	How string
-	// Author is [ByAgent], or "other" for the person or another session, "commits" for other people's
-	// commits, "gate" for a gate's command, "phase" for another phase, or "unknown".
-	Author string
-}
+// Change is one changed file: its Path, How it changed, its Author, and whether it is Open work.
+type Change = trace.Change
 
 // ByAgent is the Author of the changes that the agent must answer for.
 const ByAgent = string(change.Agent)
@@ -107,7 +98,9 @@ func (w *Worktree) Changes() ([]Change, error) {
 	var changes []Change
 	for _, file := range w.change.Files() {
 		if !file.Incidental {
-			changes = append(changes, Change{Path: file.Path, How: string(file.How), Author: string(file.Author)})
+			changes = append(changes, Change{
+				Path: file.Path, How: string(file.How), Author: string(file.Author), Open: file.Open,
+			})
 		}
 	}
 	return changes, nil

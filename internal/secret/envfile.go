@@ -40,7 +40,7 @@ func (m *Mask) AddFiles(paths ...string) {
 // assignment matches a variable in any of the dialects of .env, also one that is commented out. It is
 // lenient where a loader would refuse the whole file, because one odd line must not expose the others.
 var assignment = regexp.MustCompile(
-	`(?m)^[ \t#]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|` + "`([^`]*)`" + `|([^\n]*))`)
+	`^[ \t#]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|` + "`([^`]*)`" + `|([^\n]*))`)
 
 var (
 	trailingComment = regexp.MustCompile(`\s+#.*`)
@@ -49,9 +49,13 @@ var (
 
 func (m *Mask) addEnvText(text string) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	for _, match := range assignment.FindAllStringSubmatch(text, -1) {
-		name := match[1]
-		bare := trailingComment.ReplaceAllString(match[5], "")
-		m.addVariable(name, unescape.Replace(match[2])+match[3]+match[4]+bare)
+	// Every line is tried, also one inside quotes, since a quote that was never closed reaches over others.
+	rest := text
+	for line := range strings.Lines(text) {
+		if match := assignment.FindStringSubmatch(rest); match != nil {
+			bare := trailingComment.ReplaceAllString(match[5], "")
+			m.addVariable(match[1], unescape.Replace(match[2])+match[3]+match[4]+bare)
+		}
+		rest = rest[len(line):]
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Masked stands in for a secret.
@@ -60,15 +61,18 @@ func (m *Mask) addLong(value string) {
 		m.windows = map[uint64]bool{}
 		m.sieve = new([1 << sieveBits]bool)
 	}
+	hasLines := strings.Contains(value, "\n")
 	for _, form := range formsOf(value) {
 		m.whole[form] = true
 		var packed uint64
 		for i := range len(form) {
 			packed = packed<<8 | uint64(form[i])
-			if i >= window-1 {
-				m.windows[packed] = true
-				m.sieve[sieveIndex(packed)] = true
+			// A key file's indentation is no secret, and all indented output would share it.
+			if i < window-1 || hasLines && strings.Contains(form[i+1-window:i+1], "   ") {
+				continue
 			}
+			m.windows[packed] = true
+			m.sieve[sieveIndex(packed)] = true
 		}
 	}
 }
@@ -154,6 +158,21 @@ func (m *Mask) hideLong(text string) string {
 // shares its words with honest text, which must stay readable.
 var words = regexp.MustCompile(`^[-_ ./]*(?:(?:[A-Z]?[a-z]{1,13}|[A-Z]{1,13})(?:[-_ ./]+|$)){1,2}$`)
 
+// maxWords is the length of the longest run that can pass for words.
+const maxWords = 40
+
+// holdsWhole reports whether a short run has a whole secret in it.
+func (m *Mask) holdsWhole(run string) bool {
+	for start := range run {
+		for end := start + window; end <= len(run); end++ {
+			if m.whole[run[start:end]] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // syntax has the characters that hold a JSON or XML report together, and so stay at the ends of a part.
 const syntax = "\"\\<>\r\n"
 
@@ -165,11 +184,23 @@ func (m *Mask) hiddenPart(text string, from, to int) (start, end int, hide bool)
 	}
 	isShortened := strings.HasSuffix(text[:from], "...") || strings.HasSuffix(text[:from], "…") ||
 		strings.HasPrefix(text[to:], "...") || strings.HasPrefix(text[to:], "…")
-	if !isShortened && words.MatchString(run) {
+	if !isShortened && len(run) <= maxWords && words.MatchString(run) && !m.holdsWhole(run) {
 		return from, to, false
 	}
 	start = to - len(strings.TrimLeft(run, syntax))
 	end = from + len(strings.TrimRight(run, syntax))
+	// To hide the n of a \n would break the JSON around it.
+	backslashes := from - len(strings.TrimRight(text[:from], `\`))
+	if start == from && backslashes%2 == 1 {
+		start++
+	}
+	// Different characters share bytes, so a run can begin or end inside one.
+	for start < end && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	for start < end && end < len(text) && !utf8.RuneStart(text[end]) {
+		end--
+	}
 	return start, end, start < end
 }
 

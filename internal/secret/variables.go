@@ -3,6 +3,7 @@ package secret
 import (
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -51,14 +52,16 @@ func (m *Mask) AddEnviron(pairs []string) {
 
 var (
 	secretName = regexp.MustCompile(
-		`TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(^|_)PASS($|_)|_PWD($|_)|(API|PRIVATE|ACCESS|SIGNING|ENCRYPTION)_?KEY`)
+		`TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|AUTHORIZATION|` +
+			`(^|_)PASS($|_)|_PWD($|_)|(API|PRIVATE|ACCESS|SIGNING|ENCRYPTION)_?KEY`)
 	// keyName is a weaker sign, since a cache and a table have keys too.
 	keyName       = regexp.MustCompile(`_(KEY|AUTH|PAT)$`)
 	publicKeyName = regexp.MustCompile(`CACHE|PUBLIC|PUBLISHABLE|SORT|PRIMARY|PARTITION|IDEMPOTENCY`)
 	// settingName is that of a setting about a secret, such as TOKEN_URL or PASSWORD_FILE.
 	settingName = regexp.MustCompile(`_(FILE|PATH|DIR|NAME|HEADER|TYPE|TTL|EXPIRY|HELPER|BACKEND|ENDPOINT)$|TOKENI[SZ]ER`)
 
-	passwordInURL = regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@|(?i)[?&;](?:password|pwd)=([^\s&;]+)`)
+	passwordInURL = regexp.MustCompile(
+		`://[^\s/:@]*:([^\s/]+)@|://([\w-]{16,})@|(?i)(?:^|[?&; ])(?:password|pwd|\w*token|\w*secret|api_?key)=([^\s&;]+)`)
 	// ordinaryValue is a word, a number, a plain address or a placeholder that nobody has filled in.
 	ordinaryValue = regexp.MustCompile(`^([A-Za-z][a-z]{0,11}|\d{1,9}|https?://[^?@]*|\$\{?\w+\}?|<.*>)$`)
 	digit         = regexp.MustCompile(`\d`)
@@ -79,7 +82,13 @@ func (m *Mask) addVariable(name, value string) {
 		m.addPasswordsInURLs(value)
 	}
 	name = strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
-	if isOrdinary(value) || settingName.MatchString(name) {
+	if settingName.MatchString(name) {
+		return
+	}
+	if isOrdinary(value) {
+		if secretName.MatchString(name) {
+			m.addKeyInAddress(value)
+		}
 		return
 	}
 	isKey := keyName.MatchString(name) && !publicKeyName.MatchString(name) && len(value) >= minKey && digit.MatchString(value)
@@ -88,9 +97,21 @@ func (m *Mask) addVariable(name, value string) {
 	}
 }
 
+// addKeyInAddress hides the last part of an address that is a secret itself, as a webhook's is.
+func (m *Mask) addKeyInAddress(value string) {
+	address, err := url.Parse(value)
+	if err != nil || address.Host == "" {
+		return
+	}
+	key := path.Base(address.Path)
+	if len(key) >= minKey && digit.MatchString(key) {
+		m.Add(key)
+	}
+}
+
 func (m *Mask) addPasswordsInURLs(value string) {
 	for _, match := range passwordInURL.FindAllStringSubmatch(value, -1) {
-		password := match[1] + match[2]
+		password := match[1] + match[2] + match[3]
 		if isOrdinary(password) {
 			continue
 		}
