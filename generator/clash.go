@@ -13,12 +13,7 @@ import (
 // checkNames returns spec.Diagnostics if hand-written Go in the package's folder declares a name
 // that the generated files need.
 func (o *Output) checkNames(ctx context.Context) error {
-	folder, files := "", map[string][]byte{}
-	for name, content := range o.Files {
-		if path.Ext(name) == ".go" {
-			folder, files[path.Base(name)] = path.Dir(name), content
-		}
-	}
+	folder, files := o.goFiles()
 	if len(files) == 0 {
 		return nil
 	}
@@ -46,4 +41,16 @@ func (o *Output) checkNames(ctx context.Context) error {
 		diagnostics = append(diagnostics, d)
 	}
 	return diagnostics
+}
+
+// goFiles returns the folder of the Go package, and its files by name.
+func (o *Output) goFiles() (folder string, files map[string][]byte) {
+	files = map[string][]byte{}
+	for name, content := range o.Files {
+		if path.Ext(name) == ".go" {
+			folder = path.Dir(name)
+			files[path.Base(name)] = content
+		}
+	}
+	return folder, files
 }

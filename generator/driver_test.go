@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/internal/testing/spectest"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -46,6 +47,9 @@ func runGenerated(t *testing.T, specs []*spec.Spec, trials []trial) []outcome {
 	dir := t.TempDir()
 	repo, err := filepath.Abs("..")
 	must(t, err)
+	const module = "github.com/envgen/envgen"
+	must(t, os.Mkdir(filepath.Join(dir, "own"), 0o777))
+	must(t, os.WriteFile(filepath.Join(dir, "own", "own.go"), []byte(spectest.OwnTypes), 0o666))
 	var imports, kinds strings.Builder
 	for i, s := range specs {
 		name := fmt.Sprint("p", i)
@@ -64,7 +68,6 @@ func runGenerated(t *testing.T, specs []*spec.Spec, trials []trial) []outcome {
 	}
 	driver, err := os.ReadFile("testdata/driver.go.txt")
 	must(t, err)
-	const module = "github.com/envgen/envgen"
 	for name, content := range map[string]string{
 		"go.mod":   fmt.Sprintf("module driver\ngo 1.26.0\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, repo),
 		"main.go":  string(driver),

@@ -1,6 +1,7 @@
 package generator_test
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"go/ast"
@@ -39,7 +40,8 @@ func committedSpecs(t *testing.T) []*spec.Spec {
 func TestCommittedOutput(t *testing.T) {
 	specs := committedSpecs(t)
 	// Only output that compiles and works may become the expectation.
-	if holdInAgreement(t, specs); t.Failed() {
+	holdInAgreement(t, withKnownWidths(t, specs))
+	if t.Failed() {
 		return
 	}
 	for _, s := range specs {
@@ -57,6 +59,19 @@ func TestCommittedOutput(t *testing.T) {
 			t.Errorf("%s is %s; run with -update if this is meant:\n%s", path, change.State, cmp.Diff(string(committed), string(output.Files[change.Path])))
 		}
 	}
+}
+
+// withKnownWidths puts int8 in the place of a type whose width the interpreter learns only from a
+// compiled package.
+func withKnownWidths(t *testing.T, specs []*spec.Spec) []*spec.Spec {
+	const narrow = "github.com/envgen/envgen/testdata/golden/mapping/ids.Level"
+	edited := make([]*spec.Spec, len(specs))
+	for i, s := range specs {
+		var err error
+		edited[i], err = s.Edited(bytes.ReplaceAll(s.Source, []byte(narrow), []byte("int8")))
+		must(t, err)
+	}
+	return edited
 }
 
 // TestGoFiles holds the output's names to the list that the clash check and diff rely on.

@@ -113,6 +113,9 @@ func (o *Output) Write(ctx context.Context) ([]Change, error) {
 	if err := o.checkNames(ctx); err != nil {
 		return nil, err
 	}
+	if err := o.checkOwnTypes(ctx); err != nil {
+		return nil, err
+	}
 	toWrite := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.State == Stale })
 	if err := o.replace(ctx, toWrite); err != nil {
 		return nil, err

@@ -29,7 +29,12 @@ var (
 func TestRandomSpecs(t *testing.T) {
 	var specs []*spec.Spec
 	for seed := *firstSeed; seed < *firstSeed+effort.Rounds(*specCount); seed++ {
-		specs = append(specs, spectest.SpecOrImporter(t, seed))
+		// Half of the specs draw go_optional and go_type too.
+		if seed%2 == 0 {
+			specs = append(specs, spectest.SpecOrImporter(t, seed/2))
+		} else {
+			specs = append(specs, spectest.WithGoMappings(t, seed))
+		}
 	}
 	holdInAgreement(t, specs)
 }
@@ -113,29 +118,57 @@ func disagreement(t *testing.T, trial trial, got outcome, kind *envelope.AnyKind
 		return fmt.Sprintf("the generated parser says %q, and the interpreter %v", got.ParseError, parseErr)
 	case got.DecodeError != errorText(err):
 		return fmt.Sprintf("the generated decoder says %q, and the interpreter %v", got.DecodeError, err)
-	case spectest.BeyondSchema(trial.Text):
+	case spectest.BeyondSchema(trial.Text) || isDecodesOwn(err):
 		return ""
-	case hasOlderStamp(err):
-		return "" // A schema takes a stamp that no release vouches for.
 	case (validate(trial.Text) == nil) != (err == nil):
 		return fmt.Sprintf("the schema says %v, and the interpreter %v", validate(trial.Text), err)
-	case parseErr == nil && (got.Parsed == "" || !sameValue(tree(t, got.Parsed), parsed)):
+	case got.EncodeError != "" && isSpoiledByMapping(trial.kind, got.EncodeError, parsed, decoded):
+		return ""
+	case parseErr == nil && !survives(kind, parsed, got.Parsed):
 		return fmt.Sprintf("the generated parser read %s %s, and the interpreter %s", got.Parsed, got.EncodeError, parsed)
 	case err != nil:
 		return ""
 	case strings.Contains(got.EncodeError, "expected every item to differ") && parseErr != nil:
 		return "" // The items differed only in ignored keys or in defaults.
-	case got.EncodeError != "" || got.Again != got.Decoded || !sameValue(tree(t, got.Decoded), decoded):
+	case got.EncodeError != "" || !survives(kind, decoded, got.Decoded) || !survives(kind, decoded, got.Again):
 		return fmt.Sprintf("the interpreter read %s, and Go wrote %s and then %s %s", decoded, got.Decoded, got.Again, got.EncodeError)
 	case validate(got.Decoded) != nil:
 		return fmt.Sprintf("the schema refuses the encoded %s", got.Decoded)
 	}
+	held, err := kind.Decode([]byte(got.Decoded))
+	must(t, err)
 	for _, p := range trial.kind.Type.Resolve().Predicates {
-		if want := p.Test.Holds(trial.kind.Type, decoded); got.Predicates["Is"+p.GoName] != want {
+		if want := p.Test.Holds(trial.kind.Type, held); got.Predicates["Is"+p.GoName] != want {
 			return fmt.Sprintf("the predicate %s should be %v", p.Test, want)
 		}
 	}
 	return ""
+}
+
+// isDecodesOwn reports a refusal that no schema makes: of a value that a go_type cannot hold, or of an
+// outdated stamp.
+func isDecodesOwn(err error) bool {
+	refused, ok := errors.AsType[*envelope.Error](err)
+	return ok && slices.ContainsFunc(refused.Problems, func(p envelope.Problem) bool {
+		return p.Code == "overflow" || p.Code == "older_version"
+	})
+}
+
+// isSpoiledByMapping reports a valid document that Go rightly does not write again: the mapping has
+// dropped or rewritten a value that a rule, or a list of unique items, depends on.
+func isSpoiledByMapping(kind *shape.Kind, encodeError string, documents ...*jsontree.Value) bool {
+	isAboutOthers := strings.Contains(encodeError, "the rule") || strings.Contains(encodeError, "every item to differ")
+	return isAboutOthers && slices.ContainsFunc(documents, func(v *jsontree.Value) bool {
+		return v != nil && !jsontree.Equal(v, essence(kind.Type, v))
+	})
+}
+
+// survives reports whether Go wrote the document that the interpreter read, and added nothing to it.
+func survives(kind *envelope.AnyKind, read *jsontree.Value, written string) bool {
+	asWritten, syntaxErr := jsontree.Parse(written)
+	again, err := kind.Decode([]byte(written))
+	root := kind.Shape().Type
+	return syntaxErr == nil && err == nil && jsontree.Equal(asWritten, again) && sameValue(essence(root, again), essence(root, read))
 }
 
 // sameValue is jsontree.Equal, but that Go may have written a number as its nearest float64.

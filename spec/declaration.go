@@ -252,6 +252,7 @@ func (b *builder) buildNamedType(d *declaration) {
 		}
 	}
 	d.t.Doc = cmp.Or(defined.doc, d.t.Doc)
+	b.readGoType(d.t, m)
 	if defined.fallback != nil {
 		b.report(defined.fallback.place, "bad_default", "a type cannot have a default").hint("give it to the field that uses the type")
 	}

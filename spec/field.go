@@ -74,6 +74,7 @@ func (b *builder) readField(e entry, owner *declaration) *shape.Field {
 	if n := m.get("example"); n != nil {
 		b.values = append(b.values, &givenValue{place: at(n), t: f.Type, what: "example", into: &f.Example})
 	}
+	b.readGoKeys(f, m)
 	return f
 }
 

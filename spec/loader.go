@@ -27,6 +27,8 @@ type draft struct {
 	opens    []*shape.Type
 	defaults map[*shape.Field]*givenValue
 	values   []*givenValue
+
+	goChoices goChoices
 }
 
 func newDraft(s *Spec, key string) *draft {
@@ -61,6 +63,8 @@ func (d *draft) load() {
 
 	// From here on, references can be followed.
 	(&typeChecker{d}).check()
+	mapper := &goMapper{draft: d, optional: first.optionalInGo}
+	mapper.apply()
 	(&compiler{d}).compileTests()
 	(&nameChecker{d}).checkGoNames()
 	(&valueChecker{draft: d}).checkValues()
@@ -68,6 +72,7 @@ func (d *draft) load() {
 		d.openEnums()
 	}
 	if len(d.diagnostics) == 0 && d.key == d.spec.library.first {
+		mapper.checkClaims()
 		(&exampleFinder{d}).fillExamples()
 	}
 	d.spec.Warnings = d.warnings

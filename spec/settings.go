@@ -22,9 +22,10 @@ type settingsReader struct {
 
 // settings is what kinds and objects start from.
 type settings struct {
-	unknown    shape.UnknownFields
-	selfReport *parsedTest
-	retries    shape.Retries
+	unknown      shape.UnknownFields
+	selfReport   *parsedTest
+	retries      shape.Retries
+	optionalInGo shape.GoOptional
 }
 
 var topLevelKeys = format.Keys[format.Spec]()

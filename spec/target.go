@@ -23,7 +23,7 @@ type Target struct {
 var (
 	targetNames   = []string{"go", "schema", "prompt", "docs", "ts", "python"}
 	targetOptions = map[string][]string{
-		"go": {"out", "package"}, "schema": {"out", "dialects"}, "prompt": {"out"}, "docs": {"out"},
+		"go": {"out", "package", "optional"}, "schema": {"out", "dialects"}, "prompt": {"out"}, "docs": {"out"},
 		"ts": {"out", "package"}, "python": {"out", "package"},
 	}
 	dialects = []string{"2020-12", "draft-07", "openai", "anthropic", "gemini"}
@@ -57,6 +57,9 @@ func (r *settingsReader) readTargets(n *node) {
 				r.report(at(m.get("package")), "bad_name", "%s cannot name a Python package", quote(target.Package)).
 					hint("use letters, digits and underscores, and no keyword")
 			}
+		}
+		if n := m.get("optional"); n != nil {
+			r.optionalInGo = r.goOptional(n, "optional")
 		}
 		for _, item := range r.items(m.get("dialects")) {
 			if dialect := r.oneOf(item, "dialect", dialects...); !slices.Contains(target.Dialects, dialect) {

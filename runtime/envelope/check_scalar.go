@@ -46,6 +46,8 @@ func (c *checker) scalar(declared *shape.Type, v *Document, field *shape.Field) 
 		c.mismatch(code, declared, v)
 	} else if t.Pattern != nil && !t.Pattern.Matches(v.Text) {
 		c.mismatch("pattern", declared, v)
+	} else if need := declared.GoMisfit(v); need != "" {
+		c.problem("overflow", func() string { return "got " + quote(v) + ", which the reader cannot hold; expected " + need })
 	}
 	return v
 }

@@ -81,6 +81,9 @@ func enumOf(t *shape.Type, values []string, contract *shape.Contract) (*shape.Ty
 			return nil, errors.New(problems[0].Message)
 		}
 		member := resolved.Member(value)
+		if member == nil && resolved.Form == shape.Enum {
+			return nil, fmt.Errorf("%q is no member of the enum", value) // An open one lets any string be stored.
+		}
 		if member == nil {
 			member = &shape.Member{Value: value}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"reflect"
 	"sync"
 
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
@@ -46,6 +47,27 @@ func Describe(text string) *Description {
 		}
 		return d
 	})}
+}
+
+// WithNumberType says what a go_type of the program's own is, by a value of it, so that the interpreter
+// refuses the numbers that it cannot hold.
+func (d *Description) WithNumberType(goType string, value any) *Description {
+	return &Description{sync.OnceValue(func() described {
+		known := d.load()
+		for _, declared := range known.contract.Types {
+			renameGoType(declared, goType, reflect.TypeOf(value).Kind().String())
+		}
+		return known
+	})}
+}
+
+func renameGoType(t *shape.Type, from, to string) {
+	if t.GoType == from {
+		t.GoType = to
+	}
+	for _, part := range t.Parts() {
+		renameGoType(part, from, to)
+	}
 }
 
 // Contract returns the contract, which must not be changed.

@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -24,6 +25,20 @@ func Of(contract *shape.Contract) (string, error) {
 		return "", err
 	}
 	return Lay(compact.String()), nil
+}
+
+// WithoutGoTypes is Of for a runtime in another language, whose package no go_type may change.
+func WithoutGoTypes(contract *shape.Contract) (string, error) {
+	text, err := Of(contract)
+	if err != nil || !strings.Contains(text, `"goType"`) {
+		return text, err
+	}
+	copied, err := shape.Unmarshal([]byte(text))
+	if err != nil {
+		return "", err
+	}
+	goname.EachType(copied, func(t *shape.Type) { t.GoType = "" })
+	return Of(copied)
 }
 
 // Lay lays out valid JSON that has no space between its tokens.

@@ -44,11 +44,15 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 		}
 		layout = append(layout, wire(presence).Call(text(field.Key)))
 
-		read, target := g.readField(field), selector("v", field.GoName)
+		target := selector("v", field.GoName)
+		read := []jen.Code{g.readField(field)}
 		if !isTag(t, field) {
-			read = target.Clone().Op("=").Add(read)
+			read[0] = target.Clone().Op("=").Add(read[0])
+			if guard := g.ruled.guard(field, target); guard != nil {
+				read = append(read, guard.Comment("A rule needs the value as it was written."))
+			}
 		}
-		cases = append(cases, jen.Case(text(field.Key)).Block(read))
+		cases = append(cases, jen.Case(text(field.Key)).Block(read...))
 		switch value := g.value(field.Type, field.Default); {
 		case value == nil || isTag(t, field):
 		case isFree(field.Type, field.Default):
@@ -81,18 +85,27 @@ func (g *generator) declareObjectDecoder(f *jen.File, t *shape.Type) {
 func (g *generator) readField(field *shape.Field) *jen.Statement {
 	read := g.read(field.Type)
 	if heldType(field) != field.Type {
-		read = jen.New(read)
+		read = pointerTo(field.Type, read)
 	}
-	if field.Optional {
+	if isWrapped(field) {
 		read = envelope("Some").Call(read)
 	}
 	return read
 }
 
+var pointerMethods = map[shape.Form]string{shape.String: "StringPointer", shape.Int: "IntPointer", shape.Bool: "BoolPointer"}
+
+func pointerTo(t *shape.Type, x *jen.Statement) *jen.Statement {
+	if method := pointerMethods[heldAs(t)]; method != "" && conversionOf(t) == unchosen {
+		return decoder(method, x)
+	}
+	return jen.New(x)
+}
+
 // isFree reports whether Go makes a default without allocating. A decoder sets such a default before
 // it reads the object, which costs less than asking afterwards whether the key was there.
 func isFree(t *shape.Type, v *jsontree.Value) bool {
-	return heldAs(t) == shape.List && isEmpty(v) || literal(t, v) != nil && !isPointer(t)
+	return heldAs(t) == shape.List && isEmpty(v) || constantOf(t, v) != nil && !isPointer(t)
 }
 
 // declareReader writes a struct's reading function: the body, and then its rules.
@@ -115,36 +128,45 @@ func (g *generator) declareReader(f *jen.File, t *shape.Type, body []jen.Code) {
 
 // read returns the expression that reads a t.
 func (g *generator) read(t *shape.Type) *jen.Statement {
-	switch method := plainMethod(t.Resolve()); {
+	switch method := plainMethod(t); {
 	case heldAs(t) == shape.Any || !t.AdmitsNull():
-		return g.readValue(t.Resolve())
+		return g.readValue(t)
 	case isCollection(t):
-		return through("OrNil", g.valueReader(t.Resolve()))
+		return through("OrNil", g.valueReader(t))
 	case method == "String" || method == "Int" || method == "Bool":
 		return decoder("Nullable" + method)
 	}
-	return through("Nullable", g.valueReader(t.Resolve()))
+	return through("Nullable", g.valueReader(t))
 }
 
 // reader returns the function that reads a t.
 func (g *generator) reader(t *shape.Type) *jen.Statement {
 	if heldAs(t) == shape.Any || !t.AdmitsNull() {
-		return g.valueReader(t.Resolve())
+		return g.valueReader(t)
 	}
 	return jen.Func().Params(decoderParam()).Add(goType(t)).Block(jen.Return(g.read(t)))
 }
 
 // keyReader returns the function that reads one of a map's keys.
 func (g *generator) keyReader(t *shape.Type) *jen.Statement {
-	key := keyType(t).Resolve()
-	if key.Form != shape.Int {
+	key := keyType(t)
+	if key.Resolve().Form != shape.Int {
 		return g.reader(key)
 	}
-	return jen.Func().Params(decoderParam()).Int64().Block(jen.Return(bounded(key, decoder("IntKey"))))
+	read := toChosen(key, bounded(key.Resolve(), decoder("IntKey")))
+	return jen.Func().Params(decoderParam()).Add(valueType(key)).Block(jen.Return(read))
 }
 
 // valueReader is reader for the values other than null.
 func (g *generator) valueReader(t *shape.Type) *jen.Statement {
+	if conversionOf(t) != unchosen {
+		return jen.Func().Params(decoderParam()).Add(chosenType(t)).Block(jen.Return(g.readValue(t)))
+	}
+	return g.usualReader(t.Resolve())
+}
+
+// usualReader is valueReader for a resolved type, as it would be without a go_type on it.
+func (g *generator) usualReader(t *shape.Type) *jen.Statement {
 	switch {
 	case isStruct(t):
 		return jen.Id(readerName(t))
@@ -152,10 +174,10 @@ func (g *generator) valueReader(t *shape.Type) *jen.Statement {
 		return g.helper(readerName(t), func(name string) jen.Code {
 			return jen.Func().Id(name).Params(decoderParam()).Id(t.GoName).Block(g.readerBody(t)...)
 		})
-	case plainMethod(t) != "":
-		return jen.Parens(jen.Op("*").Add(wire("Decoder"))).Dot(plainMethod(t))
+	case usualMethod(t) != "":
+		return jen.Parens(jen.Op("*").Add(wire("Decoder"))).Dot(usualMethod(t))
 	}
-	return jen.Func().Params(decoderParam()).Add(valueType(t)).Block(g.readerBody(t)...)
+	return jen.Func().Params(decoderParam()).Add(usualType(t)).Block(g.readerBody(t)...)
 }
 
 func (g *generator) readerBody(t *shape.Type) []jen.Code {
@@ -170,10 +192,16 @@ func (g *generator) readerBody(t *shape.Type) []jen.Code {
 }
 
 func (g *generator) readValue(t *shape.Type) *jen.Statement {
-	if hasOwnFunctions(t) {
-		return g.valueReader(t).Call(jen.Id("d"))
+	switch resolved := t.Resolve(); {
+	case hasOwnFunctions(resolved):
+		return toChosen(t, g.usualReader(resolved).Call(jen.Id("d")))
+	case conversionOf(t) == moment && resolved.Pattern == nil:
+		return toChosen(t, decoder("String"))
+	case conversionOf(t) == moment:
+		return toChosen(t, through("Matching", decoder("String"), g.pattern(resolved.Pattern)))
+	default:
+		return toChosen(t, g.readInPlace(resolved))
 	}
-	return g.readInPlace(t)
 }
 
 var decoderMethods = map[shape.Form]string{
@@ -182,6 +210,13 @@ var decoderMethods = map[shape.Form]string{
 
 // plainMethod returns the decoder's method that reads a t with nothing more to check, or "".
 func plainMethod(t *shape.Type) string {
+	if conversionOf(t) != unchosen {
+		return ""
+	}
+	return usualMethod(t.Resolve())
+}
+
+func usualMethod(t *shape.Type) string {
 	if t.Constrained() || t.Form == shape.Timestamp {
 		return ""
 	}
@@ -196,7 +231,7 @@ func (g *generator) readInPlace(t *shape.Type) *jen.Statement {
 		return through("KeyedMap", g.keyReader(t), g.reader(t.Elem))
 	case t.Form == shape.Map:
 		return through("Map", g.reader(t.Elem))
-	case t.Form == shape.List && plainMethod(t.Elem.Resolve()) == "String" && !t.Elem.AdmitsNull():
+	case t.Form == shape.List && plainMethod(t.Elem) == "String" && !t.Elem.AdmitsNull():
 		x = decoder("Strings")
 	case t.Form == shape.List:
 		x = through("List", g.reader(t.Elem))
@@ -269,7 +304,7 @@ func floatBound(f float64) *jen.Statement {
 
 // isComparable reports whether Go's == finds every two values that JSON calls equal.
 func isComparable(t *shape.Type) bool {
-	return !t.AdmitsNull() && !isCollection(t) && !isStruct(t) && heldAs(t) != shape.Any
+	return !t.AdmitsNull() && !isCollection(t) && !isStruct(t) && heldAs(t) != shape.Any && !conversionOf(t).rewrites()
 }
 
 func (g *generator) pattern(p *shape.Pattern) *jen.Statement {

@@ -23,14 +23,21 @@ func (g *generator) declareObjectEncoder(f *jen.File, t *shape.Type) {
 		if key := encoder("Key", text(field.Key)); isTag(t, field) {
 			body = append(body, g.write(field.Type, key, literal(field.Type, field.Type.Values[0])))
 		} else {
-			body, value = append(body, g.writeField(field, key)), "v"
+			body = append(body, g.writeField(field, key))
+			value = "v"
 		}
 	}
 	if t.Further != nil {
-		body, value = append(body, wire("PutEntries").Call(jen.Id("e"), selector("v", "Extra"), g.writer(t.Further.Elem))), "v"
+		put := wire("PutEntries")
+		if hasIntegerKeys(t.Further) {
+			put = wire("PutIntegerEntries")
+		}
+		body = append(body, put.Call(jen.Id("e"), selector("v", "Extra"), g.writer(t.Further.Elem)))
+		value = "v"
 	}
 	if t.Unknown == shape.Keep {
-		body, value = append(body, encoder("Extra", selector("v", "Extra"))), "v"
+		body = append(body, encoder("Extra", selector("v", "Extra")))
+		value = "v"
 	}
 	f.Line()
 	f.Func().Id(writerName(t)).Params(jen.Id("e").Op("*").Add(wire("Encoder")), jen.Id(value).Id(t.GoName)).
@@ -40,29 +47,67 @@ func (g *generator) declareObjectEncoder(f *jen.File, t *shape.Type) {
 // writeField returns the statement that writes a field of v to the encoder e, unless it is absent.
 func (g *generator) writeField(field *shape.Field, e *jen.Statement) *jen.Statement {
 	x := selector("v", field.GoName)
-	if field.Optional {
-		return jen.If(x.Clone().Dot("Present")).Block(g.write(heldType(field), e, x.Clone().Dot("Value")))
+	t := heldType(field)
+	if !field.Optional {
+		return g.write(t, e, orDefault(field, x))
 	}
-	return g.write(field.Type, e, x)
+	present := jen.If(isPresent(field, x, true).code())
+	switch {
+	case isWrapped(field):
+		return present.Block(g.write(t, e, x.Clone().Dot("Value")))
+	case isPointer(t):
+		return present.Block(g.writeValue(t, e, jen.Op("*").Add(x)))
+	}
+	return present.Block(g.writeValue(t, e, x))
+}
+
+// orDefault puts its default in the place of an enum that is empty. So a struct literal stays valid when
+// the contract gains such a field.
+func orDefault(field *shape.Field, x *jen.Statement) *jen.Statement {
+	enum := field.Type.Resolve()
+	if field.Default == nil || enum.Form != shape.Enum || field.Type.AdmitsNull() || enum.Member("") != nil {
+		return x
+	}
+	if fallback := constantOf(field.Type, field.Default); fallback != nil {
+		return jen.Qual("cmp", "Or").Call(x, fallback)
+	}
+	return x
 }
 
 // write returns the statement that writes x, a t, to the encoder e.
 func (g *generator) write(t *shape.Type, e, x *jen.Statement) *jen.Statement {
 	switch {
 	case isPointer(t):
-		return wire("PutNullable").Call(e, x, g.valueWriter(t.Resolve()))
+		return wire("PutNullable").Call(e, x, g.valueWriter(t))
 	case t.AdmitsNull() && isCollection(t):
-		return wire("PutOrNull").Call(e, x.Clone().Op("==").Nil(), x, g.valueWriter(t.Resolve()))
-	case hasOwnFunctions(t.Resolve()):
-		return g.valueWriter(t.Resolve()).Call(e, x)
+		return wire("PutOrNull").Call(e, x.Clone().Op("==").Nil(), x, g.valueWriter(t))
+	}
+	return g.writeValue(t, e, x)
+}
+
+// writeValue is write for the values other than null.
+func (g *generator) writeValue(t *shape.Type, e, x *jen.Statement) *jen.Statement {
+	if put := chosenWriter(t); put != nil {
+		return put.Call(e, x)
+	}
+	if !isText(t) { // PutString takes any string type.
+		x = toUsual(t, x)
+	}
+	if resolved := t.Resolve(); hasOwnFunctions(resolved) {
+		return g.usualWriter(resolved).Call(e, x)
 	}
 	return g.writeInPlace(t.Resolve(), e, x)
+}
+
+func isText(t *shape.Type) bool {
+	form := heldAs(t)
+	return form == shape.String || form == shape.Enum || form == shape.Timestamp
 }
 
 // writer returns the function that writes a t.
 func (g *generator) writer(t *shape.Type) *jen.Statement {
 	if heldAs(t) == shape.Any || !t.AdmitsNull() {
-		return g.valueWriter(t.Resolve())
+		return g.valueWriter(t)
 	}
 	return jen.Func().Add(writerParams(goType(t))).Block(g.write(t, jen.Id("e"), jen.Id("v")))
 }
@@ -74,6 +119,17 @@ var putFunctions = map[shape.Form]string{
 
 // valueWriter is writer for the values other than null.
 func (g *generator) valueWriter(t *shape.Type) *jen.Statement {
+	if put := chosenWriter(t); put != nil {
+		return put
+	}
+	if conversionOf(t) != unchosen {
+		return jen.Func().Add(writerParams(chosenType(t))).Block(g.writeValue(t, jen.Id("e"), jen.Id("v")))
+	}
+	return g.usualWriter(t.Resolve())
+}
+
+// usualWriter is valueWriter for a resolved type, as it would be without a go_type on it.
+func (g *generator) usualWriter(t *shape.Type) *jen.Statement {
 	body := func() jen.Code { return g.writeInPlace(t, jen.Id("e"), jen.Id("v")) }
 	switch {
 	case isStruct(t):
@@ -83,7 +139,7 @@ func (g *generator) valueWriter(t *shape.Type) *jen.Statement {
 			return jen.Func().Id(name).Add(writerParams(jen.Id(t.GoName))).Block(body())
 		})
 	case isCollection(t) || t.Form == shape.Version:
-		return jen.Func().Add(writerParams(valueType(t))).Block(body())
+		return jen.Func().Add(writerParams(usualType(t))).Block(body())
 	}
 	return wire(putFunctions[heldAs(t)])
 }
@@ -91,6 +147,8 @@ func (g *generator) valueWriter(t *shape.Type) *jen.Statement {
 func (g *generator) writeInPlace(t *shape.Type, e, x *jen.Statement) *jen.Statement {
 	put := wire(putFunctions[heldAs(t)])
 	switch {
+	case hasIntegerKeys(t):
+		return wire("PutIntegerMap").Call(e, x, g.writer(t.Elem))
 	case t.Key != nil:
 		return wire("PutKeyedMap").Call(e, x, g.writer(t.Elem))
 	case isCollection(t):
@@ -100,3 +158,5 @@ func (g *generator) writeInPlace(t *shape.Type, e, x *jen.Statement) *jen.Statem
 	}
 	return put.Call(e, x)
 }
+
+func hasIntegerKeys(t *shape.Type) bool { return t.Key != nil && conversionOf(t.Key) == integer }

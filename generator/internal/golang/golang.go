@@ -52,6 +52,7 @@ func Generate(pkg Package) (map[string][]byte, error) {
 			g.imported[t] = true
 		}
 	}
+	g.ruled = findRuledFields(pkg.Contract)
 	g.offered = map[string]any{}
 	for _, name := range goname.List(pkg.Contract) {
 		if name.Helper && !pkg.HandWritten[name.String()] {
@@ -92,6 +93,7 @@ type generator struct {
 	kinds map[*shape.Type]*shape.Kind
 	// imported holds the types that another package declares.
 	imported map[*shape.Type]bool
+	ruled    ruledFields
 	// aliases names the imported packages by their paths.
 	aliases map[string]string
 	// offered has the exported helpers whose names are free, such as SampleBuild and Step.Reason, each

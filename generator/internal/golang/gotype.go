@@ -5,48 +5,12 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// heldAs returns the form whose Go type holds t's values. It is Any for raw JSON.
-func heldAs(t *shape.Type) shape.Form {
-	switch t = t.Resolve(); t.Form {
-	case shape.Either:
-		return shape.Any
-	case shape.Version:
-		return shape.String
-	case shape.Const:
-		form := shape.Form("")
-		for _, v := range t.Values {
-			switch own := formOf(v); {
-			case v.Type == jsontree.Null:
-			case form == "" || form == own:
-				form = own
-			default:
-				return shape.Any
-			}
-		}
-		if form == "" {
-			return shape.Any
-		}
-		return form
-	}
-	return t.Form
-}
-
-func formOf(v *jsontree.Value) shape.Form {
-	if _, whole := v.Int(); whole {
-		return shape.Int
-	}
-	switch v.Type {
-	case jsontree.String:
-		return shape.String
-	case jsontree.Bool:
-		return shape.Bool
-	}
-	return shape.Any
-}
+func heldAs(t *shape.Type) shape.Form { return goname.HeldAs(t) }
 
 func isCollection(t *shape.Type) bool { return heldAs(t) == shape.List || heldAs(t) == shape.Map }
 
@@ -60,28 +24,11 @@ func isPointer(t *shape.Type) bool {
 	return t.AdmitsNull() && !isCollection(t) && heldAs(t) != shape.Any
 }
 
-// heldType returns the type as a field holds it. An optional struct is behind a pointer, so that it
-// may contain itself.
-func heldType(f *shape.Field) *shape.Type {
-	if f.Optional && isStruct(f.Type) && !f.Type.AdmitsNull() {
-		pointer := *f.Type
-		pointer.Nullable = true
-		return &pointer
-	}
-	return f.Type
-}
-
-func fieldType(f *shape.Field) *jen.Statement {
-	if f.Optional {
-		return envelope("Optional").Types(withoutAliases(heldType(f)))
-	}
-	return goType(f.Type)
-}
-
 // withoutAliases is goType for a type argument, where Go's type checker panics on an alias that leads
 // back to the struct being declared.
 func withoutAliases(t *shape.Type) *jen.Statement {
 	switch resolved := t.Resolve(); {
+	case t.ChosenGoType() != "":
 	case hasOwnFunctions(resolved) && isPointer(t):
 		return jen.Op("*").Id(resolved.GoName)
 	case hasOwnFunctions(resolved):
@@ -97,6 +44,10 @@ func withoutAliases(t *shape.Type) *jen.Statement {
 // goType spells t as the spec does, with its named types.
 func goType(t *shape.Type) *jen.Statement {
 	switch {
+	case t.ChosenGoType() != "" && isPointer(t):
+		return jen.Op("*").Add(chosenType(t))
+	case t.ChosenGoType() != "":
+		return chosenType(t)
 	case t.Form == shape.Ref && isPointer(t) && !isPointer(t.Target):
 		return jen.Op("*").Id(t.Ref)
 	case t.Form == shape.Ref:
@@ -109,6 +60,14 @@ func goType(t *shape.Type) *jen.Statement {
 
 // valueType is the Go type of t's values other than null.
 func valueType(t *shape.Type) *jen.Statement {
+	if t.ChosenGoType() != "" {
+		return chosenType(t)
+	}
+	return usualType(t)
+}
+
+// usualType is valueType as it would be without a go_type on t.
+func usualType(t *shape.Type) *jen.Statement {
 	if t = t.Resolve(); hasOwnFunctions(t) {
 		return jen.Id(t.GoName)
 	}
@@ -143,7 +102,7 @@ func literalType(t *shape.Type) *jen.Statement {
 // keyType returns the type of a map's keys.
 func keyType(t *shape.Type) *shape.Type { return cmp.Or(t.Key, &shape.Type{Form: shape.String}) }
 
-// literal returns v as a constant of t's Go type, or nil if there is no such constant.
+// literal returns v as a constant of t's usual Go type, or nil if there is no such constant.
 func literal(t *shape.Type, v *jsontree.Value) *jen.Statement {
 	n, whole := v.Int()
 	f, number := v.Float()
@@ -162,6 +121,17 @@ func literal(t *shape.Type, v *jsontree.Value) *jen.Statement {
 		return floatLiteral(f)
 	}
 	return nil
+}
+
+// constantOf is literal for a place of t's chosen Go type.
+func constantOf(t *shape.Type, v *jsontree.Value) *jen.Statement {
+	switch c := conversionOf(t); {
+	case c == moment || c == isoDuration:
+		return nil
+	case c == underlying && heldAs(t) == shape.Enum && v.Is(jsontree.String):
+		return text(v.Text)
+	}
+	return literal(t, v)
 }
 
 // isTag reports the field of a union's member that the union's struct stands for.

@@ -96,6 +96,6 @@ func (g *generator) declareDescription(f *jen.File) error {
 		return err
 	}
 	f.Add(comment("contractDescription is the contract as the runtime reads it, for prompts, schemas and messages.")).
-		Var().Id("contractDescription").Op("=").Add(envelope("Describe")).Call(rawString(contract))
+		Var().Id("contractDescription").Op("=").Add(g.withNumberTypes(envelope("Describe").Call(rawString(contract))))
 	return nil
 }

@@ -50,20 +50,28 @@ func notNil(x *jen.Statement) func(bool) condition {
 // at goes on from x, which holds a t and may be null.
 func (l leaf) at(rest shape.Path, t *shape.Type, x *jen.Statement) condition {
 	if heldAs(t) == shape.Any || !t.AdmitsNull() {
-		return l.within(rest, t.Resolve(), x)
+		return l.notNull(rest, t, x)
 	}
-	value := x
-	if isPointer(t) && (len(rest) == 0 || !isStruct(t)) {
-		value = jen.Op("*").Add(x)
-	}
-	inner := l.within(rest, t.Resolve(), value)
+	inner := l.notNull(rest, t, x)
 	if isCollection(t) && (l.Op == shape.Empty && len(rest) == 0 || len(rest) > 0) {
 		return inner // Nil is empty and has no items, as null.
 	}
 	return guarded(notNil(x), inner, l.given(rest, t, jsontree.NewNull()))
 }
 
-// within goes on from x, which is not null.
+// notNull goes on from x, which holds a t that is known not to be null.
+func (l leaf) notNull(rest shape.Path, t *shape.Type, x *jen.Statement) condition {
+	// A selector goes through a pointer, and a chosen struct has the fields of the usual one.
+	if len(rest) > 0 && isStruct(t) {
+		return l.within(rest, t.Resolve(), x)
+	}
+	if isPointer(t) {
+		x = jen.Op("*").Add(x)
+	}
+	return l.within(rest, t.Resolve(), toUsual(t, x))
+}
+
+// within goes on from x, which has the usual Go type of a resolved type.
 func (l leaf) within(rest shape.Path, t *shape.Type, x *jen.Statement) condition {
 	switch {
 	case len(rest) == 0:
@@ -98,41 +106,43 @@ func (l leaf) field(rest shape.Path, object *shape.Type, f *shape.Field, x *jen.
 	switch {
 	case isTag(object, f):
 		return l.given(rest, f.Type, f.Type.Values[0])
-	case f.Optional:
-		present := func(want bool) condition { return call(x.Clone().Dot("Present"), want) }
+	case !f.Optional:
+		return l.at(rest, f.Type, x)
+	}
+	present := func(want bool) condition { return isPresent(f, x, want) }
+	if isWrapped(f) {
 		return guarded(present, l.at(rest, heldType(f), x.Clone().Dot("Value")), l.given(rest, nil, nil))
 	}
-	return l.at(rest, f.Type, x)
+	return guarded(present, l.notNull(rest, heldType(f), x), l.given(rest, nil, nil))
 }
 
 // operation is the test's operation on x at the end of the path, without its Not.
 func (l leaf) operation(t *shape.Type, x *jen.Statement, want bool) condition {
 	form := heldAs(t)
-	isText := form == shape.String || form == shape.Enum || form == shape.Timestamp
 	switch {
 	case l.Op == shape.Present:
 		return constant(want)
 	case form == shape.Any:
 		return call(l.rawTest().Call(x), want)
 	case form == shape.Tuple:
-		return call(l.rawTest().Call(wire("Encoded").Call(x, l.valueWriter(t))), want)
-	case l.Length && isText:
+		return call(l.rawTest().Call(wire("Encoded").Call(x, l.usualWriter(t))), want)
+	case l.Length && isText(t):
 		return l.comparison(&shape.Type{Form: shape.Int}, wire("Length").Call(x), want)
 	case l.Length && form == shape.List:
 		return l.comparison(&shape.Type{Form: shape.Int}, jen.Int64().Call(jen.Len(x)), want)
 	case l.Length:
-	case l.Op == shape.Empty && isText:
+	case l.Op == shape.Empty && isText(t):
 		return compareConstant(x, "==", jen.Lit(""), "", want)
 	case l.Op == shape.Empty && isCollection(t):
 		return compare(jen.Len(x), "==", jen.Lit(0), want)
-	case l.Op == shape.Matches && isText:
+	case l.Op == shape.Matches && isText(t):
 		if form != shape.String {
 			x = jen.String().Call(x)
 		}
 		return call(l.pattern(l.Pattern).Dot("Matches").Call(x), want)
 	case l.Op == shape.Equal && (isStruct(t) || isCollection(t)):
 		if slices.ContainsFunc(l.Values, func(v *jsontree.Value) bool { return v.Type != jsontree.Null }) {
-			return call(l.rawTest().Call(wire("Encoded").Call(x, l.valueWriter(t))), want)
+			return call(l.rawTest().Call(wire("Encoded").Call(x, l.usualWriter(t))), want)
 		}
 	case l.Op != shape.Empty && l.Op != shape.Matches:
 		return l.comparison(t, x, want)

@@ -10,6 +10,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/envgen/envgen/generator/internal/description"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
 // Text from a spec enters generated code only through this file.
@@ -89,14 +90,23 @@ func jsonText(document string) *jen.Statement { return rawString(description.Esc
 // rawString is jsonText for a document that package description has already escaped.
 func rawString(escaped string) *jen.Statement { return jen.Id("`" + escaped + "`") }
 
-// jsonTag returns the struct tag for a key, or nothing for a key that a tag cannot hold. The tag is
-// for readers and other tools; the generated methods do not use it.
-func jsonTag(key, options string) jen.Code {
-	plain := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-.$", r) }
-	if key == "" || key == "-" || strings.ContainsFunc(key, func(r rune) bool { return !plain(r) }) {
+// structTag returns a field's tags. The json tag is for readers and other tools, since the generated
+// methods do not use it. It is left out for a key that a tag cannot hold.
+func structTag(f *shape.Field) jen.Code {
+	var tags []string
+	isOdd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.$", r)
+	}
+	if f.Key != "" && f.Key != "-" && !strings.ContainsFunc(f.Key, isOdd) {
+		tags = append(tags, `json:"`+f.Key+omitOption(f)+`"`)
+	}
+	for _, tag := range f.GoTags {
+		tags = append(tags, tag.Key+":"+strconv.Quote(tag.Value))
+	}
+	if tags == nil {
 		return jen.Null()
 	}
-	return jen.Id("`json:\"" + key + options + "\"`")
+	return text(strings.Join(tags, " "))
 }
 
 func intLiteral(n int64) *jen.Statement { return jen.Id(strconv.FormatInt(n, 10)) }

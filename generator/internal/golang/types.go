@@ -11,6 +11,9 @@ import (
 
 func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*shape.Type]string) {
 	for _, t := range types {
+		if g.standsForItself(t) && g.HandWritten[t.GoName] {
+			continue
+		}
 		f.Line()
 		declaration := comment(g.typeDoc(t, roles[t])).Type().Id(t.GoName)
 		switch {
@@ -28,7 +31,9 @@ func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*sh
 		case t.Form == shape.Tuple:
 			f.Add(declaration.Struct(grouped(tupleFields(t))...))
 		case hasOwnFunctions(t):
-			f.Add(declaration.Add(goType(t)))
+			f.Add(declaration.Add(literalType(t)))
+		case g.standsForItself(t):
+			f.Add(declaration.Add(literalType(t.Resolve())))
 		default:
 			f.Add(declaration.Op("=").Add(goType(t)))
 		}
@@ -44,7 +49,7 @@ func (g *generator) declareTypes(f *jen.File, types []*shape.Type, roles map[*sh
 func structFields(t *shape.Type) []entry {
 	var fields []entry
 	for _, f := range t.OwnFields() {
-		doc, deprecated, options := f.Doc, "", ""
+		doc, deprecated := f.Doc, ""
 		if resolved := f.Type.Resolve(); resolved.Form == shape.Const {
 			doc = shape.Continue(doc, "Allowed: "+jsontree.Clip(resolved.Values.String(), 200)+".")
 		} else if resolved.Form == shape.Version {
@@ -53,16 +58,13 @@ func structFields(t *shape.Type) []entry {
 		if f.Default != nil && !isEmpty(f.Default) {
 			doc = shape.Continue(doc, "Absent, it reads as "+jsontree.Clip(f.Default.String(), 200)+".")
 		}
-		if f.Type.AdmitsNull() && isCollection(f.Type) {
+		if f.Type.AdmitsNull() && isCollection(f.Type) && (!f.Optional || isWrapped(f)) {
 			doc = shape.Continue(doc, "Nil is null.")
 		}
 		if f.Deprecated != "" {
 			deprecated = "Deprecated: " + f.Deprecated
 		}
-		if f.Optional {
-			options = ",omitzero"
-		}
-		fields = append(fields, entry{jen.Id(f.GoName).Add(fieldType(f), jsonTag(f.Key, options)), []string{doc, deprecated}})
+		fields = append(fields, entry{jen.Id(f.GoName).Add(fieldType(f), structTag(f)), []string{doc, deprecated}})
 	}
 	if t.Unknown == shape.Keep {
 		raw := jen.Map(jen.String()).Qual("encoding/json", "RawMessage")
@@ -107,11 +109,11 @@ func (g *generator) declareConstructor(f *jen.File, t *shape.Type) {
 
 // value returns an expression that makes v anew, or nil where Go's zero value is v or v is absent.
 func (g *generator) value(t *shape.Type, v *jsontree.Value) *jen.Statement {
-	switch constant := literal(t, v); {
+	switch constant := constantOf(t, v); {
 	case v == nil:
 		return nil
 	case heldAs(t) == shape.Any:
-		return jen.Qual("encoding/json", "RawMessage").Call(text(v.String()))
+		return toChosen(t, jen.Qual("encoding/json", "RawMessage").Call(text(v.String())))
 	case v.Type == jsontree.Null:
 		return nil
 	case isCollection(t) && isEmpty(v):

@@ -22,7 +22,7 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	described, err := description.Of(s.Contract)
+	described, err := description.WithoutGoTypes(s.Contract)
 	if err != nil {
 		return nil, err
 	}

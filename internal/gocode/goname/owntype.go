@@ -16,13 +16,13 @@ func SplitType(goType string) (importPath, name string) {
 
 // IsOwnType reports a go_type of the user's program, of which envgen knows only the name.
 func IsOwnType(goType string) bool {
-	return strings.Contains(goType, ".") && goType != "time.Time" && goType != "time.Duration"
+	return goType != "" && !IsKnownType(goType)
 }
 
 // OwnTypes returns the contract's go_type values that are the program's own, sorted.
 func OwnTypes(c *shape.Contract) []string {
 	names := map[string]bool{}
-	EachGoType(c, func(t *shape.Type) {
+	EachType(c, func(t *shape.Type) {
 		if IsOwnType(t.GoType) {
 			names[t.GoType] = true
 		}
@@ -30,13 +30,12 @@ func OwnTypes(c *shape.Contract) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// EachGoType visits the types that have a go_type of their own. One that is inherited may come twice.
-func EachGoType(c *shape.Contract, visit func(*shape.Type)) {
+// EachType visits the declared types and all that is written inside them. An inherited field's type comes
+// once for each object that has it.
+func EachType(c *shape.Contract, visit func(*shape.Type)) {
 	var look func(*shape.Type)
 	look = func(t *shape.Type) {
-		if t.GoType != "" {
-			visit(t)
-		}
+		visit(t)
 		for _, part := range t.Parts() {
 			look(part)
 		}
@@ -44,4 +43,21 @@ func EachGoType(c *shape.Contract, visit func(*shape.Type)) {
 	for _, t := range c.Types {
 		look(t)
 	}
+}
+
+// FieldsOn returns, for each step of a path, the fields that it goes through: none for the items of a
+// list, and several in a union.
+func FieldsOn(path shape.Path, root *shape.Type) [][]*shape.Field {
+	fields := make([][]*shape.Field, len(path))
+	for i, step := range path {
+		owners, _ := path[:i].Types(root)
+		for _, owner := range owners {
+			for _, object := range owner.Objects() {
+				if f := object.Field(step.Key); f != nil && !step.Each {
+					fields[i] = append(fields[i], f)
+				}
+			}
+		}
+	}
+	return fields
 }

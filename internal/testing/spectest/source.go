@@ -14,6 +14,7 @@ import (
 // the defaults and the tests.
 type author struct {
 	dice
+	top      *mapping
 	named    []*shape.Type
 	names    int
 	pool     []string
@@ -45,12 +46,18 @@ func newAuthor(d dice) *author {
 	return &author{dice: d, usedKeys: map[string]bool{}, pool: several(d, fieldNames, len(fieldNames), len(fieldNames))}
 }
 
-func source(d dice) []byte { return newAuthor(d).spec(nil) }
+// source returns a spec, as text and as the tree that the text spells.
+func source(d dice) ([]byte, *mapping) {
+	a := newAuthor(d)
+	text := a.spec(nil)
+	return text, a.top
+}
 
 // spec writes a spec, with imports unless that is nil.
 func (a *author) spec(imports *mapping) []byte {
 	d := a.dice
 	top := entry("envgen", jsontree.NewInt(1))
+	a.top = top
 	top.Set("contract", text("random"))
 	top.Set("version", text(pick(d, []string{"0.1.0", "1.0.0", "2.3.4", "12.0.0-rc.1", "100.0.1"})))
 	if imports != nil {

@@ -13,14 +13,20 @@ import (
 // Spec returns a random spec of the contract "random". Its Source is YAML, or now and then JSON.
 func Spec(t testing.TB, seed uint64) *spec.Spec {
 	t.Helper()
+	s, _ := drawSpec(t, seed)
+	return s
+}
+
+func drawSpec(t testing.TB, seed uint64) (*spec.Spec, *mapping) {
+	t.Helper()
 	// Random rules can contradict each other, and then there is no example. Any other diagnostic is a bug.
 	const attempts = 50
 	for attempt := range uint64(attempts) {
-		text := source(newDice(seed, attempt))
+		text, top := source(newDice(seed, attempt))
 		s, err := spec.Parse("random.yaml", text)
 		if err == nil {
 			s.Outdated = nil // The documents have older stamps too, which a JSON Schema takes.
-			return s
+			return s, top
 		}
 		diagnostics, _ := errors.AsType[spec.Diagnostics](err)
 		if diagnostics == nil || slices.ContainsFunc(diagnostics, func(d spec.Diagnostic) bool { return d.Code != "needs_example" }) {
@@ -28,5 +34,5 @@ func Spec(t testing.TB, seed uint64) *spec.Spec {
 		}
 	}
 	t.Fatalf("none of %d specs of seed %d has an example", attempts, seed)
-	return nil
+	return nil, nil
 }

@@ -120,16 +120,27 @@ type Definition struct {
 type Type struct {
 	Definition
 	named
-	Example any `json:"example" jsonschema_description:"The value that prompts show."`
+	Example any    `json:"example" jsonschema_description:"The value that prompts show."`
+	GoType  string `json:"go_type" jsonschema_description:"Its type in Go: a sized number, string, time.Time, time.Duration, any, or your own as import/path.Name."`
 }
 
 // Field is an entry under fields or base.
 type Field struct {
 	Type
-	Default    any   `json:"default" jsonschema_description:"What an absent key reads as."`
-	Optional   bool  `json:"optional" jsonschema_description:"Whether the key may be absent, as with a ? after its name."`
-	Key        Text  `json:"key" jsonschema_description:"The JSON key, if it is not the field's name."`
-	Deprecated Prose `json:"deprecated" jsonschema_description:"What to use instead, or true."`
+	Default    any             `json:"default" jsonschema_description:"What an absent key reads as."`
+	Optional   bool            `json:"optional" jsonschema_description:"Whether the key may be absent, as with a ? after its name."`
+	Key        Text            `json:"key" jsonschema_description:"The JSON key, if it is not the field's name."`
+	Deprecated Prose           `json:"deprecated" jsonschema_description:"What to use instead, or true."`
+	GoOptional GoOptional      `json:"go_optional" jsonschema_description:"How Go holds the field if it is optional."`
+	GoTags     map[string]Text `json:"go_tags" jsonschema_description:"Further struct tags, such as db: line_number."`
+}
+
+// GoOptional is the value of go_optional.
+type GoOptional string
+
+// JSONSchema lists the values.
+func (GoOptional) JSONSchema() *schema {
+	return &schema{Type: "string", Enum: []any{"wrapped", "pointer", "zero"}}
 }
 
 // UnionMember is an entry under union.

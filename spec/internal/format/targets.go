@@ -2,7 +2,7 @@ package format
 
 // Targets is the value of targets.
 type Targets struct {
-	Go     PackageTarget `json:"go" jsonschema_description:"The Go package."`
+	Go     GoTarget      `json:"go" jsonschema_description:"The Go package."`
 	Schema SchemaTarget  `json:"schema" jsonschema_description:"A JSON Schema for each kind."`
 	Prompt Target        `json:"prompt" jsonschema_description:"The example and legend of each kind."`
 	Docs   Target        `json:"docs" jsonschema_description:"A Markdown page of the contract."`
@@ -19,6 +19,12 @@ type Target struct {
 type PackageTarget struct {
 	Target
 	Package string `json:"package" jsonschema_description:"The package's name."`
+}
+
+// GoTarget holds the options of go.
+type GoTarget struct {
+	PackageTarget
+	Optional GoOptional `json:"optional" jsonschema_description:"How Go holds optional fields that have no go_optional."`
 }
 
 // SchemaTarget holds the options of schema.
