@@ -42,6 +42,40 @@ func (k Hook) IsInteractive() bool {
 	return slices.Contains(k.Args, "--interactive") || slices.Contains(k.Args, "--interactive=true")
 }
 
+// Flag returns the value of one of the hook's flags, or "".
+func (k Hook) Flag(name string) string {
+	calls := shellwords.Calls(strings.Join(k.Args, " "))
+	if len(calls) == 0 {
+		return ""
+	}
+	words := calls[0].Texts()
+	for i, word := range words {
+		if value, found := strings.CutPrefix(word, name+"="); found {
+			return value
+		}
+		if word == name && i+1 < len(words) {
+			return words[i+1]
+		}
+	}
+	return ""
+}
+
+// With returns the hook with a flag set. One that a person has wrapped in other shell text stays as it is.
+func (k Hook) With(flag, value string) Hook {
+	if k.byHand != "" || k.Flag(flag) == value {
+		return k
+	}
+	k.Args = slices.DeleteFunc(slices.Clone(k.Args), func(arg string) bool { return strings.HasPrefix(arg, flag+"=") })
+	if at := slices.Index(k.Args, flag); at >= 0 {
+		k.Args = slices.Delete(k.Args, at, min(at+2, len(k.Args)))
+	}
+	k.Args = append(k.Args, flag, shellwords.Quote(value))
+	return k
+}
+
+// StartedBy returns the hook with the same arguments and another program.
+func (k Hook) StartedBy(program string) Hook { return Hook{Program: program, Args: k.Args} }
+
 // missingNotice is what a teammate who lacks envgen sees at a prompt.
 const missingNotice = `{"systemMessage": "envgen is not installed, so this turn is not checked."}`
 

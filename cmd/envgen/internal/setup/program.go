@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -43,9 +42,4 @@ func programFor(top, executable string) (text string, portable bool) {
 		return "envgen", true
 	}
 	return shellwords.Quote(filepath.ToSlash(executable)), false
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
 }

@@ -2,12 +2,18 @@ package setup
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/envgen/envgen/runtime/envelope/shape"
+	"github.com/envgen/envgen/spec"
 )
 
 func must(t *testing.T, err error) {
@@ -30,65 +36,56 @@ func project(t *testing.T, files ...string) string {
 	return top
 }
 
-func TestFindSuites(t *testing.T) {
+// standIns puts scripts on PATH. Each is a name, a space and the script.
+func standIns(t *testing.T, scripts ...string) {
+	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in programs are not executable")
 	}
-	t.Setenv("PATH", project(t, "uv"))
-	script := func(text string) string { return `package.json {"scripts": {"test": "` + text + `"}}` }
-	for want, files := range map[string][]string{
-		"go test -json ./...":                                     {"go.mod", "a/a_test.go", "scripts/test_it.py"},
-		"pytest -q --junitxml={report}":                           {"tests/test_a.py", "go.mod", "requirements.txt", ".venv/bin/envgen"},
-		".venv/bin/python -m pytest -q --junitxml={report}":       {"pyproject.toml", "uv.lock", "test_a.py", ".venv/bin/pytest"},
-		"uv run --frozen python -m pytest -q --junitxml={report}": {"pyproject.toml [tool.pytest]", "uv.lock"},
-		"npm test": {script("node --test --test-reporter=junit test/")},
-		"npm test NODE_OPTIONS=--test-reporter=tap": {script("tsc && node --test dist/")},
-		"npm test NODE_OPTIONS=--test-reporter=tap --test-reporter-destination={report} --test-reporter-destination=stdout": {script("node --test --test-reporter spec")},
-		"node --test --test-reporter=tap":                                                                                  {"package.json \uFEFF{}", "a.test.js"},
-		"npm test -- --run --reporter=junit --outputFile={report}":                                                         {script("vitest -c my.ts")},
-		"node_modules/.bin/vitest --run --reporter=junit --outputFile={report}":                                            {script("vitest run && yarn flow")},
-		"node_modules/.bin/jest --ci --reporters=default --reporters=jest-junit JEST_JUNIT_OUTPUT_FILE={report} (lacking)": {`package.json {"devDependencies": {"jest": "29"}}`},
-		"cargo nextest run --no-fail-fast":                                                                                 {"Cargo.toml"},
-		"./mvnw -B -q test -Dmaven.test.failure.ignore":                                                                    {"pom.xml", "mvnw"},
-		"api: go test -json ./...; web: npm test NODE_OPTIONS=--test-reporter=tap":                                         {"api/go.mod", "api/a_test.go", "web/" + script("node --test"), "examples/Cargo.toml"},
-		"": {script("mocha"), "a.test.js", "go.mod", "vendor/a_test.go"},
+	for i, script := range scripts {
+		scripts[i] = strings.Replace(script, " ", " #!/bin/sh\n", 1)
+	}
+	t.Setenv("PATH", project(t, scripts...)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	t.Setenv("ENVGEN_CACHE_DIR", t.TempDir())
+}
+
+// pytestWrites is a script that writes the cases into the file that its last argument names.
+func pytestWrites(cases string) string {
+	return `for last; do :; done; echo '<testsuite name="pytest">` + cases + `</testsuite>' >"${last#*=}"`
+}
+
+func TestWhichWayIsTaken(t *testing.T) {
+	const (
+		passes  = `<testcase classname="a" name="test_a"/>`
+		another = `<testcase classname="b" name="test_b"/>`
+		skipped = `<testcase classname="a" name="test_a"><skipped/></testcase>`
+		broken  = `<testcase classname="" name="b"><error message="no module named shop"/></testcase>`
+	)
+	for _, c := range []struct{ pytest, python, taken, told string }{
+		{pytest: "exit 2", python: pytestWrites(passes), taken: "python3"},
+		{pytest: pytestWrites(passes + broken), python: pytestWrites(passes + another), taken: "python3"},
+		{pytest: pytestWrites(passes + broken), python: pytestWrites(passes + broken), taken: "pytest", told: "failures already"},
+		{pytest: "exit 2", python: "exit 2", taken: "make", told: "only its exit status"},
+		{pytest: pytestWrites(skipped), python: pytestWrites(skipped), told: "no test passed"},
+		{pytest: "exit 2", python: pytestWrites(broken), told: "no module named shop"},
+		{pytest: pytestWrites(passes) + "; echo coverage is too low; exit 1", python: "exit 2", taken: "make"},
 	} {
-		var got []string
-		for _, suite := range findSuites(project(t, files...), ".") {
-			text := strings.TrimPrefix(suite.Dir+": "+strings.Join(suite.Argv, " "), ": ")
-			for name, value := range suite.Env {
-				text += " " + name + "=" + value
+		t.Run(c.taken+" "+c.told, func(t *testing.T) {
+			standIns(t, "pytest "+c.pytest, "python3 "+c.python, "make exit 0")
+			top := project(t, "tests/test_a.py", "Makefile test:")
+			must(t, exec.Command("git", "init", "-q", top).Run())
+			j, err := newJob(t.Output(), Options{Dir: top})
+			must(t, err)
+			suites, err := j.workingSuites(t.Context())
+			must(t, err)
+			taken := ""
+			for _, suite := range suites {
+				taken += suite.Argv[0]
 			}
-			if suite.lacking {
-				text += " (lacking)"
+			if taken != c.taken || j.incomplete != (taken == "") || !strings.Contains(strings.Join(j.notes, "\n"), c.told) {
+				t.Errorf("took %q, and told %q", taken, j.notes)
 			}
-			got = append(got, text)
-		}
-		if strings.Join(got, "; ") != want {
-			t.Errorf("%q gave %q, want %q", files, got, want)
-		}
-	}
-}
-
-func TestFindSuitesFromASubfolder(t *testing.T) {
-	top := project(t, "services/api/go.mod", "services/api/store/a_test.go", "tools/Cargo.toml", "docs/index.md")
-	for from, want := range map[string]string{"services/api/store": "go_services_api in services/api", "docs": "nextest_tools in tools"} {
-		if got := findSuites(top, from); len(got) != 1 || got[0].Name+" in "+got[0].Dir != want {
-			t.Errorf("from %s: got %+v, want %s", from, got, want)
-		}
-	}
-}
-
-func TestASecondCommandIsTriedIfTheFirstGivesNoReport(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the stand-in programs are not executable")
-	}
-	t.Setenv("PATH", project(t, "pytest #!/bin/sh\nexit 2",
-		"python3 #!/bin/sh\necho '<testsuite><testcase name=\"test_a\"/></testsuite>' >\"${4#*=}\""))
-	j := &job{out: t.Output(), top: project(t, "tests/test_a.py"), from: "."}
-	suites, err := j.workingSuites(t.Context())
-	if err != nil || len(suites) != 1 || suites[0].Argv[0] != "python3" || j.incomplete {
-		t.Errorf("got %+v, %v", suites, err)
+		})
 	}
 }
 
@@ -127,11 +124,20 @@ func TestYAMLWordsReadBack(t *testing.T) {
 }
 
 func TestTheSpecWithNoSuiteIsKnownAfterACheckoutWithCRLF(t *testing.T) {
-	bare, err := specText(nil)
+	saved := "\uFEFF" + strings.ReplaceAll(string(specText(nil)), "\n", "\r\n")
+	if !isBare([]byte(saved)) || isBare([]byte(saved+"# mine")) {
+		t.Error("only the spec that nobody has edited is bare")
+	}
+}
+
+func TestTheSpecKeepsEverySettingOfASuite(t *testing.T) {
+	suite := shape.Suite{
+		Name: "unit", Argv: []string{"npm", "exec", "--call", `a && b "{report}"`}, Dir: "my app",
+		Env: map[string]string{"CI": "true"}, Timeout: 90 * time.Minute, Inputs: allButMarkdown,
+	}
+	loaded, err := spec.Parse(specFile, specText([]shape.Suite{suite}))
 	must(t, err)
-	j := &job{Options: Options{DryRun: true}, out: t.Output(), from: "."}
-	j.top = project(t, "go.mod", "a_test.go", "envgen.yaml \uFEFF"+strings.ReplaceAll(string(bare), "\n", "\r\n"))
-	if planned, err := j.planSpec(t.Context()); err != nil || !strings.Contains(string(planned.after), "\ntest_suites:") {
-		t.Errorf("got %v and %s", err, planned.after)
+	if diff := cmp.Diff([]shape.Suite{suite}, loaded.TestSuites); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -2,52 +2,96 @@ package setup
 
 import (
 	"bytes"
-	"regexp"
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-	"text/template"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
+	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/shape"
-	"github.com/envgen/envgen/templates"
+	"github.com/envgen/envgen/spec"
 )
 
-// specText returns the spec that setup writes. It protects every agent's settings, so that it
-// serves a second agent unchanged.
-func specText(suites []shape.Suite) ([]byte, error) {
-	layout, err := template.New("spec").Funcs(template.FuncMap{"word": yamlWord, "list": yamlList}).Parse(templates.SetupSpec)
+const specFile = "envgen.yaml"
+
+// planSpec returns the spec and the kind to judge by. It keeps a spec that is there. The exception is
+// the one that setup wrote when it had no suite to offer, as long as nobody has edited it.
+func (j *job) planSpec(ctx context.Context, earlier *hostsettings.Hook) (*file, *shape.Kind, error) {
+	f, err := j.readSpec(earlier)
+	if err != nil {
+		return nil, nil, err
+	}
+	kindName := j.KindName
+	if earlier != nil && f.existed {
+		kindName = cmp.Or(kindName, earlier.Flag("--kind"))
+	}
+	if f.existed && (!isBare(f.before) || j.isTracked(f.name)) {
+		kind, err := j.keepSpec(ctx, f, kindName)
+		return f, kind, err
+	}
+	suites, err := j.workingSuites(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.after = specText(suites)
+	written, err := spec.Parse(f.name, f.after)
+	if err != nil {
+		return nil, nil, err
+	}
+	kind, err := j.Kind(written, kindName)
+	return f, kind, err
+}
+
+// readSpec returns the spec that an earlier hook names, or else the one at the top of the checkout.
+func (j *job) readSpec(earlier *hostsettings.Hook) (f *file, err error) {
+	name := specFile
+	if !exists(j.checkout.Top, name) && exists(j.checkout.Top, "envgen.yml") {
+		name = "envgen.yml"
+	}
+	if earlier != nil {
+		name = cmp.Or(earlier.Flag("--spec"), name)
+	}
+	if filepath.IsAbs(name) {
+		f, err = readAt(name, name)
+	} else {
+		f, err = j.read(name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return f, nil
+}
+
+// isBare reports whether a spec is the one without suites, however an editor or git has saved it.
+func isBare(text []byte) bool {
+	text, err := textfile.Read(bytes.NewReader(text), hostsettings.MaxFileBytes)
+	return err == nil && bytes.Equal(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), specText(nil))
+}
+
+// keepSpec tries the suites of a spec that was there, and notes what it lacks for everyday use.
+func (j *job) keepSpec(ctx context.Context, f *file, kindName string) (*shape.Kind, error) {
+	own, err := spec.Load(f.path)
 	if err != nil {
 		return nil, err
 	}
-	protected := []string{specFile}
-	for _, host := range hostsettings.Hosts() {
-		protected = append(protected, host.File)
+	kind, err := j.Kind(own, kindName)
+	if err != nil {
+		return nil, err
 	}
-	hasBaseline := slices.ContainsFunc(suites, func(suite shape.Suite) bool { return suite.Baseline })
-	var text bytes.Buffer
-	err = layout.Execute(&text, map[string]any{"Protected": protected, "Suites": suites, "HasBaseline": hasBaseline})
-	return text.Bytes(), err
+	if len(own.Protected) == 0 {
+		j.note("%s protects nothing. Add it and %s under protected, so that the agent cannot change its own checks.",
+			f.name, j.host.File)
+	}
+	if slices.ContainsFunc(kind.Gates, blamesUnclaimedFiles) {
+		j.note("%s blocks a turn for a file that the agent left off its list. A new spec only warns, and lets the agent "+
+			"stop halfway: to get one, move this one away and run setup again.", f.name)
+	}
+	return kind, j.tryOwnSuites(ctx, f.name, own.TestSuites)
 }
 
-var (
-	plainYAML = regexp.MustCompile(`^[\w./=-]*[A-Za-z/][\w./=-]*$`)
-	// notText matches the plain words that YAML may read as a boolean, a null or a number.
-	notText = regexp.MustCompile(`(?i)^(true|false|null|yes|no|on|off|y|n|-?\.?\d.*|-?\.(inf|nan))$`)
-)
-
-// yamlWord quotes text only if YAML would not read it as it is.
-func yamlWord(text string) string {
-	if plainYAML.MatchString(text) && !notText.MatchString(text) {
-		return text
-	}
-	return strconv.Quote(text)
-}
-
-func yamlList(items []string) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = yamlWord(item)
-	}
-	return "[" + strings.Join(words, ", ") + "]"
+func blamesUnclaimedFiles(gate shape.Gate) bool {
+	return gate.Name == gatespec.DiffMatchesClaims.Name && gate.Unclaimed == ""
 }

@@ -3,66 +3,82 @@ package setup
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/internal/system/terminal"
-	"github.com/envgen/envgen/spec"
 )
 
-var hooksOff = regexp.MustCompile(`"disableAllHooks"\s*:\s*true|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*false`)
-
-// noteSettings tells of what would keep the hook from doing its job.
-func (j *job) noteSettings(settings file, loaded *spec.Spec) {
-	for _, name := range j.host.Files() {
-		if hooksOff.MatchString(textOf(j.top, name)) {
-			j.note("%s turns all hooks off, so nothing is checked until you turn them on.", name)
-		}
+// tell shows what was written, what is left to do, and how to undo it. The settings are never shown,
+// since they may hold a person's keys.
+func (j *job) tell(contract *file, s *settings) {
+	switch {
+	case !contract.changes():
+		j.say("Kept %s as it is.", contract.name)
+	case j.DryRun:
+		j.say("Would write %s:\n%s", contract.name, indent(string(contract.after)))
+	default:
+		j.say("Wrote %s.", contract.name)
 	}
-	if len(loaded.Protected) == 0 {
-		j.note("The spec protects nothing. Add the spec and %s under protected, so that the agent cannot change its own checks.", settings.name)
+	switch {
+	case s.isShared:
+	case s.other != nil:
+		j.say("%s the hook from %s to %s.", j.verb("Moved", "move"), s.other.name, s.target.name)
+	case !s.target.changes():
+		j.say("Kept %s as it is.", s.target.name)
+	case s.earlier != nil:
+		j.say("%s the hook in %s.", j.verb("Updated", "update"), s.target.name)
+	default:
+		j.say("%s the hook into %s.", j.verb("Wrote", "write"), s.target.name)
+	}
+	for _, setting := range j.host.SwitchedOff(j.checkout.Top) {
+		j.note("%s, so nothing is checked until you take that out.", setting)
+	}
+	for _, note := range j.notes {
+		j.say("%s", note)
+	}
+	if !j.DryRun {
+		j.tellWhatIsNext()
 	}
 }
 
-// tell shows what was written, what is left to do, and how to undo it.
-func (j *job) tell(contract, settings file) {
-	verb := "Wrote"
-	if j.DryRun {
-		verb = "Would write"
+func (j *job) tellWhatIsNext() {
+	place := "the top of this checkout"
+	if j.from != "." {
+		place += ", " + j.checkout.Top
 	}
-	var created, undo []string
-	for _, f := range []file{contract, settings} {
-		switch {
-		case !f.changes():
-			j.say("Kept %s as it is.", f.name)
-		case f.name == contract.name:
-			j.say("\n%s %s:\n%s\n", verb, f.name, indent(string(f.after)))
-		default: // The rest of the settings is not shown, since it may hold a person's keys.
-			j.say("%s the hook into %s, %s", verb, f.name, strings.Replace(j.summary, "\n", "\n    ", 1))
-		}
-		if !f.existed {
-			created = append(created, f.name)
-		} else if f.changes() && f.name == settings.name {
-			undo = append(undo, "remove from "+f.name+" the entries that run envgen hook")
-		}
+	j.say("Start %s at %s: in a folder below, it may not load the hook.", j.host.Title, place)
+	if j.host.Trust != "" {
+		j.say("Then %s.", j.host.Trust)
 	}
-	if len(j.notes) > 0 {
-		j.say("\n%s", strings.Join(j.notes, "\n"))
+	sharing := "Commit both files to share them."
+	if j.Local {
+		sharing = "Git sees none of this."
 	}
-	if j.DryRun {
+	j.say("%s To undo it, run envgen setup --remove.", sharing)
+}
+
+func (j *job) tellRemoval(changed []*file) {
+	if len(changed) == 0 {
+		j.say("There is no hook of envgen's to remove.")
 		return
 	}
-	next := "Start " + j.host.Title + " in this checkout"
-	if j.host.Trust != "" {
-		next += ", and " + j.host.Trust
+	for _, f := range changed {
+		if f.deleted {
+			j.say("%s %s, which held only the hook.", j.verb("Deleted", "delete"), f.name)
+		} else {
+			j.say("%s the hook from %s.", j.verb("Removed", "remove"), f.name)
+		}
 	}
-	j.say("\n%s. After a turn, envgen report --last shows the evidence.", next)
-	if len(created) > 0 {
-		undo = slices.Insert(undo, 0, "delete "+strings.Join(created, " and "))
+	if exists(j.checkout.Top, specFile) {
+		j.say("Kept %s. Delete it if nothing else uses it.", specFile)
 	}
-	if len(undo) > 0 {
-		j.say("To undo: %s.", strings.Join(undo, ", and "))
+}
+
+func (j *job) verb(done, planned string) string {
+	if j.DryRun {
+		return "Would " + planned
 	}
+	return done
 }
 
 var lineWithText = regexp.MustCompile(`(?m)^.`)

@@ -3,121 +3,158 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/setup/runners"
 	"github.com/envgen/envgen/internal/command"
 	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/internal/system/environ"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// workingSuites returns the project's suites that give a report. One that gives none would fail
-// every turn, so it stays out of the spec.
-func (j *job) workingSuites(ctx context.Context) (working []shape.Suite, err error) {
-	suites := findSuites(j.top, j.from)
-	if len(suites) == 0 {
-		j.note("No test suite was found (go test, pytest, node --test, Vitest, Jest, cargo-nextest or Maven), so no tests are checked. "+
-			"Add yours under test_suites in %s, as its comment shows.", specFile)
-	}
-	for _, suite := range suites {
-		outcome := noReport
-		if !suite.lacking {
-			outcome, err = j.try(ctx, suite.Suite)
-		}
-		if outcome == noReport && err == nil && suite.otherwise != nil {
-			suite.Argv = suite.otherwise
-			outcome, err = j.try(ctx, suite.Suite)
-		}
-		if err != nil {
-			return nil, err
-		}
-		switch outcome {
-		case noReport:
-			j.incomplete = true
-			j.note("The suite %s is not in the spec, since it gives no usable report. It needs %s.", suite.Name, suite.needs)
-			continue
-		case someFail:
-			suite.Baseline = true
-			j.note("The suite %s fails already, so it has baseline: true, which runs it at each prompt too. Take that out once it passes.", suite.Name)
-		}
-		working = append(working, suite.Suite)
-	}
-	switch {
-	case j.incomplete && len(working) == 0:
-		j.note("No tests are checked until then. Run setup again when that is in place, or add your own command under test_suites in %s.", specFile)
-	case j.incomplete:
-		j.note("When that is in place, delete %s and run setup again.", specFile)
-	}
-	return working, nil
+// attempt is one way to run a suite, and what came of it.
+type attempt struct {
+	runners.Way
+	// result is nil in a dry run, which takes it that the way works.
+	result *testrun.Result
+	took   time.Duration
+	// copyProblem says why the suite, which works in the worktree, does not in a copy of it.
+	copyProblem string
 }
 
-// tryOwnSuites runs the suites of a spec that was there.
-func (j *job) tryOwnSuites(ctx context.Context, name string, suites []shape.Suite) error {
-	if len(suites) == 0 {
-		j.note("%s has no test_suites. To have the tests checked, add one, with the gates tests_pass and tests_intact.", name)
+// try runs a suite in the worktree and in the copy, and shows how it went. Only a way that does better
+// than its rival, which may be nil, is tried in the copy and remembered as the newest run.
+func (j *job) try(ctx context.Context, way runners.Way, rival *attempt) (*attempt, error) {
+	a := &attempt{Way: way}
+	shown := gatespec.SuiteCommand(way.Suite).String()
+	if way.Dir != "" {
+		shown += ", in " + way.Dir
 	}
-	for _, suite := range suites {
-		switch outcome, err := j.try(ctx, suite); {
-		case err != nil:
-			return err
-		case outcome == noReport:
-			j.incomplete = true
-			j.note("The suite %s gives no usable report, so no turn can pass. Mend it under test_suites in %s.", suite.Name, name)
-		case outcome == someFail && !suite.Baseline:
-			j.note("The suite %s fails already. Give it baseline: true, or the agent is asked to mend it on every turn.", suite.Name)
-		}
-	}
-	return nil
-}
-
-type trial int
-
-const (
-	noReport trial = iota
-	someFail
-	allPass
-)
-
-// shownLines is how much of a failed run's output is shown.
-const shownLines = 12
-
-// try runs a suite once, and shows how it went. A dry run takes it that the suite works.
-func (j *job) try(ctx context.Context, suite shape.Suite) (trial, error) {
 	if j.DryRun {
-		j.say("Would run %s", gatespec.SuiteCommand(suite))
-		return allPass, nil
+		j.say("Would run %s", shown)
+		return a, nil
 	}
-	j.say("Running %s", gatespec.SuiteCommand(suite))
-	result, err := testrun.Once(ctx, suite, j.top, environ.Clean(os.Environ()))
+	j.say("Running %s", shown)
+	variables := environ.Clean(os.Environ())
+	var err error
+	if rival != nil {
+		a.result, err = testrun.Once(ctx, way.Suite, j.checkout.Top, variables)
+	}
+	if err == nil && (rival == nil || a.beats(rival)) {
+		err = a.prove(ctx, j.checkout.Top, variables)
+	}
 	if errors.Is(err, command.ErrCannotRun) {
-		j.say("%s", indent(err.Error()))
-		return noReport, nil
+		a.result = &testrun.Result{Report: new(testreport.Report), Problem: err.Error()}
 	} else if err != nil {
-		return noReport, err
+		return nil, err
 	}
-	counts, failure := result.Report.Counts(), result.Failure()
-	if failure == "" {
-		j.say("    %s (%s)", counts, result.Ended)
-		return allPass, nil
-	}
-	if result.Problem == "" && counts.Failed > 0 && hasRunATest(result) {
-		j.say("%s", indent(failure))
-		return someFail, nil
-	}
-	lines := strings.Split(result.Output, "\n")
-	j.say("%s", indent(failure+"\n"+strings.Join(lines[max(len(lines)-shownLines, 0):], "\n")))
-	return noReport, nil
+	j.say("%s", indent(a.summary()))
+	return a, nil
 }
 
-// hasRunATest tells a suite whose every test fails from one that does not even load, as when its
-// dependencies are missing.
-func hasRunATest(result *testrun.Result) bool {
-	for _, test := range result.Report.Tests {
-		if !test.Whole {
-			return true
+func (a *attempt) prove(ctx context.Context, top string, variables []string) (err error) {
+	began := time.Now()
+	a.result, err = testrun.Once(ctx, a.Suite, top, variables)
+	a.took = time.Since(began)
+	return err
+}
+
+func (a *attempt) counts() testreport.Counts {
+	if a.result == nil {
+		return testreport.Counts{}
+	}
+	return a.result.Report.Counts()
+}
+
+// works reports whether a test passed, and the report explains the exit status.
+func (a *attempt) works() bool {
+	if a.result == nil {
+		return true
+	}
+	counts := a.counts()
+	return a.result.Problem == "" && counts.Passed > 0 && (a.result.ExitedWell || counts.Failed > 0)
+}
+
+func (a *attempt) beats(rival *attempt) bool {
+	return a.works() && (rival == nil || a.counts().Passed > rival.counts().Passed)
+}
+
+// brokenFiles counts the files and packages that did not load.
+func (a *attempt) brokenFiles() (count int) {
+	if a.result == nil {
+		return 0
+	}
+	for _, test := range a.result.Report.Tests {
+		if test.Broken() {
+			count++
 		}
 	}
-	return false
+	return count
+}
+
+func (a *attempt) summary() string {
+	switch {
+	case a.Report == shape.NoReport && a.result.Problem == "":
+		return a.result.Ended
+	case a.works():
+		return fmt.Sprintf("%s (%s)", a.counts(), a.result.Ended)
+	}
+	return a.result.Failure()
+}
+
+// shownLines is how much of a failure's message or of a run's output is shown.
+const shownLines = 10
+
+// cause says why an attempt does not work, in the runner's own words.
+func (a *attempt) cause() string {
+	report := a.result.Report
+	if failures := report.Failures(); len(failures) > 0 && a.Report != shape.NoReport && a.result.Problem == "" {
+		first := report.Tests[failures[0]]
+		lines := nonBlankLines(first.Name + ": " + first.Message)
+		if len(lines) > shownLines { // Some runners give the cause first, and others last.
+			lines = slices.Concat(lines[:shownLines/2], []string{"..."}, lines[len(lines)-shownLines/2:])
+		}
+		return strings.Join(lines, "\n")
+	}
+	lines := nonBlankLines(testreport.Excerpt(a.result.Output))
+	return strings.Join(append([]string{a.summary()}, lines[max(len(lines)-shownLines, 0):]...), "\n")
+}
+
+func nonBlankLines(text string) []string {
+	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+}
+
+// attempts are the ways of one suite that were tried.
+type attempts []*attempt
+
+// best returns the first of those in which most tests pass, or nil if none works.
+func (all attempts) best() (best *attempt) {
+	for _, a := range all {
+		if a.beats(best) {
+			best = a
+		}
+	}
+	return best
+}
+
+// foundNoTests reports whether a runner was content, though no test passed.
+func (all attempts) foundNoTests() bool {
+	return slices.ContainsFunc(all, func(a *attempt) bool {
+		return !a.works() && a.result.Problem == "" && a.result.ExitedWell
+	})
+}
+
+// mostTelling returns the attempt that got furthest: to a report, or else to any output.
+func (all attempts) mostTelling() *attempt {
+	at := slices.IndexFunc(all, func(a *attempt) bool { return a.Report != shape.NoReport && len(a.result.Report.Tests) > 0 })
+	if at < 0 {
+		at = slices.IndexFunc(all, func(a *attempt) bool { return a.result.Output != "" })
+	}
+	return all[max(at, 0)]
 }

@@ -26,6 +26,8 @@ type Word struct {
 type Call struct {
 	// Env has the variables that are set in front of the program.
 	Env map[string]string
+	// Start is where the call begins in the line, with those variables.
+	Start int
 	// Words is never empty.
 	Words []Word
 }
@@ -53,6 +55,7 @@ func Calls(line string) []Call {
 
 func callOf(line string, expression *syntax.CallExpr) Call {
 	call := Call{Env: make(map[string]string)}
+	call.Start, _ = span(line, expression)
 	for _, assignment := range expression.Assigns {
 		if assignment.Name != nil && assignment.Value != nil {
 			call.Env[assignment.Name.Value] = unquoted(line, assignment.Value.Parts)

@@ -1,0 +1,3 @@
+package runners
+
+func init() { registerNode(nodeRunner{name: "ava", program: "ava", args: []string{"--tap"}}) }

@@ -1,0 +1,57 @@
+package runners
+
+import "regexp"
+
+// This file has the usual test commands that write no report.
+func init() {
+	register(runner{language: anyLanguage, find: findTarget})
+	register(runner{language: "ruby", find: findRuby})
+	register(byManifest("dotnet", "*.sln", "*.slnx", "*.[cf]sproj"))
+	register(byManifest("mix", "mix.exs"))
+	register(byManifest("swift", "Package.swift"))
+}
+
+// byManifest is for a build tool whose subcommand test runs the tests.
+func byManifest(program string, manifests ...string) runner {
+	return runner{language: program, find: func(f folder) []Way {
+		if len(f.glob(manifests...)) == 0 {
+			return nil
+		}
+		return []Way{withoutReport(program, program+" on PATH", program, "test")}
+	}}
+}
+
+var testTarget = regexp.MustCompile(`(?m)^(?:[\w-]+ +)*?(tests?|check)(?: +[\w-]+)* *:(?:[^=]|$)`)
+
+func findTarget(f folder) (ways []Way) {
+	for _, tool := range [][]string{{"make", "GNUmakefile", "makefile", "Makefile"}, {"just", "justfile", "Justfile"}} {
+		target := ""
+		for _, match := range testTarget.FindAllStringSubmatch(f.text(f.first(tool[1:]...)), -1) {
+			if target == "" || match[1] == "test" {
+				target = match[1]
+			}
+		}
+		if target != "" {
+			ways = append(ways, withoutReport(tool[0], tool[0]+" on PATH, and what its target runs", tool[0], target))
+		}
+	}
+	return ways
+}
+
+func findRuby(f folder) (ways []Way) {
+	add := func(argv ...string) {
+		name := argv[0]
+		if f.has("Gemfile") {
+			argv = append([]string{"bundle", "exec"}, argv...)
+		}
+		ways = append(ways, withoutReport(name, "Ruby and the project's gems", argv...))
+	}
+	if f.has(".rspec", "spec/spec_helper.rb") {
+		add("rspec")
+	}
+	if f.has("Rakefile", "rakefile") && f.has("test", "tests", "spec") {
+		add("rake", "test")
+		add("rake")
+	}
+	return ways
+}
