@@ -51,6 +51,15 @@ It exits 1 if the new version number does not cover the changes, or for schemas,
 			switch {
 			case atRevision:
 				before, err = diffinput.AtRevision(cmd.Context(), after.Path, against)
+				if !errors.Is(err, diffinput.ErrNew) {
+					break
+				}
+				if !diffinput.HasRelease(after) {
+					return reportNew(cmd, after, against, asJSON)
+				}
+				// A spec that has moved takes its releases along, and they still say what it was.
+				cmd.PrintErrf("%s has no such spec, so it is compared with its newest release.\n", terminal.Line(against))
+				before, err = diffinput.NewestRelease(after)
 			case len(args) == 2:
 				before, err = diffinput.Load(args[0])
 			default:
@@ -83,6 +92,20 @@ It exits 1 if the new version number does not cover the changes, or for schemas,
 	cmd.Flags().BoolVar(&annotate, "github", false, "also print GitHub Actions annotations on the spec's lines")
 	cmd.MarkFlagsMutuallyExclusive("json", "github")
 	return cmd
+}
+
+// reportNew passes a contract that the revision does not have, as in the pull request that adds it.
+func reportNew(cmd *cobra.Command, after *diffinput.Version, revision string, asJSON bool) error {
+	if asJSON {
+		report := diff.Report{Covered: true, Changes: []diff.Change{}}
+		if !after.Imported {
+			report.NewVersion = after.Version
+		}
+		return printJSON(cmd, report)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "%s is new since %s, so it breaks nothing. If it has moved, give diff the old and the new file.\n",
+		terminal.Line(after.Path), terminal.Line(revision))
+	return nil
 }
 
 func printChanges(w io.Writer, palette terminal.Palette, changes []diff.Change) {

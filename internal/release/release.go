@@ -75,6 +75,9 @@ func Dir(s *spec.Spec) string {
 // Open reads the index of a spec's releases. In a consumer's folder, the lock stands in for the index.
 func Open(s *spec.Spec) (*Folder, error) {
 	f := &Folder{Dir: Dir(s), Index: Index{Format: Format, Contract: s.Name}, loaded: map[string]*spec.Spec{}}
+	if s.Path == "" {
+		return f, nil // A spec that is in no file has no releases beside it.
+	}
 	if dir, ok := frozen.PinnedBy(s.Path); ok {
 		lock, err := frozen.ReadLock(dir, os.ReadFile)
 		if err != nil {

@@ -65,7 +65,8 @@ const (
 	RuleTightened       Sort = "rule_tightened"
 	UnknownFieldsLost   Sort = "unknown_fields_lost" // now refused, or no longer kept
 	ReplyChanged        Sort = "reply_changed"       // reply or within
-	NameRemoved         Sort = "name_removed"        // a generated Go name
+	NameRemoved         Sort = "name_removed"        // a generated name, or a package's
+	CodeChanged         Sort = "code_changed"        // the type of a generated name
 )
 
 // The sorts of minor changes.

@@ -39,7 +39,7 @@ func TestTuplesKeysAndUnionsWithoutAStringTag(t *testing.T) {
 			`minor optional_field_added a.b`},
 		{before: "a: {further: map(int), fields: {b?: int}}", after: "a: map(int)", want: ``, asSchemas: true},
 		{before: "a: {fields: {b: int}}", after: "a: {fields: {b: int}, further: map(int)}", want: `major constraint_tightened a new_rejects {"a":{"b":0,"a":"a"}}`},
-		{before: "a: {fields: {b: int}, unknown_fields: reject}", after: "a: {fields: {b: int}, further: map(int)}", want: `minor unknown_fields_allowed a old_rejects {"a":{"b":0,"key":0}}`},
+		{before: "a: {fields: {b: int}, unknown_fields: reject}", after: "a: {fields: {b: int}, further: map(int)}", want: `minor unknown_fields_allowed a old_rejects {"a":{"b":0,"key":0}}`, asSchemas: true},
 		{before: "a: {fields: {b: int}, further: map(int)}", after: "a: {fields: {b: int}}", want: `major unknown_fields_lost a reads_differently {"a":{"b":0,"key":0}}` + "\n" +
 			`major name_removed`},
 		{before: "a: string", after: "a: email", want: `major constraint_tightened a new_rejects {"a":"a"}`},
@@ -49,11 +49,11 @@ func TestTuplesKeysAndUnionsWithoutAStringTag(t *testing.T) {
 			`minor union_member_added a old_rejects {"a":{"code":"0"}}` + "\n" +
 			`minor union_member_added a old_rejects {"a":{"code":"1"}}`},
 		{before: "a: {tag: {key: t, default: x}, union: {x: {}, y: {}}}", after: "a: {tag: t, union: {x: {}, y: {}}}", want: `major field_now_required a(x).t new_rejects {"a":{}}`},
-		{before: "a: {match: one, union: {" + path + "}}", after: "a: {match: one, union: {" + path + ", " + url + "}}", want: `minor union_member_added a old_rejects {"a":{"url":"a"}}`},
-		{before: "a: {match: first, union: {" + line + "}}", after: "a: {match: first, union: {" + line + ", " + path + "}}", want: `minor union_member_added a old_rejects {"a":{"path":"a"}}`},
+		{before: "a: {match: one, union: {" + path + "}}", after: "a: {match: one, union: {" + path + ", " + url + "}}", want: `minor union_member_added a old_rejects {"a":{"url":"a"}}`, asSchemas: true},
+		{before: "a: {match: first, union: {" + line + "}}", after: "a: {match: first, union: {" + line + ", " + path + "}}", want: `minor union_member_added a old_rejects {"a":{"path":"a"}}`, asSchemas: true},
 		{before: "a: {match: first, union: {" + line + ", " + path + "}}", after: "a: {match: first, union: {" + path + ", " + line + "}}", want: `major constraint_tightened a reads_differently {"a":{"path":"a","line":0}}`},
 		{before: "a: {match: one, union: {" + line + "}}", after: "a: {match: one, union: {" + line + ", " + path + "}}", want: `major constraint_tightened a new_rejects {"a":{"path":"a","line":0}}` + "\n" +
-			`minor union_member_added a old_rejects {"a":{"path":"a"}}`},
+			`minor union_member_added a old_rejects {"a":{"path":"a"}}`, asSchemas: true},
 		{before: "a: {match: one, union: {" + path + ", " + url + "}}", after: "a: {match: one, union: {" + url + ", file: {fields: {path: string}}}}", want: ``, asSchemas: true},
 		{before: "a: {match: one, union: {" + path + ", " + url + "}}", after: "a: {match: one, union: {p: {fields: {url: string}}, u: {fields: {path: string, n?: int}}}}", want: `minor optional_field_added a(u).n`, asSchemas: true},
 		{before: "a: {fields: {path: string}}", after: "a: {match: first, union: {" + path + ", " + url + "}}", want: `minor union_member_added a old_rejects {"a":{"url":"a"}}`, asSchemas: true},

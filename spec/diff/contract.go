@@ -9,6 +9,7 @@ import (
 
 	"github.com/envgen/envgen/internal/contract/sample"
 	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/release/migration"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -25,18 +26,22 @@ func (c *comparison) compareContracts() {
 	if c.Schemas && len(before.Kinds) == 1 && len(after.Kinds) == 1 {
 		kinds[newer][before.Kinds[0].Name], kinds[older][after.Kinds[0].Name] = after.Kinds[0], before.Kinds[0]
 	}
+	shares := migration.Shares(&shape.Era{Contract: before, Steps: c.Steps})
 	var shared []both[*shape.Kind]
+	succeeds := map[*shape.Kind]bool{}
 	for _, kind := range before.Kinds {
-		if counterpart := kinds[newer][kind.Name]; counterpart != nil {
-			shared = append(shared, both[*shape.Kind]{kind, counterpart})
-			continue
+		name := shares[kind.Name].Successor
+		successor := kinds[newer][name]
+		if successor != nil {
+			shared = append(shared, both[*shape.Kind]{kind, successor})
+			succeeds[successor] = true
 		}
-		change := Change{Kind: kind.Name, Sort: KindRemoved, sides: sides{older: {Kind: kind, Type: kind.Type.Resolve()}}, Shows: NewRejects}
-		change.Witness = c.smallest(kind)
-		c.record(change, "The kind %s is removed.", kind.Name)
+		if successor == nil || name != kind.Name {
+			c.recordRemovedKind(kind, successor)
+		}
 	}
 	for _, kind := range after.Kinds {
-		if kinds[older][kind.Name] == nil {
+		if kinds[older][kind.Name] == nil && !succeeds[kind] {
 			c.record(Change{Kind: kind.Name, Sort: KindAdded, sides: sides{newer: {Kind: kind, Type: kind.Type.Resolve()}}}, "The kind %s is new.", kind.Name)
 		}
 	}
@@ -46,6 +51,7 @@ func (c *comparison) compareContracts() {
 		c.compareUse(root, both[node]{{Kind: kinds[older]}, {Kind: kinds[newer]}}, both[*shape.Type]{kinds[older].Type, kinds[newer].Type})
 		c.compareSettings(root, kinds)
 		c.listChanges(root, kinds)
+		c.compareMoves(shares[kinds[older].Name], kinds[newer])
 	}
 	if !sameSet(before.Protected, after.Protected) {
 		c.record(Change{Sort: SettingChanged}, "The protected paths change from %s to %s.", listOf(before.Protected), listOf(after.Protected))
@@ -53,6 +59,17 @@ func (c *comparison) compareContracts() {
 	c.compareSuites()
 	if !sameText(before.Doc, after.Doc) {
 		c.record(Change{Sort: DocsChanged}, "The contract %s.", changeOf("doc", before.Doc != "", after.Doc != ""))
+	}
+}
+
+// recordRemovedKind records a kind whose name goes. Its successor is nil unless a migration renames it.
+func (c *comparison) recordRemovedKind(kind, successor *shape.Kind) {
+	change := Change{Kind: kind.Name, Sort: KindRemoved, Witness: c.smallest(kind), Shows: NewRejects}
+	change.sides = sides{older: {Kind: kind, Type: kind.Type.Resolve()}, newer: {Kind: successor}}
+	if successor == nil {
+		c.record(change, "The kind %s is removed.", kind.Name)
+	} else {
+		c.record(change, "The kind %s is renamed to %s.", kind.Name, successor.Name)
 	}
 }
 
@@ -128,7 +145,7 @@ func (c *comparison) compareSettings(root *pair, kinds both[*shape.Kind]) {
 	if !c.sameTest(both[*shape.Type]{before.Type, after.Type}, both[*shape.Test]{before.SelfReport, after.SelfReport}) {
 		note("%s", changeOf("self_report", before.SelfReport != nil, after.SelfReport != nil))
 	}
-	if before.Name != after.Name {
+	if c.Schemas && before.Name != after.Name {
 		root.note(DocsChanged, both[node]{}, "has another title")
 	}
 }

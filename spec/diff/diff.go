@@ -18,6 +18,9 @@ type Options struct {
 	// Schemas says that both specs were imported from JSON Schemas. They then have no versions and no
 	// generated names, and their kinds are paired whatever their titles.
 	Schemas bool
+	// Steps is the migration between the two versions, which tells a renamed kind or a moved field from
+	// a new one. If it is nil, the newer spec's own migration counts.
+	Steps []*shape.Migration
 }
 
 // Report is the outcome of a comparison.
@@ -39,11 +42,19 @@ type Report struct {
 
 // Compare reports how the contract changed from before to after.
 func Compare(before, after *spec.Spec, opts Options) *Report {
+	specs := both[*spec.Spec]{before, after}
+	if opts.Steps == nil && !opts.Schemas {
+		opts.Steps = stepsBetween(before, after)
+	}
 	c := newComparison(before.Contract, after.Contract, opts)
-	c.compareContracts()
 	report := &Report{}
-	if !opts.Schemas {
-		report.GoneNames = c.compareNames()
+	if opts.Schemas {
+		c.compareContracts()
+	} else {
+		waitForCode := generate(specs)
+		c.compareContracts()
+		c.comparePackages(specs)
+		report.GoneNames = c.compareCode(waitForCode())
 	}
 	report.Changes = append([]Change{}, c.changes...)
 	slices.SortStableFunc(report.Changes, func(a, b Change) int { return cmp.Compare(b.Bump, a.Bump) })

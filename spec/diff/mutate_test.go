@@ -59,7 +59,7 @@ var edits = []edit{
 }
 
 // mutate makes from one to three edits, after each of which the spec still loads.
-func mutate(t testing.TB, s *spec.Spec, seed uint64) *spec.Spec {
+func mutate(t testing.TB, s *spec.Spec, seed uint64, edits []edit) *spec.Spec {
 	t.Helper()
 	dice := rand.New(rand.NewPCG(seed, 7))
 	for left, tries := []int{1, 1, 1, 2, 3}[dice.IntN(5)], 0; left > 0 && tries < 300; tries++ {

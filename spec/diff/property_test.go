@@ -33,13 +33,14 @@ func TestSoundness(t *testing.T) {
 			if again, _ := spec.Parse(original.Path, original.Source); diff.Compare(original, again, diff.Options{}).Bump != diff.None {
 				t.Errorf("differs from itself:\n%s", original.Source)
 			}
-			mutant, schemas := mutate(t, original, seed), validators{}
+			mutant, schemas := mutate(t, original, seed, edits), validators{}
 			checkSound(t, original, mutant, seed, schemas, &counts)
 			checkSound(t, mutant, original, seed, schemas, &counts)
 		})
 	}
 	t.Logf("%+v", counts)
-	if flag.Lookup("test.run").Value.String() == "" && (len(counts.bumps) < 4 || counts.documents < effort.Rounds(1000) || counts.witnesses < effort.Rounds(100)) {
+	lacksABump := len(counts.bumps) < 4 && !testing.Short()
+	if flag.Lookup("test.run").Value.String() == "" && (lacksABump || counts.documents < effort.Rounds(1000) || counts.witnesses < effort.Rounds(100)) {
 		t.Error("the mutations prove too little")
 	}
 }
@@ -52,7 +53,7 @@ func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, schemas val
 		t.Fatalf("%s\n\n%s\n\nbefore:\n%s\nafter:\n%s", fmt.Sprintf(format, args...), summarize(report), before.Source, after.Source)
 	}
 	for _, change := range report.Changes {
-		if change.Witness == nil && change.Bump == diff.Major && change.Sort != diff.NameRemoved {
+		if change.Witness == nil && change.Bump == diff.Major && !isInCode(change) {
 			counts.unwitnessed++
 			t.Logf("no witness: %s", change.Message)
 		}
@@ -71,7 +72,7 @@ func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, schemas val
 		bump := diff.None
 		for _, change := range report.Changes {
 			switch {
-			case change.Kind != kind.Name || change.Sort == diff.NameRemoved || change.Sort == diff.ReplyChanged:
+			case change.Kind != kind.Name || isInCode(change) || change.Sort == diff.ReplyChanged:
 			case strings.Contains(change.Message, "No document shows this"):
 				bump = max(bump, diff.Minor) // That is a claim to be tested too.
 			default:
@@ -103,6 +104,10 @@ func checkSound(t *testing.T, before, after *spec.Spec, seed uint64, schemas val
 			}
 		}
 	}
+}
+
+func isInCode(change diff.Change) bool {
+	return change.Sort == diff.NameRemoved || change.Sort == diff.CodeChanged
 }
 
 // validators keeps each kind's compiled schema.

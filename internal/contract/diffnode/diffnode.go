@@ -23,6 +23,8 @@ type Node struct {
 	Member *shape.Member
 	Value  *jsontree.Value
 	Rule   *shape.Rule
+	// Move is the step of a migration that takes the old value to where the change applies.
+	Move *shape.Migration
 }
 
 // Pair is embedded in a change, under a name that is not exported. It has the old node, then the new.

@@ -1,4 +1,4 @@
-// Package migration reasons about the paths of migration steps, for the spec loader and for releases.
+// Package migration reasons about the paths of migration steps, for the spec loader, diff and releases.
 package migration
 
 import (

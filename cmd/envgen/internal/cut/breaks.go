@@ -2,7 +2,6 @@ package cut
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/envgen/envgen/internal/contract/diffnode"
@@ -37,104 +36,54 @@ func (b Break) String() string {
 	return b.Kind + ": " + b.Message
 }
 
-// breaks lists the major changes. Those inside a renamed kind or a moved field are among them,
-// though a plain comparison sees only that the one went and another came.
-func (a audit) breaks() []Break {
-	old := a.era.Contract
-	renamed := *old
-	renamed.Kinds = nil
-	originals := map[*shape.Kind]*shape.Kind{}
-	var breaks []Break
-	for _, kind := range old.Kinds {
-		alias := *kind
-		if alias.Name = a.kinds[kind.Name].successorName; alias.Name != kind.Name {
-			breaks = append(breaks, Break{Kind: kind.Name, Message: "The kind " + kind.Name + " is renamed.", Answer: "renamed to " + alias.Name})
-		}
-		renamed.Kinds, originals[&alias] = append(renamed.Kinds, &alias), kind
-	}
-	for _, change := range diff.Compare(&spec.Spec{Contract: &renamed}, a.next, diff.Options{}).Changes {
+// audit holds the breaks between an era and the next version against the era's steps.
+type audit struct {
+	era    *shape.Era
+	next   *spec.Spec
+	shares map[string]migration.Share
+	report *diff.Report
+}
+
+// newAudit takes the last version of an era, with the era.
+func newAudit(old *spec.Spec, era *shape.Era, next *spec.Spec) audit {
+	return audit{era, next, migration.Shares(era), diff.Compare(old, next, diff.Options{Steps: era.Steps})}
+}
+
+// breaks lists the major changes, with their answers.
+func (a audit) breaks() (breaks []Break) {
+	for _, change := range a.report.Changes {
 		if change.Bump == diff.Major {
-			breaks = append(breaks, a.judge(originals[diffnode.Old(change).Kind], change, diffnode.Old(change).Place))
-		}
-	}
-	for _, kind := range old.Kinds {
-		for _, step := range a.kinds[kind.Name].steps {
-			if step.Op == shape.Move {
-				breaks = append(breaks, a.breaksOnTheWay(kind, step)...)
-			}
+			breaks = append(breaks, a.judge(change))
 		}
 	}
 	return breaks
-}
-
-// breaksOnTheWay compares the type that a field had with that of the place it moves to.
-func (a audit) breaksOnTheWay(kind *shape.Kind, move *shape.Migration) (breaks []Break) {
-	successor := a.kinds[kind.Name].successor
-	start, found := sample.Place(nil), move.Kind == kind.Name
-	if move.Type != "" {
-		start, found = placeOfType(kind.Type, move.Type, nil, map[*shape.Type]bool{})
-	}
-	if !found || successor == nil {
-		return nil
-	}
-	to := slices.Concat(migration.Moved(a.stepsAlong(kind, nil), pathOf(start)), move.To)
-	targets, _ := migration.TypesAt(successor.Type, to)
-	if slices.Contains(start, sample.Step{Into: sample.Extra}) {
-		// No path leads to all further keys, so the type is looked for at the place that it had.
-		owner := typeAt(successor.Type, start)
-		if owner == nil {
-			return nil
-		}
-		targets, _ = migration.TypesAt(owner, move.To)
-	}
-	for _, source := range placesAt(typeAt(kind.Type, start), start, move.Path) {
-		if len(targets) != 1 {
-			continue
-		}
-		for _, change := range diff.Compare(holder(source.t, a.era.Contract), holder(targets[0], a.next.Contract), diff.Options{Schemas: true}).Changes {
-			if change.Bump < diff.Major || len(diffnode.Old(change).Place) == 0 || harmless(change) != "" {
-				continue
-			}
-			if value := change.Witness.Get(heldKey); value != nil {
-				accept := func(v *jsontree.Value) bool { return jsontree.Equal(v, value) }
-				change.Witness, _ = sample.Find(a.era.Contract, kind.Type, sample.Goal{At: source.place, Try: []*jsontree.Value{value}, Accept: accept})
-			}
-			change.Message = fmt.Sprintf("On its way to %s, %s%s", to, source.place, change.Message[len(heldKey):])
-			breaks = append(breaks, a.judge(kind, change, slices.Concat(source.place, diffnode.Old(change).Place[1:]), move))
-		}
-	}
-	return breaks
-}
-
-const heldKey = "value"
-
-// holder returns a contract whose one kind has one field, of type t.
-func holder(t *shape.Type, of *shape.Contract) *spec.Spec {
-	object := &shape.Type{GoName: "Holder", Form: shape.Object, Fields: []*shape.Field{{Key: heldKey, Type: t}}}
-	contract := &shape.Contract{Name: of.Name, Version: of.Version}
-	contract.Kinds = []*shape.Kind{{Name: "holder", Type: shape.RefTo(object), Contract: contract}}
-	return &spec.Spec{Contract: contract}
 }
 
 // judge finds the steps that answer a change. The move that led to the change is no answer to it.
-func (a audit) judge(kind *shape.Kind, change diff.Change, place sample.Place, except ...*shape.Migration) Break {
-	b := Break{Kind: change.Kind, Message: change.Message, change: change, place: place, path: pathOf(place), Answer: harmless(change)}
-	if kind == nil {
+func (a audit) judge(change diff.Change) Break {
+	old := diffnode.Old(change)
+	b := Break{Kind: change.Kind, Message: change.Message, change: change, place: old.Place, path: migration.PathOf(old.Place), Answer: harmless(change)}
+	if old.Kind == nil || isInCodeOnly(change) || change.Sort == diff.ReplyChanged {
 		return b
 	}
-	if b.Kind = kind.Name; b.losesUntaggedMember() {
-		place = place.Then(sample.Member, diffnode.Old(change).Member.Value) // The member's own steps count too.
+	b.Kind = old.Kind.Name
+	place, share := old.Place, a.shares[b.Kind]
+	if b.losesUntaggedMember() {
+		place = place.Then(sample.Member, old.Member.Value) // The member's own steps count too.
 	}
-	steps := a.stepsAlong(kind, place, except...)
-	newPath := migration.Moved(a.stepsAlong(kind, place), b.path)
+	newPath := migration.Moved(share.StepsAlong(place, nil), b.path)
 	var answers []string
-	for _, step := range steps {
-		if change.Sort != diff.NameRemoved && change.Sort != diff.ReplyChanged && b.answeredBy(step, newPath) {
+	for _, step := range share.StepsAlong(place, old.Move) {
+		if b.answeredBy(step, newPath) {
 			answers = append(answers, describe(step))
 		}
 	}
 	b.Answer = cmp.Or(joinAnswers(answers), b.Answer)
 	return b
+}
+
+func isInCodeOnly(change diff.Change) bool {
+	return change.Sort == diff.NameRemoved || change.Sort == diff.CodeChanged
 }
 
 // losesUntaggedMember reports whether a member goes that has no tag to replace, so that steps must
@@ -148,7 +97,7 @@ func (b Break) losesUntaggedMember() bool {
 func harmless(change diff.Change) string {
 	const unaffected = "stored documents are valid as they are"
 	switch change.Sort {
-	case diff.FieldNowOptional, diff.NullAllowed, diff.ReplyChanged, diff.NameRemoved:
+	case diff.FieldNowOptional, diff.NullAllowed, diff.ReplyChanged, diff.NameRemoved, diff.CodeChanged:
 		return unaffected
 	case diff.UnknownFieldsLost:
 		return "a stored document that has such a key is refused, never trimmed"
@@ -180,7 +129,7 @@ func (b Break) answeredBy(step *shape.Migration, newPath shape.Path) bool {
 	case step.Op == shape.NoMigration:
 		return migration.HasPrefix(b.path, step.Path) || migration.HasPrefix(newPath, step.Path)
 	case sort == diff.KindRemoved || step.Op == shape.Rename:
-		return false
+		return sort == diff.KindRemoved && step.Op == shape.Rename
 	case sort == diff.RuleTightened:
 		return slices.ContainsFunc(slices.Concat(rule.When.Leaves(), rule.Require.Leaves(), rule.Otherwise.Leaves()), func(leaf *shape.Test) bool {
 			read := slices.Concat(newPath, leaf.Path)
@@ -197,28 +146,4 @@ func (b Break) answeredBy(step *shape.Migration, newPath shape.Path) bool {
 		return sort != diff.RequiredFieldAdded && migration.HasPrefix(b.path, step.Path)
 	}
 	return overlaps(step.Path, b.path)
-}
-
-// stepsAlong returns the kind's steps, and those of each type on the way to a place, with paths that
-// start at the document.
-func (a audit) stepsAlong(kind *shape.Kind, place sample.Place, except ...*shape.Migration) (steps []*shape.Migration) {
-	for _, step := range a.kinds[kind.Name].steps {
-		if slices.Contains(except, step) {
-			continue
-		}
-		if step.Kind == kind.Name {
-			steps = append(steps, step)
-		}
-		for i := range len(place) + 1 {
-			if step.Type == "" || !declares(typeAt(kind.Type, place[:i]), step.Type) {
-				continue
-			}
-			absolute, prefix := *step, pathOf(place[:i])
-			if absolute.Path = slices.Concat(prefix, step.Path); step.To != nil {
-				absolute.To = slices.Concat(prefix, step.To)
-			}
-			steps = append(steps, &absolute)
-		}
-	}
-	return steps
 }

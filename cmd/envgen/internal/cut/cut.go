@@ -103,7 +103,12 @@ func Prepare(ctx context.Context, s *spec.Spec, opts Options) (*Plan, error) {
 		return nil, err
 	}
 	if series := folder.Series(s); len(eras) > 0 && release.Opener(series[len(eras)]) == s.Version {
-		if err := plan.addMemo(ctx, files, newAudit(eras[len(eras)-1], s), opts.Package); err != nil {
+		era := eras[len(eras)-1]
+		old, err := folder.Load(era.Contract.Version)
+		if err != nil {
+			return nil, err
+		}
+		if err := plan.addMemo(ctx, files, newAudit(old, era, s), opts.Package); err != nil {
 			return nil, err
 		}
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
-	"github.com/envgen/envgen/spec/diff"
 	"github.com/envgen/envgen/templates"
 )
 
@@ -55,7 +54,8 @@ func (p *Plan) addMemo(ctx context.Context, files frozen.Files, a audit, package
 	for _, fixture := range m.Fixtures {
 		files[fixture.OldName], files[fixture.NewName] = []byte(fixture.Old.Indent()+"\n"), []byte(fixture.New.Indent()+"\n")
 	}
-	if m.Gone = diff.Compare(&spec.Spec{Contract: a.era.Contract}, a.next, diff.Options{}).GoneNames; m.Gone != nil {
+	m.Gone = a.report.GoneNames
+	if m.Gone != nil {
 		m.Uses, err = findUses(ctx, a.next, packageDir, m.Gone)
 		switch m.Searched = err == nil; {
 		case ctx.Err() != nil:

@@ -39,7 +39,7 @@ func compareSchemas(t *testing.T, before, after []byte) *diff.Report {
 	var versions [2]*Version
 	for i, name := range []string{"old.json", "new.json"} {
 		var err error
-		if versions[i], err = parse(name, [][]byte{before, after}[i]); err != nil {
+		if versions[i], err = parseSchema(name, [][]byte{before, after}[i]); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -18,3 +18,12 @@ func NewestRelease(current *Version) (*Version, error) {
 	}
 	return &Version{Spec: released}, err
 }
+
+// HasRelease reports whether the owner of a spec has released it.
+func HasRelease(current *Version) bool {
+	if current.Imported || release.IsFrozen(current.Spec) {
+		return false
+	}
+	_, err := release.Newest(current.Spec)
+	return !errors.Is(err, release.ErrNone)
+}

@@ -1,6 +1,7 @@
 package diffinput
 
 import (
+	"path/filepath"
 	"bytes"
 	"context"
 	"errors"
@@ -9,27 +10,40 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/cmd/envgen/internal/revisions"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/spec"
 )
 
-// AtRevision reads a file of the worktree as it was at a git revision.
+// ErrNew reports a contract that a revision does not have yet.
+var ErrNew = errors.New("the contract is new")
+
+// AtRevision reads a file of the worktree as it was at a git revision. For a pinned release, that is
+// the release that the lock named then.
 func AtRevision(ctx context.Context, path, revision string) (*Version, error) {
+	dir, pinned := frozen.PinnedBy(path)
+	if pinned {
+		path = filepath.Join(dir, frozen.LockFile)
+	}
 	at, relative, err := gitrepo.Locate(path)
 	if err != nil {
 		return nil, err
 	}
 	files := revisions.At(ctx, at, revision)
 	content, err := files.ReadFile(relative)
+	isUsualName := strings.TrimSuffix(filepath.Base(relative), filepath.Ext(relative)) == "envgen"
+	if pinned && err == nil || isUsualName && errors.Is(err, fs.ErrNotExist) {
+		return usualSpec(files, filepath.Dir(relative), revision)
+	}
 	switch {
 	case errors.Is(err, gitrepo.ErrNoRevision) && at.IsShallow():
 		return nil, fmt.Errorf("this shallow clone does not have %s; get it with: %s", revision, fetchFor(revision))
 	case errors.Is(err, gitrepo.ErrNoRevision):
 		return nil, fmt.Errorf("%s names no commit in %s; check the name, or fetch it", revision, at.Top)
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s has no file %s, so there is nothing to compare with; if it has moved, give diff the old and the new file", revision, relative)
+		return nil, ErrNew
 	case err != nil && gitrepo.OnPath():
 		return nil, err
 	case err != nil:
@@ -48,6 +62,18 @@ func AtRevision(ctx context.Context, path, revision string) (*Version, error) {
 		return nil, revisions.Label(err, revision)
 	}
 	s.Path = label
+	return &Version{Spec: s}, nil
+}
+
+// usualSpec reads the spec that a folder had at a revision, under any of the usual names or from its lock.
+func usualSpec(files *revisions.Files, dir, revision string) (*Version, error) {
+	s, err := spec.LoadFrom(files, filepath.Join(dir, spec.DefaultName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrNew
+	} else if err != nil {
+		return nil, revisions.Label(err, revision)
+	}
+	s.Path = revision + ":" + filepath.ToSlash(s.Path)
 	return &Version{Spec: s}, nil
 }
 

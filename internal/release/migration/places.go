@@ -1,4 +1,4 @@
-package cut
+package migration
 
 import (
 	"strconv"
@@ -10,40 +10,42 @@ import (
 // A comparison speaks of places, which name union members and tell lists from maps. A migration
 // speaks of paths, which do neither. This file translates.
 
-type typedPlace struct {
-	place sample.Place
-	t     *shape.Type
+// TypedPlace is a place with the type that it has.
+type TypedPlace struct {
+	Place sample.Place
+	Type  *shape.Type
 }
 
-// inner returns the places one step inside t.
-func inner(t *shape.Type, at sample.Place) (places []typedPlace) {
+// Inner returns the places one step inside t.
+func Inner(t *shape.Type, at sample.Place) (places []TypedPlace) {
 	switch t = t.Resolve(); t.Form {
 	case shape.List:
-		return []typedPlace{{at.Then(sample.Item, ""), t.Elem}}
+		return []TypedPlace{{at.Then(sample.Item, ""), t.Elem}}
 	case shape.Map:
-		return []typedPlace{{at.Then(sample.Entry, ""), t.Elem}}
+		return []TypedPlace{{at.Then(sample.Entry, ""), t.Elem}}
 	case shape.Tuple:
 		for i, item := range t.Parts() {
-			places = append(places, typedPlace{at.Then(sample.Slot, strconv.Itoa(i)), item})
+			places = append(places, TypedPlace{at.Then(sample.Slot, strconv.Itoa(i)), item})
 		}
 	case shape.Union:
 		for _, m := range t.Members {
-			places = append(places, typedPlace{at.Then(sample.Member, m.Value), m.Type})
+			places = append(places, TypedPlace{at.Then(sample.Member, m.Value), m.Type})
 		}
 	}
 	for _, f := range t.Fields {
-		places = append(places, typedPlace{at.Then(sample.Field, f.Key), f.Type})
+		places = append(places, TypedPlace{at.Then(sample.Field, f.Key), f.Type})
 	}
 	if t.Further != nil {
-		places = append(places, typedPlace{at.Then(sample.Extra, ""), t.Further.Elem})
+		places = append(places, TypedPlace{at.Then(sample.Extra, ""), t.Further.Elem})
 	}
 	for _, option := range t.Options {
-		places = append(places, inner(option, at)...)
+		places = append(places, Inner(option, at)...)
 	}
 	return places
 }
 
-func pathOf(place sample.Place) (path shape.Path) {
+// PathOf returns the path that leads to a place.
+func PathOf(place sample.Place) (path shape.Path) {
 	for _, step := range place {
 		switch {
 		case step.Into == sample.Extra && step.Name == "":
@@ -55,31 +57,31 @@ func pathOf(place sample.Place) (path shape.Path) {
 	return path
 }
 
-// typeAt returns the type at a place in root, or nil.
-func typeAt(root *shape.Type, place sample.Place) *shape.Type {
+// TypeAt returns the type at a place in root, or nil.
+func TypeAt(root *shape.Type, place sample.Place) *shape.Type {
 	if len(place) == 0 {
 		return root
 	}
-	for _, next := range inner(root, nil) {
-		if next.place[0] == place[0] {
-			return typeAt(next.t, place[1:])
+	for _, next := range Inner(root, nil) {
+		if next.Place[0] == place[0] {
+			return TypeAt(next.Type, place[1:])
 		}
 	}
 	return nil
 }
 
 // placesAt returns the places that a path leads to from t, which is at a place.
-func placesAt(t *shape.Type, at sample.Place, path shape.Path) (places []typedPlace) {
+func placesAt(t *shape.Type, at sample.Place, path shape.Path) (places []TypedPlace) {
 	if len(path) == 0 {
-		return []typedPlace{{at, t}}
+		return []TypedPlace{{at, t}}
 	}
-	for _, next := range inner(t, at) {
-		switch step := pathOf(next.place[len(at):]); {
-		case next.place[len(at)].Into == sample.Extra:
+	for _, next := range Inner(t, at) {
+		switch step := PathOf(next.Place[len(at):]); {
+		case next.Place[len(at)].Into == sample.Extra:
 		case step == nil:
-			places = append(places, placesAt(next.t, next.place, path)...)
+			places = append(places, placesAt(next.Type, next.Place, path)...)
 		case step[0] == path[0]:
-			places = append(places, placesAt(next.t, next.place, path[1:])...)
+			places = append(places, placesAt(next.Type, next.Place, path[1:])...)
 		}
 	}
 	return places
@@ -94,8 +96,8 @@ func placeOfType(t *shape.Type, goName string, at sample.Place, seen map[*shape.
 		return nil, false
 	}
 	seen[t.Resolve()] = true
-	for _, next := range inner(t, at) {
-		if place, found := placeOfType(next.t, goName, next.place, seen); found {
+	for _, next := range Inner(t, at) {
+		if place, found := placeOfType(next.Type, goName, next.Place, seen); found {
 			return place, true
 		}
 	}
