@@ -13,7 +13,8 @@ import (
 // keysByDefinition holds the keys that the loader does not take from package format, under the
 // names that the editors' schema has for their mappings.
 var keysByDefinition = map[string][]string{
-	"Targets": targetNames, "Target": targetOptions["docs"], "GoTarget": targetOptions["go"], "PackageTarget": targetOptions["ts"], "SchemaTarget": targetOptions["schema"],
+	"Targets": targetNames, "Target": targetOptions["docs"], "GoTarget": targetOptions["go"],
+	"SchemaTarget": targetOptions["schema"],
 }
 
 func TestTheSchemaHasTheLoadersKeys(t *testing.T) {

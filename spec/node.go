@@ -42,7 +42,7 @@ func (m mapping) first(keys ...string) *node {
 
 // synonyms maps the words of other schema languages to ours.
 var synonyms = map[string]string{
-	"description": "doc", "properties": "fields", "regex": "pattern", "uniqueItems": "unique", "multipleOf": "multiple_of",
+	"description": "doc", "licence": "license", "properties": "fields", "regex": "pattern", "uniqueItems": "unique", "multipleOf": "multiple_of",
 	"if": "when", "then": "require", "else": "otherwise", "message": "hint", "discriminator": "tag", "oneOf": "union",
 	"additionalProperties": "further", "catchall": "further",
 	"name": "contract", "definitions": "types", "$defs": "types", "inherits": "extends", "command": "argv", "cmd": "argv", "args": "argv",

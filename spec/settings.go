@@ -45,6 +45,7 @@ func (r *settingsReader) read(document *yamltree.Document) (top mapping, ok bool
 	r.readHeader(root, top)
 	r.readSettings(top)
 	r.readTargets(top.get("targets"))
+	r.spec.listing = r.readListing(top)
 	r.readRelease(top.get("release"))
 	r.spec.migrations = (&migrationReader{r.reader}).readMigrations(top.get("migrations"))
 	return top, true

@@ -49,6 +49,7 @@ type Spec struct {
 	// Warnings are about things that load, but that the author may not have meant.
 	Warnings []Diagnostic
 
+	listing  Listing
 	library  *library
 	document *yamltree.Document
 	// parts holds the top level of the spec and of each file that it includes.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/contract/pkgname"
+	"github.com/envgen/envgen/spec/internal/format"
 	"github.com/envgen/envgen/spec/internal/yamltree"
 )
 
@@ -18,13 +19,15 @@ type Target struct {
 	Out string
 	// Package names the Go, npm or Python package.
 	Package string
+	// Listing is what the ts or python target says of its own package. See [Spec.ListingOf].
+	Listing Listing
 }
 
 var (
 	targetNames   = []string{"go", "schema", "prompt", "docs", "ts", "python"}
 	targetOptions = map[string][]string{
 		"go": {"out", "package", "optional"}, "schema": {"out", "dialects"}, "prompt": {"out"}, "docs": {"out"},
-		"ts": {"out", "package"}, "python": {"out", "package"},
+		"ts": format.Keys[format.PublishedTarget](), "python": format.Keys[format.PublishedTarget](),
 	}
 	dialects = []string{"2020-12", "draft-07", "openai", "anthropic", "gemini"}
 )
@@ -46,7 +49,7 @@ func (r *settingsReader) readTargets(n *node) {
 			r.report(at(e.Key), "duplicate", "the target %s comes twice", name).hint("remove one")
 		}
 		m := r.mapping(e.Value, "the target "+name, targetOptions[name]...)
-		target := Target{Name: name}
+		target := Target{Name: name, Listing: r.readListing(m)}
 		target.Out, _ = r.text(m.get("out"))
 		target.Package, _ = r.text(m.get("package"))
 		if name == "go" && target.Package != "" && (!token.IsIdentifier(target.Package) || target.Package == "_") {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/envgen/envgen/internal/contract/pkgname"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/schema"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -25,9 +26,11 @@ type project struct {
 	Mark, Contract, Version, Description string
 	// Project and ProjectVersion are for installers, and Package is the name to import.
 	Project, ProjectVersion, Package string
-	SpecFile                         string
-	Kinds                            []kindExport
-	Exports                          []moduleExports
+	// Summary is as much of Description as PyPI takes.
+	Summary, License, Repository string
+	SpecFile                     string
+	Kinds                        []kindExport
+	Exports                      []moduleExports
 }
 
 type kindExport struct {
@@ -51,10 +54,10 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 	p := &project{
 		Mark: schema.Mark, Contract: s.Name, Version: s.Version, Package: name,
 		Project: strings.Trim(strings.ReplaceAll(name, "_", "-"), "-"), ProjectVersion: pkgname.PythonVersion(s.Version),
-		Description: cmp.Or(strings.Join(strings.Fields(s.Doc), " "), "The envelopes of the contract "+s.Name+"."),
-		SpecFile:    "contract.yaml",
+		SpecFile: "contract.yaml",
 	}
-	if strings.EqualFold(filepath.Ext(s.Path), ".json") {
+	p.describe(s.ListingOf(target))
+	if strings.EqualFold(filepath.Ext(s.Path), ".json") && len(s.Files) == 1 {
 		p.SpecFile = "contract.json"
 	}
 	models := newModule(s.Contract)
@@ -77,6 +80,17 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 		}
 	}
 	return files, errors.Join(addRuntime(files, root), p.render(files, root))
+}
+
+func (p *project) describe(listing spec.Listing) {
+	const longestSummary = 500
+	p.Description = cmp.Or(listing.Description, "The envelopes of the contract "+p.Contract+".")
+	p.Summary = jsontree.Clip(p.Description, longestSummary)
+	p.Repository = listing.Repository
+	p.License = listing.License
+	if p.License == "UNLICENSED" {
+		p.License = "LicenseRef-Proprietary" // The word is npm's own.
+	}
 }
 
 // addKinds describes the kinds, and then lists what the package exports.

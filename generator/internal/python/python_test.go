@@ -135,6 +135,27 @@ print(*{name for name in dir(pydantic.BaseModel) + dir(type(pydantic.BaseModel))
 	}
 }
 
+func TestTheWheelHasTheListing(t *testing.T) {
+	pythontest.Program(t, "python")
+	for license, want := range map[string]string{"MIT OR Apache-2.0": "MIT OR Apache-2.0", "UNLICENSED": "LicenseRef-Proprietary"} {
+		s, err := spec.Parse("envgen.yaml", []byte("envgen: 1\ncontract: c\nversion: 1.0.0\ntypes: {T: int}\ndoc: Not this.\n"+
+			"repository: https://example.com/c\nlicense: "+license+"\ntargets: {python: {out: ., description: Says \"hi\".}}"))
+		must(t, err)
+		output, err := generator.Generate(s, generator.Options{Out: t.TempDir()})
+		must(t, err)
+		_, err = output.Write(t.Context())
+		must(t, err)
+		const build = `import zipfile, flit_core.buildapi as api
+print(zipfile.ZipFile(api.build_wheel(".")).read("c-1.0.0.dist-info/METADATA").decode())`
+		metadata := string(pythontest.Run(t, output.Dir, nil, "python", "-B", "-c", build))
+		for _, line := range []string{`Summary: Says "hi".`, "License-Expression: " + want, "Project-URL: Repository, https://example.com/c"} {
+			if !strings.Contains(metadata, line) {
+				t.Errorf("the wheel lacks %s:\n%s", line, metadata)
+			}
+		}
+	}
+}
+
 func TestRenamedPackageLeavesNothingBehind(t *testing.T) {
 	dir := t.TempDir()
 	_, err := generate(t, load(t, "tour"), "before", dir).Write(t.Context())

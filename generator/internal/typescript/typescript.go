@@ -39,12 +39,13 @@ func Generate(s *spec.Spec, target spec.Target) (map[string][]byte, error) {
 	if err := addRuntime(files); err != nil {
 		return nil, err
 	}
-	return files, render(files, templateData{exports, schema.Mark, name, described})
+	return files, render(files, templateData{exports, schema.Mark, name, described, s.ListingOf(target)})
 }
 
 type templateData struct {
 	*exports
 	Mark, Name, Description string
+	Listing                 spec.Listing
 }
 
 var npmName = regexp.MustCompile(`^(@[a-z0-9][a-z0-9._-]*/)?[a-z0-9][a-z0-9._-]*$`)

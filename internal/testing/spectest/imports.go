@@ -41,6 +41,7 @@ func SpecOrImporter(t testing.TB, seed uint64) *spec.Spec {
 		importer := a.spec(entry(libraryName, imported))
 		s, err := loadBoth(dir, library, importer)
 		if err == nil && len(s.Imports[0].Types) > 0 {
+			s.Outdated = nil // As in Spec.
 			return s
 		}
 		if err != nil && !isBadLuck(err) {

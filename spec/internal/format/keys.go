@@ -16,16 +16,17 @@ func Keys[T any]() (keys []string) {
 
 // Spec is the top level.
 type Spec struct {
-	Envgen        int                  `json:"envgen" jsonschema:"enum=1" jsonschema_description:"The version of the spec format."`
-	Contract      Text                 `json:"contract" jsonschema_description:"The contract's name."`
-	Version       string               `json:"version" jsonschema:"pattern=^\\d+\\.\\d+\\.\\d+([-+].+)?$" jsonschema_description:"The contract's version, as major.minor.patch."`
-	Doc           Prose                `json:"doc" jsonschema_description:"What the contract is for."`
-	Include       []Text               `json:"include" jsonschema_description:"More files of this contract, as paths or globs from this file's folder. Each has only kinds and types."`
-	Imports       map[string]Import    `json:"imports" jsonschema_description:"Other contracts, by the name that their types get here: common gives common.Finding."`
-	Base          map[string]Field     `json:"base" jsonschema_description:"The fields that every kind starts with."`
-	Kinds         map[string]Kind      `json:"kinds" jsonschema_description:"The sorts of envelope, by name."`
-	Types         map[string]Type      `json:"types" jsonschema_description:"Types that fields refer to by name."`
-	Targets       Targets              `json:"targets" jsonschema_description:"What envgen generate writes."`
+	Envgen   int               `json:"envgen" jsonschema:"enum=1" jsonschema_description:"The version of the spec format."`
+	Contract Text              `json:"contract" jsonschema_description:"The contract's name."`
+	Version  string            `json:"version" jsonschema:"pattern=^\\d+\\.\\d+\\.\\d+([-+].+)?$" jsonschema_description:"The contract's version, as major.minor.patch."`
+	Doc      Prose             `json:"doc" jsonschema_description:"What the contract is for."`
+	Include  []Text            `json:"include" jsonschema_description:"More files of this contract, as paths or globs from this file's folder. Each has only kinds and types."`
+	Imports  map[string]Import `json:"imports" jsonschema_description:"Other contracts, by the name that their types get here: common gives common.Finding."`
+	Base     map[string]Field  `json:"base" jsonschema_description:"The fields that every kind starts with."`
+	Kinds    map[string]Kind   `json:"kinds" jsonschema_description:"The sorts of envelope, by name."`
+	Types    map[string]Type   `json:"types" jsonschema_description:"Types that fields refer to by name."`
+	Targets  Targets           `json:"targets" jsonschema_description:"What envgen generate writes."`
+	Listed
 	Reply         string               `json:"reply" jsonschema:"enum=last_object,enum=last_json_fence,default=last_object" jsonschema_description:"Where the envelope is in a reply."`
 	Within        Text                 `json:"within" jsonschema_description:"The key of a command result that may hold the envelope."`
 	UnknownFields Policy               `json:"unknown_fields" jsonschema_description:"What becomes of keys that an object does not declare."`
