@@ -15,7 +15,6 @@ import (
 // Generated code names one of these constants, so that it fails to compile against a runtime that is
 // too old for it. Such a runtime would skip the parts of a description that it does not know.
 const (
-	SupportsGeneratedCodeV1 = true
 	SupportsGeneratedCodeV2 = true
 	SupportsGeneratedCodeV3 = true
 )

@@ -69,8 +69,8 @@ func NewLayout(unknown Unknown, keys ...Key) *Layout {
 
 // Object walks the keys of one object. After each Next, the caller reads the value of Key.
 type Object struct {
-	// Field is the key's place in the Layout.
-	Field int
+	// field is the key's place in the Layout.
+	field int
 	// Extra holds the unknown keys under KeepUnknown.
 	Extra map[string]json.RawMessage
 
@@ -83,7 +83,7 @@ type Object struct {
 
 // Object starts on an object.
 func (d *Decoder) Object(layout *Layout) Object {
-	return Object{Field: -1, d: d, layout: layout, keysBase: len(d.keys)}
+	return Object{field: -1, d: d, layout: layout, keysBase: len(d.keys)}
 }
 
 // Next moves to the value of the next known key. At the object's end it checks the required ones.
@@ -92,10 +92,10 @@ func (o *Object) Next() bool {
 	text := d.text
 	pos, c := nextToken(text, d.pos)
 	switch {
-	case c == ',' && o.Field >= 0:
-	case c == '{' && o.Field < 0 && d.depth > 0:
+	case c == ',' && o.field >= 0:
+	case c == '{' && o.field < 0 && d.depth > 0:
 		d.depth--
-	case c == '}' && o.Field >= 0:
+	case c == '}' && o.field >= 0:
 		d.pos = pos + 1
 		d.depth++
 		if layout.required&^o.seen == 0 && len(layout.keys) <= 64 && len(d.keys) == o.keysBase {
@@ -111,7 +111,7 @@ func (o *Object) Next() bool {
 		rest := sixteen(unsafe.StringData(text), pos)
 		head, tail := binary.LittleEndian.Uint64(rest[:8]), binary.LittleEndian.Uint64(rest[8:])
 		// The key is most likely the next in spec order, or one that follows some absent ones.
-		for next := uint(o.Field + 1); next < uint(len(layout.tracked)); next++ {
+		for next := uint(o.field + 1); next < uint(len(layout.tracked)); next++ {
 			key := &layout.tracked[next]
 			if (head^key.head)&key.headMask|(tail^key.tail)&key.tailMask != 0 ||
 				len(key.written) > 16 && !strings.HasPrefix(text[pos:], key.written) {
@@ -127,11 +127,11 @@ func (o *Object) Next() bool {
 			if pos += len(key.written); uint(pos) < uint(len(text)) && text[pos] == ' ' {
 				pos++
 			}
-			d.pos, o.Field, o.seen = pos, int(next), o.seen|bit
+			d.pos, o.field, o.seen = pos, int(next), o.seen|bit
 			return true
 		}
 	}
-	if d.pos = pos; c == '}' && o.Field < 0 {
+	if d.pos = pos; c == '}' && o.field < 0 {
 		d.more('}')
 		return o.end()
 	}
@@ -146,14 +146,14 @@ func (o *Object) lookUp() bool {
 		key := d.key()
 		field, known := o.layout.index[key]
 		switch {
-		case known && o.Has(field):
+		case known && o.has(field):
 			d.GiveUp()
 		case known:
 			o.mark(field)
 			return true
 		case o.layout.unknown == ReadFurther:
 			if d.Require(d.mode.Placeholders == nil); !d.unsure {
-				d.pos, o.Field = start, len(o.layout.keys)
+				d.pos, o.field = start, len(o.layout.keys)
 				return true
 			}
 		case o.layout.unknown == KeepUnknown:
@@ -171,7 +171,7 @@ func (o *Object) lookUp() bool {
 }
 
 func (o *Object) mark(field int) {
-	o.Field = field
+	o.field = field
 	if o.seen |= 1 << field; field >= 64 {
 		if o.seenPast == nil {
 			o.seenPast = make([]bool, len(o.layout.keys))
@@ -181,24 +181,24 @@ func (o *Object) mark(field int) {
 }
 
 // Key returns the key that Next has moved to.
-func (o *Object) Key() string { return o.layout.keys[o.Field].name }
+func (o *Object) Key() string { return o.layout.keys[o.field].name }
 
 // AtFurther reports whether Next has stopped before a key that the Layout does not have. The caller
 // then reads that key and its value with Entry.
-func (o *Object) AtFurther() bool { return o.Field == len(o.layout.keys) }
+func (o *Object) AtFurther() bool { return o.field == len(o.layout.keys) }
 
 // Lacks reports whether the object came without one of its Layout's keys.
-func (o *Object) Lacks(key string) bool { return !o.Has(o.layout.index[key]) }
+func (o *Object) Lacks(key string) bool { return !o.has(o.layout.index[key]) }
 
-// Has reports whether the object had the field.
-func (o *Object) Has(field int) bool {
+// has reports whether the object had the field.
+func (o *Object) has(field int) bool {
 	return o.seen&(1<<field) != 0 || o.seenPast != nil && o.seenPast[field]
 }
 
 func (o *Object) end() bool {
 	o.d.Require(o.layout.required&^o.seen == 0)
 	for field := 64; field < len(o.layout.keys); field++ {
-		o.d.Require(!o.layout.keys[field].required || o.Has(field))
+		o.d.Require(!o.layout.keys[field].required || o.has(field))
 	}
 	if len(o.d.keys) > o.keysBase {
 		o.d.popDistinctKeys(o.keysBase)
