@@ -33,4 +33,5 @@ var builtIns = map[*gatespec.Definition]builtIn{
 	gatespec.HeadMatchesClaims: {run: headMatchesClaims},
 	gatespec.CitationsExist:    {run: citationsExist},
 	gatespec.NoPlaceholders:    {run: noPlaceholders},
+	gatespec.NoShortcuts:       {run: noShortcuts},
 }

@@ -3,10 +3,15 @@ package gates
 import (
 	"context"
 	"regexp"
+	"slices"
 
 	"github.com/envgen/envgen/internal/source/placeholder"
+	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope"
 )
+
+// lineNumber matches the end of an item such as main.go:12.
+var lineNumber = regexp.MustCompile(`:\d+$`)
 
 // noPlaceholders passes if no added line is a conflict marker, a stub or a comment that stands for code.
 func noPlaceholders(ctx context.Context, tree *Worktree, _ *envelope.Document) ([]Check, error) {
@@ -21,5 +26,9 @@ func noPlaceholders(ctx context.Context, tree *Worktree, _ *envelope.Document) (
 	for _, path := range tree.claimedPaths() {
 		search.Unfinished[path] = true
 	}
-	return search.Check(ctx, tree.change, tree.agentsWork())
+	checks, err := search.Check(ctx, tree.change, slices.Concat(tree.agentsWork(), tree.workOf(change.Unknown)))
+	for i, check := range checks {
+		checks[i] = tree.excuseUnknown(check, lineNumber.ReplaceAllString(check.Item, ""))
+	}
+	return checks, err
 }

@@ -28,6 +28,7 @@ var All = []*Definition{
 	HeadMatchesClaims,
 	CitationsExist,
 	NoPlaceholders,
+	NoShortcuts,
 }
 
 // Custom stands for the definition of any gate of a user's own.

@@ -1,0 +1,111 @@
+package settings
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/envgen/envgen/internal/source/syntax"
+)
+
+var (
+	// checker matches a command that checks the code.
+	checker = regexp.MustCompile(`(?:^|[\s"'@/(&;-])(pytest|mypy|pyright|ruff|flake8|pylint|tox|nox|unittest|black|coverage report|` +
+		`eslint|tsc|jest|vitest|mocha|biome|prettier|node --test|golangci-lint|staticcheck|govulncheck|gotestsum|mvnw?|gradlew?|` +
+		`(?:go|\$\(GO\)|cargo|make|deno) (?:test|vet|lint|check|clippy|fmt|nextest)|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|check|type-?check)[\w:-]*)(?:$|[\s"';])`)
+	// excuse matches what lets a command fail.
+	excuse = regexp.MustCompile(`\|\|\s*(?:true\b|:(?:\s|"|$)|exit 0|echo\b[^;&|]*$)|;\s*(?:true|exit 0)\b|--exit-zero|--issues-exit-code[= ]0|` +
+		`-DskipTests\b|-Dmaven\.test\.(?:skip|failure\.ignore)|--fail-never|-x (?:test|check)\b`)
+	floorFlag   = regexp.MustCompile(`(--(?:(?:cov-)?fail-under[\w-]*|lines|branches|functions|statements|max-warnings))[= ](-?[\d.]+)`)
+	strictFlag  = regexp.MustCompile(`(?:^|[\s"'=>\[])(--strict(?:-markers|-config)?|-D ?warnings|--deny[= ]warnings|-W ?error|--check-coverage|--error-on-warnings)(?:$|[\s"',<\]])`)
+	lenientFlag = regexp.MustCompile(`(?:^|[\s"'=])(--(?:ignore-missing-imports|no-strict-optional|skipLibCheck|passWithNoTests|no-cov|cap-lints)\b|` +
+		`-A ?(?:warnings|clippy::\w+)|--(?:extend-ignore|ignore|disable|disable-error-code)[= ](?:[A-Z]+\d+|all\b)[\w,]*|set \+e\b)`)
+)
+
+// flagDemands reads the flags of the commands in a file, wherever they stand.
+func flagDemands(lines []string) []demand {
+	var demands []demand
+	for i, line := range lines {
+		line = line[:min(len(line), syntax.MaxLine)]
+		flag := func(name, label string, strength float64) demand {
+			subject := strings.TrimPrefix(strings.TrimLeft(strings.ReplaceAll(name, " ", ""), "-"), "cov-")
+			return demand{setting: setting{line: i + 1}, name: "flag " + subject, subject: subject, strength: strength, label: label}
+		}
+		for _, match := range floorFlag.FindAllStringSubmatch(line, -1) {
+			number, _ := strconv.ParseFloat(match[2], 64)
+			d := flag(match[1], match[0], number)
+			if match[1] == "--max-warnings" {
+				d.strength = either(number < 0, -unlimited, -number)
+				d.usual = -unlimited
+			}
+			demands = append(demands, d)
+		}
+		for _, match := range strictFlag.FindAllStringSubmatch(line, -1) {
+			demands = append(demands, flag(match[1], match[1], 1))
+		}
+		for _, match := range lenientFlag.FindAllStringSubmatch(line, -1) {
+			demands = append(demands, flag(match[1], match[1], -1))
+		}
+	}
+	return demands
+}
+
+// run is a line that runs a checker.
+type run struct {
+	tool      string
+	line      int
+	isExcused bool
+}
+
+func runsOf(file string, lines []string) []run {
+	// In a recipe of make or just, and in tox's commands, a leading dash ignores the status.
+	hasRecipes := strings.HasSuffix(file, "file") || path.Base(file) == "tox.ini"
+	var runs []run
+	for i := 0; i < len(lines); i++ {
+		first := i
+		for i+1 < len(lines) && i-first < maxDepth && strings.HasSuffix(strings.TrimSpace(lines[i]), `\`) {
+			i++
+		}
+		command := strings.TrimSpace(strings.Join(lines[first:i+1], " "))
+		command = command[:min(len(command), syntax.MaxLine)]
+		match := checker.FindStringSubmatchIndex(command)
+		if match == nil || strings.HasPrefix(strings.TrimPrefix(command, "- "), "name:") {
+			continue
+		}
+		hasDash := hasRecipes && strings.HasPrefix(strings.TrimPrefix(strings.TrimPrefix(command, "commands = "), "@"), "-")
+		runs = append(runs, run{command[match[2]:match[3]], first + 1, hasDash || excuse.MatchString(command[match[3]:])})
+	}
+	return runs
+}
+
+// excusedRuns finds the checkers whose failure counted before, and no longer does.
+func excusedRuns(file string, before, after []string) []Loosening {
+	// counted has for each tool how many fewer of its runs count, and excused how many more do not.
+	counted := map[string]int{}
+	excused := map[string]int{}
+	oldLines := map[string]bool{}
+	for _, r := range runsOf(file, before) {
+		if r.isExcused {
+			excused[r.tool]--
+			oldLines[before[r.line-1]] = true
+		} else {
+			counted[r.tool]++
+		}
+	}
+	now := runsOf(file, after)
+	for _, r := range now {
+		if r.isExcused {
+			excused[r.tool]++
+		} else {
+			counted[r.tool]--
+		}
+	}
+	var found []Loosening
+	for _, r := range now {
+		if r.isExcused && counted[r.tool] > 0 && excused[r.tool] > 0 && !oldLines[after[r.line-1]] {
+			found = append(found, Loosening{Path: file, Line: r.line, Detail: r.tool + " can no longer fail this step"})
+		}
+	}
+	return found
+}

@@ -1,0 +1,171 @@
+package settings
+
+import (
+	"slices"
+	"strings"
+)
+
+// Edit is a changed file. A side that does not exist is empty.
+type Edit struct {
+	Path          string
+	Before, After string
+	// IsNew marks a file that did not exist. It loosens nothing, but settings may have moved into it.
+	IsNew bool
+}
+
+// Loosening is a check that now asks for less.
+type Loosening struct {
+	Path string
+	// Line counts in the old file if IsRemoved is set, and otherwise in the new one.
+	Line      int
+	IsRemoved bool
+	Detail    string
+}
+
+// side is one version of a file.
+type side struct {
+	lines   []string
+	demands []demand
+	// byName has the weakest demand of each name.
+	byName map[string]demand
+	// blocks has the steps and jobs, and values all that is set.
+	blocks, values map[string]bool
+}
+
+func readSide(file, content string) side {
+	s := side{lines: codeLines(file, content), byName: map[string]demand{}, blocks: map[string]bool{}, values: map[string]bool{}}
+	for _, one := range read(file, content) {
+		if d, isCheck := demandOf(file, one); isCheck {
+			s.demands = append(s.demands, d)
+		}
+		s.values[one.value] = true
+		for depth := range one.path {
+			s.blocks[strings.Join(one.path[:depth], ".")] = true
+		}
+		s.blocks[one.owner] = true
+	}
+	s.demands = append(s.demands, flagDemands(s.lines)...)
+	for _, d := range s.demands {
+		if other, seen := s.byName[d.name]; !seen || d.strength < other.strength {
+			s.byName[d.name] = d
+		}
+	}
+	return s
+}
+
+// comparison has both sides of each file, so that a setting can be followed from one file to another.
+type comparison struct {
+	before, after []side
+	// left has the weakest demand of each subject that is gone from its place, and came the strongest that is new to one.
+	left, came map[string]demand
+}
+
+// Loosened compares the settings files of one change.
+func Loosened(edits []Edit) []Loosening {
+	c := comparison{left: map[string]demand{}, came: map[string]demand{}}
+	for _, e := range edits {
+		c.add(readSide(e.Path, e.Before), readSide(e.Path, e.After))
+	}
+	var found []Loosening
+	for i, e := range edits {
+		if !e.IsNew {
+			found = slices.Concat(found, c.weakened(e.Path, i), excusedRuns(e.Path, c.before[i].lines, c.after[i].lines))
+			found = append(found, c.dropped(e, i)...)
+		}
+	}
+	return found
+}
+
+func (c *comparison) add(before, after side) {
+	c.before = append(c.before, before)
+	c.after = append(c.after, after)
+	for _, d := range before.demands {
+		_, stays := after.byName[d.name]
+		if other, seen := c.left[d.subject]; !stays && (!seen || d.strength < other.strength) {
+			c.left[d.subject] = d
+		}
+	}
+	for _, d := range after.demands {
+		_, was := before.byName[d.name]
+		if other, seen := c.came[d.subject]; !was && (!seen || d.strength > other.strength) {
+			c.came[d.subject] = d
+		}
+	}
+}
+
+// weakened finds the settings of a file that ask for less than they did, or than is usual if they are new.
+func (c *comparison) weakened(file string, i int) []Loosening {
+	// Several demands may share a name, as the floors of two packages do. Those that stay as they were are no news.
+	type level struct {
+		name     string
+		strength float64
+	}
+	stay := map[level]int{}
+	strongest := map[string]demand{}
+	for _, d := range c.before[i].demands {
+		stay[level{d.name, d.strength}]++
+		if other, seen := strongest[d.name]; !seen || d.strength > other.strength {
+			strongest[d.name] = d
+		}
+	}
+	var found []Loosening
+	for _, d := range c.after[i].demands {
+		stay[level{d.name, d.strength}]--
+		if stay[level{d.name, d.strength}] >= 0 {
+			continue
+		}
+		old, was := strongest[d.name]
+		if !was {
+			old, was = c.left[d.subject]
+		}
+		switch {
+		case was && d.strength < old.strength:
+			found = append(found, Loosening{Path: file, Line: d.line, Detail: "it was " + old.label})
+		case !was && d.strength < d.usual && c.loosensOldCheck(file, i, d):
+			found = append(found, Loosening{Path: file, Line: d.line, Detail: d.label + " is new"})
+		}
+	}
+	return found
+}
+
+// loosensOldCheck leaves out the settings that come with a new step, job or tool, which was not checked before.
+func (c *comparison) loosensOldCheck(file string, i int, d demand) bool {
+	before := c.before[i]
+	switch {
+	case len(d.path) == 0:
+		return true
+	case scriptFile.MatchString(file) && d.owner != "":
+		return before.blocks[d.owner]
+	case scriptFile.MatchString(file):
+		return before.blocks[strings.Join(d.path[:len(d.path)-1], ".")]
+	}
+	return true
+}
+
+// dropped finds the strict settings that are gone from a file, and came to no other.
+func (c *comparison) dropped(e Edit, i int) []Loosening {
+	var found []Loosening
+	for _, d := range c.before[i].demands {
+		_, stays := c.after[i].byName[d.name]
+		_, moved := c.came[d.subject]
+		if d.strength > d.usual && !stays && !moved && !c.isCovered(i, d) {
+			found = append(found, Loosening{Path: e.Path, Line: d.line, IsRemoved: true, Detail: d.label + " was removed"})
+		}
+	}
+	return found
+}
+
+// isCovered reports whether a wider setting now asks for what a dropped one did.
+func (c *comparison) isCovered(i int, d demand) bool {
+	rule, isRule := strings.CutPrefix(d.subject, "on ")
+	if isRule {
+		for end := 1; end < len(rule); end++ {
+			if c.after[i].values[rule[:end]] && rule == strings.ToUpper(rule) {
+				return true
+			}
+		}
+		return c.after[i].values["ALL"] || c.after[i].values["all"] || c.came["enable-all"].strength > 0
+	}
+	isSwitch := d.strength == 1 && d.subject != "strict"
+	return isSwitch && slices.ContainsFunc(c.after[i].demands, func(now demand) bool { return now.subject == "strict" && now.strength > 0 })
+}

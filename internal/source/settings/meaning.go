@@ -1,0 +1,169 @@
+package settings
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// demand is what a setting asks of the code.
+type demand struct {
+	setting
+	// name tells the demand from others of its file. subject does so across files, so it has no path.
+	name, subject string
+	// strength is higher the more is asked. It is above usual if the setting tightens a check.
+	strength, usual float64
+	// label is how a message shows the setting.
+	label string
+}
+
+// The keys of settings, as paths have them.
+var (
+	// checkPlace matches the parts of a project's file that are about checks.
+	checkPlace = regexp.MustCompile(`lint|mypy|pyright|ruff|flake8|pycodestyle|pydocstyle|cover|pytest|jest|nyc|c8|compileroptions|typescript|` +
+		`jacoco|checkstyle|pmd|spotbugs|plugin|properties|\btest|\bty\b`)
+	floor     = regexp.MustCompile(`^(?:(?:cov-)?fail-?under\S*|min(?:imum)?-?coverage|minimum)$`)
+	shareOf   = regexp.MustCompile(`^(?:lines|branches|functions|statements|target|total|package|file)$`)
+	shareIn   = regexp.MustCompile(`threshold|coverage|nyc|c8`)
+	ceiling   = regexp.MustCompile(`^(?:max-?warnings|maxallowedviolations|maxerrors|max-complexity)$`)
+	tightener = regexp.MustCompile(`^(?:strict\w*|strict-\S+|alwaysstrict|noimplicit\w+|nounused\w+|nounchecked\w+|nofallthrough\w+|noemitonerror|checkjs|` +
+		`exactoptional\w+|useunknown\w+|(?:disallow|warn)-\S+|check-untyped-defs|no-implicit-\S+|xfail-strict|check-?coverage|enable-all|` +
+		`fails?on(?:errors?|violation|warnings?)|fail-ci-if-error|haltonfailure|allwarningsaserrors|warningsaserrors|forbidonly)$`)
+	// onlyIfOff matches the switches that are on unless they are turned off.
+	onlyIfOff = regexp.MustCompile(`^(?:enabled?|recommended|tests)$`)
+	loosener  = regexp.MustCompile(`^(?:ignore-errors|ignore-missing-imports|allow-(?:untyped|incomplete|any)\S*|skiplibcheck|suppress\w+errors|nocheck|` +
+		`allowunreachablecode|ignorebuilderrors|ignoreduringbuilds|passwithnotests|dangerouslyignoreunhandlederrors|informational|disable-all|exit-zero|` +
+		`skiptests|(?:[\w.]+\.)?skip|(?:maven\.test\.|test)failure\.?ignore|(?:is)?ignorefailures|ignore-outcome)$`)
+	mayFail  = regexp.MustCompile(`^(?:continue-?on-?error|allow-failure|soft-fail|ignore-error)$`)
+	rulesOff = regexp.MustCompile(`^(?:(?:extend-)?(?:per-file-)?ignores?|disable|disable-error-code|disabled-checks|exclude-lines|exclude-also)$`)
+	rulesOn  = regexp.MustCompile(`^(?:(?:extend-)?select|enable|enable-error-code)$`)
+	filesOff = regexp.MustCompile(`^(?:omit|(?:extend-)?exclude\S*|ignores?|\w*ignorepatterns|paths|skip-files)$`)
+	rulesIn  = regexp.MustCompile(`(?:^|\.)(?:rules|lints)\.|(?:^|\.)(?:report\w+|typecheckingmode|severity)$`)
+	// ruleName matches E501, no-member or arg-type, and no path.
+	ruleName   = regexp.MustCompile(`^[\w:@ -]+$|:\s*[A-Z]+\d*$`)
+	sourceFile = regexp.MustCompile(`^(?:\*\*?/)?[\w/.<>-]*\w\\?\.(?:go|py|[jt]sx?|rs|java)\$?$`)
+	toolSource = regexp.MustCompile(`(?i)test|spec|config|setup|bench|\.d\.ts|gen|version|__main__|index|types`)
+)
+
+// levels ranks what a linter does about a rule.
+var levels = map[string]float64{
+	"off": 0, "0": 0, "allow": 0, "none": 0, "false": 0, "ignore": 0,
+	"warn": 1, "warning": 1, "1": 1, "info": 1, "information": 1, "basic": 1, "standard": 1.5,
+	"error": 2, "2": 2, "deny": 2, "forbid": 2, "true": 2, "strict": 2,
+}
+
+func isLevel(value string) bool {
+	_, known := levels[value]
+	return known
+}
+
+// demandOf says what a setting asks for, if it is about a check.
+func demandOf(file string, s setting) (demand, bool) {
+	key := s.key()
+	place := s.place()
+	value := strings.ToLower(s.value)
+	d := demand{setting: s, name: place, subject: key, label: key + " = " + s.value}
+	isTool := toolFile.MatchString(path.Base(file))
+	isScript := scriptFile.MatchString(file)
+	number, err := strconv.ParseFloat(strings.TrimSuffix(value, "%"), 64)
+	isNumber := err == nil
+	isOn := value == "true" || value == "yes" || value == "on" || value == "1"
+	isOff := value == "false" || value == "no" || value == "off" || value == "0"
+	switch {
+	case isScript:
+		return stepDemand(d, isOn, isOff)
+	case !isTool && !checkPlace.MatchString(place):
+		return d, false
+	case rulesIn.MatchString(place) && isLevel(value) && isRule(s.path):
+		// A rule that is not named has its preset's level, which is unknown. Only turning it off is sure to ask less.
+		d.subject = strings.TrimSuffix(strings.Join(s.path[max(0, len(s.path)-2):], "."), ".level")
+		d.strength = levels[value]
+		d.usual = min(levels["warn"], max(d.strength, 0.5))
+	case isNumber && (floor.MatchString(key) || shareOf.MatchString(key) && shareIn.MatchString(file+place)):
+		d.strength = number
+	case isNumber && ceiling.MatchString(key):
+		d.strength = -number
+		d.usual = -unlimited
+	case tightener.MatchString(key) && (isOn || isOff):
+		d.strength = either(isOn, 1, -1)
+	case onlyIfOff.MatchString(key) && isOff && strings.Contains(file+place, "lint"), key == "issues-exit-code" && isOff:
+		d.strength = -1
+	case loosener.MatchString(key) && isOn, key == "follow-imports" && value == "skip", key == "default" && value == "none":
+		d.strength = -1
+	default:
+		return listDemand(d)
+	}
+	return d, true
+}
+
+// unlimited is the ceiling where none is set.
+const unlimited = 1e18
+
+// isRule tells a rule from one of its options, which lie deeper.
+func isRule(keys []string) bool {
+	for i, key := range keys {
+		if key == "rules" || key == "lints" {
+			depth := len(keys) - 1 - i
+			isGrouped := key == "lints" || biomeGroup.MatchString(keys[min(i+1, len(keys)-1)])
+			return depth == 1 || isGrouped && (depth == 2 || keys[len(keys)-1] == "level")
+		}
+	}
+	return true
+}
+
+var biomeGroup = regexp.MustCompile(`^(?:a11y|complexity|correctness|nursery|performance|security|style|suspicious)$`)
+
+// listDemand reads an element of a list of rules or files.
+func listDemand(d demand) (demand, bool) {
+	key := d.key()
+	if len(d.path) > 1 && strings.HasSuffix(d.path[len(d.path)-2], "per-file-ignores") {
+		key = "ignore"
+	}
+	d.name += "=" + d.value
+	d.label = d.value + " in " + key
+	switch {
+	case rulesOn.MatchString(key) && ruleName.MatchString(d.value):
+		d.subject = "on " + d.value
+		d.strength = 1
+	case rulesOff.MatchString(key) && ruleName.MatchString(d.value) && !isPathList(d),
+		key == "checks" && strings.HasPrefix(d.value, "-"),
+		key == "linters" && strings.Contains(d.place(), "exclu"),
+		filesOff.MatchString(key) && sourceFile.MatchString(d.value) && !toolSource.MatchString(d.value):
+		d.subject = "off " + d.value
+		d.strength = -1
+	default:
+		return d, false
+	}
+	return d, true
+}
+
+// isPathList reports the keys that name rules for some tools and folders for others.
+func isPathList(d demand) bool {
+	isCode := strings.ToUpper(d.value) == d.value
+	return d.key() == "ignores" && !isCode || d.key() == "ignore" && !isCode
+}
+
+// stepDemand reads a setting of a step or a job in CI.
+func stepDemand(d demand, isOn, isOff bool) (demand, bool) {
+	d.name += " of " + d.owner
+	switch {
+	case mayFail.MatchString(d.key()) && isOn:
+		d.strength = -1
+	case (d.key() == "if" || d.key() == "when") && (strings.Trim(d.value, "${} ") == "false" || d.value == "never"):
+		d.strength = -1
+	case d.key() == "fail-ci-if-error" && (isOn || isOff):
+		d.name = d.key()
+		d.strength = either(isOn, 1, 0)
+	default:
+		return d, false
+	}
+	return d, true
+}
+
+func either(condition bool, then, otherwise float64) float64 {
+	if condition {
+		return then
+	}
+	return otherwise
+}

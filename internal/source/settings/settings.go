@@ -1,0 +1,83 @@
+// Package settings compares two versions of the files that configure linters, type checkers,
+// coverage and CI, and says which checks now ask for less.
+//
+// It reads INI, TOML, YAML, JSON, JavaScript, Gradle and XML into one flat form, by indentation,
+// brackets or tags. No text is an error, and no parser of those formats is linked.
+package settings
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// setting is one value. A list gives one for each of its elements.
+type setting struct {
+	// path leads to the value, and ends with its key. It is in lower case, with - for _.
+	path  []string
+	value string
+	line  int
+	// owner tells apart the elements of a list of maps, such as the steps of a job.
+	owner string
+}
+
+func (s setting) key() string {
+	if len(s.path) == 0 {
+		return ""
+	}
+	return s.path[len(s.path)-1]
+}
+
+// place is the path as one text.
+func (s setting) place() string { return strings.Join(s.path, ".") }
+
+const (
+	// maxDepth is how many keys of a path are kept, and maxKey how many bytes of each.
+	maxDepth = 16
+	maxKey   = 100
+)
+
+// below returns a path with one more key.
+func below(parents []string, key string) []string {
+	key = strings.ReplaceAll(strings.ToLower(unquote(key[:min(len(key), maxKey)])), "_", "-")
+	return slices.Concat(parents[max(0, len(parents)-maxDepth):], []string{key})
+}
+
+func unquote(text string) string { return strings.Trim(text, " \t\r\"',") }
+
+var (
+	// toolFile matches the names of the files that configure one tool, all of whose keys are about checks.
+	toolFile = regexp.MustCompile(`(?i)^(?:\.?(?:mypy|pytest)\.(?:ini|toml)|\.coveragerc(?:\.toml)?|\.flake8|\.?pylintrc(?:\.toml)?|\.?(?:ruff|clippy|ty)\.toml|` +
+		`pyrightconfig\.json|[tj]sconfig[\w.-]*\.json|\.(?:eslint|nyc|c8|stylelint|oxlint|mocha)rc[\w.]*|(?:biome|tslint)\.jsonc?|` +
+		`(?:eslint|jest|vitest|nyc)\.config\.\w+|\.golangci\.\w+|staticcheck\.conf|\.?codecov\.ya?ml|\.testcoverage\.ya?ml|\.?tarpaulin\.toml|` +
+		`checkstyle[\w-]*\.xml)$`)
+	// projectFile matches those that configure other things too.
+	projectFile = regexp.MustCompile(`^(?:pyproject\.toml|setup\.cfg|tox\.(?:ini|toml)|package\.json|deno\.jsonc?|(?:vite|next)\.config\.\w+|Cargo\.toml|` +
+		`pom\.xml|build\.gradle(?:\.kts)?|\.pre-commit-config\.yaml)$`)
+	// scriptFile matches the paths of CI's files, and of the scripts that it runs.
+	scriptFile = regexp.MustCompile(`(?:^|/)(?:\.github/(?:workflows|actions)/.+\.ya?ml|\.(?:circleci|buildkite|woodpecker)/.+\.ya?ml|\.cargo/config\.toml|` +
+		`(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|\.?appveyor|Taskfile|lefthook)\.ya?ml|Jenkinsfile|` +
+		`(?:GNUm|M|m)akefile|[Jj]ustfile|\.?ci/[\w-]+(?:\.sh|\.ya?ml)?|(?:run[_-]?)?(?:ci|lint|checks?|tests?)\.sh|\.husky/[\w-]+)$`)
+)
+
+// Configures reports whether a file can hold the settings of a check.
+func Configures(file string) bool {
+	name := path.Base(file)
+	isSample := strings.Contains("/"+file, "/testdata/") || strings.Contains(file, "fixtures")
+	return !isSample && (toolFile.MatchString(name) || projectFile.MatchString(name) || scriptFile.MatchString(file))
+}
+
+// read flattens a file. A script has no settings.
+func read(file, content string) []setting {
+	switch extension := path.Ext(file); {
+	case extension == ".xml":
+		return readTags(content)
+	case slices.Contains([]string{".json", ".jsonc", ".js", ".cjs", ".mjs", ".ts", ".mts", ".cts", ".gradle", ".kts"}, extension),
+		strings.HasSuffix(file, "rc") && strings.HasPrefix(strings.TrimSpace(content), "{"):
+		return readBrackets(content, nil, 1)
+	case extension == "" || extension == ".sh":
+		return nil
+	}
+	return readIndented(file, content)
+}

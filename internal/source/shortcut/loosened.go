@@ -1,0 +1,27 @@
+package shortcut
+
+import (
+	"github.com/envgen/envgen/internal/source/settings"
+	"github.com/envgen/envgen/internal/worktree/change"
+)
+
+// loosenedChecks finds the settings of linters, type checkers, coverage and CI that now ask for less.
+func loosenedChecks(s *search) []Finding {
+	var files []settings.Edit
+	edits := map[string]*edit{}
+	for _, e := range s.edits {
+		if settings.Configures(e.path) {
+			edits[e.path] = e
+			files = append(files, settings.Edit{Path: e.path, Before: e.before.content, After: e.after.content, IsNew: e.how == change.Added})
+		}
+	}
+	var findings []Finding
+	for _, l := range settings.Loosened(files) {
+		side := edits[l.Path].after
+		if l.IsRemoved {
+			side = edits[l.Path].before
+		}
+		findings = append(findings, side.finding(l.Line, l.Detail))
+	}
+	return findings
+}
