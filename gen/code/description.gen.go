@@ -7,7 +7,7 @@ import "github.com/envgen/envgen/runtime/envelope"
 // contractDescription is the contract as the runtime reads it, for prompts, schemas and messages.
 var contractDescription = envelope.Describe(`{
   "name": "code",
-  "version": "1.0.0",
+  "version": "1.1.0",
   "doc": "How an agent reports on one coding task, and how another reviews it.",
   "testSuites": [
     {"name": "unit", "argv": ["go", "test", "-json", "./..."]}
@@ -23,6 +23,7 @@ var contractDescription = envelope.Describe(`{
         {"name": "diff_matches_claims", "options": {"require_change": true}},
         {"name": "head_matches_claims", "options": {"commit": "commit"}},
         {"name": "no_placeholders", "field": "unfinished"},
+        {"name": "no_shortcuts"},
         {"name": "tests_pass"},
         {"name": "tests_intact", "field": "changed_tests[].name"},
         {"name": "tests_prove_change", "when": {"op": "==", "path": "type", "values": ["fix"]}}
@@ -31,6 +32,7 @@ var contractDescription = envelope.Describe(`{
         "\u0060changed_files\u0060 names exactly the files that changed. At least one file changed.",
         "\u0060commit\u0060, if given, is the hash of HEAD. The starting commit stays in the history. No merge or rebase is left half done.",
         "No added line is a conflict marker, a comment that stands for omitted code, or a stub in a file that \u0060unfinished\u0060 does not name.",
+        "Code that special-cases its tests or hides errors, and any weakened test or check, will be shown to a person.",
         "The tests pass, and at least one runs: \u0060go test -json ./...\u0060.",
         "No test that failed before your work is skipped, removed or weakened. The tests as they were before your work still pass on the new code, but for those that \u0060changed_tests[].name\u0060 names as the runner prints them. The path of a changed test file or data file stands for all the tests that it affects.",
         "At least one test that passes now fails on the code as it was before your work. This is checked only if \u0060type == \"fix\"\u0060."

@@ -13,12 +13,12 @@ const _ = envelope.SupportsGeneratedCodeV3
 
 // If this does not compile, the envgen module in go.mod lacks a gate or an option that this
 // contract uses. Upgrade it.
-const _ = shape.GatesRevision2
+const _ = shape.GatesRevision3
 
 // The contract that this package was generated from.
 const (
 	ContractName    = "code"
-	ContractVersion = "1.0.0"
+	ContractVersion = "1.1.0"
 )
 
 // TaskKind is the kind "task", with its schema, prompt, gates and corrections.

@@ -69,7 +69,7 @@ type commit struct {
 
 func (r *repository) commit(id string) (commit, error) {
 	c := commit{repository: r, id: id}
-	listed, err := r.git("diff-tree", "-rz", "--no-renames", "--name-status", id+"^", id)
+	listed, err := r.git("diff-tree", "-r", "-z", "--no-renames", "--name-status", id+"^", id)
 	fields := strings.Split(listed, "\x00")
 	hows := map[string]change.How{"A": change.Added, "M": change.Modified, "D": change.Deleted}
 	for i := 0; i+1 < len(fields); i += 2 {

@@ -1,6 +1,6 @@
 envgen: 1
 contract: code
-version: 1.0.0
+version: 1.1.0
 doc: How an agent reports on one coding task, and how another reviews it.
 
 self_report: status == success
@@ -27,6 +27,7 @@ kinds:
       - diff_matches_claims: {require_change: true}
       - head_matches_claims: {commit: commit}
       - no_placeholders: {field: unfinished}
+      - no_shortcuts
       - tests_pass
       - tests_intact: {field: "changed_tests[].name"}
       - tests_prove_change: {when: type == fix}
