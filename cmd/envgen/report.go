@@ -1,12 +1,14 @@
 package main
 
 import (
+	"path/filepath"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/hook"
 	"github.com/envgen/envgen/cmd/envgen/internal/report"
+	"github.com/envgen/envgen/internal/worktree"
 )
 
 // reportHeap is the size near which the collector works harder, so that the garbage of a large
@@ -27,7 +29,8 @@ func newReportCommand() *cobra.Command {
 reads the trace that the hook writes for this checkout.
 
 It exits 0 only if a phase passed and none failed. A phase without an end is failed. An interactive
-turn that changed nothing is idle, which is neither.`,
+turn that changed nothing is idle, which is neither. With --last and no TRACE, it also exits 1 if
+the worktree has changed since the verdict.`,
 		Example: `  envgen report --last
   envgen report trace.jsonl
   envgen report --html report.html trace.jsonl`,
@@ -56,6 +59,14 @@ func (f *reportFlags) run(cmd *cobra.Command, args []string) error {
 	if f.last {
 		journal.KeepLast()
 	}
+	if f.last && len(args) == 0 {
+		err := journal.HoldToWorktree(ctx, func(dir string) (string, error) {
+			return worktree.Content(ctx, dir, snapshotOptions(absolutePaths(name, f.page)...))
+		})
+		if err != nil {
+			return err
+		}
+	}
 	if f.page != "" {
 		if err := journal.WriteHTML(ctx, f.page); err != nil {
 			return err
@@ -70,6 +81,18 @@ func (f *reportFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return verdict(journal.OK())
+}
+
+// absolutePaths leaves out the names that are empty.
+func absolutePaths(names ...string) []string {
+	var paths []string
+	for _, name := range names {
+		path, err := filepath.Abs(name)
+		if err == nil && name != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func traceToReport(args []string) (string, error) {

@@ -27,11 +27,13 @@ var (
 	toolCall    = style{"plain tool", "›"}
 	refusedTool = style{"refused-tool", "⊗"}
 	idle        = style{"plain", "○"}
+	notFinished = style{"open", "◐"}
+	accepted    = style{"accepted", "☑"}
 )
 
 // notable reports whether the event was a setback on the way.
 func (s style) notable() bool {
-	return !slices.Contains([]style{plain, passed, failed, toolCall, idle}, s)
+	return !slices.Contains([]style{plain, passed, failed, toolCall, idle, notFinished, accepted}, s)
 }
 
 // event is one step of a timeline.
@@ -88,16 +90,42 @@ func describe(row trace.Row) (e event, ok bool) {
 	case trace.Correction:
 		summary := fmt.Sprintf("%d of %d from the %s budget", row.Spent, row.Limit, row.Budget)
 		return event{style: corrected, Label: "correction", Summary: summary, Text: row.Text}, true
+	case trace.Command:
+		return event{style: plain, Label: "command", Summary: join(firstLine(row.Text), row.Message)}, true
+	case trace.Acceptance:
+		return describeAcceptance(row), true
 	case trace.PhaseEnd:
 		if row.OK {
 			return event{style: passed, Label: "passed", Summary: row.Message}, true
 		}
-		if end := row; (&trace.Phase{End: &end}).Idle() {
+		if row.Reason == reasonIdle {
 			return event{style: idle, Label: "idle", Summary: cmp.Or(row.Message, "nothing changed, and nothing was claimed")}, true
 		}
 		return event{style: failed, Label: "failed", Summary: cmp.Or(row.Message, words(row.Reason))}, true
 	}
 	return event{}, false
+}
+
+// The reasons of a PhaseEnd that have a look of their own.
+const (
+	reasonIdle            = "idle"
+	reasonReportedFailure = "reported_failure"
+)
+
+// byCommit is the Text of an Acceptance that a person made by committing.
+const byCommit = "commit"
+
+func describeAcceptance(row trace.Row) event {
+	how := "the person typed " + firstLine(row.Text)
+	if row.Text == byCommit {
+		how = "the person committed open work"
+	}
+	e := event{style: accepted, Label: "accepted", Summary: join(how, count(len(row.Changes), "file"))}
+	lines, _ := changeLines(row.Changes, len(row.Changes))
+	for _, line := range lines {
+		e.Details = append(e.Details, detail{line.Path, join(line.How, line.Author)})
+	}
+	return e
 }
 
 // body returns the text that the event has beyond its summary.
@@ -187,12 +215,15 @@ func join(parts ...string) string {
 
 func words(code string) string { return strings.ReplaceAll(code, "_", " ") }
 
-func firstLine(text string) string {
-	const most = 100
+func firstLine(text string) string { return firstWords(text, 100) }
+
+// firstWords returns at most so many characters of a text's first line, and marks a cut.
+func firstWords(text string, most int) string {
 	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	line = strings.TrimSpace(line)
-	if short := fmt.Sprintf("%.*s", most, line); short != line || rest != "" {
+	short := fmt.Sprintf("%.*s", most, line)
+	if short != line || rest != "" {
 		return short + " …"
 	}
-	return line
+	return short
 }

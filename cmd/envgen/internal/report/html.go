@@ -22,12 +22,22 @@ type page struct {
 	runView
 	Limits string
 	Phases []pagePhase
+	// OfSessions says that the hook wrote the trace. Its page begins with the Concerns.
+	OfSessions   bool
+	Concerns     []concern
+	MoreConcerns bool
 }
 
 type pagePhase struct {
-	Number             int
-	Name, Facts, Cause string
-	State              state
+	Number              int
+	Title, Facts, Cause string
+	Badge               badge
+	// Judged is false for a phase that ran no gate because it had no need to.
+	Judged         bool
+	Changes        []changeLine
+	ChangesLeftOut int
+	// Open names the open work after the phase.
+	Open string
 	// Warnings are the first few of the verdict's. The timeline and the gates have them all.
 	Warnings []detail
 	Timeline []event
@@ -54,15 +64,15 @@ type pageRound struct {
 	Suites []pageSuite
 }
 
-// State is passed if all the round's gates are.
-func (r *pageRound) State() state {
-	return stateIf(!slices.ContainsFunc(r.Gates, func(gate pageGate) bool { return gate.State != statePassed }))
+// Badge says pass if all the round's gates do.
+func (r *pageRound) Badge() badge {
+	return badgeIf(!slices.ContainsFunc(r.Gates, func(gate pageGate) bool { return gate.Badge != badgePass }))
 }
 
 type pageGate struct {
 	round   *pageRound
 	Name    string
-	State   state
+	Badge   badge
 	Checks  []trace.Check
 	LeftOut int
 	suites  []pageSuite
@@ -70,8 +80,8 @@ type pageGate struct {
 
 type pageSuite struct {
 	trace.Suite
-	Gate, Title string
-	Lines       []diffLine
+	Gate, Title, Note string
+	Lines             []diffLine
 }
 
 // WriteHTML writes the report as one page that has no script and loads nothing. The page has the
@@ -128,24 +138,30 @@ func checkReplaceable(name string) error {
 func (j *Journal) page(ctx context.Context) (page, error) {
 	content := page{Limits: pageLimits}
 	var sum totals
+	var needed attention
 	room := maxPageBytes
 	for i, e := range slices.Backward(j.phases) {
 		view, err := j.view(ctx, e)
 		if err != nil {
 			return content, err
 		}
-		if sum.add(view); len(content.Phases) == maxPagePhases || room < maxPhaseBytes {
+		sum.add(view)
+		if len(content.Phases) == maxPagePhases || room < maxPhaseBytes {
 			continue
 		}
 		phase, size, err := newPagePhase(view)
 		if err != nil {
 			return content, err
 		}
-		phase.Number, room = i+1, room-size
+		phase.Number = i + 1
+		room -= size
+		needed.add(view, phase.Number)
+		content.OfSessions = content.OfSessions || view.inSession()
 		content.Phases = append(content.Phases, phase)
 	}
 	slices.Reverse(content.Phases)
 	content.runView = j.runView(sum)
+	content.Concerns, content.MoreConcerns = needed.concerns()
 	if older := j.phases[:len(j.phases)-len(content.Phases)]; len(older) > 0 {
 		content.Notices = append(content.Notices, fmt.Sprintf("This page leaves out %s, of which %d failed.",
 			count(len(older), "older phase"), countStates(older)[stateFailed]))
@@ -156,7 +172,14 @@ func (j *Journal) page(ctx context.Context) (page, error) {
 // newPagePhase returns the end of a phase's timeline and of its evidence, and their size.
 func newPagePhase(view *phaseView) (phase pagePhase, size int, err error) {
 	var c clipper
-	phase = pagePhase{Name: c.text(view.name()), Facts: c.text(view.facts()), Cause: c.text(view.cause()), State: stateOf(&view.Phase)}
+	phase = pagePhase{
+		Title: c.text(view.title()), Facts: c.text(view.facts()), Cause: c.text(view.cause()),
+		Badge: view.badge(), Judged: !view.Idle(),
+	}
+	if view.End != nil {
+		phase.Changes, phase.ChangesLeftOut = clipChanges(&c, view.End.Changes)
+		phase.Open = c.text(firstPaths(view.End.Open))
+	}
 	phase.Warnings = clipWarnings(&c, view.warnings())
 	var events tail[event]
 	if err := view.timeline(func(e event) { events.add(clipEvent(e)) }); err != nil {
@@ -176,9 +199,11 @@ func newPagePhase(view *phaseView) (phase pagePhase, size int, err error) {
 		if len(gate.round.Gates) == 0 {
 			phase.Rounds = append(phase.Rounds, gate.round)
 		}
-		gate.round.Gates, gate.round.Suites = append(gate.round.Gates, gate), append(gate.round.Suites, gate.suites...)
+		gate.round.Gates = append(gate.round.Gates, gate)
+		gate.round.Suites = append(gate.round.Suites, gate.suites...)
 	}
-	phase.EventsLeftOut, phase.GatesLeftOut = countIfAny(events.dropped, "earlier event"), countIfAny(gates.dropped, "earlier gate result")
+	phase.EventsLeftOut = countIfAny(events.dropped, "earlier event")
+	phase.GatesLeftOut = countIfAny(gates.dropped, "earlier gate result")
 	return phase, c.size + events.size + gates.size, err
 }
 
@@ -196,9 +221,12 @@ func foldToolCalls(events []event) []event {
 			for i, call := range events[:calls] {
 				lines[i] = call.At + "  " + call.Summary
 			}
-			e.Label, e.Summary, e.Text = "tools", count(calls, "call"), strings.Join(lines, "\n")
+			e.Label = "tools"
+			e.Summary = count(calls, "call")
+			e.Text = strings.Join(lines, "\n")
 		}
-		folded, events = append(folded, e), events[max(calls, 1):]
+		folded = append(folded, e)
+		events = events[max(calls, 1):]
 	}
 	return folded
 }

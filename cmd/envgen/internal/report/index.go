@@ -26,6 +26,7 @@ type entry struct {
 	begun, ended uint32
 	state        state
 	hasEnvelope  bool
+	isAcceptance bool
 }
 
 // phaseKey stands for a phase's id, however long that is.
@@ -59,13 +60,15 @@ func (j *Journal) index(ctx context.Context, text io.Reader) error {
 		}
 		if line.Row.Phase != id || line.Start != end {
 			endRun()
-			id, start = line.Row.Phase, line.Start
+			id = line.Row.Phase
+			start = line.Start
 			sum := sha256.Sum256([]byte(id))
-			var known bool
-			if place, known = places[phaseKey(sum[:])]; !known {
-				place = uint32(len(j.phases))
-				places[phaseKey(sum[:])], j.phases = place, append(j.phases, entry{begun: uint32(line.Number)})
+			key := phaseKey(sum[:])
+			if _, known := places[key]; !known {
+				places[key] = uint32(len(j.phases))
+				j.phases = append(j.phases, entry{begun: uint32(line.Number)})
 			}
+			place = places[key]
 		}
 		end = line.End
 		j.phases[place].add(line)
@@ -78,16 +81,20 @@ func (e *entry) add(line trace.Line) {
 	// The trace package decides what a row does to a verdict, so a phase with a stand-in end is asked.
 	var untouched trace.Row
 	phase := trace.Phase{End: &untouched}
-	if phase.Tally(line.Row); phase.End != &untouched {
+	phase.Tally(line.Row)
+	if phase.End != &untouched {
 		e.state = stateOf(&phase)
 	}
 	switch line.Row.Type {
 	case trace.PhaseStart:
-		e.begun, e.hasEnvelope = uint32(line.Number), false
+		e.begun = uint32(line.Number)
+		e.hasEnvelope = false
 	case trace.Prompt:
 		e.begun = uint32(line.Number)
 	case trace.Envelope:
 		e.hasEnvelope = line.Row.Envelope != nil
+	case trace.Acceptance:
+		e.isAcceptance = true
 	case trace.PhaseEnd:
 		e.ended = uint32(line.Number)
 	}
@@ -124,7 +131,8 @@ func (l runLog) of(e entry) iter.Seq2[int64, int64] {
 			distance, m := binary.Uvarint(l[int(at)+n:])
 			length, _ := binary.Uvarint(l[int(at)+n+m:])
 			start := end + int64(distance)
-			if end = start + int64(length); !yield(start, end) {
+			end = start + int64(length)
+			if !yield(start, end) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -29,6 +30,10 @@ type Journal struct {
 	phases        []entry
 	runs          runLog
 	torn, damaged lineSet
+	// stale says that the worktree has changed since the verdict.
+	stale bool
+	// acceptedSince says that KeepLast has dropped a later acceptance.
+	acceptedSince bool
 }
 
 // lineSet counts lines that are not rows.
@@ -40,7 +45,8 @@ type lineSet struct {
 }
 
 func (s *lineSet) add(line trace.Line) {
-	s.count, s.last = s.count+1, line.Number
+	s.count++
+	s.last = line.Number
 	if len(s.numbers) < maxListedLines {
 		s.numbers = append(s.numbers, line.Number)
 	}
@@ -148,6 +154,7 @@ func (j *Journal) KeepLast() {
 		j.phases = j.phases[max(len(j.phases)-1, 0):]
 		return
 	}
+	j.acceptedSince = slices.ContainsFunc(j.phases, func(e entry) bool { return e.isAcceptance && e.begun > last.begun })
 	j.phases = []entry{*last}
 	for _, lines := range []*lineSet{&j.torn, &j.damaged} {
 		if lines.last < int(last.begun) {
@@ -156,10 +163,28 @@ func (j *Journal) KeepLast() {
 	}
 }
 
-// OK reports whether a phase passed, none failed and no line is damaged.
+// HoldToWorktree marks the verdict that KeepLast has kept as stale if the worktree is no longer as
+// it was judged. contentOf returns the digest of a worktree as it is now.
+func (j *Journal) HoldToWorktree(ctx context.Context, contentOf func(dir string) (string, error)) error {
+	if len(j.phases) != 1 || j.phases[0].state == stateIdle {
+		return nil
+	}
+	phase, err := j.view(ctx, j.phases[0])
+	if err != nil || phase.End == nil || phase.End.Content == "" {
+		return err
+	}
+	content, err := contentOf(phase.Start.Dir)
+	if err != nil {
+		return fmt.Errorf("compare the worktree with the verdict: %w", err)
+	}
+	j.stale = content != phase.End.Content
+	return nil
+}
+
+// OK reports whether a phase passed, none failed, no line is damaged and the verdict is not stale.
 func (j *Journal) OK() bool {
 	counts := countStates(j.phases)
-	return counts[statePassed] > 0 && counts[stateFailed] == 0 && j.damaged.count == 0
+	return counts[statePassed] > 0 && counts[stateFailed] == 0 && j.damaged.count == 0 && !j.stale
 }
 
 // lastGood returns the phase that passed last with an envelope, or nil.

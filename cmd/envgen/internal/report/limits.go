@@ -50,7 +50,9 @@ func clipList[T any](c *clipper, list []T, clip func(T) T) (kept []T, leftOut in
 
 func clipEvent(e event) (event, int) {
 	var c clipper
-	e.Summary, e.Text, e.document = c.text(e.Summary), c.text(e.body()), nil
+	e.Summary = c.text(e.Summary)
+	e.Text = c.text(e.body())
+	e.document = nil
 	var leftOut int
 	e.Details, leftOut = clipList(&c, e.Details, func(d detail) detail { return detail{c.text(d.Item), c.text(d.Note)} })
 	if leftOut > 0 {
@@ -73,31 +75,50 @@ func clipWarnings(c *clipper, warnings []trace.Warning) (details []detail) {
 	return details
 }
 
+// clipChanges returns the first of a phase's changes.
+func clipChanges(c *clipper, changes []trace.Change) (lines []changeLine, leftOut int) {
+	lines, _ = changeLines(changes, maxPageChanges)
+	lines, _ = clipList(c, lines, func(line changeLine) changeLine {
+		for _, text := range []*string{&line.Path, &line.How, &line.Author} {
+			*text = c.text(*text)
+		}
+		return line
+	})
+	return lines, len(changes) - len(lines)
+}
+
 func clipGate(round *pageRound, row trace.Row) (pageGate, int) {
 	var c clipper
-	gate := pageGate{round: round, Name: c.text(row.Gate), State: stateIf(row.Passed)}
+	gate := pageGate{round: round, Name: c.text(row.Gate), Badge: badgeIf(row.Passed)}
 	clipChecks := func(checks []trace.Check) {
 		gate.Checks, gate.LeftOut = clipList(&c, checks, func(check trace.Check) trace.Check {
-			check.Item, check.Note = c.text(check.Item), c.text(NoteBeside(row.Suites, check.Item, check.Note))
+			check.Note = c.text(NoteBeside(row.Suites, check.Item, check.Note))
+			check.Item = c.text(check.Item)
 			return check
 		})
 	}
 	before := c
-	if clipChecks(row.Checks); gate.LeftOut > 0 {
+	clipChecks(row.Checks)
+	if gate.LeftOut > 0 {
 		// Not all the checks fit, so failures come first, and then warnings.
 		c = before
 		clipChecks(slices.SortedStableFunc(slices.Values(row.Checks), func(a, b trace.Check) int { return cmp.Compare(urgency(b), urgency(a)) }))
 	}
 	var tests clipper
 	suites, leftOut := clipList(&tests, row.Suites, func(suite trace.Suite) trace.Suite {
-		suite.Name, suite.Run, suite.Diff = tests.text(suite.Name), tests.text(suite.Run), tests.text(suite.Diff)
+		for _, text := range []*string{&suite.Name, &suite.Run, &suite.NotRun, &suite.Diff} {
+			*text = tests.text(*text)
+		}
 		tests.size += strings.Count(suite.Diff, "\n") * markupBytes / 2
-		suite.Declared, suite.Failures = clipTests(&tests, suite.Declared), clipTests(&tests, suite.Failures)
+		suite.Declared = clipTests(&tests, suite.Declared)
+		suite.Failures = clipTests(&tests, suite.Failures)
 		return suite
 	})
 	gate.LeftOut += leftOut
 	for _, suite := range suites {
-		gate.suites = append(gate.suites, pageSuite{suite, gate.Name, suiteTitle(suite), diffLines(suite.Diff)})
+		gate.suites = append(gate.suites, pageSuite{
+			Suite: suite, Gate: gate.Name, Title: suiteTitle(suite), Note: suiteNote(suite), Lines: diffLines(suite.Diff),
+		})
 	}
 	return gate, c.size + tests.size
 }
@@ -128,9 +149,14 @@ type tail[T any] struct {
 }
 
 func (t *tail[T]) add(item T, size int) {
-	t.items, t.sizes, t.size = append(t.items, item), append(t.sizes, size), t.size+size
+	t.items = append(t.items, item)
+	t.sizes = append(t.sizes, size)
+	t.size += size
 	for t.size > maxPhaseBytes/2 && len(t.items) > 1 {
 		clear(t.items[:1])
-		t.items, t.sizes, t.size, t.dropped = t.items[1:], t.sizes[1:], t.size-t.sizes[0], t.dropped+1
+		t.size -= t.sizes[0]
+		t.items = t.items[1:]
+		t.sizes = t.sizes[1:]
+		t.dropped++
 	}
 }

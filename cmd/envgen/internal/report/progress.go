@@ -30,7 +30,8 @@ func (p *Progress) Write(text []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.pending = append(p.pending, text...)
-	if p.show(bytes.LastIndexByte(p.pending, '\n') + 1); len(p.pending) > maxPending {
+	p.show(bytes.LastIndexByte(p.pending, '\n') + 1)
+	if len(p.pending) > maxPending {
 		p.show(len(p.pending))
 	}
 	return len(text), nil

@@ -30,7 +30,7 @@ func must(t *testing.T, err error) {
 func hostileJournal(t *testing.T) *report.Journal {
 	tests := []trace.Test{{Name: hostile, Note: hostile}}
 	rows := []trace.Row{
-		{Type: trace.PhaseStart, Name: hostile, Kind: hostile, Request: hostile},
+		{Type: trace.PhaseStart, Name: hostile, Kind: hostile, Request: hostile, Session: hostile},
 		{Type: trace.ToolCall, Tool: hostile, Message: hostile},
 		{Type: trace.ToolCall, Tool: hostile, Message: hostile},
 		{Type: trace.PermissionRefused, Tool: hostile, Message: hostile},
@@ -48,6 +48,10 @@ func hostileJournal(t *testing.T) *report.Journal {
 	for i := range rows {
 		rows[i].Phase = "p"
 	}
+	changes := []trace.Change{{Path: hostile, How: hostile, Author: hostile}}
+	rows = append(rows, act("a", trace.Row{Type: trace.Acceptance, Text: hostile, Changes: changes})...)
+	rows = append(rows, act("c", trace.Row{Type: trace.Command, Text: hostile, Message: hostile})...)
+	rows = append(rows, turn("i", hostile, trace.Row{Reason: "idle", Changes: changes, Open: []string{hostile}, Branch: hostile})...)
 	return open(t, write(t, rows...))
 }
 

@@ -63,7 +63,27 @@ func suiteTitle(suite trace.Suite) string {
 }
 
 func suiteCounts(suite trace.Suite) string {
-	return fmt.Sprintf("%d passed, %d failed, %d skipped", suite.Passed, suite.Failed, suite.Skipped)
+	if note := suiteNote(suite); note != "" {
+		return terminal.Line(note)
+	}
+	counts := fmt.Sprintf("%d passed, %d failed, %d skipped", suite.Passed, suite.Failed, suite.Skipped)
+	if suite.New > 0 {
+		counts += fmt.Sprintf("; %d new", suite.New)
+	}
+	return counts
+}
+
+// suiteNote stands in for the counts of a suite that has none.
+func suiteNote(suite trace.Suite) string {
+	switch {
+	case suite.NotRun != "":
+		return "not run, since " + suite.NotRun
+	case suite.Uncounted && suite.Failed > 0:
+		return "failed, by its exit status"
+	case suite.Uncounted:
+		return "passed, by its exit status"
+	}
+	return ""
 }
 
 // The classes of a diff's lines, which the page's style sheet knows too.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/envgen/envgen/runtime/trace"
 )
@@ -24,6 +25,16 @@ type phaseSummary struct {
 	Session  string          `json:"session,omitempty"`
 	Usage    trace.Usage     `json:"usage"`
 	Warnings []trace.Warning `json:"warnings,omitempty"`
+	Changes  []trace.Change  `json:"changes,omitempty"`
+	Open     []string        `json:"open,omitempty"`
+}
+
+// acceptanceSummary is open work that a person has closed.
+type acceptanceSummary struct {
+	Time    time.Time      `json:"time"`
+	Session string         `json:"session,omitempty"`
+	By      string         `json:"by"`
+	Changes []trace.Change `json:"changes"`
 }
 
 // JSON writes the trace's verdicts as one object, a phase at a time. Idle phases are only counted,
@@ -31,7 +42,8 @@ type phaseSummary struct {
 func (j *Journal) JSON(ctx context.Context, w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "{\n  \"ok\": %t,\n  \"phases\": [", j.OK())
-	separator, closing := "\n    ", "]"
+	separator := "\n    "
+	closing := "]"
 	for _, e := range j.phases {
 		if e.state == stateIdle {
 			continue
@@ -39,9 +51,16 @@ func (j *Journal) JSON(ctx context.Context, w io.Writer) error {
 		if err := j.writePhase(ctx, out, separator, "    ", &e); err != nil {
 			return err
 		}
-		separator, closing = ",\n    ", "\n  ]"
+		separator = ",\n    "
+		closing = "\n  ]"
 	}
 	if err := j.writePhase(ctx, out, closing+",\n  \"last_good\": ", "  ", j.lastGood()); err != nil {
+		return err
+	}
+	if j.stale {
+		fmt.Fprint(out, ",\n  \"stale\": true")
+	}
+	if err := j.writeAcceptances(ctx, out); err != nil {
 		return err
 	}
 	if idle := countStates(j.phases)[stateIdle]; idle > 0 {
@@ -62,6 +81,28 @@ func (j *Journal) JSON(ctx context.Context, w io.Writer) error {
 	return out.Flush()
 }
 
+func (j *Journal) writeAcceptances(ctx context.Context, w io.Writer) error {
+	lead := ",\n  \"acceptances\": [\n    "
+	closing := ""
+	for _, e := range j.phases {
+		if !e.isAcceptance {
+			continue
+		}
+		p, err := j.view(ctx, e)
+		if err != nil {
+			return err
+		}
+		summary := acceptanceSummary{Time: p.act.Time, Session: p.Session, By: p.act.Text, Changes: p.act.Changes}
+		if err := writeValue(w, lead, "    ", summary); err != nil {
+			return err
+		}
+		lead = ",\n    "
+		closing = "\n  ]"
+	}
+	_, err := io.WriteString(w, closing)
+	return err
+}
+
 func (j *Journal) writePhase(ctx context.Context, w io.Writer, lead, margin string, e *entry) error {
 	if e == nil {
 		return writeValue(w, lead, margin, nil)
@@ -76,6 +117,8 @@ func (j *Journal) writePhase(ctx context.Context, w io.Writer, lead, margin stri
 	}
 	if p.End != nil {
 		summary.Reason = p.End.Reason
+		summary.Changes = p.End.Changes
+		summary.Open = p.End.Open
 	}
 	return writeValue(w, lead, margin, summary)
 }

@@ -42,26 +42,35 @@ func (j *Journal) Text(ctx context.Context, w io.Writer, colour terminal.Palette
 	for _, notice := range run.Notices {
 		fmt.Fprintln(out, colour.Warn(notice))
 	}
-	fmt.Fprintf(out, "%s %s  %s\n", p.badge(run.State), run.Verdict, colour.Faint(run.Facts))
+	fmt.Fprintf(out, "%s %s  %s\n", p.badge(run.Badge), run.Verdict, colour.Faint(run.Facts))
 	return out.Flush()
 }
 
 func (p printer) phase(phase *phaseView, full bool) error {
-	fmt.Fprintf(p.w, "%s %s  %s\n", p.badge(stateOf(&phase.Phase)), terminal.Line(phase.name()), p.colour.Faint(terminal.Line(phase.facts())))
+	title := phase.name()
+	if phase.inSession() {
+		title = phase.title()
+	}
+	fmt.Fprintf(p.w, "%s %s  %s\n", p.badge(phase.badge()), terminal.Line(title), p.colour.Faint(terminal.Line(phase.facts())))
 	err := phase.timeline(func(e event) {
-		if p.event(p.colour.Faint(fmt.Sprintf("%8s", e.At))+"  ", 12, e); full {
+		p.event(p.colour.Faint(fmt.Sprintf("%8s", e.At))+"  ", 12, e)
+		if full {
 			p.quote(12, e.body())
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return phase.evidence(func(turn int, stale string) {
+	err = phase.evidence(func(turn int, stale string) {
 		if stale != "" {
 			stale = p.colour.Faint(" (" + stale + ")")
 		}
 		fmt.Fprintf(p.w, "\n  Gates after turn %d%s\n", turn, stale)
 	}, func(gate trace.Row) { p.gate(4, gate) })
+	if phase.End != nil {
+		p.changes(phase.End, full)
+	}
+	return err
 }
 
 func (p printer) event(lead string, margin int, e event) {
@@ -71,7 +80,7 @@ func (p printer) event(lead string, margin int, e event) {
 		paint = p.colour.Good
 	case failed, gateFailure, agentError, violation:
 		paint = p.colour.Bad
-	case corrected, warned, refusedTool:
+	case corrected, warned, refusedTool, notFinished, accepted:
 		paint = p.colour.Warn
 	}
 	p.line(lead+paint(e.Mark+" "+e.Label), margin, e.Summary)
@@ -82,7 +91,7 @@ func (p printer) event(lead string, margin int, e event) {
 
 func (p printer) gate(margin int, gate trace.Row) {
 	pad := strings.Repeat(" ", margin)
-	fmt.Fprintf(p.w, "%s%s %s\n", pad, p.badge(stateIf(gate.Passed)), terminal.Line(gate.Gate))
+	fmt.Fprintf(p.w, "%s%s %s\n", pad, p.badge(badgeIf(gate.Passed)), terminal.Line(gate.Gate))
 	for _, check := range gate.Checks {
 		mark := p.colour.Bad("✗")
 		if check.OK && check.Warning {
@@ -108,12 +117,15 @@ func (p printer) quote(margin int, text string) {
 	}
 }
 
-func (p printer) badge(s state) string {
-	switch s {
-	case statePassed:
-		return p.colour.Good("PASS")
-	case stateIdle:
-		return p.colour.Faint("IDLE")
+func (p printer) badge(b badge) string {
+	text := strings.ToUpper(string(b))
+	switch b {
+	case badgePass:
+		return p.colour.Good(text)
+	case badgeIdle:
+		return p.colour.Faint(text)
+	case badgeFail:
+		return p.colour.Bad(text)
 	}
-	return p.colour.Bad("FAIL")
+	return p.colour.Warn(text)
 }

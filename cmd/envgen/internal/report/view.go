@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,8 +22,24 @@ const (
 	stateIdle
 )
 
-// String returns the text of the state's badge.
-func (s state) String() string { return [...]string{"fail", "pass", "idle"}[s] }
+// badge is the word that heads a result. The page's style sheet knows each.
+type badge string
+
+const (
+	badgeFail badge = "fail"
+	badgePass badge = "pass"
+	badgeIdle badge = "idle"
+	// badgeOpen is for a turn of a session in which the agent said that it has not finished.
+	badgeOpen badge = "open"
+	// badgeAccepted is for a person's acceptance of open work.
+	badgeAccepted badge = "accepted"
+	// badgeStale is for a pass that the worktree has moved on from.
+	badgeStale badge = "stale"
+)
+
+func (s state) badge() badge { return [...]badge{badgeFail, badgePass, badgeIdle}[s] }
+
+func badgeIf(passed bool) badge { return stateIf(passed).badge() }
 
 func stateOf(phase *trace.Phase) state {
 	if phase.Idle() {
@@ -47,7 +64,7 @@ func countStates(phases []entry) (counts [stateIdle + 1]int) {
 
 // runView is what the terminal and the page say of a whole trace.
 type runView struct {
-	State   state
+	Badge   badge
 	Verdict string
 	Facts   string
 	Notices []string
@@ -56,28 +73,59 @@ type runView struct {
 // totals sums up the phases that have been read.
 type totals struct {
 	turns, warnings int
-	usage           trace.Usage
+	// open counts the phases that have the badge open, and acceptances those that have accepted.
+	open, acceptances int
+	usage             trace.Usage
 }
 
 func (t *totals) add(phase *phaseView) {
-	t.turns, t.warnings, t.usage = t.turns+phase.Turns, t.warnings+len(phase.warnings()), t.usage.Add(phase.Usage)
+	t.turns += phase.Turns
+	t.warnings += len(phase.warnings())
+	t.usage = t.usage.Add(phase.Usage)
+	switch phase.badge() {
+	case badgeOpen:
+		t.open++
+	case badgeAccepted:
+		t.acceptances++
+	}
 }
 
 func (j *Journal) runView(sum totals) runView {
 	counts := countStates(j.phases)
-	run := runView{State: stateIf(j.OK())}
+	run := runView{Badge: badgeIf(j.OK())}
 	switch judged := counts[statePassed] + counts[stateFailed]; {
 	case judged > 0:
 		run.Verdict = fmt.Sprintf("%d of %s passed", counts[statePassed], count(judged, "phase"))
 	case counts[stateIdle] > 0:
-		run.State, run.Verdict = stateIdle, "No phase had anything to check"
+		run.Badge = badgeIdle
+		run.Verdict = "No phase had anything to check"
 	default:
 		run.Verdict = "No phase has begun"
+	}
+	if sum.open > 0 {
+		run.Verdict += fmt.Sprintf(", and %d did not finish", sum.open)
+	}
+	if sum.open > 0 && sum.open == counts[stateFailed] && j.damaged.count == 0 {
+		run.Badge = badgeOpen
 	}
 	if sum.warnings > 0 {
 		run.Verdict += ", with " + count(sum.warnings, "warning")
 	}
-	run.Facts = join(count(sum.turns, "turn"), countIfAny(counts[stateIdle], "idle phase"), usage(sum.usage))
+	run.Facts = join(
+		count(sum.turns, "turn"),
+		countIfAny(counts[stateIdle]-sum.acceptances, "idle phase"),
+		countIfAny(sum.acceptances, "acceptance"),
+		usage(sum.usage),
+	)
+	if j.stale {
+		run.Notices = append(run.Notices, "The worktree has changed since this verdict, which does not stand for what is there now.")
+	}
+	if j.stale && counts[statePassed] > 0 {
+		run.Badge = badgeStale
+	}
+	if j.acceptedSince {
+		run.Notices = append(run.Notices, "A person has accepted open work since. Without --last, the report shows it.")
+	}
 	if j.torn.count > 0 {
 		run.Notices = append(run.Notices, "A writer was stopped in mid-row at "+j.torn.String()+".")
 	}
@@ -103,6 +151,8 @@ type phaseView struct {
 	rounds []staleness
 	// gateWarnings and pathWarnings are those of the latest verdict.
 	gateWarnings, pathWarnings []trace.Warning
+	// act is the row of a phase that records a person's command or acceptance, and no turn.
+	act *trace.Row
 	// rows calls visit with each row.
 	rows func(visit func(trace.Row)) error
 }
@@ -140,7 +190,8 @@ func (j *Journal) view(ctx context.Context, e entry) (*phaseView, error) {
 	}
 	hold := size <= maxHeldBytes
 	err := v.rows(func(row trace.Row) {
-		if v.add(row); hold {
+		v.add(row)
+		if hold {
 			held = append(held, row)
 		}
 	})
@@ -157,7 +208,8 @@ func (j *Journal) view(ctx context.Context, e entry) (*phaseView, error) {
 
 func (v *phaseView) add(row trace.Row) {
 	if v.ID == "" {
-		v.ID, v.began = row.Phase, row.Time
+		v.ID = row.Phase
+		v.began = row.Time
 	}
 	v.latest = row.Time
 	v.Tally(row)
@@ -168,12 +220,16 @@ func (v *phaseView) add(row trace.Row) {
 	}
 	switch row.Type {
 	case trace.Reply, trace.AgentError:
-		v.gateWarnings, v.pathWarnings = nil, nil
+		v.gateWarnings = nil
+		v.pathWarnings = nil
+	case trace.Command, trace.Acceptance:
+		v.act = new(row)
 	case trace.Warnings:
 		v.pathWarnings = append(v.pathWarnings, row.Warnings[:min(len(row.Warnings), maxWarnings-len(v.pathWarnings))]...)
 	case trace.GateResult:
 		if !open {
-			v.rounds, v.gateWarnings = append(v.rounds, current), nil
+			v.rounds = append(v.rounds, current)
+			v.gateWarnings = nil
 		}
 		for _, check := range row.Checks {
 			if check.Warning && len(v.gateWarnings) < maxWarnings {
@@ -187,26 +243,74 @@ func (v *phaseView) warnings() []trace.Warning { return slices.Concat(v.gateWarn
 
 func (v *phaseView) name() string { return cmp.Or(v.Start.Name, v.Start.Kind, v.ID) }
 
+// inSession reports whether the phase is one prompt of a session that the hook judged.
+func (v *phaseView) inSession() bool { return v.Start.Session != "" }
+
+// title is the phase's request, unless it was given a name of its own.
+func (v *phaseView) title() string {
+	hasName := v.Start.Name != "" && v.Start.Name != v.Start.Kind
+	switch {
+	case v.act != nil && v.act.Text == byCommit:
+		return "A commit of open work"
+	case v.act != nil:
+		return firstLine(v.act.Text)
+	case hasName && !v.inSession():
+		return firstLine(v.Start.Name)
+	}
+	return firstLine(cmp.Or(strings.TrimSpace(v.Start.Request), v.name()))
+}
+
+func (v *phaseView) badge() badge {
+	switch {
+	case v.act != nil && v.act.Type == trace.Acceptance:
+		return badgeAccepted
+	case v.inSession() && v.End != nil && v.End.Reason == reasonReportedFailure:
+		return badgeOpen
+	}
+	return stateOf(&v.Phase).badge()
+}
+
 func (v *phaseView) facts() string {
+	began := v.began.UTC().Format("2006-01-02 15:04:05 UTC")
+	if v.act != nil {
+		return began
+	}
+	branch := ""
+	if v.End != nil && v.End.Branch != "" {
+		branch = "judged from the branch " + v.End.Branch
+	}
 	return join(
 		strings.TrimSpace(v.Start.Contract+" "+v.Start.Kind),
 		count(v.Turns, "turn"),
 		countIfAny(len(v.warnings()), "warning"),
+		branch,
 		elapsed(v.latest.Sub(v.began)),
 		usage(v.Usage),
-		v.began.UTC().Format("2006-01-02 15:04:05 UTC"),
+		began,
 	)
 }
 
-// cause says why the phase failed. It is empty if the phase did not.
+// cause says why the phase did not pass. It is empty if the phase passed or was idle.
 func (v *phaseView) cause() string {
 	switch {
 	case v.End == nil:
 		return "it has no end: it is still running, or was stopped"
+	case v.badge() == badgeOpen:
+		return cmp.Or(v.ownWords(), firstLine(v.End.Message))
 	case stateOf(&v.Phase) == stateFailed:
 		return firstLine(cmp.Or(v.End.Message, words(v.End.Reason)))
 	}
 	return ""
+}
+
+// ownWords returns the status and the summary that the agent gave, if its envelope has such fields.
+func (v *phaseView) ownWords() string {
+	var claim struct{ Status, Summary string }
+	_ = json.Unmarshal(v.Envelope, &claim) // A field of another type stays empty.
+	if claim.Status == "" || claim.Summary == "" {
+		return firstWords(claim.Status+claim.Summary, 300)
+	}
+	return firstWords(claim.Status+": "+claim.Summary, 300)
 }
 
 // timeline calls visit with each event of the phase.
@@ -214,13 +318,18 @@ func (v *phaseView) timeline(visit func(event)) error {
 	var lastWarnings []trace.Warning
 	err := v.rows(func(row trace.Row) {
 		e, ok := describe(row)
-		if !ok {
+		// A person's act has a start and an end only to be a phase like any other.
+		if !ok || v.act != nil && row.Type != v.act.Type {
 			return
+		}
+		if row.Type == trace.PhaseEnd && row.Reason == reasonReportedFailure && v.inSession() {
+			e = event{style: notFinished, Label: "not finished", Summary: cmp.Or(v.ownWords(), e.Summary)}
 		}
 		if row.Type == trace.Warnings {
 			// Each turn repeats the warnings that still hold.
 			if slices.Equal(row.Warnings, lastWarnings) {
-				e.Summary, e.Details = e.Summary+", as before", nil
+				e.Summary += ", as before"
+				e.Details = nil
 			}
 			lastWarnings = row.Warnings
 		}
@@ -238,14 +347,17 @@ func (v *phaseView) evidence(begin func(turn int, stale string), gate func(trace
 	if len(v.rounds) == 0 {
 		return nil
 	}
-	rounds, open := v.rounds, false
+	rounds := v.rounds
+	open := false
 	return v.rows(func(row trace.Row) {
-		if open = open && overtakes(row) == current; row.Type != trace.GateResult {
+		open = open && overtakes(row) == current
+		if row.Type != trace.GateResult {
 			return
 		}
 		if !open && len(rounds) > 0 {
 			begin(row.Turn, rounds[0].String())
-			rounds, open = rounds[1:], true
+			rounds = rounds[1:]
+			open = true
 		}
 		gate(row)
 	})
