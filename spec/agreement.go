@@ -33,7 +33,8 @@ func demandsOf(kind *shape.Kind) (demands []demand) {
 // makeExampleAgree replaces an example that the kind's own self_report or gates would fail, since
 // agents copy what they are shown.
 func (f *exampleFinder) makeExampleAgree(kind *shape.Kind) {
-	demands, first := demandsOf(kind), kind.Example
+	demands := demandsOf(kind)
+	first := kind.Example
 	broken := func(example *jsontree.Value) []demand {
 		return slices.DeleteFunc(slices.Clone(demands), func(d demand) bool { return d.Broken(kind.Type, example) == nil })
 	}
@@ -70,7 +71,8 @@ func keepingGiven(kind *shape.Kind, demands []demand) (kept []demand) {
 
 // withRules returns a copy of the kind whose envelopes must keep the demands too.
 func withRules(kind *shape.Kind, demands []demand) *shape.Kind {
-	stricter, root := *kind, *kind.Type.Resolve()
+	stricter := *kind
+	root := *kind.Type.Resolve()
 	root.Rules = slices.Clip(root.Rules)
 	for _, d := range demands {
 		root.Rules = append(root.Rules, d.Rule)
@@ -84,7 +86,8 @@ func (f *exampleFinder) warnOfGivenExample(kind *shape.Kind, d demand, first *js
 	stillBroken := d.Broken(kind.Type, kind.Example) != nil
 	for _, leaf := range slices.Concat(d.When.Leaves(), d.Require.Leaves()) {
 		given := givenExampleOn(kind.Type, leaf.Path)
-		if given == nil || !stillBroken && slices.EqualFunc(leaf.Path.Select(first), leaf.Path.Select(kind.Example), jsontree.Equal) {
+		if given == nil ||
+			!stillBroken && slices.EqualFunc(leaf.Path.Select(first), leaf.Path.Select(kind.Example), jsontree.Equal) {
 			continue
 		}
 		message := "with this example, the envelope of the kind " + kind.Name + " would not claim success"
@@ -95,7 +98,8 @@ func (f *exampleFinder) warnOfGivenExample(kind *shape.Kind, d demand, first *js
 			message += ", so the prompt shows another"
 		}
 		f.warnings = append(f.warnings, Diagnostic{
-			Position: f.spec.Position(given), Code: "example_disagrees", Message: message, Hint: "give examples that pass together",
+			Position: f.spec.Position(given), Code: "example_disagrees", Message: message,
+			Hint: "give examples that pass together",
 		})
 		return
 	}

@@ -41,7 +41,13 @@ func (c *testCompiler) compile(parsed *parsedTest) *shape.Test {
 }
 
 func (c *testCompiler) test(written *syntax.Test) *shape.Test {
-	test := &shape.Test{Op: written.Op, Not: written.Not, Quantifier: written.Quantifier, Path: written.Path, Length: written.Length}
+	test := &shape.Test{
+		Op:         written.Op,
+		Not:        written.Not,
+		Quantifier: written.Quantifier,
+		Path:       written.Path,
+		Length:     written.Length,
+	}
 	c.spec.places[test] = inside(c.node, written.Offset)
 	c.failed = c.failed || !c.mayInherit(c.owner, 1+len(written.Values))
 	if c.inherited > maxInherited {
@@ -59,7 +65,8 @@ func (c *testCompiler) test(written *syntax.Test) *shape.Test {
 	}
 	switch throughList := slices.Contains(written.Path, shape.Step{Each: true}); {
 	case throughList && written.Quantifier == "":
-		c.fail(written.Offset, "bad_test", "%s has a value for each item of a list", written.Path).hint("start the test with some or every")
+		c.fail(written.Offset, "bad_test", "%s has a value for each item of a list", written.Path).
+			hint("start the test with some or every")
 	case !throughList && written.Quantifier != "":
 		d := c.fail(written.Offset, "bad_test", "%s needs a path with [] in it", written.Quantifier).hint("remove it")
 		if admits(types, jsontree.Array) {
@@ -102,7 +109,8 @@ func (d *draft) meetsFlaw(root *shape.Type, path shape.Path, err error) bool {
 	}
 	types, _ := path.Types(root)
 	return slices.ContainsFunc(types, func(t *shape.Type) bool {
-		if t = t.Resolve(); !lost && t.Form == shape.List {
+		t = t.Resolve()
+		if !lost && t.Form == shape.List {
 			t = t.Elem.Resolve()
 		}
 		return d.flawed[t] || slices.ContainsFunc(t.Objects(), func(object *shape.Type) bool { return d.flawed[object] })
@@ -147,10 +155,12 @@ func (c *testCompiler) operation(test *shape.Test, written *syntax.Test, types [
 	if written.Length {
 		switch {
 		case !admits(types, jsontree.String, jsontree.Array):
-			c.fail(written.PathOffset, "bad_test", "%s is neither a string nor a list, so it has no length", path).hint("for a map, write is empty")
+			c.fail(written.PathOffset, "bad_test", "%s is neither a string nor a list, so it has no length", path).
+				hint("for a map, write is empty")
 			return
 		case test.Op == shape.Empty || test.Op == shape.Present || test.Op == shape.Matches || written.Group.Text != "":
-			c.fail(written.OpOffset, "bad_test", "a length can only be compared with a number").hint("write one such as length(%s) > 0", path)
+			c.fail(written.OpOffset, "bad_test", "a length can only be compared with a number").
+				hint("write one such as length(%s) > 0", path)
 			return
 		}
 		types = []*shape.Type{{Form: shape.Int, Min: "0"}}
@@ -158,12 +168,15 @@ func (c *testCompiler) operation(test *shape.Test, written *syntax.Test, types [
 	switch {
 	case test.Op == shape.Present:
 	case test.Op == shape.Empty:
-		if !admits(types, jsontree.Null, jsontree.String, jsontree.Array, jsontree.Object) && alwaysPresent(c.owner.t, path) {
-			c.fail(written.OpOffset, "bad_test", "%s is never empty, since 0 and false are not", path).hint("compare it with ==")
+		if !admits(types, jsontree.Null, jsontree.String, jsontree.Array, jsontree.Object) &&
+			alwaysPresent(c.owner.t, path) {
+			c.fail(written.OpOffset, "bad_test", "%s is never empty, since 0 and false are not", path).
+				hint("compare it with ==")
 		}
 	case test.Op == shape.Matches:
 		if !admits(types, jsontree.String) {
-			c.fail(written.OpOffset, "bad_test", "%s is not a string, so no pattern matches it", path).Hint = listHint(types, path)
+			d := c.fail(written.OpOffset, "bad_test", "%s is not a string, so no pattern matches it", path)
+			d.Hint = listHint(types, path)
 		}
 		operand := written.Values[0]
 		test.Pattern = c.compilePattern(operand.JSON.Text, func(int) place { return inside(c.node, operand.Offset) })
@@ -181,7 +194,8 @@ func (c *testCompiler) operation(test *shape.Test, written *syntax.Test, types [
 		operand := written.Values[0]
 		bound, _ := jsontree.Parse(operand.Text)
 		if _, ok := bound.Float(); !ok {
-			c.fail(operand.Offset, "bad_test", "%s needs a number here", test.Op).hint("a test compares a field with a fixed value")
+			c.fail(operand.Offset, "bad_test", "%s needs a number here", test.Op).
+				hint("a test compares a field with a fixed value")
 		}
 		test.Values = shape.Values{bound}
 	}
@@ -199,7 +213,8 @@ func alwaysPresent(t *shape.Type, path shape.Path) bool {
 		if t.AdmitsNull() {
 			return false
 		}
-		if t = t.Resolve(); step.Each && t.Form == shape.List {
+		t = t.Resolve()
+		if step.Each && t.Form == shape.List {
 			t = t.Elem
 		} else if f := t.Field(step.Key); f != nil && !f.Optional {
 			t = f.Type
@@ -214,7 +229,8 @@ func (c *testCompiler) group(test *shape.Test, name syntax.Word, types []*shape.
 	var known []string
 	for _, t := range types {
 		for _, group := range t.Resolve().Groups {
-			if known = append(known, group.Name); group.Name != name.Text {
+			known = append(known, group.Name)
+			if group.Name != name.Text {
 				continue
 			}
 			for _, member := range group.Members {
@@ -267,7 +283,8 @@ func (c *testCompiler) refuseFieldName(operand syntax.Operand, t *shape.Type) {
 	}
 	if path, err := shape.ParsePath(operand.Text); err == nil && !isJSON(operand.Text) {
 		if _, err := path.Types(c.owner.t); err == nil {
-			c.fail(operand.Offset, "bad_test", "a test cannot compare two fields").hint("for the text itself, write %s", quote(operand.Text))
+			c.fail(operand.Offset, "bad_test", "a test cannot compare two fields").
+				hint("for the text itself, write %s", quote(operand.Text))
 		}
 	}
 }

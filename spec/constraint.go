@@ -16,8 +16,10 @@ import (
 )
 
 func (r *resolver) bound(t *shape.Type, written *syntax.Type) {
-	t.Min, t.Max = r.limit(t.Form, written.Min), r.limit(t.Form, written.Max)
-	t.ExclusiveMin, t.ExclusiveMax = written.Min.Exclusive && t.Min != "", written.Max.Exclusive && t.Max != ""
+	t.Min = r.limit(t.Form, written.Min)
+	t.Max = r.limit(t.Form, written.Max)
+	t.ExclusiveMin = written.Min.Exclusive && t.Min != ""
+	t.ExclusiveMax = written.Max.Exclusive && t.Max != ""
 	if t.Min == "0" && (t.Form == shape.String || t.Form == shape.List) {
 		t.Min = ""
 	}
@@ -30,8 +32,12 @@ func (r *resolver) bound(t *shape.Type, written *syntax.Type) {
 		empty = lo > hi
 	}
 	if empty {
-		r.report(inside(r.node, written.Min.Offset), "bad_range", "no value lies in this range").hint("write the lesser bound first, with room between the two")
-		t.Min, t.Max, t.ExclusiveMin, t.ExclusiveMax = "", "", false, false
+		r.report(inside(r.node, written.Min.Offset), "bad_range", "no value lies in this range").
+			hint("write the lesser bound first, with room between the two")
+		t.Min = ""
+		t.Max = ""
+		t.ExclusiveMin = false
+		t.ExclusiveMax = false
 	}
 }
 
@@ -39,7 +45,8 @@ func (r *resolver) limit(form shape.Form, bound syntax.Bound) json.Number {
 	if bound.Number == nil {
 		return ""
 	}
-	where, text := inside(r.node, bound.Offset), jsontree.Clip(bound.Number.Text, 40)
+	where := inside(r.node, bound.Offset)
+	text := jsontree.Clip(bound.Number.Text, 40)
 	whole, isWhole := bound.Number.Int()
 	switch _, isFloat := bound.Number.Float(); {
 	case form == shape.Number && isFloat:
@@ -64,7 +71,8 @@ func (r *reader) constrain(t *shape.Type, m mapping, failed bool) {
 	suiting := func(key, want string, forms ...shape.Form) []*shape.Type {
 		parts := outermost(t, forms)
 		if len(parts) == 0 && !failed {
-			d := r.report(at(m.first(key)), "conflicting_keys", "%s needs %s, and this type has none", key, want).hint("remove it, or change the type")
+			d := r.report(at(m.first(key)), "conflicting_keys", "%s needs %s, and this type has none", key, want).
+				hint("remove it, or change the type")
 			if t.Form == shape.Ref && t.Target.Name != "" {
 				d.hint("put it on the type %s itself, or spell the type out here", t.Target.Name)
 			} else if t.Key != nil && key == "pattern" {
@@ -77,7 +85,8 @@ func (r *reader) constrain(t *shape.Type, m mapping, failed bool) {
 		compiled := r.compilePattern(source, func(offset int) place { return inside(m.get("pattern"), offset) })
 		for _, part := range suiting("pattern", "a string", shape.String, shape.Timestamp) {
 			if part.Format != "" {
-				r.report(at(m.first("pattern")), "conflicting_keys", "%s has a pattern of its own", part.Format).hint("write string in its place, or add a rule with matches")
+				r.report(at(m.first("pattern")), "conflicting_keys", "%s has a pattern of its own", part.Format).
+					hint("write string in its place, or add a rule with matches")
 				continue
 			}
 			part.Pattern = compiled
@@ -154,7 +163,8 @@ func hasMultiple(t *shape.Type) bool {
 		r, _ := new(big.Rat).SetString(string(n))
 		return r
 	}
-	lo, hi := exact(t.Min), exact(t.Max)
+	lo := exact(t.Min)
+	hi := exact(t.Max)
 	lo.Quo(lo, exact(t.MultipleOf))
 	hi.Quo(hi, exact(t.MultipleOf))
 	last := new(big.Int).Div(hi.Num(), hi.Denom())

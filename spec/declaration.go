@@ -60,10 +60,12 @@ func (b *builder) declare(root *node) {
 	kinds, kindsOK := b.section("kinds", b.spec.parts)
 	types, typesOK := b.section("types", b.spec.parts)
 	if kindsOK && typesOK && len(kinds)+len(types) == 0 {
-		b.report(at(cmp.Or(top.first("kinds"), root)), "missing_key", "the spec has no kinds").hint("add one under kinds, with its fields")
+		b.report(at(cmp.Or(top.first("kinds"), root)), "missing_key", "the spec has no kinds").
+			hint("add one under kinds, with its fields")
 	}
 	if len(kinds)+len(types) > maxDeclarations {
-		b.report(at(cmp.Or(top.first("types", "kinds"), root)), "limit", "the spec has more than %d kinds and types", maxDeclarations).
+		b.report(at(cmp.Or(top.first("types", "kinds"), root)), "limit", "the spec has more than %d kinds and types",
+			maxDeclarations).
 			hint("split it into several contracts")
 		return
 	}
@@ -73,7 +75,9 @@ func (b *builder) declare(root *node) {
 		b.checkFileName(e.Key, "kind")
 		d := b.declareRoot(e, goname.Exported(name))
 		if other := folded[strings.ToLower(name)]; other != nil {
-			b.relate(b.report(at(e.Key), "bad_name", "the kinds %s and %s differ only by case, so their files would be one on macOS and Windows", other.Text, name).
+			b.relate(b.report(at(e.Key), "bad_name",
+				"the kinds %s and %s differ only by case, so their files would be one on macOS and Windows",
+				other.Text, name).
 				hint("rename one"), at(other), "the other is here")
 			b.flawed[d.t] = true
 		}
@@ -89,10 +93,12 @@ func (b *builder) declare(root *node) {
 				hint("use letters, digits and _, and no name of a built-in type; %s would do", goname.Exported(e.Key.Text))
 		}
 		if im, _ := b.importOf(e.Key.Text); im != nil {
-			b.report(at(e.Key), "bad_name", "%s reads as a type of the import %s", e.Key.Text, im.Name).hint("rename the type or the import")
+			b.report(at(e.Key), "bad_name", "%s reads as a type of the import %s", e.Key.Text, im.Name).
+				hint("rename the type or the import")
 		}
 		d := b.declareRoot(e, goname.Type(e.Key.Text))
-		d.t.Name, b.typesByName[e.Key.Text] = e.Key.Text, d
+		d.t.Name = e.Key.Text
+		b.typesByName[e.Key.Text] = d
 	}
 }
 
@@ -143,7 +149,8 @@ func (b *builder) addImportedTypes() {
 		b.spec.Types = append(b.spec.Types, copies...)
 	}
 	if count > maxImportedTypes {
-		b.report(at(b.spec.parts[0].first("imports")), "limit", "the spec uses more than %d types of other contracts", maxImportedTypes).
+		b.report(at(b.spec.parts[0].first("imports")), "limit", "the spec uses more than %d types of other contracts",
+			maxImportedTypes).
 			hint("import each contract once, and use smaller types of it")
 	}
 }
@@ -159,13 +166,15 @@ func (b *builder) buildRoot(d *declaration) {
 	if d.state != unstarted {
 		return
 	}
-	d.state, b.ancestry = started, append(b.ancestry, d)
+	d.state = started
+	b.ancestry = append(b.ancestry, d)
 	if d.kind != nil {
 		b.buildKind(d)
 	} else {
 		b.buildNamedType(d)
 	}
-	d.state, b.ancestry = finished, b.ancestry[:len(b.ancestry)-1]
+	d.state = finished
+	b.ancestry = b.ancestry[:len(b.ancestry)-1]
 }
 
 // named finds a type, or else a kind, or else one of another contract.
@@ -204,11 +213,13 @@ func (b *builder) ancestor(n *node, preferKind bool) *declaration {
 		d = kind
 	}
 	if d == nil {
-		b.report(at(n), "unknown_type", "there is no kind or type %s", quote(name)).Hint = b.choose(name, "the names", b.declaredNames())
+		b.report(at(n), "unknown_type", "there is no kind or type %s", quote(name)).Hint = b.choose(name, "the names",
+			b.declaredNames())
 		return nil
 	}
 	if d.original != nil && d.original.kind != nil && preferKind {
-		b.report(at(n), "bad_type", "%s is a kind of another contract, whose gates and self_report cannot be inherited", name).
+		b.report(at(n), "bad_type",
+			"%s is a kind of another contract, whose gates and self_report cannot be inherited", name).
 			hint("give this kind a field of that type, or move the fields into a type and extend that")
 		return nil
 	}
@@ -220,14 +231,16 @@ func (b *builder) ancestor(n *node, preferKind bool) *declaration {
 		for _, step := range b.ancestry[slices.Index(b.ancestry, d):] {
 			cycle = append(cycle, step.entry.Key.Text)
 		}
-		b.report(at(n), "extends_cycle", "%s inherits from itself: %s", name, jsontree.Clip(strings.Join(append(cycle, name), " > "), 200)).
+		b.report(at(n), "extends_cycle", "%s inherits from itself: %s", name,
+			jsontree.Clip(strings.Join(append(cycle, name), " > "), 200)).
 			hint("move what they share into a third, and extend that")
 		return nil
 	}
 	b.buildRoot(d)
 	if d.body == nil {
 		if !b.flawed[d.t] {
-			b.report(at(n), "bad_type", "%s has no fields of its own to inherit", name).hint("name a kind, or a type that has fields")
+			b.report(at(n), "bad_type", "%s has no fields of its own to inherit", name).
+				hint("name a kind, or a type that has fields")
 		}
 		return nil
 	}
@@ -244,7 +257,8 @@ func (b *builder) buildNamedType(d *declaration) {
 	}
 	defined := b.define(m, site{d, d.t.GoName + "Value", d.entry.Key}, d)
 	if defined.t != d.t {
-		defined.t.GoName, defined.t.Name = d.t.GoName, d.t.Name
+		defined.t.GoName = d.t.GoName
+		defined.t.Name = d.t.Name
 		*d.t = *defined.t
 		b.flawed[d.t] = b.flawed[defined.t]
 		if d.t.Form == shape.Either {
@@ -254,7 +268,8 @@ func (b *builder) buildNamedType(d *declaration) {
 	d.t.Doc = cmp.Or(defined.doc, d.t.Doc)
 	b.readGoType(d.t, m)
 	if defined.fallback != nil {
-		b.report(defined.fallback.place, "bad_default", "a type cannot have a default").hint("give it to the field that uses the type")
+		b.report(defined.fallback.place, "bad_default", "a type cannot have a default").
+			hint("give it to the field that uses the type")
 	}
 	if example := m.get("example"); example != nil {
 		b.values = append(b.values, &givenValue{place: at(example), t: d.t, what: "example", into: &d.t.Example})

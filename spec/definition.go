@@ -45,7 +45,8 @@ func (b *builder) define(m mapping, s site, self *declaration) definition {
 		b.buildEnum(d.t, b.readEnumMembers(m.entries["enum"]), m.get("groups"))
 		defined.t = use(d, self)
 	case m.first("fields", "union", "extends", "tag", "further") != nil:
-		b.refuseKeys(m, m.first("fields", "union", "extends", "tag", "further").Text, slices.Concat([]string{"type"}, enumKeys, constraintKeys))
+		b.refuseKeys(m, m.first("fields", "union", "extends", "tag", "further").Text,
+			slices.Concat([]string{"type"}, enumKeys, constraintKeys))
 		d := b.declarationFor(s, self)
 		build := func() {
 			start, doc := b.startOf(m.get("extends"))
@@ -61,7 +62,8 @@ func (b *builder) define(m mapping, s site, self *declaration) definition {
 		defined.t = use(d, self)
 	default:
 		if !m.flawed {
-			b.report(at(s.key), "missing_key", "%s has no type", quote(s.key.Text)).hint("give it one of type, fields, enum and union")
+			b.report(at(s.key), "missing_key", "%s has no type", quote(s.key.Text)).
+				hint("give it one of type, fields, enum and union")
 		}
 		defined.t = b.flawedType()
 	}
@@ -136,13 +138,15 @@ func (r *reader) parseField(e entry) *syntax.Field {
 	n := e.Value
 	switch {
 	case n.IsNull():
-		d := r.report(at(e.Key), "missing_key", "%s has no type", quote(e.Key.Text)).hint("write one such as string; for a value that is always null, const(null)")
+		d := r.report(at(e.Key), "missing_key", "%s has no type", quote(e.Key.Text)).
+			hint("write one such as string; for a value that is always null, const(null)")
 		if isCutByComma(e) {
 			d.Hint = commaHint
 		}
 		return nil
 	case n.Kind != yamltree.Scalar:
-		d := r.mismatch(n, "a type", "text").hint("write a list as string[], a choice of strings as enum(a, b), and alternatives as string | null")
+		d := r.mismatch(n, "a type",
+			"text").hint("write a list as string[], a choice of strings as enum(a, b), and alternatives as string | null")
 		if n.Kind == yamltree.Map {
 			d.hint("an object's fields go under fields, in place of type")
 		}

@@ -73,7 +73,8 @@ func (list Diagnostics) Error() string {
 
 // Is makes errors.Is find [ErrNewerFormat].
 func (list Diagnostics) Is(target error) bool {
-	return target == ErrNewerFormat && slices.ContainsFunc(list, func(d Diagnostic) bool { return d.Code == "newer_format" })
+	return target == ErrNewerFormat &&
+		slices.ContainsFunc(list, func(d Diagnostic) bool { return d.Code == "newer_format" })
 }
 
 // Diagnose describes a mistake that a later step has found at a position in the spec, in the form
@@ -104,7 +105,10 @@ func excerpt(line string, p Position) string {
 	for _, r := range line {
 		if len(before) < p.Column-1 {
 			before = append(before, r)
-		} else if after = append(after, r); len(after) > reach {
+			continue
+		}
+		after = append(after, r)
+		if len(after) > reach {
 			after[reach] = '…'
 			break
 		}

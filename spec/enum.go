@@ -23,7 +23,8 @@ func (r *reader) readEnumMembers(enum entry) []enumMember {
 	if enum.Value.Kind != yamltree.Map && !enum.Value.IsNull() {
 		entries = r.namedItems(enum.Value)
 	}
-	if len(entries)+len(enum.Value.Items) == 0 && (enum.Value.IsNull() || enum.Value.Kind == yamltree.Map || enum.Value.Kind == yamltree.List) {
+	if len(entries)+len(enum.Value.Items) == 0 &&
+		(enum.Value.IsNull() || enum.Value.Kind == yamltree.Map || enum.Value.Kind == yamltree.List) {
 		r.report(at(enum.Key), "missing_key", "the enum has no members").hint("list them, as in [open, closed]")
 	}
 	members := make([]enumMember, len(entries))
@@ -33,7 +34,9 @@ func (r *reader) readEnumMembers(enum entry) []enumMember {
 			member.Doc = r.prose(e.Value)
 		} else {
 			m := r.mapping(e.Value, "an enum's member", enumMemberKeys...)
-			member.Doc, member.Action, member.GoName = r.prose(m.get("doc")), r.prose(m.get("action")), r.goName(m.get("go_name"), "")
+			member.Doc = r.prose(m.get("doc"))
+			member.Action = r.prose(m.get("action"))
+			member.GoName = r.goName(m.get("go_name"), "")
 		}
 		members[i] = enumMember{member, at(e.Key)}
 	}
@@ -50,11 +53,14 @@ func (b *builder) buildEnum(t *shape.Type, members []enumMember, groups *node) {
 	var values []string
 	for _, m := range members {
 		if earlier, repeated := places[m.Value]; repeated {
-			b.relate(b.report(m.place, "duplicate", "the member %s comes twice", jsontree.PathKey(m.Value)).hint("remove one"), earlier, "the first is here")
+			b.relate(b.report(m.place, "duplicate", "the member %s comes twice", jsontree.PathKey(m.Value)).
+				hint("remove one"), earlier, "the first is here")
 			continue
 		}
-		places[m.Value], b.spec.places[m.Member] = m.place, m.place
-		t.Members, values = append(t.Members, m.Member), append(values, m.Value)
+		places[m.Value] = m.place
+		b.spec.places[m.Member] = m.place
+		t.Members = append(t.Members, m.Member)
+		values = append(values, m.Value)
 	}
 	entries, ok := b.entries(groups, "groups")
 	if !ok {
@@ -63,7 +69,8 @@ func (b *builder) buildEnum(t *shape.Type, members []enumMember, groups *node) {
 	var groupNames []string
 	for _, e := range entries {
 		group := b.readGroup(e, values, places)
-		t.Groups, groupNames = append(t.Groups, group), append(groupNames, group.GoName)
+		t.Groups = append(t.Groups, group)
+		groupNames = append(groupNames, group.GoName)
 	}
 	for i, name := range goname.EnumMembers(t.GoName, values, groupNames...) {
 		t.Members[i].GoName = cmp.Or(t.Members[i].GoName, name)
@@ -83,11 +90,13 @@ func (b *builder) readGroup(e entry, values []string, isMember map[string]place)
 		switch {
 		case !ok:
 		case isMember[value].node == nil:
-			b.report(at(item), "unknown_member", "the enum has no member %s", quote(value)).Hint = b.choose(value, "its members", values)
+			b.report(at(item), "unknown_member", "the enum has no member %s", quote(value)).Hint = b.choose(value,
+				"its members", values)
 		case seen[value]:
 			b.report(at(item), "duplicate", "the member %s comes twice", jsontree.PathKey(value)).hint("remove one")
 		default:
-			seen[value], group.Members = true, append(group.Members, value)
+			seen[value] = true
+			group.Members = append(group.Members, value)
 		}
 	}
 	return group
@@ -95,6 +104,7 @@ func (b *builder) readGroup(e entry, values []string, isMember map[string]place)
 
 func (r *reader) checkWord(n *node, what string) {
 	if n.Text == "" || jsontree.WordLen(n.Text) != len(n.Text) {
-		r.report(at(n), "bad_name", "%s cannot name a %s", quote(n.Text), what).hint("use one word of letters, digits, _ and -")
+		r.report(at(n), "bad_name", "%s cannot name a %s", quote(n.Text), what).
+			hint("use one word of letters, digits, _ and -")
 	}
 }

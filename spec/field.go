@@ -18,19 +18,23 @@ func (b *builder) readFields(n *node, what string, owner *declaration) (fields [
 	entries, ok := b.entries(n, what)
 	seen := make(map[string]*node, len(entries))
 	for _, e := range entries {
-		if what == "base" && e.Key.Text == "fields" && e.Value.Kind == yamltree.Map && !slices.ContainsFunc(definitionKeys, func(key string) bool { return lookUp(e.Value, key) != nil }) {
-			b.report(at(e.Key), "unknown_key", "base holds its fields directly").hint("remove this line, and move the fields out by one level")
+		if what == "base" && e.Key.Text == "fields" && e.Value.Kind == yamltree.Map &&
+			!slices.ContainsFunc(definitionKeys, func(key string) bool { return lookUp(e.Value, key) != nil }) {
+			b.report(at(e.Key), "unknown_key", "base holds its fields directly").
+				hint("remove this line, and move the fields out by one level")
 			ok = false
 			continue
 		}
 		declared := len(owner.inPlace)
 		f := b.readField(e, owner)
 		if earlier := seen[f.Key]; earlier != nil {
-			b.relate(b.report(at(e.Key), "duplicate_key", "the field %s comes twice", jsontree.PathKey(f.Key)).hint("remove one, or rename it"), at(earlier), "the first is here")
+			b.relate(b.report(at(e.Key), "duplicate_key", "the field %s comes twice", jsontree.PathKey(f.Key)).
+				hint("remove one, or rename it"), at(earlier), "the first is here")
 			eachDeclaration(owner.inPlace[declared:], func(d *declaration) { b.flawed[d.t] = true })
 			continue
 		}
-		seen[f.Key], fields = e.Key, append(fields, f)
+		seen[f.Key] = e.Key
+		fields = append(fields, f)
 	}
 	return fields, !ok
 }
@@ -44,18 +48,25 @@ func (b *builder) readField(e entry, owner *declaration) *shape.Field {
 	if e.Value.Kind == yamltree.Map {
 		m = b.mapping(e.Value, "a field", fieldKeys...)
 	}
-	f := &shape.Field{Key: name, GoName: b.goName(m.get("go_name"), goname.Exported(name)), Optional: b.boolean(m.get("optional")) || optional}
+	f := &shape.Field{
+		Key:      name,
+		GoName:   b.goName(m.get("go_name"), goname.Exported(name)),
+		Optional: b.boolean(m.get("optional")) || optional,
+	}
 	b.spec.places[f] = at(e.Key)
 	if key, ok := b.text(m.get("key")); ok {
 		f.Key = key
 	}
 	defined := b.define(m, site{owner, goname.InPlace(owner.t.GoName, f.GoName, owner.kind != nil), e.Key}, nil)
-	f.Type, f.Doc, f.Deprecated = defined.t, defined.doc, b.deprecation(m.get("deprecated"))
+	f.Type = defined.t
+	f.Doc = defined.doc
+	f.Deprecated = b.deprecation(m.get("deprecated"))
 
 	fallback := defined.fallback
 	if n := m.get("default"); n != nil {
 		if fallback != nil {
-			b.report(at(m.first("default")), "bad_default", "the field has a default in its type already").hint("remove one")
+			b.report(at(m.first("default")), "bad_default", "the field has a default in its type already").
+				hint("remove one")
 		}
 		fallback = &givenValue{place: at(n)}
 	}
@@ -65,9 +76,13 @@ func (b *builder) readField(e entry, owner *declaration) *shape.Field {
 				hint("a default already lets the key be absent, so drop the ? to keep it")
 		}
 		// Until it is checked, null holds the default's place.
-		f.Optional, f.Default = false, jsontree.NewNull()
-		fallback.t, fallback.what, fallback.into = f.Type, "default", &f.Default
-		b.defaults[f], b.values = fallback, append(b.values, fallback)
+		f.Optional = false
+		f.Default = jsontree.NewNull()
+		fallback.t = f.Type
+		fallback.what = "default"
+		fallback.into = &f.Default
+		b.defaults[f] = fallback
+		b.values = append(b.values, fallback)
 	} else if b.flawed[f.Type] {
 		f.Optional = true // The part that could not be read may have had a default.
 	}

@@ -49,6 +49,7 @@ var team = files{
 	"team/parts/a.yaml": "x-mine: 1\nkinds:\n  review:\n    fields:\n      findings: common.Finding[] = []\n" +
 		"      mine?: Mine\n      last?: common.report\n",
 	"team/parts/b.json":               "\ufeff{\"types\": {\"Mine\": {\"extends\": \"common.Finding\", \"fields\": {\"by\": \"string\"}}}}",
+	"team/python/src/c/contract.yaml": header,
 	"team/parts/.#a.yaml":             "an editor's lock",
 	"team/releases/1.0.0/envgen.yaml": header,
 	"common/envgen.yml": "envgen: 1\r\ncontract: common\r\nversion: 2.1.0\r\nunknown_fields: reject\r\nimports: {base: ../base.yaml}\r\n" +

@@ -26,16 +26,20 @@ func (c *nameChecker) checkGoNames() {
 	types := map[string]*shape.Type{}
 	var distinct shape.Contract
 	for _, t := range c.spec.Types {
-		other, owner := types[t.GoName], owners[t]
+		other := types[t.GoName]
+		owner := owners[t]
 		switch {
 		case owner != nil && clashed[owner.t]:
 			clashed[t] = true
 		case other != nil:
-			if clashed[t] = true; !c.flawed[t] && !c.flawed[other] && !fromClashingFields(t, other, owners) {
-				c.reportClash(goname.Name{Name: t.GoName, What: "type", Node: other}, goname.Name{Name: t.GoName, What: "type", Node: t})
+			clashed[t] = true
+			if !c.flawed[t] && !c.flawed[other] && !fromClashingFields(t, other, owners) {
+				c.reportClash(goname.Name{Name: t.GoName, What: "type", Node: other},
+					goname.Name{Name: t.GoName, What: "type", Node: t})
 			}
 		default:
-			types[t.GoName], distinct.Types = t, append(distinct.Types, t)
+			types[t.GoName] = t
+			distinct.Types = append(distinct.Types, t)
 		}
 	}
 	for _, kind := range c.spec.Kinds {
@@ -73,12 +77,16 @@ func fromClashingFields(a, b *shape.Type, owners map[any]*declaration) bool {
 
 func (c *nameChecker) reportClash(first, second goname.Name) {
 	// The report stands at the later of the two, unless that one comes with its type and cannot be renamed.
-	a, b := c.spec.places[first.Node], c.spec.places[second.Node]
+	a := c.spec.places[first.Node]
+	b := c.spec.places[second.Node]
 	if a.node != nil && !isBuiltIn(first) && (isBuiltIn(second) || c.comparePlaces(a, b) > 0) {
-		first, second, a, b = second, first, b, a
+		first, second = second, first
+		a, b = b, a
 	}
 	if a.node == nil || isBuiltIn(first) {
-		c.report(b, "go_name_clash", "%s needs the Go name %s, which is taken by a generated %s", c.origin(second), second, first.What).Hint = clashHint(second)
+		d := c.report(b, "go_name_clash", "%s needs the Go name %s, which is taken by a generated %s", c.origin(second),
+			second, first.What)
+		d.Hint = clashHint(second)
 		return
 	}
 	d := c.report(b, "go_name_clash", "%s and %s both need the Go name %s", c.origin(first), c.origin(second), second)
@@ -95,7 +103,8 @@ func (c *nameChecker) comparePlaces(a, b place) int {
 		}
 		return slices.Index(c.documents, p.node.Document)
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), comparePositions(at(a.node).position(), at(b.node).position()), cmp.Compare(a.offset, b.offset))
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), comparePositions(at(a.node).position(), at(b.node).position()),
+		cmp.Compare(a.offset, b.offset))
 }
 
 // isBuiltIn is true for the fields and methods that every type of its form has.

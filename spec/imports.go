@@ -72,7 +72,8 @@ func (r *importReader) readImport(e entry) *imported {
 		}
 	}
 	if m.get("spec") == nil && !m.flawed {
-		r.report(at(e.Key), "missing_key", "the import %s has no spec", im.Name).hint("add spec, with the path of the other contract")
+		r.report(at(e.Key), "missing_key", "the import %s has no spec", im.Name).
+			hint("add spec, with the path of the other contract")
 	}
 	if written, ok := r.relativePath(m.get("spec")); ok {
 		r.loadImport(im, m.get("spec"), path.Join(path.Dir(r.from), written))
@@ -126,7 +127,8 @@ func (r *importReader) goDir(key string, s *Spec) string {
 func (r *importReader) closesCircle(n *node, key string) bool {
 	start := slices.IndexFunc(r.chain, func(waiting string) bool { return r.sameFile(waiting, key) })
 	if start < 0 && len(r.chain) >= maxImportDepth {
-		r.report(at(n), "limit", "imports nest deeper than %d contracts", maxImportDepth).hint("look for a circle through a link")
+		r.report(at(n), "limit", "imports nest deeper than %d contracts", maxImportDepth).
+			hint("look for a circle through a link")
 		return true
 	}
 	if start < 0 {

@@ -48,7 +48,8 @@ func (in *includer) keysOf(item *node) (keys []string) {
 	}
 	folder, pattern := doublestar.SplitPattern(path.Clean(written))
 	if !doublestar.ValidatePattern(pattern) {
-		in.report(at(item), "bad_glob", "the glob %s has a bracket or a brace without its partner", quote(written)).hint("close it")
+		in.report(at(item), "bad_glob", "the glob %s has a bracket or a brace without its partner", quote(written)).
+			hint("close it")
 		return nil
 	}
 	folder = path.Join(path.Dir(in.from), folder)
@@ -63,15 +64,18 @@ func (in *includer) keysOf(item *node) (keys []string) {
 		keys = append(keys, path.Join(folder, match))
 	}
 	if len(keys) == 0 {
-		in.report(at(item), "bad_include", "%s matches no file", quote(written)).hint("write it from the spec's folder, or remove it")
+		in.report(at(item), "bad_include", "%s matches no file", quote(written)).
+			hint("write it from the spec's folder, or remove it")
 	}
 	return keys
 }
 
 // isNoPart reports what a glob passes over: an editor's hidden files, and whole specs, such as
-// those of releases.
+// those of releases and the Python package's copy.
 func isNoPart(match string) bool {
-	return strings.Contains("/"+match, "/.") || slices.Contains(namesFor(DefaultName), path.Base(match))
+	isHidden := strings.Contains("/"+match, "/.")
+	isPythonCopy := doublestar.MatchUnvalidated("**/src/*/contract.{yaml,json}", match)
+	return isHidden || isPythonCopy || slices.Contains(namesFor(DefaultName), path.Base(match))
 }
 
 // relativePath reads a path that leads from one file to another, and means the same on every machine.
@@ -96,7 +100,8 @@ func (r *reader) relativePath(n *node) (string, bool) {
 func (in *includer) readPart(item *node, key string) {
 	text, err := in.read(key)
 	if errors.Is(err, fs.ErrNotExist) {
-		in.report(at(item), "bad_include", "there is no file %s", in.label(key)).hint("write its path from the spec's folder")
+		in.report(at(item), "bad_include", "there is no file %s", in.label(key)).
+			hint("write its path from the spec's folder")
 		return
 	} else if err != nil {
 		in.report(at(item), "bad_include", "cannot include %s: %v", in.label(key), err).
@@ -140,7 +145,8 @@ func (r *reader) section(key string, parts []mapping) (all []entry, ok bool) {
 		ok = ok && readable && !part.flawed
 		for _, e := range entries {
 			if earlier := first[e.Key.Text]; earlier != nil {
-				d := r.report(at(e.Key), "duplicate_key", "the %s %s is defined twice", strings.TrimSuffix(key, "s"), e.Key.Text)
+				d := r.report(at(e.Key), "duplicate_key", "the %s %s is defined twice",
+					strings.TrimSuffix(key, "s"), e.Key.Text)
 				r.relate(d.hint("remove one, or rename it"), at(earlier), "the first is here")
 				continue
 			}

@@ -23,19 +23,25 @@ var kindKeys = format.Keys[format.Kind]()
 
 func (b *builder) buildKind(d *declaration) {
 	m := b.mapping(d.entry.Value, "a kind", kindKeys...)
-	kind, start := d.kind, b.base
-	kind.selfReport, kind.Retries = b.selfReport, b.retries
+	kind := d.kind
+	start := b.base
+	kind.selfReport = b.selfReport
+	kind.Retries = b.retries
 	switch parent := b.ancestor(m.get("extends"), true); {
 	case parent == nil:
 		start.flawed = start.flawed || m.get("extends") != nil
 	case parent.kind == nil:
 		start = *parent.body
-		start.fields, start.flawed = override(b.base.fields, start.fields, fieldKey), start.flawed || b.base.flawed
+		start.fields = override(b.base.fields, start.fields, fieldKey)
+		start.flawed = start.flawed || b.base.flawed
 		kind.Doc = parent.t.Doc
 	default:
 		start = *parent.body
-		kind.Doc, kind.Writes, kind.Retries = parent.kind.Doc, parent.kind.Writes, parent.kind.Retries
-		kind.selfReport, kind.gates = parent.kind.selfReport, parent.kind.gates
+		kind.Doc = parent.kind.Doc
+		kind.Writes = parent.kind.Writes
+		kind.Retries = parent.kind.Retries
+		kind.selfReport = parent.kind.selfReport
+		kind.gates = parent.kind.gates
 	}
 	kind.Doc = cmp.Or(b.prose(m.get("doc")), kind.Doc)
 	d.t.Doc = kind.Doc
@@ -86,7 +92,8 @@ func (r *reader) globs(n *node) []string {
 		case !doublestar.ValidatePattern(glob):
 			r.warnings = append(r.warnings, Diagnostic{
 				Position: at(item).position(), Code: "literal_path",
-				Message: quote(glob) + " has a bracket or a brace without its partner, so it matches only a path of that very name",
+				Message: quote(glob) +
+					" has a bracket or a brace without its partner, so it matches only a path of that very name",
 			})
 		}
 		globs = append(globs, glob)

@@ -176,7 +176,8 @@ func (l *library) loadBundle(document *yamltree.Document) *draft {
 		files.Add(e.Key.Text, []byte(text))
 	}
 	if len(entries) == 0 {
-		l.report(at(top.first(bundle.Key)), "missing_key", "the bundle has no files").hint("restore it from version control")
+		l.report(at(top.first(bundle.Key)), "missing_key", "the bundle has no files").
+			hint("restore it from version control")
 		return nil
 	}
 	inner := newLibrary(l.reader, origin{files: &files, path: document.Name, first: entries[0].Key.Text, bundled: true})

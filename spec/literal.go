@@ -15,7 +15,8 @@ func nodeValue(n *node, t *shape.Type) *jsontree.Value {
 	case n.Kind == yamltree.Broken:
 		return nil
 	case n.Kind == yamltree.List:
-		list, listType := jsontree.NewArray(), typeFor(t, jsontree.Array)
+		list := jsontree.NewArray()
+		listType := typeFor(t, jsontree.Array)
 		for i, item := range n.Items {
 			v := nodeValue(item, itemOf(listType, i))
 			if v == nil {
@@ -44,7 +45,8 @@ func mappingValue(n *node, t *shape.Type) *jsontree.Value {
 	if t.Form == shape.Union {
 		t = objectOf(t, outline(n, t))
 	}
-	object, fields := jsontree.NewObject(), fieldsByKey(t)
+	object := jsontree.NewObject()
+	fields := fieldsByKey(t)
 	for _, e := range n.Entries {
 		var valueType *shape.Type
 		if f := fields[e.Key.Text]; f != nil {
@@ -84,7 +86,8 @@ func outline(n *node, union *shape.Type) *jsontree.Value {
 // bareValue reads a word without quotes: as null, or as the boolean or number that it spells unless
 // only a string will do.
 func bareValue(word string, admits func(jsontree.Type) bool) *jsontree.Value {
-	if v, err := jsontree.Parse(word); err == nil && (v.Type == jsontree.Null || admits(v.Type) || !admits(jsontree.String)) {
+	if v, err := jsontree.Parse(word); err == nil &&
+		(v.Type == jsontree.Null || admits(v.Type) || !admits(jsontree.String)) {
 		return v
 	}
 	return jsontree.NewString(word)

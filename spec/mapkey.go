@@ -17,7 +17,8 @@ func (c *typeChecker) checkMapKeys() {
 		if t.Form == shape.Ref || seen[t] {
 			return
 		}
-		if seen[t] = true; t.Key != nil {
+		seen[t] = true
+		if t.Key != nil {
 			c.checkKeyType(t)
 		}
 		for _, part := range t.Parts() {
@@ -60,12 +61,16 @@ func (c *typeChecker) checkOpenKeys(object *shape.Type) {
 	const hint = "remove unknown_fields: ignore, so that other keys are refused"
 	where := c.spec.places[object.Further]
 	if keys := object.Further.Key.Resolve(); keys.Form != shape.String || keys.Min+keys.Max != "" {
-		c.report(where, "conflicting_keys", "where other keys are ignored, the further keys must be told by a pattern alone").Hint = hint
+		c.report(where, "conflicting_keys",
+			"where other keys are ignored, the further keys must be told by a pattern alone").
+			hint(hint)
 		return
 	}
 	for _, f := range object.Fields {
 		if object.Further.AdmitsKey(f.Key) {
-			c.report(where, "conflicting_keys", "where other keys are ignored, the pattern of the further keys must not match the field %s", quote(f.Key)).Hint = hint
+			c.report(where, "conflicting_keys",
+				"where other keys are ignored, the pattern of the further keys must not match the field %s", quote(f.Key)).
+				hint(hint)
 			return
 		}
 	}

@@ -42,10 +42,11 @@ func (m mapping) first(keys ...string) *node {
 
 // synonyms maps the words of other schema languages to ours.
 var synonyms = map[string]string{
-	"description": "doc", "licence": "license", "properties": "fields", "regex": "pattern", "uniqueItems": "unique", "multipleOf": "multiple_of",
-	"if": "when", "then": "require", "else": "otherwise", "message": "hint", "discriminator": "tag", "oneOf": "union",
-	"additionalProperties": "further", "catchall": "further",
-	"name": "contract", "definitions": "types", "$defs": "types", "inherits": "extends", "command": "argv", "cmd": "argv", "args": "argv",
+	"description": "doc", "licence": "license", "properties": "fields", "regex": "pattern",
+	"uniqueItems": "unique", "multipleOf": "multiple_of", "if": "when", "then": "require",
+	"else": "otherwise", "message": "hint", "discriminator": "tag", "oneOf": "union",
+	"additionalProperties": "further", "catchall": "further", "name": "contract", "definitions": "types",
+	"$defs": "types", "inherits": "extends", "command": "argv", "cmd": "argv", "args": "argv",
 }
 
 // foreignKeys holds the hints for keys whose job is done in the type.
@@ -75,7 +76,8 @@ func (r *reader) mapping(n *node, what string, known ...string) mapping {
 			meant = suggest.Closest(key, known)
 		}
 		if slices.Contains(known, meant) {
-			if d.hint("did you mean %s?", meant); m.get(meant) == nil {
+			d.hint("did you mean %s?", meant)
+			if m.get(meant) == nil {
 				m.entries[meant] = e
 			}
 			continue
@@ -175,7 +177,8 @@ func (r *reader) prose(n *node) string {
 func (r *reader) checkCutShort(n *node) bool {
 	cut := len(n.Comment) > 1 && n.Comment[1] != ' ' && n.Comment[1] != '\t' && n.Comment[1] != '#'
 	if cut {
-		r.report(inside(n, len(n.Text)), "yaml_trap", "YAML takes %s for a comment, which cuts the text short", quote(n.Comment)).
+		r.report(inside(n, len(n.Text)), "yaml_trap", "YAML takes %s for a comment, which cuts the text short",
+			quote(n.Comment)).
 			hint("put quotes around the whole value, or a space after the # of a real comment")
 	}
 	return cut
@@ -218,7 +221,8 @@ func (r *reader) goName(n *node, fallback string) string {
 		return fallback
 	}
 	if !goname.Valid(name) {
-		r.report(at(n), "bad_name", "%s is not an exported Go name", quote(name)).hint("did you mean %s?", goname.Exported(name))
+		r.report(at(n), "bad_name", "%s is not an exported Go name", quote(name)).
+			hint("did you mean %s?", goname.Exported(name))
 		return goname.Exported(name)
 	}
 	return name

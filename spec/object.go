@@ -51,7 +51,8 @@ func override[T any](inherited, own []T, name func(T) string) []T {
 
 func (d *draft) mayInherit(owner *declaration, count int) bool {
 	if d.inherited <= maxInherited && d.inherited+count > maxInherited {
-		d.report(d.spec.places[owner.t], "limit", "base, extends and unions copy more than %d fields, rules and gates in all", maxInherited).
+		d.report(d.spec.places[owner.t], "limit",
+			"base, extends and unions copy more than %d fields, rules and gates in all", maxInherited).
 			hint("move what is shared into a type, and give each kind one field of it")
 	}
 	d.inherited += count
@@ -74,19 +75,24 @@ func (b *builder) extend(own body, m mapping, owner *declaration) body {
 		return body{flawed: true}
 	}
 	fields, flawed := b.readFields(m.get("fields"), "fields", owner)
-	own.fields, own.flawed = override(own.fields, fields, fieldKey), own.flawed || flawed || m.flawed
+	own.fields = override(own.fields, fields, fieldKey)
+	own.flawed = own.flawed || flawed || m.flawed
 	own.unknown = b.unknownFields(m.get("unknown_fields"), own.unknown)
 	if e, ok := m.entries["further"]; ok {
-		own.further, own.ignoresOthers = b.readFurther(e, owner), false
+		own.further = b.readFurther(e, owner)
+		own.ignoresOthers = false
 		own.flawed = own.flawed || own.further == nil
 	}
 	if policy := m.get("unknown_fields"); policy != nil && own.further != nil {
-		if own.ignoresOthers = own.unknown == shape.Ignore; own.unknown == shape.Keep {
-			b.report(at(policy), "conflicting_keys", "unknown_fields: keep does not go with further").hint("remove it; the further keys are kept anyway")
+		own.ignoresOthers = own.unknown == shape.Ignore
+		if own.unknown == shape.Keep {
+			b.report(at(policy), "conflicting_keys", "unknown_fields: keep does not go with further").
+				hint("remove it; the further keys are kept anyway")
 		}
 	}
 	own.rules = override(own.rules, b.readRules(m.get("rules")), func(r *parsedRule) string { return r.key.Text })
-	own.predicates = override(own.predicates, b.readPredicates(m.get("predicates")), func(p *parsedPredicate) string { return p.key.Text })
+	own.predicates = override(own.predicates, b.readPredicates(m.get("predicates")),
+		func(p *parsedPredicate) string { return p.key.Text })
 	return own
 }
 
@@ -97,10 +103,15 @@ func (b *builder) readFurther(e entry, owner *declaration) *shape.Type {
 		return nil
 	}
 	if field.Type.Form != shape.Map || field.Type.Nullable || field.Default != nil {
-		b.report(at(e.Value), "bad_type", "further must be a map, without null or a default").hint("write map(int) for further keys that hold whole numbers")
+		b.report(at(e.Value), "bad_type", "further must be a map, without null or a default").
+			hint("write map(int) for further keys that hold whole numbers")
 		return nil
 	}
-	r := &resolver{builder: b, site: site{owner, goname.InPlace(owner.t.GoName, "Extra", owner.kind != nil), e.Key}, node: e.Value}
+	r := &resolver{
+		builder: b,
+		site:    site{owner, goname.InPlace(owner.t.GoName, "Extra", owner.kind != nil), e.Key},
+		node:    e.Value,
+	}
 	further := r.resolve(field.Type)
 	further.Doc = field.Doc
 	return further
@@ -117,7 +128,8 @@ func (b *builder) buildObject(d *declaration, m mapping, start body) {
 		whole.flawed = true
 	case !isUnion && m.first("union", "tag", "match") != nil:
 		if !whole.flawed {
-			b.report(at(m.first("union", "tag", "match")), "missing_key", "the union has no members").hint("list them under union, each by its value of the tag")
+			b.report(at(m.first("union", "tag", "match")), "missing_key", "the union has no members").
+				hint("list them under union, each by its value of the tag")
 		}
 		whole.flawed = true
 	case isUnion:
@@ -135,13 +147,18 @@ func (b *builder) buildObject(d *declaration, m mapping, start body) {
 }
 
 func (b *builder) fillObject(t *shape.Type, own *body) {
-	t.Form, t.Fields, t.Unknown = shape.Object, slices.Clip(own.fields), own.unknown
-	if t.Further = own.further; own.further != nil {
-		if t.Unknown = shape.Reject; own.ignoresOthers {
+	t.Form = shape.Object
+	t.Fields = slices.Clip(own.fields)
+	t.Unknown = own.unknown
+	t.Further = own.further
+	if own.further != nil {
+		t.Unknown = shape.Reject
+		if own.ignoresOthers {
 			t.Unknown = shape.Ignore
 		}
 	}
 	if own.flawed {
-		b.flawed[t], t.Unknown = true, shape.Ignore
+		b.flawed[t] = true
+		t.Unknown = shape.Ignore
 	}
 }

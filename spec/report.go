@@ -107,7 +107,12 @@ func (r *reporter) sortedDiagnostics() Diagnostics {
 		return cmp.Or(cmp.Compare(rank[a.Position.File], rank[b.Position.File]), comparePositions(a.Position, b.Position))
 	})
 	if more := len(r.reported) - len(list); more > 0 {
-		list = append(list, Diagnostic{Position: Position{File: list[0].Position.File}, Code: "limit", Message: fmt.Sprintf("and %d more", more)})
+		list = append(list,
+			Diagnostic{
+				Position: Position{File: list[0].Position.File},
+				Code:     "limit",
+				Message:  fmt.Sprintf("and %d more", more),
+			})
 	}
 	return list
 }

@@ -43,21 +43,31 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 			return r.flawedType()
 		}
 		if bound := cmp.Or(written.Min.Number, written.Max.Number); bound != nil {
-			r.report(inside(r.node, written.Offset), "bad_type", "%s takes nothing in parentheses", written.Name).hint("put the range on the type itself")
+			r.report(inside(r.node, written.Offset), "bad_type", "%s takes nothing in parentheses", written.Name).
+				hint("put the range on the type itself")
 			r.failed = true
 			return r.flawedType()
 		}
 		t = shape.RefTo(d.t)
 	case shape.Enum:
-		if t = r.enum(written); r.self != nil {
+		t = r.enum(written)
+		if r.self != nil {
 			return t
 		}
 	case shape.Const:
 		seen := map[string]bool{}
 		for _, v := range written.Values {
 			if fingerprint := v.Fingerprint(); !seen[fingerprint] {
-				seen[fingerprint], t.Values = true, append(t.Values, v)
-				r.values = append(r.values, &givenValue{place: inside(r.node, written.Offset), json: v, t: &shape.Type{Form: shape.Any}, what: "const", into: new(*jsontree.Value)})
+				seen[fingerprint] = true
+				t.Values = append(t.Values, v)
+				r.values = append(r.values,
+					&givenValue{
+						place: inside(r.node, written.Offset),
+						json:  v,
+						t:     &shape.Type{Form: shape.Any},
+						what:  "const",
+						into:  new(*jsontree.Value),
+					})
 			}
 		}
 	case shape.List, shape.Map:
@@ -66,7 +76,8 @@ func (r *resolver) resolve(written *syntax.Type) *shape.Type {
 		}
 		t.Elem = r.resolve(written.Elem)
 	case shape.Tuple:
-		if t = r.tuple(written); r.self != nil {
+		t = r.tuple(written)
+		if r.self != nil {
 			return t
 		}
 	case shape.Either:
@@ -93,7 +104,8 @@ func (r *resolver) part(goName string, written *syntax.Type) *shape.Type {
 func (r *resolver) key(written *syntax.Type) *shape.Type {
 	goName := r.site.goName + "Key"
 	if written.Form == shape.Enum {
-		if r.enumKeys++; r.enumKeys > 1 {
+		r.enumKeys++
+		if r.enumKeys > 1 {
 			goName += strconv.Itoa(r.enumKeys)
 		}
 	}
@@ -103,7 +115,8 @@ func (r *resolver) key(written *syntax.Type) *shape.Type {
 // declareNext returns the declaration for the next enum or tuple. All but the first get a number.
 func (r *resolver) declareNext() *declaration {
 	s := r.site
-	if r.declared++; r.declared > 1 {
+	r.declared++
+	if r.declared > 1 {
 		s.goName += strconv.Itoa(r.declared)
 	}
 	return r.declarationFor(s, r.self)
@@ -114,7 +127,8 @@ func (r *resolver) tuple(written *syntax.Type) *shape.Type {
 	t := d.t
 	t.Form = shape.Tuple
 	for i, item := range written.Items {
-		if t.Items = append(t.Items, r.part(t.GoName+"Item"+strconv.Itoa(i), item)); !item.Optional {
+		t.Items = append(t.Items, r.part(t.GoName+"Item"+strconv.Itoa(i), item))
+		if !item.Optional {
 			t.Min = json.Number(strconv.Itoa(i + 1))
 		}
 	}
@@ -140,11 +154,12 @@ var (
 	builtinNames = []string{"string", "int", "number", "bool", "any", "timestamp", "version", "integer", "boolean"}
 	// foreignTypes maps other languages' types to ours.
 	foreignTypes = map[string]string{
-		"str": "string", "text": "string", "float": "number", "float32": "number", "float64": "number", "double": "number",
-		"decimal": "number", "int32": "int", "int64": "int", "long": "int", "uint": "int(0..)", "datetime": "timestamp",
-		"date-time": "timestamp", "time.time": "timestamp", "date": "timestamp", "time": "timestamp", "object": "map(any)",
-		"dict": "map(any)", "array": "any[]", "list": "any[]", "json": "any", "unknown": "any", "true": "const(true)",
-		"timedelta": "duration", "tuple": "tuple(string, int)", "false": "const(false)", "none": "null", "nil": "null",
+		"str": "string", "text": "string", "float": "number", "float32": "number", "float64": "number",
+		"double": "number", "decimal": "number", "int32": "int", "int64": "int", "long": "int",
+		"uint": "int(0..)", "datetime": "timestamp", "date-time": "timestamp", "time.time": "timestamp",
+		"date": "timestamp", "time": "timestamp", "object": "map(any)", "dict": "map(any)", "array": "any[]",
+		"list": "any[]", "json": "any", "unknown": "any", "true": "const(true)", "timedelta": "duration",
+		"tuple": "tuple(string, int)", "false": "const(false)", "none": "null", "nil": "null",
 	}
 )
 
@@ -155,7 +170,8 @@ func (r *resolver) reportUnknown(written *syntax.Type) {
 	}
 	if hint := r.importHint(written.Name); hint != "" {
 		d.Hint = hint
-	} else if meant := cmp.Or(foreignTypes[strings.ToLower(written.Name)], suggest.Closest(written.Name, slices.Concat(builtinNames, formatNames(), r.declaredNames()))); meant != "" {
+	} else if meant := cmp.Or(foreignTypes[strings.ToLower(written.Name)],
+		suggest.Closest(written.Name, slices.Concat(builtinNames, formatNames(), r.declaredNames()))); meant != "" {
 		d.hint("did you mean %s?", meant)
 	} else {
 		d.hint("declare it under types, or use string, int, number, bool, any, timestamp, version, enum(...), const(...), map(...) or tuple(...)")
@@ -165,7 +181,8 @@ func (r *resolver) reportUnknown(written *syntax.Type) {
 // importHint is for a name that an imported contract lacks, or has behind the import's name.
 func (r *resolver) importHint(name string) string {
 	if im, _ := r.importOf(name); im != nil {
-		return cmp.Or(r.choose(name, "the types of "+im.Name, im.names()), "use a name under types in the spec of "+im.Name)
+		return cmp.Or(r.choose(name, "the types of "+im.Name, im.names()),
+			"use a name under types in the spec of "+im.Name)
 	}
 	for _, im := range r.spec.Imports {
 		if meant := im.Name + "." + name; slices.Contains(r.importsByName[im.Name].names(), meant) {
@@ -174,7 +191,8 @@ func (r *resolver) importHint(name string) string {
 	}
 	first, _, qualified := strings.Cut(name, ".")
 	if qualified && foreignTypes[strings.ToLower(name)] == "" && suggest.Closest(name, r.declaredNames()) == "" {
-		return "for a type of another contract, name its spec under imports, as in " + first + ": ../" + first + "/envgen.yaml"
+		return "for a type of another contract, name its spec under imports, as in " + first + ": ../" + first +
+			"/envgen.yaml"
 	}
 	return ""
 }

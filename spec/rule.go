@@ -55,13 +55,15 @@ func (r *reader) readRules(n *node) []*parsedRule {
 		switch {
 		case m.flawed:
 		case m.first("require", "otherwise") == nil:
-			r.report(at(e.Key), "missing_key", "the rule %s requires nothing", e.Key.Text).hint("add require, with the test that must hold")
+			r.report(at(e.Key), "missing_key", "the rule %s requires nothing", e.Key.Text).
+				hint("add require, with the test that must hold")
 		case m.get("when") == nil && m.get("otherwise") != nil:
 			r.report(at(m.first("otherwise")), "missing_key", "otherwise needs a when").hint("add one, or write require")
 		}
 		rules = append(rules, &parsedRule{
 			key: e.Key, hint: r.prose(m.get("hint")),
-			when: r.parseTest(m.get("when")), require: r.parseTest(m.get("require")), otherwise: r.parseTest(m.get("otherwise")),
+			when: r.parseTest(m.get("when")), require: r.parseTest(m.get("require")),
+			otherwise: r.parseTest(m.get("otherwise")),
 		})
 	}
 	return rules
@@ -89,19 +91,34 @@ func (c *compiler) compileTests() {
 		}
 		for _, parsed := range d.body.rules {
 			tests := &testCompiler{draft: c.draft, owner: d}
-			rule := &shape.Rule{Name: parsed.key.Text, Hint: parsed.hint, When: tests.compile(parsed.when), Require: tests.compile(parsed.require), Otherwise: tests.compile(parsed.otherwise)}
-			if c.spec.places[rule] = at(parsed.key); !tests.failed {
+			rule := &shape.Rule{
+				Name:      parsed.key.Text,
+				Hint:      parsed.hint,
+				When:      tests.compile(parsed.when),
+				Require:   tests.compile(parsed.require),
+				Otherwise: tests.compile(parsed.otherwise),
+			}
+			c.spec.places[rule] = at(parsed.key)
+			if !tests.failed {
 				rules[d.t] = append(rules[d.t], rule)
 			}
 		}
 		for _, parsed := range d.body.predicates {
 			tests := &testCompiler{draft: c.draft, owner: d}
-			predicate := &shape.Predicate{Name: parsed.key.Text, GoName: goname.Suffix(parsed.key.Text), Test: tests.compile(parsed.test)}
+			predicate := &shape.Predicate{
+				Name:   parsed.key.Text,
+				GoName: goname.Suffix(parsed.key.Text),
+				Test:   tests.compile(parsed.test),
+			}
 			c.spec.places[predicate] = at(parsed.key)
 			d.t.Predicates = append(d.t.Predicates, predicate)
 		}
 		if d.kind != nil {
-			d.kind.SelfReport = (&testCompiler{draft: c.draft, owner: d, optOut: "self_report: none"}).compile(d.kind.selfReport)
+			d.kind.SelfReport = (&testCompiler{
+				draft:  c.draft,
+				owner:  d,
+				optOut: "self_report: none",
+			}).compile(d.kind.selfReport)
 			c.compileGates(d)
 		}
 	})

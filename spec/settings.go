@@ -64,7 +64,9 @@ func (r *settingsReader) isNewerFormat(root *node) bool {
 	}
 	format, _ := strconv.ParseUint(n.Text, 10, 64) // Saturates.
 	if format > Format {
-		r.report(at(n), "newer_format", "this spec is in format %s, which is newer than the format %d that this envgen reads", n.Text, Format).hint("upgrade envgen")
+		r.report(at(n), "newer_format",
+			"this spec is in format %s, which is newer than the format %d that this envgen reads", n.Text, Format).
+			hint("upgrade envgen")
 	}
 	return format > Format
 }
@@ -76,8 +78,10 @@ func (r *settingsReader) isSpec(root *node) bool {
 		r.report(at(root), "missing_key", "the spec is empty").hint("envgen init writes one to start from")
 	case root.Kind != yamltree.Map:
 		r.mismatch(root, "a spec", "a mapping").hint("envgen init writes one to start from")
-	case lookUp(root, "envgen") == nil && lookUp(root, "kinds") == nil && (lookUp(root, "properties") != nil || lookUp(root, "$defs") != nil):
-		r.report(at(root), "missing_key", "this is a JSON Schema, not a spec").hint("envgen import schema turns it into one")
+	case lookUp(root, "envgen") == nil && lookUp(root, "kinds") == nil &&
+		(lookUp(root, "properties") != nil || lookUp(root, "$defs") != nil):
+		r.report(at(root), "missing_key", "this is a JSON Schema, not a spec").
+			hint("envgen import schema turns it into one")
 	default:
 		return true
 	}
@@ -109,7 +113,8 @@ func (r *settingsReader) readVersion(n *node) {
 		return
 	}
 	if _, ok := shape.StampMajor(version); !ok || !semver.IsValid("v"+version) {
-		d := r.report(at(n), "bad_value", "the version %s is not major.minor.patch", quote(version)).hint("write one such as 1.0.0")
+		d := r.report(at(n), "bad_value", "the version %s is not major.minor.patch", quote(version)).
+			hint("write one such as 1.0.0")
 		if meant := semver.Canonical("v" + strings.TrimLeft(version, "vV")); meant != "" {
 			d.hint("did you mean %s?", meant[1:])
 		}
@@ -158,7 +163,10 @@ func (r *reader) readRetries(n *node, inherited shape.Retries) shape.Retries {
 		return inherited
 	}
 	m := r.mapping(n, "retries", retryKeys...)
-	return shape.Retries{Envelope: r.count(m.get("envelope"), inherited.Envelope), Gates: r.count(m.get("gates"), inherited.Gates)}
+	return shape.Retries{
+		Envelope: r.count(m.get("envelope"), inherited.Envelope),
+		Gates:    r.count(m.get("gates"), inherited.Gates),
+	}
 }
 
 var (
@@ -174,6 +182,7 @@ func (r *reader) checkFileName(n *node, what string) {
 		r.report(at(n), "bad_name", "%s cannot name a %s, since files are named after it", quote(name), what).
 			hint("use up to %d letters, digits, _, - and dots, starting with a letter or a digit", maxName)
 	case deviceSyntax.MatchString(name):
-		r.report(at(n), "bad_name", "%s cannot name a %s, since Windows allows no file of that name", quote(name), what).hint("choose another")
+		r.report(at(n), "bad_name", "%s cannot name a %s, since Windows allows no file of that name", quote(name), what).
+			hint("choose another")
 	}
 }

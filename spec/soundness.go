@@ -32,7 +32,8 @@ func (c *typeChecker) breakAliasCycles() {
 			return 0
 		}
 		if depths[t] == visiting {
-			c.report(c.spec.places[t], "recursion", "%s is defined as itself", t.Name).hint("recursion must pass through a list, a map or an object")
+			c.report(c.spec.places[t], "recursion", "%s is defined as itself", t.Name).
+				hint("recursion must pass through a list, a map or an object")
 			c.spoil(t)
 		}
 		if depths[t] != 0 {
@@ -45,8 +46,11 @@ func (c *typeChecker) breakAliasCycles() {
 				depth = max(depth, visit(next))
 			}
 		}
-		if depths[t] = depth + 1; depth >= maxAliasDepth && t.GoName != "" {
-			c.report(c.spec.places[t], "limit", "%s is the start of more than %d names for one type", t.Name, maxAliasDepth).hint("refer to the last one directly")
+		depths[t] = depth + 1
+		if depth >= maxAliasDepth && t.GoName != "" {
+			c.report(c.spec.places[t], "limit", "%s is the start of more than %d names for one type", t.Name,
+				maxAliasDepth).
+				hint("refer to the last one directly")
 			c.spoil(t)
 			depths[t] = 1
 		}
@@ -75,7 +79,8 @@ func (c *typeChecker) checkEithers() {
 		for _, option := range t.Options {
 			check(option.Resolve())
 		}
-		if slices.ContainsFunc(t.Options, func(option *shape.Type) bool { return c.flawed[option.Resolve()] }) || !c.optionsDiffer(t) {
+		if slices.ContainsFunc(t.Options, func(option *shape.Type) bool { return c.flawed[option.Resolve()] }) ||
+			!c.optionsDiffer(t) {
 			c.spoil(t)
 		}
 	}
@@ -84,11 +89,20 @@ func (c *typeChecker) checkEithers() {
 	}
 }
 
+var overlapHints = map[jsontree.Type]string{
+	jsontree.Object: "use a union",
+	jsontree.Array:  "write one list of alternatives, as in (string | int)[]",
+	jsontree.String: "write one string type, or enum(a, b)",
+	jsontree.Number: "write one: number admits whole numbers too, and const(1, 2) takes several",
+	jsontree.Bool:   "write bool",
+}
+
 func (c *typeChecker) optionsDiffer(t *shape.Type) bool {
 	taken := map[jsontree.Type]bool{}
 	for _, option := range t.Options {
 		if option.AdmitsNull() {
-			c.report(c.spec.places[option], "bad_type", "this alternative admits null").hint("use one that does not, and end the type with | null")
+			c.report(c.spec.places[option], "bad_type", "this alternative admits null").
+				hint("use one that does not, and end the type with | null")
 			return false
 		}
 		for jsonType := jsontree.Bool; jsonType <= jsontree.Object; jsonType++ {
@@ -96,11 +110,9 @@ func (c *typeChecker) optionsDiffer(t *shape.Type) bool {
 				continue
 			}
 			if taken[jsonType] {
-				c.report(c.spec.places[option], "bad_type", "two alternatives are both a JSON %s, so a reader could not tell them apart", jsonType).Hint = map[jsontree.Type]string{
-					jsontree.Object: "use a union", jsontree.Array: "write one list of alternatives, as in (string | int)[]",
-					jsontree.String: "write one string type, or enum(a, b)", jsontree.Number: "write one: number admits whole numbers too, and const(1, 2) takes several",
-					jsontree.Bool: "write bool",
-				}[jsonType]
+				d := c.report(c.spec.places[option], "bad_type",
+					"two alternatives are both a JSON %s, so a reader could not tell them apart", jsonType)
+				d.Hint = overlapHints[jsonType]
 				return false
 			}
 			taken[jsonType] = true
@@ -132,7 +144,8 @@ func needs(t *shape.Type) (types []*shape.Type, all bool) {
 
 // endless returns the types that have no value of finite size.
 func (c *typeChecker) endless() map[*shape.Type]bool {
-	waiting, users := map[*shape.Type]int{}, map[*shape.Type][]*shape.Type{}
+	waiting := map[*shape.Type]int{}
+	users := map[*shape.Type][]*shape.Type{}
 	var ready []*shape.Type
 	for queue := slices.Clone(c.spec.Types); len(queue) > 0; queue = queue[1:] {
 		t := queue[0]
@@ -141,20 +154,24 @@ func (c *typeChecker) endless() map[*shape.Type]bool {
 		}
 		types, all := needs(t)
 		types = slices.DeleteFunc(types, func(need *shape.Type) bool {
-			return all && need.Form != shape.Ref && need.Elem == nil && need.Items == nil && need.Options == nil && need.GoName == ""
+			return all && need.Form != shape.Ref && need.Elem == nil && need.Items == nil && need.Options == nil &&
+				need.GoName == ""
 		})
-		if waiting[t] = len(types); len(types) == 0 {
+		waiting[t] = len(types)
+		if len(types) == 0 {
 			ready = append(ready, t)
 		} else if !all {
 			waiting[t] = 1
 		}
 		for _, need := range types {
-			users[need], queue = append(users[need], t), append(queue, need)
+			users[need] = append(users[need], t)
+			queue = append(queue, need)
 		}
 	}
 	for ; len(ready) > 0; ready = ready[1:] {
 		for _, user := range users[ready[0]] {
-			if waiting[user]--; waiting[user] == 0 {
+			waiting[user]--
+			if waiting[user] == 0 {
 				ready = append(ready, user)
 			}
 		}
@@ -175,7 +192,8 @@ func (c *typeChecker) checkRecursion() {
 	for _, t := range c.spec.Types {
 		var trail []*shape.Type
 		for endless[t] && !seen[t] {
-			seen[t], trail = true, append(trail, t)
+			seen[t] = true
+			trail = append(trail, t)
 			types, _ := needs(t)
 			t = types[slices.IndexFunc(types, func(need *shape.Type) bool { return endless[need] })]
 		}
@@ -198,6 +216,7 @@ func (c *typeChecker) reportCycle(cycle []*shape.Type) {
 			}
 		}
 	}
-	c.report(where, "recursion", "no value can end, since each must hold another: %s", jsontree.Clip(strings.Join(names, " > "), 200)).
+	c.report(where, "recursion", "no value can end, since each must hold another: %s",
+		jsontree.Clip(strings.Join(names, " > "), 200)).
 		hint("make a field on the way optional or nullable, or a list that may be empty")
 }

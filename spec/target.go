@@ -53,7 +53,8 @@ func (r *settingsReader) readTargets(n *node) {
 		target.Out, _ = r.text(m.get("out"))
 		target.Package, _ = r.text(m.get("package"))
 		if name == "go" && target.Package != "" && (!token.IsIdentifier(target.Package) || target.Package == "_") {
-			r.report(at(m.get("package")), "bad_name", "%s cannot name a Go package", quote(target.Package)).hint("use one lower-case word that is not a keyword")
+			r.report(at(m.get("package")), "bad_name", "%s cannot name a Go package", quote(target.Package)).
+				hint("use one lower-case word that is not a keyword")
 		}
 		if name == "python" && target.Package != "" {
 			if _, err := pkgname.Python("", target.Package); err != nil {

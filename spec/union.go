@@ -40,17 +40,21 @@ type unionMember struct {
 // readChoice reads tag and match, each of which replaces the inherited one.
 func (r *reader) readChoice(m mapping, c choice) choice {
 	if match := m.get("match"); match != nil {
-		c.byKeys, c.firstMatch = true, r.oneOf(match, "way to match", "one", "first") == "first"
+		c.byKeys = true
+		c.firstMatch = r.oneOf(match, "way to match", "one", "first") == "first"
 	}
 	key := m.get("tag")
 	if key == nil {
 		return c
 	}
-	c.tagType, c.defaults = "", nil
+	c.tagType = ""
+	c.defaults = nil
 	if key.Kind == yamltree.Map {
 		tag := r.mapping(key, "a tag", tagKeys...)
-		if key = tag.get("key"); key == nil && !tag.flawed {
-			r.report(at(m.first("tag")), "missing_key", "the tag has no key").hint("name it, as in tag: {key: ok, type: bool}")
+		key = tag.get("key")
+		if key == nil && !tag.flawed {
+			r.report(at(m.first("tag")), "missing_key", "the tag has no key").
+				hint("name it, as in tag: {key: ok, type: bool}")
 		}
 		if tagType := r.oneOf(tag.get("type"), "type of tag", "string", "bool", "int"); tagType != "string" {
 			c.tagType = shape.Form(tagType)
@@ -62,8 +66,10 @@ func (r *reader) readChoice(m mapping, c choice) choice {
 		}
 	}
 	if name, ok := r.text(key); ok {
-		if c.tag = key; name == "" {
-			r.report(at(key), "bad_name", "the tag cannot be the empty key").hint("name the key that tells the members apart, as in tag: type")
+		c.tag = key
+		if name == "" {
+			r.report(at(key), "bad_name", "the tag cannot be the empty key").
+				hint("name the key that tells the members apart, as in tag: type")
 		}
 	}
 	return c
@@ -71,9 +77,11 @@ func (r *reader) readChoice(m mapping, c choice) choice {
 
 func (b *builder) buildUnion(d *declaration, own []entry) {
 	whole := d.body
-	d.t.Form, d.t.FirstMatch = shape.Union, whole.choice.firstMatch
+	d.t.Form = shape.Union
+	d.t.FirstMatch = whole.choice.firstMatch
 	if whole.choice.tag != nil {
-		d.t.Tag, d.t.TagType = whole.choice.tag.Text, whole.choice.tagType
+		d.t.Tag = whole.choice.tag.Text
+		d.t.TagType = whole.choice.tagType
 	}
 	if whole.flawed {
 		b.flawed[d.t] = true
@@ -83,7 +91,8 @@ func (b *builder) buildUnion(d *declaration, own []entry) {
 	var members []*unionMember
 	for _, e := range own {
 		member := &unionMember{key: e.Key, goName: b.goName(lookUp(e.Value, "go_name"), "")}
-		members, written[member] = append(members, member), e.Value
+		members = append(members, member)
+		written[member] = e.Value
 	}
 	whole.members = override(whole.members, members, func(m *unionMember) string { return m.key.Text })
 	values := make([]string, len(whole.members))
@@ -115,7 +124,8 @@ func (r *reader) defaultMembers(c choice, names []string) map[string]bool {
 	for _, n := range c.defaults {
 		name, ok := r.text(n)
 		if ok && !slices.Contains(names, name) {
-			r.report(at(n), "bad_default", "the union has no member %s", quote(name)).Hint = r.choose(name, "its members", names)
+			r.report(at(n), "bad_default", "the union has no member %s", quote(name)).Hint = r.choose(name,
+				"its members", names)
 		}
 		defaults[name] = true
 	}
@@ -129,7 +139,8 @@ func (b *builder) readMember(member *unionMember, n *node, object *declaration) 
 	}
 	start, doc := b.startOf(m.get("extends"))
 	if len(start.members) > 0 {
-		b.report(at(m.get("extends")), "bad_type", "%s is a union, but a member must be an object", m.get("extends").Text).hint("list its members here instead")
+		b.report(at(m.get("extends")), "bad_type", "%s is a union, but a member must be an object", m.get("extends").Text).
+			hint("list its members here instead")
 		start = body{flawed: true}
 	}
 	member.doc = cmp.Or(b.prose(m.get("doc")), doc)
@@ -143,13 +154,16 @@ func (b *builder) fillMember(object *declaration, member *unionMember, union *bo
 	if !b.mayInherit(object, len(union.fields)+own.size()+1) {
 		return
 	}
-	own.fields, own.flawed = override(union.fields, own.fields, fieldKey), own.flawed || union.flawed
+	own.fields = override(union.fields, own.fields, fieldKey)
+	own.flawed = own.flawed || union.flawed
 	if union.choice.tag != nil {
 		own.fields = b.withTag(own.fields, union.choice.tag, b.tagValue(member.key, union.choice.tagType), isDefault)
 		object.t.Tag = union.choice.tag.Text
 	}
 	if !member.ownsPolicy {
-		own.unknown, own.further, own.ignoresOthers = union.unknown, union.further, union.ignoresOthers
+		own.unknown = union.unknown
+		own.further = union.further
+		own.ignoresOthers = union.ignoresOthers
 	}
 	object.body = &own
 	b.fillObject(object.t, &own)
@@ -163,19 +177,26 @@ func (r *reader) tagValue(name *node, tagType shape.Form) *jsontree.Value {
 	case tagType == shape.Int && isInt:
 		return jsontree.NewInt(n)
 	case tagType == shape.Int:
-		r.report(at(name), "bad_name", "the tag is an int, and %s is not one", quote(name.Text)).hint("write plain digits, and give the member a go_name")
+		r.report(at(name), "bad_name", "the tag is an int, and %s is not one", quote(name.Text)).
+			hint("write plain digits, and give the member a go_name")
 	case tagType == shape.Bool && (name.Text == "true" || name.Text == "false"):
 		return jsontree.NewBool(name.Text == "true")
 	case tagType == shape.Bool:
-		r.report(at(name), "bad_name", "the tag is a bool, and %s is not one", quote(name.Text)).Hint = r.choose(strings.ToLower(name.Text), "its values", []string{"true", "false"})
+		d := r.report(at(name), "bad_name", "the tag is a bool, and %s is not one", quote(name.Text))
+		d.Hint = r.choose(strings.ToLower(name.Text), "its values", []string{"true", "false"})
 	}
 	return jsontree.NewString(name.Text)
 }
 
 // withTag returns a member's fields with the tag as the first.
 func (b *builder) withTag(fields []*shape.Field, tag *node, value *jsontree.Value, isDefault bool) []*shape.Field {
-	tagField := &shape.Field{Key: tag.Text, GoName: goname.Exported(tag.Text), Type: &shape.Type{Form: shape.Const, Values: shape.Values{value}}}
-	if b.spec.places[tagField] = at(tag); isDefault {
+	tagField := &shape.Field{
+		Key:    tag.Text,
+		GoName: goname.Exported(tag.Text),
+		Type:   &shape.Type{Form: shape.Const, Values: shape.Values{value}},
+	}
+	b.spec.places[tagField] = at(tag)
+	if isDefault {
 		tagField.Default = value
 	}
 	tagged := []*shape.Field{tagField}
@@ -185,8 +206,10 @@ func (b *builder) withTag(fields []*shape.Field, tag *node, value *jsontree.Valu
 			continue
 		}
 		// A field may spell the tag out, as long as it allows this member.
-		tagField.Doc, tagField.GoName = f.Doc, f.GoName
-		b.values = append(b.values, &givenValue{place: b.spec.places[f], json: value, t: f.Type, what: "tag", into: new(*jsontree.Value)})
+		tagField.Doc = f.Doc
+		tagField.GoName = f.GoName
+		b.values = append(b.values,
+			&givenValue{place: b.spec.places[f], json: value, t: f.Type, what: "tag", into: new(*jsontree.Value)})
 	}
 	return tagged
 }

@@ -48,7 +48,8 @@ func (c *valueChecker) checkValue(given *givenValue) {
 	defer func() { given.state = finished }()
 	v := given.json
 	if v == nil {
-		if v = nodeValue(given.place.node, given.t); v == nil {
+		v = nodeValue(given.place.node, given.t)
+		if v == nil {
 			return
 		}
 	}
@@ -58,11 +59,14 @@ func (c *valueChecker) checkValue(given *givenValue) {
 	}
 	normalized, problems := envelope.CheckValue(given.t, v, c.spec.Contract)
 	if len(problems) == 0 && size > jsontree.DefaultMaxDepth && !isJSON(normalized.String()) {
-		c.report(given.place, "limit", "with its own defaults, this nests deeper than %d levels", jsontree.DefaultMaxDepth).hint("make some of the fields optional instead")
+		c.report(given.place, "limit", "with its own defaults, this nests deeper than %d levels",
+			jsontree.DefaultMaxDepth).
+			hint("make some of the fields optional instead")
 		return
 	}
 	if len(problems) == 0 {
-		*given.into, given.size = normalized, size
+		*given.into = normalized
+		given.size = size
 		return
 	}
 	problem := problems[0].Message
@@ -71,12 +75,14 @@ func (c *valueChecker) checkValue(given *givenValue) {
 	}
 	switch given.what {
 	case "tag":
-		c.report(given.place, "bad_type", "this field is the union's tag, and does not allow the member %s", v).hint("remove it; each member gets the tag by itself")
+		c.report(given.place, "bad_type", "this field is the union's tag, and does not allow the member %s", v).
+			hint("remove it; each member gets the tag by itself")
 	case "const":
 		c.report(given.place, "bad_type", "no document can have this value: %s", problem)
 	default:
 		d := c.report(given.place, "bad_"+given.what, "the %s does not fit its type: %s", given.what, problem)
-		switch d.Hint = memberHint([]*shape.Type{given.t}, v); {
+		d.Hint = memberHint([]*shape.Type{given.t}, v)
+		switch {
 		case v.Type == jsontree.Null && given.what == "default":
 			d.hint("end the type with | null, or put a ? on the name for a key that may be absent")
 		case given.t.Resolve().Form == shape.List && v.Type != jsontree.Array:
@@ -87,7 +93,9 @@ func (c *valueChecker) checkValue(given *givenValue) {
 
 // prepare checks the defaults that will be filled into v, and counts the values of the result.
 func (c *valueChecker) prepare(given *givenValue, t *shape.Type, v *jsontree.Value) (size int, ok bool) {
-	t, size, ok = typeFor(t, v.Type), 1, true
+	t = typeFor(t, v.Type)
+	size = 1
+	ok = true
 	add := func(t *shape.Type, v *jsontree.Value) {
 		if ok {
 			var part int
@@ -110,7 +118,8 @@ func (c *valueChecker) prepare(given *givenValue, t *shape.Type, v *jsontree.Val
 			add(f.Type, m.Value)
 			delete(fields, m.Key)
 		} else if t.Form == shape.Object && t.Unknown != shape.Keep && !c.flawed[t] && t.ValueType(m.Key) == nil {
-			c.report(given.place, "bad_"+given.what, "the %s has the key %s, which %s does not", given.what, quote(m.Key), cmp.Or(t.Name, t.GoName)).
+			c.report(given.place, "bad_"+given.what, "the %s has the key %s, which %s does not", given.what,
+				quote(m.Key), cmp.Or(t.Name, t.GoName)).
 				Hint = c.choose(m.Key, "its fields", slices.Sorted(maps.Keys(fieldsByKey(t))))
 			return 0, false
 		} else {
@@ -128,15 +137,19 @@ func (c *valueChecker) prepare(given *givenValue, t *shape.Type, v *jsontree.Val
 
 func (c *valueChecker) fillIn(outer, inner *givenValue, f *shape.Field) bool {
 	if inner.state == started {
-		c.report(inner.place, "recursion", "this default never ends, since it takes in the default of %s again", jsontree.PathKey(f.Key)).
+		c.report(inner.place, "recursion", "this default never ends, since it takes in the default of %s again",
+			jsontree.PathKey(f.Key)).
 			hint("write %s out inside it, or make the field optional", jsontree.PathKey(f.Key))
 		return false
 	}
-	if c.checkValue(inner); inner.size == 0 || c.filledIn > maxFilledIn {
+	c.checkValue(inner)
+	if inner.size == 0 || c.filledIn > maxFilledIn {
 		return false
 	}
-	if c.filledIn += inner.size; c.filledIn > maxFilledIn {
-		c.report(outer.place, "limit", "defaults inside defaults come to more than %d values", maxFilledIn).hint("make some of the fields optional instead")
+	c.filledIn += inner.size
+	if c.filledIn > maxFilledIn {
+		c.report(outer.place, "limit", "defaults inside defaults come to more than %d values", maxFilledIn).
+			hint("make some of the fields optional instead")
 	}
 	return c.filledIn <= maxFilledIn
 }

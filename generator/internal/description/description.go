@@ -135,11 +135,13 @@ func fitsOnLine(text string) bool {
 			}
 			i += stringLength(text[i:]) - 1
 		case '{', '[':
-			if depth++; strings.HasPrefix(text[i:], "[{") {
+			depth++
+			if strings.HasPrefix(text[i:], "[{") {
 				return false
 			}
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return true
 			}
 		}

@@ -57,7 +57,8 @@ func (p *page) tupleName(t *shape.Type) string {
 	required, _ := t.IntRange()
 	var items []string
 	for i, item := range t.Items {
-		if items = append(items, p.operand(item)); int64(i) >= required {
+		items = append(items, p.operand(item))
+		if int64(i) >= required {
 			items[i] = "optional " + items[i]
 		}
 	}
@@ -68,7 +69,8 @@ func (p *page) tupleName(t *shape.Type) string {
 }
 
 func saysMoreThanMembers(enum *shape.Type) bool {
-	return len(enum.Groups) > 0 || slices.ContainsFunc(enum.Members, func(m *shape.Member) bool { return m.Doc != "" || m.Action != "" })
+	return len(enum.Groups) > 0 ||
+		slices.ContainsFunc(enum.Members, func(m *shape.Member) bool { return m.Doc != "" || m.Action != "" })
 }
 
 // withoutTag says how a union reads an object that has no tag. It is empty if there can be none.
@@ -116,7 +118,8 @@ func meaning(f *shape.Field) string {
 // is empty for an object, whose fields say that.
 func values(t *shape.Type) string {
 	named := t.Form == shape.Ref && t.Target.Name != ""
-	switch t = t.Resolve(); t.Form {
+	t = t.Resolve()
+	switch t.Form {
 	case shape.Enum:
 		members := make([]string, len(t.Members))
 		for i, m := range t.Members {

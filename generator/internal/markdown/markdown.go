@@ -14,7 +14,8 @@ import (
 // Generate returns the page, named after the contract.
 func Generate(s *spec.Spec, _ spec.Target) (map[string][]byte, error) {
 	layout, err := template.New("page").Funcs(template.FuncMap{
-		"text": text, "code": code, "withoutTag": withoutTag, "codes": codes, "word": word, "visible": visible, "gateRows": gateRows, "suiteCommand": suiteCommand,
+		"text": text, "code": code, "withoutTag": withoutTag, "codes": codes, "word": word, "visible": visible,
+		"gateRows": gateRows, "suiteCommand": suiteCommand,
 		"readOnly": func(kind *shape.Kind) bool { return kind.Writes != nil && len(kind.Writes) == 0 },
 	}).Parse(templates.ContractPage)
 	var out bytes.Buffer

@@ -66,7 +66,8 @@ func newPage(contract *shape.Contract) *page {
 	p := &page{Contract: contract, sections: map[*shape.Type]*section{}, anchors: map[string]bool{}}
 	for _, kind := range contract.Kinds {
 		s := p.newSection(kind.Name, kind.Type.Resolve())
-		s.Kind, p.KindSections = kind, append(p.KindSections, s)
+		s.Kind = kind
+		p.KindSections = append(p.KindSections, s)
 	}
 	for _, t := range contract.Types {
 		if t.Name != "" {
@@ -88,7 +89,8 @@ func (p *page) newSection(title string, t *shape.Type) *section {
 	for n := 2; p.anchors[anchor]; n++ {
 		anchor = fmt.Sprint(strings.ToLower(t.GoName), "-", n)
 	}
-	p.anchors[anchor], p.sections[t] = true, &section{Title: text(title), Anchor: anchor, Type: t}
+	p.anchors[anchor] = true
+	p.sections[t] = &section{Title: text(title), Anchor: anchor, Type: t}
 	return p.sections[t]
 }
 
@@ -148,7 +150,8 @@ func (p *page) addRows(s *section, tab *table, object *shape.Type, prefix string
 		if listed {
 			row.Values = lines(row.Values, "the fields of "+code(first))
 		}
-		if tab.Rows = append(tab.Rows, row); nested != nil && !listed {
+		tab.Rows = append(tab.Rows, row)
+		if nested != nil && !listed {
 			tab.listed[nested] = nestedPath
 			p.addRows(s, tab, nested, nestedPath+".")
 		}
@@ -158,7 +161,8 @@ func (p *page) addRows(s *section, tab *table, object *shape.Type, prefix string
 		if further.Key != nil {
 			presence += " that is " + p.typeName(further.Key)
 		}
-		tab.Rows = append(tab.Rows, fieldRow{code(prefix + "*"), p.typeName(further.Elem), presence, values(further), text(further.Doc)})
+		tab.Rows = append(tab.Rows,
+			fieldRow{code(prefix + "*"), p.typeName(further.Elem), presence, values(further), text(further.Doc)})
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 func (m *module) annotation(t *shape.Type) string {
 	text := m.withoutNull(t)
 	bare := *t
-	if bare.Nullable = false; t.Nullable && !bare.AdmitsNull() {
+	bare.Nullable = false
+	if t.Nullable && !bare.AdmitsNull() {
 		text += " | None"
 	}
 	return text
@@ -28,7 +29,8 @@ func (m *module) withoutNull(t *shape.Type) string {
 	case shape.Any:
 		return m.use("pydantic.JsonValue")
 	case shape.String:
-		return m.constrained("str", "_rt.Text", named("min", string(t.Min)), named("max", string(t.Max)), named("pattern", pattern(t.Pattern)))
+		return m.constrained("str", "_rt.Text", named("min", string(t.Min)), named("max", string(t.Max)),
+			named("pattern", pattern(t.Pattern)))
 	case shape.Timestamp:
 		return m.annotated("str", call("_rt.Timestamp", named("pattern", pattern(t.Pattern))))
 	case shape.Version:
@@ -37,7 +39,9 @@ func (m *module) withoutNull(t *shape.Type) string {
 		if !t.Constrained() {
 			return "_rt.Int64"
 		}
-		return m.annotated("int", call("_rt.Int", named("min", string(t.Min)), named("max", string(t.Max)), named("multiple_of", string(t.MultipleOf))))
+		return m.annotated("int",
+			call("_rt.Int", named("min", string(t.Min)), named("max", string(t.Max)),
+				named("multiple_of", string(t.MultipleOf))))
 	case shape.Number:
 		return m.number(t)
 	case shape.Const:
@@ -99,7 +103,8 @@ func (m *module) number(t *shape.Type) string {
 		step = quote(string(t.MultipleOf))
 	}
 	return m.annotated("float", call("_rt.Number",
-		bound("min", "above", string(t.Min), t.ExclusiveMin), bound("max", "below", string(t.Max), t.ExclusiveMax), named("multiple_of", step)))
+		bound("min", "above", string(t.Min), t.ExclusiveMin), bound("max", "below", string(t.Max), t.ExclusiveMax),
+		named("multiple_of", step)))
 }
 
 func (m *module) constant(values shape.Values) string {
@@ -155,7 +160,8 @@ func (m *module) key(t *shape.Type, forInt string) string {
 	case t == nil:
 		return "str"
 	case t.Resolve().Form == shape.Int:
-		return m.annotated(forInt, call("_rt.IntKey", named("min", string(t.Resolve().Min)), named("max", string(t.Resolve().Max))))
+		return m.annotated(forInt,
+			call("_rt.IntKey", named("min", string(t.Resolve().Min)), named("max", string(t.Resolve().Max))))
 	}
 	return m.annotation(t)
 }
@@ -163,20 +169,24 @@ func (m *module) key(t *shape.Type, forInt string) string {
 func (m *module) union(t *shape.Type) string {
 	var classes, members []string
 	for _, member := range t.Members {
-		class, tag := className(member.Type.Resolve()), "None"
+		class := className(member.Type.Resolve())
+		tag := "None"
 		if t.Tag != "" {
 			tag = literal(member.Tag())
 		}
-		classes, members = append(classes, class), append(members, class+": "+tag)
+		classes = append(classes, class)
+		members = append(members, class+": "+tag)
 	}
-	tag, rules := "", ""
+	tag := ""
+	rules := ""
 	if t.Tag != "" {
 		tag = quote(t.Tag)
 	}
 	if len(t.Rules) > 0 && !chosenByTagAlone(t) {
 		rules = call(m.use("pydantic.AfterValidator"), rulesFunction(t))
 	}
-	choice := call("_rt.Members", "{"+strings.Join(members, ", ")+"}", named("tag", tag), flag("first_match", t.FirstMatch))
+	choice := call("_rt.Members", "{"+strings.Join(members, ", ")+"}", named("tag", tag),
+		flag("first_match", t.FirstMatch))
 	return m.annotated(strings.Join(classes, " | "), choice, rules)
 }
 

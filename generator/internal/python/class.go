@@ -18,7 +18,8 @@ func (m *module) class(t *shape.Type) string {
 			optional = append(optional, "        "+quote(names[f])+",\n")
 		}
 	}
-	base, doc := "_rt.Model", ""
+	base := "_rt.Model"
+	doc := ""
 	var settings []string
 	if t.Doc != "" {
 		doc = docstring("    ", t.Doc)
@@ -31,22 +32,26 @@ func (m *module) class(t *shape.Type) string {
 	case keepsKeys(t):
 		base += `, extra="allow"`
 		// A type checker would take the annotation for a field that the constructor needs.
-		fields = append(fields, "if not "+m.use("typing.TYPE_CHECKING")+":\n        __pydantic_extra__: dict[str, "+m.keptValue(t)+"]")
+		fields = append(fields,
+			"if not "+m.use("typing.TYPE_CHECKING")+":\n        __pydantic_extra__: dict[str, "+m.keptValue(t)+"]")
 	case t.Unknown == shape.Reject:
 		base += `, extra="forbid"`
 	}
 	for i, owner := range []*shape.Type{t, m.unionOf[t]} {
 		if owner != nil && len(owner.Rules) > 0 {
 			validator := []string{"_own_rules", "_union_rules"}[i]
-			settings = append(settings, validator+" = "+m.use("pydantic.model_validator")+`(mode="after")(`+rulesFunction(owner)+")")
+			settings = append(settings,
+				validator+" = "+m.use("pydantic.model_validator")+`(mode="after")(`+rulesFunction(owner)+")")
 		}
 	}
 
 	body := []string{doc, strings.Join(fields, "\n    "), strings.Join(settings, "\n    "), m.keySorter(t)}
 	for _, p := range t.Predicates {
-		body = append(body, "@property\n    def "+names[p]+"(self) -> bool:\n"+m.predicateBody("        ", "self", p.Test, t))
+		body = append(body,
+			"@property\n    def "+names[p]+"(self) -> bool:\n"+m.predicateBody("        ", "self", p.Test, t))
 	}
-	if body = nonEmpty(append(body, m.keyCounter(t))); body == nil {
+	body = nonEmpty(append(body, m.keyCounter(t)))
+	if body == nil {
 		body = []string{"pass"}
 	}
 	return fmt.Sprintf("class %s(%s):\n    %s", className(t), base, strings.Join(body, "\n\n    "))
@@ -67,7 +72,8 @@ func (m *module) keySorter(t *shape.Type) string {
 		return ""
 	}
 	sorter := "_further_keys_of_" + className(t)
-	m.declarations = append(m.declarations, sorter+" = "+call("_rt.FurtherKeys", m.key(t.Further.Key, "str"), named("reject", boolean(t.Unknown == shape.Reject))))
+	m.declarations = append(m.declarations,
+		sorter+" = "+call("_rt.FurtherKeys", m.key(t.Further.Key, "str"), named("reject", boolean(t.Unknown == shape.Reject))))
 	return "@" + m.use("pydantic.model_validator") + `(mode="before")
     @classmethod
     def _sort_keys(cls, document: object) -> object:
@@ -80,7 +86,8 @@ func (m *module) field(name string, f *shape.Field) string {
 	var arguments []string
 	switch {
 	case f.Optional && !f.Type.AdmitsNull():
-		annotation, initial = "_rt.OrAbsent["+annotation+"]", "None"
+		annotation = "_rt.OrAbsent[" + annotation + "]"
+		initial = "None"
 	case f.Optional:
 		initial = "None"
 	case f.Default.Is(jsontree.Number) && f.Type.Resolve().Form == shape.Number:

@@ -52,7 +52,8 @@ func (m *module) fixedCount(t *shape.Type) int {
 		}
 	case shape.Object:
 		var terms []string
-		if count, terms = m.countInObject(t); terms != nil {
+		count, terms = m.countInObject(t)
+		if terms != nil {
 			count = varies
 		}
 	default:
@@ -81,7 +82,8 @@ func (m *module) countInObject(t *shape.Type) (fixed int, terms []string) {
 			fixed += count
 		case f.Default != nil && (len(f.Default.Items) > 0 || f.Default.Is(jsontree.Object)):
 			// The keys of a default were not in the text.
-			terms = append(terms, "("+m.countIn(f.Type, "self."+name, false)+" if "+quote(name)+" in self.__pydantic_fields_set__ else 0)")
+			terms = append(terms,
+				"("+m.countIn(f.Type, "self."+name, false)+" if "+quote(name)+" in self.__pydantic_fields_set__ else 0)")
 		default:
 			terms = append(terms, m.countIn(f.Type, "self."+name, f.Optional))
 		}
@@ -114,7 +116,8 @@ func (m *module) countIn(t *shape.Type, value string, optional bool) string {
 }
 
 func (m *module) hasNoObjectsInside(object *shape.Type) bool {
-	return !keepsKeys(object) && !slices.ContainsFunc(object.Fields, func(f *shape.Field) bool { return m.fixedCount(f.Type) != 0 })
+	return !keepsKeys(object) &&
+		!slices.ContainsFunc(object.Fields, func(f *shape.Field) bool { return m.fixedCount(f.Type) != 0 })
 }
 
 // keyCounter writes the method that counts a model's keys, unless the inherited one will do.

@@ -41,8 +41,13 @@ func newModule(contract *shape.Contract) *module {
 	m := &module{
 		contract: contract, classes: map[string]bool{}, attributesOf: map[*shape.Type]map[any]string{},
 		fixedCounts: map[*shape.Type]int{}, unionOf: map[*shape.Type]*shape.Type{},
-		imports: map[string]bool{}, patterns: map[string]string{}, entered: map[*shape.Type]bool{}, declared: map[*shape.Type]bool{},
-		owners: map[string]string{"CONTRACT_NAME": "every package", "CONTRACT_VERSION": "every package", "KINDS": "every package"},
+		imports: map[string]bool{}, patterns: map[string]string{}, entered: map[*shape.Type]bool{},
+		declared: map[*shape.Type]bool{},
+		owners: map[string]string{
+			"CONTRACT_NAME":    "every package",
+			"CONTRACT_VERSION": "every package",
+			"KINDS":            "every package",
+		},
 	}
 	for _, t := range contract.Types {
 		m.classes[className(t)] = true
@@ -72,7 +77,8 @@ func (m *module) use(qualified string) string {
 
 func (m *module) claim(name, owner string) string {
 	if earlier, taken := m.owners[name]; taken {
-		m.clashes = append(m.clashes, fmt.Errorf("the Python name %s is needed by both %s and %s; give one another go_name", name, earlier, owner))
+		m.clashes = append(m.clashes,
+			fmt.Errorf("the Python name %s is needed by both %s and %s; give one another go_name", name, earlier, owner))
 	}
 	m.owners[name] = owner
 	return name
@@ -137,7 +143,8 @@ func (m *module) alias(t *shape.Type, namesLater bool) string {
 	}
 	for _, p := range t.Predicates {
 		function := m.export("is_"+snakeCase(t.GoName+p.GoName), "the predicate "+p.Name+" of "+t.GoName)
-		text += fmt.Sprintf("\n\n\ndef %s(value: %s) -> bool:\n", function, name) + m.predicateBody("    ", "value", p.Test, t)
+		text += fmt.Sprintf("\n\n\ndef %s(value: %s) -> bool:\n", function, name) +
+			m.predicateBody("    ", "value", p.Test, t)
 	}
 	return text
 }
@@ -160,7 +167,8 @@ func (m *module) source() []byte {
 	b.WriteString("# ruff: noqa: PLR1714, PLR1716, PYI016, PYI030, PYI051, RUF036, RUF100, SIM\n")
 	b.WriteString(`"""The types of the contract."""` + "\n\nfrom __future__ import annotations\n\n")
 	for _, group := range [][]string{{"typing"}, {"pydantic", "typing_extensions"}} {
-		if group = slices.DeleteFunc(group, func(name string) bool { return !m.imports[name] }); len(group) > 0 {
+		group = slices.DeleteFunc(group, func(name string) bool { return !m.imports[name] })
+		if len(group) > 0 {
 			b.WriteString("import " + strings.Join(group, "\nimport ") + "\n\n")
 		}
 	}
@@ -173,7 +181,8 @@ func (m *module) source() []byte {
 	for _, name := range m.unfinished {
 		rebuilds = append(rebuilds, name+".model_rebuild()")
 	}
-	blocks := slices.Concat([]string{strings.Join(patterns, "\n")}, m.tests, m.declarations, []string{strings.Join(rebuilds, "\n")})
+	blocks := slices.Concat([]string{strings.Join(patterns, "\n")}, m.tests, m.declarations,
+		[]string{strings.Join(rebuilds, "\n")})
 	for i, block := range nonEmpty(blocks) {
 		if i > 0 || strings.HasPrefix(block, "class ") || strings.HasPrefix(block, "def ") {
 			b.WriteString("\n")

@@ -69,7 +69,8 @@ func snakeCase(goName string) string {
 // kindStems returns what follows decode_ and parse_ for each kind: its name, with _ for each - and
 // dot. Kinds whose names differ only in those take their Go names.
 func kindStems(contract *shape.Contract) map[*shape.Kind]string {
-	stems, uses := map[*shape.Kind]string{}, map[string]int{}
+	stems := map[*shape.Kind]string{}
+	uses := map[string]int{}
 	for _, kind := range contract.Kinds {
 		stems[kind] = identifier(strings.NewReplacer("-", "_", ".", "_").Replace(kind.Name))
 		uses[stems[kind]]++
@@ -97,7 +98,8 @@ func (m *module) attributes(object *shape.Type) map[any]string {
 	if names := m.attributesOf[object]; names != nil {
 		return names
 	}
-	names, used := map[any]string{}, map[string]bool{}
+	names := map[any]string{}
+	used := map[string]bool{}
 	free := func(name string) bool {
 		return !used[name] && !m.classes[name] && !pkgname.IsPythonKeyword(name) && !slices.Contains(takenInModels, name)
 	}
@@ -105,7 +107,8 @@ func (m *module) attributes(object *shape.Type) map[any]string {
 		for !free(name) {
 			name += "_"
 		}
-		names[owner], used[name] = name, true
+		names[owner] = name
+		used[name] = true
 	}
 	var renamed []*shape.Field
 	for _, f := range object.Fields {

@@ -56,7 +56,8 @@ func (s patternSpeller) spell(re *syntax.Regexp) string {
 	parts := make([]string, len(re.Sub))
 	for i, sub := range re.Sub {
 		parts[i] = s.spell(sub)
-		isAtom := sub.Op == syntax.OpCharClass || sub.Op == syntax.OpCapture || sub.Op == syntax.OpLiteral && len(sub.Rune) == 1
+		isAtom := sub.Op == syntax.OpCharClass || sub.Op == syntax.OpCapture ||
+			sub.Op == syntax.OpLiteral && len(sub.Rune) == 1
 		repeated := re.Op != syntax.OpConcat && re.Op != syntax.OpAlternate && re.Op != syntax.OpCapture
 		if repeated && !isAtom || re.Op == syntax.OpConcat && sub.Op == syntax.OpAlternate {
 			parts[i] = "(?:" + parts[i] + ")"
@@ -115,7 +116,8 @@ func spellClass(ranges []rune) string {
 	const firstSurrogate, lastSurrogate, special = 0xD800, 0xDFFF, `\[]^-&~|`
 	var b strings.Builder
 	for i := 0; i < len(ranges); i += 2 {
-		lo, hi := ranges[i], ranges[i+1]
+		lo := ranges[i]
+		hi := ranges[i+1]
 		if firstSurrogate <= lo && lo <= lastSurrogate {
 			lo = lastSurrogate + 1
 		}

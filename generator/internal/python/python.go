@@ -98,11 +98,14 @@ func (p *project) addKinds(contract *shape.Contract, models *module) {
 	names := []string{"CONTRACT_NAME", "CONTRACT_VERSION", "KINDS"}
 	stems := kindStems(contract)
 	for _, kind := range contract.Kinds {
-		root, owner, texts := kind.Type.Target, "the kind "+kind.Name, envelope.FromShape(kind, "")
+		root := kind.Type.Target
+		owner := "the kind " + kind.Name
+		texts := envelope.FromShape(kind, "")
 		stem := stems[kind]
 		export := kindExport{
 			Name: kind.Name, Type: className(root), Prompt: texts.Prompt(), SystemPrompt: texts.SystemPrompt(),
-			Value: models.claim(kindValue(stem), owner), Decode: models.claim("decode_"+stem, owner), Parse: models.claim("parse_"+stem, owner),
+			Value: models.claim(kindValue(stem), owner), Decode: models.claim("decode_"+stem, owner),
+			Parse:     models.claim("parse_"+stem, owner),
 			CountKeys: keyCounterOf(root), ClaimsSuccess: "lambda _: True", OldestRead: contract.OldestRead(kind.Type),
 		}
 		if kind.SelfReport != nil {

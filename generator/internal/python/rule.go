@@ -28,8 +28,10 @@ func (m *module) addRules(t *shape.Type) {
 		}
 		refuse := func(applies condition, test *shape.Test) {
 			if test != nil {
-				broken := call("_rt.broken_rule", quote(strings.Join(strings.Fields(message), " ")), quoteAll(placeOf(test)))
-				text += "    if " + join("and", applies, m.condition(test, t).not()).bare() + ":\n        broken.append(" + broken + ")\n"
+				broken := call("_rt.broken_rule", quote(strings.Join(strings.Fields(message), " ")),
+					quoteAll(placeOf(test)))
+				text += "    if " + join("and", applies, m.condition(test, t).not()).bare() +
+					":\n        broken.append(" + broken + ")\n"
 			}
 		}
 		when := always
@@ -68,7 +70,8 @@ func (m *module) addSelfReport(kind *shape.Kind) string {
 }
 
 func (m *module) predicateBody(indent, subject string, test *shape.Test, t *shape.Type) string {
-	body, holds := indent+docstring(indent, "Whether "+test.String()+".")+"\n", m.condition(test, t)
+	body := indent + docstring(indent, "Whether "+test.String()+".") + "\n"
+	holds := m.condition(test, t)
 	if !holds.isConstant() {
 		body += indent + "it: " + m.use("typing.Any") + " = " + subject + "\n"
 	}
@@ -103,7 +106,8 @@ func (m *module) along(test *shape.Test, rest shape.Path, t *shape.Type, value s
 	holds := ifAbsent
 	switch resolved := t.Resolve(); {
 	case rest[0].Each && resolved.Form == shape.List:
-		item, quantifier := fmt.Sprint("item", len(test.Path)-len(rest)), "any"
+		item := fmt.Sprint("item", len(test.Path)-len(rest))
+		quantifier := "any"
 		if test.Quantifier == shape.Every {
 			quantifier = "all"
 		}
@@ -168,7 +172,8 @@ func (m *module) passes(test *shape.Test, t *shape.Type, value string) condition
 	}
 	operands := make([]string, len(test.Values))
 	for i, v := range test.Values {
-		if operands[i] = literal(v); v.Is(jsontree.Number) && t.Form == shape.Number && !test.Length {
+		operands[i] = literal(v)
+		if v.Is(jsontree.Number) && t.Form == shape.Number && !test.Length {
 			operands[i] = floatLiteral(v.Text)
 		}
 	}

@@ -84,24 +84,35 @@ func exportsOf(contract *shape.Contract) (*exports, error) {
 			doc := "Reports whether " + predicate.Test.String() + "."
 			name := e.claim("is"+t.GoName+predicate.GoName, "the predicate "+predicate.Name+" of "+t.GoName)
 			e.Predicates = append(e.Predicates, predicateExport{name, doc, t.GoName, i, j})
-			e.offer(&shortName{Name: "is" + predicate.GoName, For: name, Doc: doc, types: []*shape.Type{t}, test: predicate.Test})
+			e.offer(&shortName{
+				Name:  "is" + predicate.GoName,
+				For:   name,
+				Doc:   doc,
+				types: []*shape.Type{t},
+				test:  predicate.Test,
+			})
 		}
 	}
 	e.RuntimeTypes = strings.Join(runtimeTypes, ", ")
-	e.ShortNames = slices.DeleteFunc(e.ShortNames, func(s *shortName) bool { return s.ambiguous || e.owners[s.Name] != "" })
+	e.ShortNames = slices.DeleteFunc(e.ShortNames,
+		func(s *shortName) bool { return s.ambiguous || e.owners[s.Name] != "" })
 	return e, errors.Join(e.clashes...)
 }
 
 func (e *exports) claim(name, owner string) string {
 	if earlier, taken := e.owners[name]; taken {
-		e.clashes = append(e.clashes, fmt.Errorf("the TypeScript name %s is needed by both %s and %s; give one another go_name", name, earlier, owner))
+		e.clashes = append(e.clashes,
+			fmt.Errorf("the TypeScript name %s is needed by both %s and %s; give one another go_name", name,
+				earlier, owner))
 	}
 	e.owners[name] = owner
 	return name
 }
 
 func (e *exports) addKind(kind *shape.Kind) {
-	typeName, owner, texts := kind.Type.Target.GoName, "the kind "+kind.Name, envelope.FromShape(kind, "")
+	typeName := kind.Type.Target.GoName
+	owner := "the kind " + kind.Name
+	texts := envelope.FromShape(kind, "")
 	onlyShape := func(_ *envelope.Error, shapeText string) string { return shapeText }
 	e.Kinds = append(e.Kinds, kindExport{
 		Name: kind.Name, Doc: kind.Doc, Type: typeName,
@@ -113,14 +124,22 @@ func (e *exports) addKind(kind *shape.Kind) {
 }
 
 func (e *exports) addEnum(t *shape.Type) {
-	owner, prefix := "the enum "+t.GoName, lowerCamel(t.GoName)
-	all := enumExport{Type: t, Doc: "Every " + t.GoName + ".", List: e.claim(prefix+"Values", owner), Guard: e.claim("is"+t.GoName, owner), Narrowed: t.GoName}
+	owner := "the enum " + t.GoName
+	prefix := lowerCamel(t.GoName)
+	all := enumExport{
+		Type:     t,
+		Doc:      "Every " + t.GoName + ".",
+		List:     e.claim(prefix+"Values", owner),
+		Guard:    e.claim("is"+t.GoName, owner),
+		Narrowed: t.GoName,
+	}
 	if t.Open {
 		all.Doc = "The listed members of " + t.GoName + ". A later version may have more."
 		all.Narrowed = "(typeof " + all.List + ")[number]"
 	}
 	for _, m := range t.Members {
-		if all.Members = append(all.Members, m.Value); all.Info == "" && m.Doc+m.Action != "" {
+		all.Members = append(all.Members, m.Value)
+		if all.Info == "" && m.Doc+m.Action != "" {
 			all.Info = e.claim(prefix+"Info", owner)
 		}
 	}
@@ -133,7 +152,12 @@ func (e *exports) addEnum(t *shape.Type) {
 			List: list, Guard: e.claim("is"+t.GoName+group.GoName, owner), Narrowed: "(typeof " + list + ")[number]",
 		}
 		e.Enums = append(e.Enums, export)
-		e.offer(&shortName{Name: "is" + group.GoName, For: export.Guard, Doc: "Reports whether a value is in " + owner + ".", narrowed: export.Narrowed})
+		e.offer(&shortName{
+			Name:     "is" + group.GoName,
+			For:      export.Guard,
+			Doc:      "Reports whether a value is in " + owner + ".",
+			narrowed: export.Narrowed,
+		})
 	}
 }
 
@@ -154,7 +178,8 @@ func sameTest(a, b *shortName) bool {
 		return false
 	}
 	return !slices.ContainsFunc(a.test.Leaves(), func(leaf *shape.Test) bool {
-		mine, theirs := a.types[0].Field(leaf.Path[0].Key), b.types[0].Field(leaf.Path[0].Key)
+		mine := a.types[0].Field(leaf.Path[0].Key)
+		theirs := b.types[0].Field(leaf.Path[0].Key)
 		return mine == nil || theirs == nil || mine.Type.Resolve() != theirs.Type.Resolve()
 	})
 }

@@ -50,7 +50,8 @@ func declaration(t *shape.Type) string {
 func furtherValues(t *shape.Type) string {
 	parts := alternatives(t.Further.Elem)
 	for _, f := range t.Fields {
-		if parts = append(parts, alternatives(f.Type)...); f.Optional {
+		parts = append(parts, alternatives(f.Type)...)
+		if f.Optional {
 			parts = append(parts, "undefined")
 		}
 	}
@@ -157,7 +158,8 @@ func quoteAll(items []string) string {
 func escapeInvisible(s string) string {
 	var b strings.Builder
 	for _, c := range s {
-		if c != '\n' && (c < ' ' || c > '~' && (c == '\ufeff' || unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control))) {
+		isInvisible := c == '\ufeff' || unicode.In(c, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+		if isInvisible && c != '\n' {
 			fmt.Fprintf(&b, `\u%04x`, c)
 		} else {
 			b.WriteRune(c)

@@ -10,7 +10,8 @@ import (
 )
 
 func (a *author) namedType(name string) *jsontree.Value {
-	m, t := jsontree.NewObject(), &shape.Type{Name: name}
+	m := jsontree.NewObject()
+	t := &shape.Type{Name: name}
 	defer func() { a.named = append(a.named, t) }()
 	a.document(m)
 	switch a.IntN(6) {
@@ -29,9 +30,11 @@ func (a *author) namedType(name string) *jsontree.Value {
 			return m.Get("type")
 		}
 	default:
-		if i := slices.IndexFunc(a.named, func(t *shape.Type) bool { return t.Form == shape.Object }); i >= 0 && a.oneIn(3) {
+		if i := slices.IndexFunc(a.named, func(t *shape.Type) bool { return t.Form == shape.Object }); i >= 0 &&
+			a.oneIn(3) {
 			m.Set("extends", text(a.named[i].Name))
-			t.Fields, t.Rules = slices.Clone(a.named[i].Fields), a.named[i].Rules
+			t.Fields = slices.Clone(a.named[i].Fields)
+			t.Rules = a.named[i].Rules
 		}
 		a.object(m, t, a.between(1, 4), 1)
 		if a.oneIn(3) {
@@ -56,7 +59,8 @@ func (a *author) recur(fields *mapping, t *shape.Type) {
 		f.Type = &shape.Type{Form: shape.Map, Elem: f.Type}
 		fields.Set(f.Key, text("map("+t.Name+")"))
 	default:
-		f.Type, f.Default = &shape.Type{Form: shape.List, Elem: f.Type}, jsontree.NewArray()
+		f.Type = &shape.Type{Form: shape.List, Elem: f.Type}
+		f.Default = jsontree.NewArray()
 		fields.Set(f.Key, text(t.Name+"[] = []"))
 	}
 	t.Fields = append(t.Fields, f)
@@ -83,7 +87,8 @@ func (a *author) further(m *mapping, t *shape.Type) {
 		keys, t.Further.Key = a.keyType()
 		line = keys + ", " + line
 	case 1:
-		t.Further.Key, line = a.extensionKeys(), extensionType+", "+line
+		t.Further.Key = a.extensionKeys()
+		line = extensionType + ", " + line
 		if a.oneIn(2) {
 			m.Set("unknown_fields", text("ignore"))
 		}
@@ -144,7 +149,8 @@ func (a *author) fields(owner *shape.Type, size, depth int) *mapping {
 			written = a.longField(f, depth)
 		}
 		if key := pick(a.dice, hostileKeys); written.Type == jsontree.Object && a.oneIn(4) && !a.usedKeys[key] {
-			f.Key, a.usedKeys[key] = key, true
+			f.Key = key
+			a.usedKeys[key] = true
 			written.Set("key", text(key))
 		}
 		if f.Optional && written.Type == jsontree.Object && a.oneIn(2) {
@@ -160,7 +166,8 @@ func (a *author) fields(owner *shape.Type, size, depth int) *mapping {
 
 func (a *author) shortField(f *shape.Field) *jsontree.Value {
 	var line string
-	if line, f.Type = a.expression(2); a.giveDefault(f) {
+	line, f.Type = a.expression(2)
+	if a.giveDefault(f) {
 		line += " = " + f.Default.String()
 	}
 	if a.oneIn(2) {
@@ -170,7 +177,8 @@ func (a *author) shortField(f *shape.Field) *jsontree.Value {
 }
 
 func (a *author) longField(f *shape.Field, depth int) *mapping {
-	m, declared := jsontree.NewObject(), new(shape.Type)
+	m := jsontree.NewObject()
+	declared := new(shape.Type)
 	f.Type = shape.RefTo(declared)
 	switch choice := a.IntN(8); {
 	case choice < 2 && depth > 0:
@@ -214,24 +222,29 @@ func (a *author) constrained(m *mapping) *shape.Type {
 	switch a.IntN(7) {
 	case 0, 1:
 		p := pick(a.dice, patterns)
-		line, t = "string", &shape.Type{Form: shape.String}
+		line = "string"
+		t = &shape.Type{Form: shape.String}
 		t.Pattern, _ = pattern.Compile(p.source)
 		m.Set("pattern", text(p.source))
 		m.Set("example", text(p.example))
 	case 2:
-		line, t = "int(-20..20)", &shape.Type{Form: shape.Int, Min: "-20", Max: "20", MultipleOf: "5"}
+		line = "int(-20..20)"
+		t = &shape.Type{Form: shape.Int, Min: "-20", Max: "20", MultipleOf: "5"}
 		if a.oneIn(2) {
-			line, t = "number(0..2)", &shape.Type{Form: shape.Number, Min: "0", Max: "2", MultipleOf: "0.1"}
+			line = "number(0..2)"
+			t = &shape.Type{Form: shape.Number, Min: "0", Max: "2", MultipleOf: "0.1"}
 		}
 		m.Set("multiple_of", number(t.MultipleOf.String()))
 	case 4:
 		if a.oneIn(2) {
 			item := &shape.Type{Form: shape.Int}
-			line, t = "tuple(int, int?, ...int)", &shape.Type{Form: shape.Tuple, Items: []*shape.Type{item, item}, Elem: item, Min: "1", Unique: true}
+			line = "tuple(int, int?, ...int)"
+			t = &shape.Type{Form: shape.Tuple, Items: []*shape.Type{item, item}, Elem: item, Min: "1", Unique: true}
 			m.Set("unique", jsontree.NewBool(true))
 		}
 	case 3:
-		line, t = "("+line+")[]", &shape.Type{Form: shape.List, Elem: t, Unique: true}
+		line = "(" + line + ")[]"
+		t = &shape.Type{Form: shape.List, Elem: t, Unique: true}
 		m.Set("unique", jsontree.NewBool(true))
 	}
 	m.Set("type", text(line))

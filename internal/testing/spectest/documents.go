@@ -42,7 +42,8 @@ func testedValues(kind *shape.Kind) map[*shape.Type]shape.Values {
 		for _, leaf := range leaves {
 			ends, _ := leaf.Path.Types(t)
 			for _, end := range ends {
-				if end = end.Resolve(); !leaf.Length && end.Form != shape.Const {
+				end = end.Resolve()
+				if !leaf.Length && end.Form != shape.Const {
 					tested[end] = append(tested[end], leaf.Values...)
 				}
 			}

@@ -13,7 +13,13 @@ import (
 
 var (
 	lengthRanges = [][2]json.Number{{"1", ""}, {"", "3"}, {"2", "4"}, {"2", "2"}, {"0", "20"}}
-	intRanges    = [][2]json.Number{{"0", ""}, {"", "-1"}, {"1", "5"}, {"-3", "3"}, {"7", "7"}, {"0", "9007199254740993"}, {"-9223372036854775808", "9223372036854775807"}}
+	intRanges    = [][2]json.Number{
+		{
+			"0", "",
+		}, {
+			"", "-1",
+		}, {"1", "5"}, {"-3", "3"}, {"7", "7"}, {"0", "9007199254740993"}, {"-9223372036854775808", "9223372036854775807"},
+	}
 	keyRanges    = [][2]json.Number{{"0", ""}, {"", "-1"}, {"1", "5"}, {"-120", "37"}, {"17", ""}, {"95", "1204"}}
 	numberRanges = [][2]json.Number{{"0", ""}, {"", "100"}, {"0", "1"}, {"-1.5", "2.25"}, {"0.1", "0.3"}}
 )
@@ -25,7 +31,8 @@ func (a *author) expression(depth int) (string, *shape.Type) {
 		either := &shape.Type{Form: shape.Either, Options: []*shape.Type{t}}
 		for range 4 {
 			if other, option := a.alternative(depth - 1); !option.AdmitsNull() && !overlap(either, option) {
-				line, either.Options = line+" | "+other, append(either.Options, option)
+				line = line + " | " + other
+				either.Options = append(either.Options, option)
 			}
 		}
 		if len(either.Options) > 1 {
@@ -33,7 +40,8 @@ func (a *author) expression(depth int) (string, *shape.Type) {
 		}
 	}
 	if a.oneIn(4) && !t.AdmitsNull() {
-		line, t.Nullable = line+" | null", true
+		line = line + " | null"
+		t.Nullable = true
 	}
 	return line, t
 }
@@ -57,7 +65,8 @@ func (a *author) alternative(depth int) (string, *shape.Type) {
 		return "map(" + keys + ", " + line + ")", &shape.Type{Form: shape.Map, Key: key, Elem: elem}
 	case choice == 20:
 		format := pick(a.dice, shape.Formats())
-		return format.Name, &shape.Type{Form: shape.String, Format: format.Name, Pattern: pattern.MustCompile(format.Pattern)}
+		return format.Name,
+			&shape.Type{Form: shape.String, Format: format.Name, Pattern: pattern.MustCompile(format.Pattern)}
 	case choice < 4 && depth > 0:
 		line, elem := a.expression(depth - 1)
 		if strings.Contains(line, " | ") {
@@ -88,7 +97,11 @@ func (a *author) alternative(depth int) (string, *shape.Type) {
 		shape.String, shape.String, shape.String, shape.Int, shape.Int, shape.Number, shape.Number, shape.Bool, shape.Bool,
 		shape.Any, shape.Timestamp, shape.Version,
 	})}
-	ranges := map[shape.Form][][2]json.Number{shape.String: lengthRanges, shape.Int: intRanges, shape.Number: numberRanges}[t.Form]
+	ranges := map[shape.Form][][2]json.Number{
+		shape.String: lengthRanges,
+		shape.Int:    intRanges,
+		shape.Number: numberRanges,
+	}[t.Form]
 	if bounds := a.bounds(t, ranges); bounds != "" {
 		return string(t.Form) + "(" + bounds + ")", t
 	}
@@ -105,13 +118,16 @@ func (a *author) tuple(depth int) (string, *shape.Type) {
 		if i >= required {
 			line += "?"
 		}
-		lines, t.Items = append(lines, line), append(t.Items, item)
+		lines = append(lines, line)
+		t.Items = append(t.Items, item)
 	}
-	t.Min, t.Max = json.Number(strconv.Itoa(required)), json.Number(strconv.Itoa(count))
+	t.Min = json.Number(strconv.Itoa(required))
+	t.Max = json.Number(strconv.Itoa(count))
 	if a.oneIn(3) {
 		var line string
 		line, t.Elem = a.expression(depth - 1)
-		lines, t.Max = append(lines, "..."+line), ""
+		lines = append(lines, "..."+line)
+		t.Max = ""
 	}
 	return "tuple(" + strings.Join(lines, ", ") + ")", shape.RefTo(t)
 }
@@ -145,12 +161,16 @@ func (a *author) bounds(t *shape.Type, ranges [][2]json.Number) string {
 	if ranges == nil || a.oneIn(2) {
 		return ""
 	}
-	chosen, dots := pick(a.dice, ranges), ".."
-	t.Min, t.Max = chosen[0], chosen[1]
-	if t.ExclusiveMin = t.Form == shape.Number && t.Min != "" && a.oneIn(2); t.ExclusiveMin {
+	chosen := pick(a.dice, ranges)
+	dots := ".."
+	t.Min = chosen[0]
+	t.Max = chosen[1]
+	t.ExclusiveMin = t.Form == shape.Number && t.Min != "" && a.oneIn(2)
+	if t.ExclusiveMin {
 		dots = "<" + dots
 	}
-	if t.ExclusiveMax = t.Form == shape.Number && t.Max != "" && a.oneIn(2); t.ExclusiveMax {
+	t.ExclusiveMax = t.Form == shape.Number && t.Max != "" && a.oneIn(2)
+	if t.ExclusiveMax {
 		dots += "<"
 	}
 	return t.Min.String() + dots + t.Max.String()

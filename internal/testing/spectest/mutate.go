@@ -21,7 +21,8 @@ type site struct {
 
 // sites lists v and the values in it that t declares.
 func sites(t *shape.Type, v *jsontree.Value) []site {
-	if t = t.Resolve(); t.Form == shape.Either && t.Option(v.Type) != nil {
+	t = t.Resolve()
+	if t.Form == shape.Either && t.Option(v.Type) != nil {
 		return sites(t.Option(v.Type), v)
 	}
 	if t.Form == shape.Union && t.MemberOf(v) != nil {
@@ -49,7 +50,8 @@ func sites(t *shape.Type, v *jsontree.Value) []site {
 // mutate changes one value of the document, mostly to one that is just valid or just not.
 func (m *maker) mutate(root *shape.Type, document *jsontree.Value) {
 	at := pick(m.dice, sites(root, document))
-	t, v := at.t, at.v
+	t := at.t
+	v := at.v
 	switch {
 	case m.oneIn(6):
 		*v = *pick(m.dice, anything).Clone()
@@ -144,7 +146,8 @@ func nearKeys(t *shape.Type) []string {
 func nearNumbers(t *shape.Type, v *jsontree.Value) []string {
 	near := []string{
 		"-0", "0.5", "3.0", "1e2", "25E-1", "100e-2", "0e999", "9007199254740991", "9007199254740993", "-9007199254740992",
-		"9223372036854775807", "9223372036854775808", "-9223372036854775808", "-9223372036854775809", "1e19", "1.7976931348623157e308", "1e309", "1e-400",
+		"9223372036854775807", "9223372036854775808", "-9223372036854775808", "-9223372036854775809", "1e19",
+		"1.7976931348623157e308", "1e309", "1e-400",
 		"1.0000000000000000001",
 	}
 	for _, edge := range []json.Number{t.Min, t.Max, json.Number(v.Text), t.Min, t.Max} {
@@ -153,7 +156,8 @@ func nearNumbers(t *shape.Type, v *jsontree.Value) []string {
 			near = append(near, n.String()+".0", new(big.Int).Add(n, one).String(), new(big.Int).Sub(n, one).String())
 		}
 		if f, err := edge.Float64(); err == nil && math.Abs(f) < math.MaxFloat64 {
-			near = append(near, edge.String(), float(math.Nextafter(f, math.Inf(1))).Text, float(math.Nextafter(f, math.Inf(-1))).Text)
+			near = append(near, edge.String(), float(math.Nextafter(f, math.Inf(1))).Text,
+				float(math.Nextafter(f, math.Inf(-1))).Text)
 		}
 	}
 	return near
@@ -168,9 +172,11 @@ func (m *maker) nearStrings(t *shape.Type, s string) []string {
 		for _, major := range []uint64{0, 9, 10, 99, m.major, m.major + 1, m.major*10 + 1} {
 			near = append(near, fmt.Sprint(major, ".0.0"))
 		}
-		return append(near, "0.0", "00.0.0", "0.01.0", "v0.0.0", "0.0.0-", "0.0.0+a_b", "0.0.0--", "0.0.0.0", "99999999999999999999.0.0")
+		return append(near, "0.0", "00.0.0", "0.01.0", "v0.0.0", "0.0.0-", "0.0.0+a_b", "0.0.0--", "0.0.0.0",
+			"99999999999999999999.0.0")
 	case shape.String:
-		return append(near, m.characters(m.nearLength(t)), m.characters(m.nearLength(t)), strings.Repeat("😀", m.nearLength(t)), strings.Repeat("é", m.nearLength(t)))
+		return append(near, m.characters(m.nearLength(t)), m.characters(m.nearLength(t)),
+			strings.Repeat("😀", m.nearLength(t)), strings.Repeat("é", m.nearLength(t)))
 	}
 	return append(near, pick(m.dice, plainMembers), pick(m.dice, memberNames))
 }

@@ -18,7 +18,8 @@ func (a *author) rules(m *mapping, t *shape.Type) {
 	for range a.between(1, 2) {
 		rule := jsontree.NewObject()
 		for _, key := range pick(a.dice, [][]string{
-			{"when", "require"}, {"when", "require"}, {"when", "require"}, {"when", "require", "otherwise"}, {"when", "otherwise"}, {"require"},
+			{"when", "require"}, {"when", "require"}, {"when", "require"}, {"when", "require", "otherwise"},
+			{"when", "otherwise"}, {"require"},
 		}) {
 			rule.Set(key, text(a.test(t, 2)))
 		}
@@ -57,7 +58,11 @@ func (a *author) leaf(root *shape.Type) string {
 	ways := []func(){}
 	way := func(applies bool, op shape.Op, length bool, values ...*jsontree.Value) {
 		if applies {
-			ways = append(ways, func() { test.Op, test.Length, test.Values = op, length, values })
+			ways = append(ways, func() {
+				test.Op = op
+				test.Length = length
+				test.Values = values
+			})
 		}
 	}
 	comparison := pick(a.dice, []shape.Op{shape.Less, shape.AtMost, shape.Greater, shape.AtLeast})
@@ -74,7 +79,8 @@ func (a *author) leaf(root *shape.Type) string {
 	if len(ways) == 0 {
 		return a.leaf(root)
 	}
-	if pick(a.dice, ways)(); test.Op == shape.Matches {
+	pick(a.dice, ways)()
+	if test.Op == shape.Matches {
 		test.Pattern, _ = pattern.Compile(pick(a.dice, patterns).source)
 	}
 	if test.Op == shape.Equal && len(resolved.Groups) > 0 && a.oneIn(2) {
@@ -89,9 +95,13 @@ func (a *author) path(test *shape.Test, t *shape.Type) (end *shape.Type, endsInK
 	for len(test.Path) == 0 || len(test.Path) < 4 && !a.oneIn(4) {
 		if objects := t.Objects(); objects != nil {
 			f := pick(a.dice, pick(a.dice, objects).Fields)
-			test.Path, t, endsInKey = append(test.Path, shape.Step{Key: f.Key}), f.Type, true
+			test.Path = append(test.Path, shape.Step{Key: f.Key})
+			t = f.Type
+			endsInKey = true
 		} else if t.Resolve().Form == shape.List {
-			test.Path, t, endsInKey = append(test.Path, shape.Step{Each: true}), t.Resolve().Elem, false
+			test.Path = append(test.Path, shape.Step{Each: true})
+			t = t.Resolve().Elem
+			endsInKey = false
 			test.Quantifier = pick(a.dice, []shape.Quantifier{shape.Some, shape.Every})
 		} else {
 			break

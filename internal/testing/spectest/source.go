@@ -97,9 +97,11 @@ func (a *author) spec(imports *mapping) []byte {
 
 func (a *author) kinds(base *shape.Type) *mapping {
 	kinds := jsontree.NewObject()
-	parent, parentName := base, ""
+	parent := base
+	parentName := ""
 	for _, name := range several(a.dice, kindNames, 1, 3) {
-		kind, t := jsontree.NewObject(), &shape.Type{Fields: slices.Clone(base.Fields)}
+		kind := jsontree.NewObject()
+		t := &shape.Type{Fields: slices.Clone(base.Fields)}
 		a.document(kind)
 		if a.oneIn(5) {
 			a.union(kind, t, 2)
@@ -109,12 +111,14 @@ func (a *author) kinds(base *shape.Type) *mapping {
 				t.Fields = slices.Clone(parent.Fields)
 			}
 			a.object(kind, t, a.between(1, 6), 2)
-			parent, parentName = t, name
+			parent = t
+			parentName = name
 		}
 		a.predicates(kind, t)
 		if a.oneIn(4) {
 			kind.Set("writes", texts(several(a.dice, []string{"src/**", "go.sum", "docs/"}, 0, 2)...))
-			kind.Set("gates", jsontree.NewArray(entry("command_passes", entry("argv", texts("echo", pick(a.dice, plainDocs), "a|`b`")))))
+			kind.Set("gates",
+				jsontree.NewArray(entry("command_passes", entry("argv", texts("echo", pick(a.dice, plainDocs), "a|`b`")))))
 		}
 		kinds.Set(name, kind)
 	}
@@ -123,8 +127,10 @@ func (a *author) kinds(base *shape.Type) *mapping {
 
 // fieldName never repeats itself, so that inherited fields do not collide.
 func (a *author) fieldName() string {
-	name, round := a.pool[a.names%len(a.pool)], a.names/len(a.pool)
-	if a.names++; round > 0 {
+	name := a.pool[a.names%len(a.pool)]
+	round := a.names / len(a.pool)
+	a.names++
+	if round > 0 {
 		name += strconv.Itoa(round)
 	}
 	return name

@@ -29,7 +29,8 @@ func drawSpec(t testing.TB, seed uint64) (*spec.Spec, *mapping) {
 			return s, top
 		}
 		diagnostics, _ := errors.AsType[spec.Diagnostics](err)
-		if diagnostics == nil || slices.ContainsFunc(diagnostics, func(d spec.Diagnostic) bool { return d.Code != "needs_example" }) {
+		if diagnostics == nil ||
+			slices.ContainsFunc(diagnostics, func(d spec.Diagnostic) bool { return d.Code != "needs_example" }) {
 			t.Fatalf("the spec of seed %d does not load:\n%v\n%s", seed, err, text)
 		}
 	}

@@ -14,12 +14,15 @@ func (a *author) union(m *mapping, t *shape.Type, depth int) {
 	if a.oneIn(3) {
 		m.Set("fields", a.fields(t, 1, 0))
 	}
-	members, shared := jsontree.NewObject(), a.fieldName()
+	members := jsontree.NewObject()
+	shared := a.fieldName()
 	for _, value := range tags {
-		member, object := jsontree.NewObject(), &shape.Type{Tag: t.Tag, Fields: slices.Clone(t.Fields)}
+		member := jsontree.NewObject()
+		object := &shape.Type{Tag: t.Tag, Fields: slices.Clone(t.Fields)}
 		if t.Tag != "" {
 			tag := &shape.Field{Key: t.Tag, Type: &shape.Type{Form: shape.Const, Values: shape.Values{value}}}
-			if object.Fields = slices.Insert(object.Fields, 0, tag); defaults.Contains(value) {
+			object.Fields = slices.Insert(object.Fields, 0, tag)
+			if defaults.Contains(value) {
 				tag.Default = value
 			}
 		}
@@ -27,10 +30,12 @@ func (a *author) union(m *mapping, t *shape.Type, depth int) {
 		a.object(member, object, a.between(1, 2), depth-1)
 		// One key that means something a little different in each member.
 		if f := (&shape.Field{Key: shared, Type: &shape.Type{Form: shape.Int}, Optional: true}); a.oneIn(2) {
-			if object.Fields = append(object.Fields, f); a.oneIn(2) {
+			object.Fields = append(object.Fields, f)
+			if a.oneIn(2) {
 				member.Get("fields").Set(shared+"?", text("int"))
 			} else {
-				f.Optional, f.Default = false, jsontree.NewInt(a.Int64N(3))
+				f.Optional = false
+				f.Default = jsontree.NewInt(a.Int64N(3))
 				member.Get("fields").Set(shared, text("int = "+f.Default.Text))
 			}
 		}
@@ -62,9 +67,11 @@ func (a *author) choice(m *mapping, t *shape.Type) (tags, defaults shape.Values)
 	tag := entry("key", text(t.Tag))
 	switch sort {
 	case 2:
-		t.TagType, tags = shape.Bool, literals("true", "false")
+		t.TagType = shape.Bool
+		tags = literals("true", "false")
 	case 3:
-		t.TagType, tags = shape.Int, several(a.dice, literals("0", "1", "-9", "404"), 2, 3)
+		t.TagType = shape.Int
+		tags = several(a.dice, literals("0", "1", "-9", "404"), 2, 3)
 	}
 	if t.TagType != "" {
 		tag.Set("type", text(string(t.TagType)))
@@ -72,7 +79,8 @@ func (a *author) choice(m *mapping, t *shape.Type) (tags, defaults shape.Values)
 	if a.oneIn(3) {
 		defaults = several(a.dice, tags, 1, 2)
 		tag.Set("default", jsontree.NewArray(defaults...))
-		if t.FirstMatch = a.oneIn(2); t.FirstMatch {
+		t.FirstMatch = a.oneIn(2)
+		if t.FirstMatch {
 			m.Set("match", text("first"))
 		}
 	}

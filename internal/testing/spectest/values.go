@@ -27,7 +27,8 @@ func (m *maker) value(t *shape.Type, depth int) *jsontree.Value {
 	if t.AdmitsNull() && (depth < 0 || m.oneIn(4)) {
 		return jsontree.NewNull()
 	}
-	if t = t.Resolve(); len(m.tested[t]) > 0 && m.oneIn(2) {
+	t = t.Resolve()
+	if len(m.tested[t]) > 0 && m.oneIn(2) {
 		return pick(m.dice, m.tested[t]).Clone()
 	}
 	switch t.Form {
@@ -42,7 +43,8 @@ func (m *maker) value(t *shape.Type, depth int) *jsontree.Value {
 	case shape.Timestamp:
 		return text(pick(m.dice, timestamps))
 	case shape.Version:
-		return text(fmt.Sprint(pick(m.dice, []uint64{m.major, m.major, m.major / 2}), pick(m.dice, []string{".0.0", ".10.3", ".0.1-rc.1+b7"})))
+		return text(fmt.Sprint(pick(m.dice, []uint64{m.major, m.major, m.major / 2}),
+			pick(m.dice, []string{".0.0", ".10.3", ".0.1-rc.1+b7"})))
 	case shape.Const:
 		return pick(m.dice, t.Values).Clone()
 	case shape.Enum:
@@ -107,7 +109,8 @@ func (m *maker) list(t *shape.Type, depth int) *jsontree.Value {
 	for range m.length(t, min(3, max(depth, 0))) {
 		// Only scalars are sure to stay different once their defaults are filled in.
 		item := m.value(t.ItemType(len(list.Items)), depth-1)
-		if !t.Unique || len(list.Items) == 0 || !shape.Values(list.Items).Contains(item) && (m.tested != nil || item.Type < jsontree.Array) {
+		if !t.Unique || len(list.Items) == 0 ||
+			!shape.Values(list.Items).Contains(item) && (m.tested != nil || item.Type < jsontree.Array) {
 			list.Items = append(list.Items, item)
 		}
 	}
@@ -181,9 +184,11 @@ func (m *maker) integer(t *shape.Type) *jsontree.Value {
 	if m.oneIn(8) {
 		n = pick(m.dice, []int64{1234567890, -1 << 31, 1<<53 - 1})
 	}
-	if n = min(max(n, least), most); t.MultipleOf != "" {
+	n = min(max(n, least), most)
+	if t.MultipleOf != "" {
 		step, _ := t.MultipleOf.Int64()
-		if n -= n % step; n < least {
+		n -= n % step
+		if n < least {
 			n += step
 		}
 	}

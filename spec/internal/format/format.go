@@ -21,7 +21,9 @@ func Schema() []byte {
 	}
 	root := definitions["Spec"]
 	delete(definitions, "Spec")
-	root.Version, root.Title, root.Definitions = "http://json-schema.org/draft-07/schema#", "envgen spec", definitions
+	root.Version = "http://json-schema.org/draft-07/schema#"
+	root.Title = "envgen spec"
+	root.Definitions = definitions
 	root.PatternProperties = map[string]*schema{"^x-": {Description: "Ignored, so that it can hold YAML anchors."}}
 	text, err := json.MarshalIndent(root, "", "  ")
 	if err != nil {
@@ -44,7 +46,8 @@ func allowEmptyMappings(s *schema) {
 
 // admit sets several types, for which the library has no field.
 func admit(s *schema, types ...string) *schema {
-	s.Type, s.Extras = "", map[string]any{"type": types}
+	s.Type = ""
+	s.Extras = map[string]any{"type": types}
 	return s
 }
 
@@ -94,7 +97,10 @@ func (Reasons) JSONSchema() *schema {
 // JSONSchemaExtend admits the type alone. Field inherits it.
 func (Type) JSONSchemaExtend(s *schema) {
 	admit(s, "string", "object")
-	s.Examples = []any{"string", "int", "number", "bool", "any", "timestamp", "version", "string[]", "string | null", "enum(a, b)", "map(any)", "tuple(string, int)"}
+	s.Examples = []any{
+		"string", "int", "number", "bool", "any", "timestamp", "version", "string[]", "string | null", "enum(a, b)",
+		"map(any)", "tuple(string, int)",
+	}
 }
 
 // JSONSchemaExtend admits the name of a type alone.
@@ -122,12 +128,15 @@ func (EnumMember) JSONSchemaExtend(s *schema) {
 
 // JSONSchemaExtend asks for something to require.
 func (Rule) JSONSchemaExtend(s *schema) {
-	s.AnyOf = []*schema{{Type: "object", Required: []string{"require"}}, {Type: "object", Required: []string{"when", "otherwise"}}}
+	s.AnyOf = []*schema{
+		{Type: "object", Required: []string{"require"}}, {Type: "object", Required: []string{"when", "otherwise"}},
+	}
 }
 
 // JSONSchemaExtend gives every other key its steps. A kind may be named no_migration, too.
 func (Migration) JSONSchemaExtend(s *schema) {
 	s.AdditionalProperties = ref("Steps")
 	reason := s.Properties.Value("no_migration")
-	reason.Ref, reason.AnyOf = "", []*schema{{Type: "string"}, ref("Steps")}
+	reason.Ref = ""
+	reason.AnyOf = []*schema{{Type: "string"}, ref("Steps")}
 }

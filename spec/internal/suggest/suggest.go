@@ -17,7 +17,8 @@ func Closest(typed string, known []string) string {
 		return ""
 	}
 	word := []rune(fold(typed))
-	best, limit := "", min(max(len(word)/3, 1), 3)
+	best := ""
+	limit := min(max(len(word)/3, 1), 3)
 	if len(word) < 3 {
 		limit = 0
 	}
@@ -27,7 +28,8 @@ func Closest(typed string, known []string) string {
 			continue
 		}
 		if d := distance(word, []rune(folded)); d <= limit {
-			best, limit = name, d-1
+			best = name
+			limit = d - 1
 		}
 	}
 	return best
@@ -37,7 +39,9 @@ func fold(name string) string { return dropSeparators.Replace(strings.ToLower(na
 
 // distance counts insertions, deletions, replacements and swaps of neighbours.
 func distance(a, b []rune) int {
-	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	older := make([]int, len(b)+1)
+	previous := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

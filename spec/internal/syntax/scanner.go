@@ -85,7 +85,8 @@ func (s *scanner) expect(token, hint string) {
 
 // descend counts one more level of nesting. The caller restores depth.
 func (s *scanner) descend() {
-	if s.depth++; s.depth > MaxDepth {
+	s.depth++
+	if s.depth > MaxDepth {
 		s.fail(s.pos, fmt.Sprintf("this nests deeper than %d levels", MaxDepth), "")
 	}
 }
@@ -106,7 +107,8 @@ func (s *scanner) json() *jsontree.Value {
 	case lenientErr == nil:
 		s.fail(start, "this value is not JSON", "write "+jsontree.Clip(lenient.String(), 60))
 	case unicode.IsLetter([]rune(word)[0]):
-		s.fail(start, "this value is not JSON", "a string needs double quotes: "+jsontree.NewString(jsontree.Clip(word, 60)).String())
+		s.fail(start, "this value is not JSON",
+			"a string needs double quotes: "+jsontree.NewString(jsontree.Clip(word, 60)).String())
 	default:
 		s.fail(err.Offset, "this value is not JSON: "+err.Message, "")
 	}

@@ -100,7 +100,8 @@ func (s *scanner) keyword(word string) bool {
 	}
 	rest := s.rest()
 	switch next := rest[:tokenLen(rest, "")]; {
-	case next == "" || strings.ContainsAny(next[:1], ".[=!<>"), next == "is", next == "in", next == "not", next == "matches":
+	case next == "" || strings.ContainsAny(next[:1], ".[=!<>"), next == "is", next == "in", next == "not",
+		next == "matches":
 		s.pos = start
 		return false
 	}
@@ -115,7 +116,8 @@ func (s *scanner) leaf() *Test {
 		test.Quantifier = shape.Every
 	}
 	start := s.offset()
-	if test.Length = s.acceptWord("length") && s.accept("("); !test.Length {
+	test.Length = s.acceptWord("length") && s.accept("(")
+	if !test.Length {
 		s.pos = start
 	}
 	test.PathOffset = s.offset()
@@ -124,7 +126,8 @@ func (s *scanner) leaf() *Test {
 		s.expected("a field", "a test starts with a path such as status or findings[].met")
 		return test
 	}
-	test.Path, s.pos = path, len(s.text)-len(rest)
+	test.Path = path
+	s.pos = len(s.text) - len(rest)
 	switch {
 	case strings.HasPrefix(rest, "["):
 		s.fail(s.pos, "a path cannot pick one item of a list", "write some or every before a path with []")
@@ -143,7 +146,9 @@ func (s *scanner) operation(test *Test) {
 		test.Not = s.acceptWord("not")
 		if s.acceptWord("empty") {
 			test.Op = shape.Empty
-		} else if test.Op = shape.Present; !s.acceptWord("present") {
+		} else if s.acceptWord("present") {
+			test.Op = shape.Present
+		} else {
 			s.expected("empty or present", "compare with a value by == or !=")
 		}
 		return
@@ -154,13 +159,15 @@ func (s *scanner) operation(test *Test) {
 		s.choices(test)
 		return
 	case s.acceptWord("matches"):
-		if test.Op = shape.Matches; !s.sees(`"`) {
+		test.Op = shape.Matches
+		if !s.sees(`"`) {
 			s.expected("a pattern as a JSON string", `write matches "^a\\d+$"`)
 		}
 	case s.sees("===") || s.sees("!=="):
 		s.expected("an operator", operatorHint)
 	case s.accept("!="):
-		test.Op, test.Not = shape.Equal, !test.Not
+		test.Op = shape.Equal
+		test.Not = !test.Not
 	default:
 		for _, op := range []shape.Op{shape.Equal, shape.AtMost, shape.AtLeast, shape.Less, shape.Greater} {
 			if test.Op == "" && s.accept(string(op)) {
@@ -185,7 +192,8 @@ func (s *scanner) choices(test *Test) {
 	test.Op = shape.Equal
 	if !s.accept("[") {
 		rest := s.rest()
-		if test.Group = (Word{s.pos, rest[:jsontree.WordLen(rest)]}); test.Group.Text == "" {
+		test.Group = (Word{s.pos, rest[:jsontree.WordLen(rest)]})
+		if test.Group.Text == "" {
 			s.expected("a group or a list", hint)
 		}
 		s.pos += len(test.Group.Text)
@@ -204,7 +212,8 @@ func (s *scanner) operand() Operand {
 		return operand
 	}
 	rest := s.rest()
-	if operand.Text = rest[:tokenLen(rest, ",()]")]; operand.Text == "" {
+	operand.Text = rest[:tokenLen(rest, ",()]")]
+	if operand.Text == "" {
 		s.expected("a value", "")
 	}
 	s.pos += len(operand.Text)

@@ -81,7 +81,8 @@ func ParseField(text string) (*Field, *Error) {
 	case s.accept("--"):
 		field.Doc = strings.TrimSpace(s.rest())
 	case s.sees("?"):
-		s.fail(s.pos, "a ? goes on the field's name, not on its type", "write name?: type for a key that may be absent, or type | null for a value that may be null")
+		s.fail(s.pos, "a ? goes on the field's name, not on its type",
+			"write name?: type for a key that may be absent, or type | null for a value that may be null")
 	case s.sees("|"):
 		s.fail(s.pos, "the default comes after the whole type", "write it as in int | null = 1")
 	case s.rest() != "":
@@ -101,9 +102,11 @@ func (s *scanner) alternatives() *Type {
 	for more := true; more; more = s.accept("|") {
 		option := s.lists()
 		either.Nullable = either.Nullable || option.Nullable
-		switch option.Nullable = false; {
+		option.Nullable = false
+		switch {
 		case option.Form == shape.Const && len(option.Values) == 1 && option.Values[0].Is(jsontree.Null):
-			null, either.Nullable = option, true
+			null = option
+			either.Nullable = true
 		case option.Form == shape.Either:
 			either.Options = append(either.Options, option.Options...)
 		default:
@@ -113,7 +116,8 @@ func (s *scanner) alternatives() *Type {
 	switch len(either.Options) {
 	case 0:
 		if null.Name == "null" {
-			s.fail(null.Offset, "null is no type by itself", "write string | null, or const(null) for a value that is always null")
+			s.fail(null.Offset, "null is no type by itself",
+				"write string | null, or const(null) for a value that is always null")
 		}
 		return null
 	case 1:
@@ -129,7 +133,8 @@ func (s *scanner) lists() *Type {
 	for s.accept("[") {
 		s.descend()
 		if t.Name == "null" {
-			s.fail(t.Offset, "[] binds tighter than |, so this is a list of nulls", "write (string | null)[] or string[] | null")
+			s.fail(t.Offset, "[] binds tighter than |, so this is a list of nulls",
+				"write (string | null)[] or string[] | null")
 		}
 		t = &Type{Offset: t.Offset, Form: shape.List, Elem: t}
 		if !s.accept("]") {
@@ -154,8 +159,10 @@ func (s *scanner) atom() *Type {
 	switch {
 	case t.Name == "":
 		s.expected("a type", map[string]string{
-			`"`: `write enum(a, b) for a choice of strings, or const("a") for one`, "'": "write enum(a, b) for a choice of strings",
-			"[": "a list's brackets come after its type, as in string[]", "*": "write type | null for a value that may be null",
+			`"`: `write enum(a, b) for a choice of strings, or const("a") for one`,
+			"'": "write enum(a, b) for a choice of strings",
+			"[": "a list's brackets come after its type, as in string[]",
+			"*": "write type | null for a value that may be null",
 		}[s.text[s.pos:min(s.pos+1, len(s.text))]])
 	case t.Name == "null":
 		t.Values = shape.Values{jsontree.NewNull()}
@@ -170,8 +177,10 @@ func (s *scanner) atom() *Type {
 	case t.Form == shape.Map:
 		const hint = "write map(int) with the type of the values, or map(string(1..40), int) with that of the keys first"
 		s.expect("(", hint)
-		if t.Elem = s.alternatives(); s.accept(",") {
-			t.Key, t.Elem = t.Elem, s.alternatives()
+		t.Elem = s.alternatives()
+		if s.accept(",") {
+			t.Key = t.Elem
+			t.Elem = s.alternatives()
 		}
 		s.expect(")", hint)
 	case t.Name == "tuple" && s.sees("("): // Without items, the word is free to name a type.
@@ -207,8 +216,10 @@ func (s *scanner) tuple(t *Type) {
 			s.expected("an item", hint)
 		}
 		item := s.alternatives()
-		if item.Optional = s.accept("?"); !item.Optional && len(t.Items) > 0 && t.Items[len(t.Items)-1].Optional {
-			s.fail(item.Offset, "a required item cannot follow one that may be left out", "put a ? after this one too, or make the other one nullable instead")
+		item.Optional = s.accept("?")
+		if !item.Optional && len(t.Items) > 0 && t.Items[len(t.Items)-1].Optional {
+			s.fail(item.Offset, "a required item cannot follow one that may be left out",
+				"put a ? after this one too, or make the other one nullable instead")
 		}
 		t.Items = append(t.Items, item)
 	}
@@ -235,7 +246,8 @@ func (s *scanner) members(t *Type) {
 				rest = rest[:end]
 			}
 			rest, _, _ = strings.Cut(rest, " -- ")
-			switch member.Text = strings.TrimSpace(rest); {
+			member.Text = strings.TrimSpace(rest)
+			switch {
 			case member.Text == "":
 				s.expected("a member", hint)
 			case strings.Contains(member.Text, " | ") || len(member.Text) > 1 && member.Text[0] == '\'':
@@ -262,7 +274,8 @@ func (s *scanner) bounds(t *Type, closer string) {
 	}
 	s.expect("..", hint)
 	exclusive := s.accept("<")
-	if t.Max = s.bound(); exclusive && t.Max.Number == nil {
+	t.Max = s.bound()
+	if exclusive && t.Max.Number == nil {
 		s.expected("a number", hint)
 	}
 	t.Max.Exclusive = exclusive

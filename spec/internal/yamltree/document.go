@@ -80,11 +80,13 @@ func (d *Document) findLines(isJSON bool) {
 func (d *Document) checkEncoding() bool {
 	for i, r := range d.text {
 		if r == 0 {
-			d.fault(d.pointAt(i), "encoding", "the file has a NUL byte: it is binary, or UTF-16 without a byte order mark", "save it as UTF-8")
+			d.fault(d.pointAt(i), "encoding",
+				"the file has a NUL byte: it is binary, or UTF-16 without a byte order mark", "save it as UTF-8")
 			return false
 		}
 		if r == utf8.RuneError && !strings.HasPrefix(d.text[i:], string(utf8.RuneError)) {
-			d.fault(d.pointAt(i), "encoding", fmt.Sprintf("the byte 0x%02X is not UTF-8", d.text[i]), "save the file as UTF-8")
+			d.fault(d.pointAt(i), "encoding", fmt.Sprintf("the byte 0x%02X is not UTF-8", d.text[i]),
+				"save the file as UTF-8")
 			return false
 		}
 	}
@@ -120,7 +122,8 @@ func (d *Document) offsetOf(p Point) int {
 
 func byteIndex(line string, column int) int {
 	for i := range line {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			return i
 		}
 	}
@@ -142,7 +145,8 @@ func (d *Document) Locate(n *Node, offset int) Point {
 	case rest == "":
 		return n.Point
 	case n.Style == Quoted:
-		quote, rest = rest[0], rest[1:]
+		quote = rest[0]
+		rest = rest[1:]
 	case n.Style == Block:
 		_, rest, _ = strings.Cut(rest, "\n")
 	}
@@ -158,7 +162,8 @@ func (d *Document) Locate(n *Node, offset int) Point {
 	for rest != "" && (ink > 0 || !atEnd) {
 		r, size := nextCharacter(rest, quote)
 		if isInk(r) {
-			if ink--; ink < 0 {
+			ink--
+			if ink < 0 {
 				break
 			}
 		}
@@ -174,7 +179,8 @@ func nextCharacter(text string, quote byte) (r rune, size int) {
 	case quote == '\'' && strings.HasPrefix(text, "''"):
 		return '\'', 2
 	case quote == '"' && text[0] == '\\' && len(text) > 1:
-		if r, size = jsontree.Unescape(text); size > 0 {
+		r, size = jsontree.Unescape(text)
+		if size > 0 {
 			return r, size
 		}
 		if strings.IndexByte(" \t\r\nvN_LP", text[1]) >= 0 {

@@ -48,8 +48,11 @@ func (r *jsonReader) value() *Node {
 		}
 	default:
 		v, end, _ := r.scalars.Read(r.text, r.pos)
-		if n.Style, n.Text = Quoted, v.Text; v.Type != jsontree.String {
-			n.Style, n.Text = Literal, v.String()
+		n.Style = Quoted
+		n.Text = v.Text
+		if v.Type != jsontree.String {
+			n.Style = Literal
+			n.Text = v.String()
 		}
 		r.advance(end)
 		return n

@@ -23,7 +23,8 @@ var (
 // explain turns the parser's error into a fault. If the mistake lies within one line's value, it
 // also returns that line with the value taken out.
 func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
-	at, context := Point{err.Mark.Line, max(err.Mark.Column, 1)}, Point{err.ContextMark.Line, max(err.ContextMark.Column, 1)}
+	at := Point{err.Mark.Line, max(err.Mark.Column, 1)}
+	context := Point{err.ContextMark.Line, max(err.ContextMark.Column, 1)}
 	if at.Line == 0 {
 		at = d.pointAt(min(err.Mark.Index, len(d.text)))
 	}
@@ -34,30 +35,44 @@ func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
 	stray := cmp.Or(d.strayText(at.Line), d.strayText(at.Line-1), d.strayText(context.Line))
 	switch {
 	case strings.Contains(err.Message, "max depth"):
-		fault.Code, fault.Message = "limit", fmt.Sprintf("the spec nests deeper than %d levels", MaxDepth)
+		fault.Code = "limit"
+		fault.Message = fmt.Sprintf("the spec nests deeper than %d levels", MaxDepth)
 	case err.Stage == yaml.ReaderStage:
-		fault.Code, fault.Hint = "encoding", `remove the character, or write it as an escape such as \u0001 inside "double quotes"`
+		fault.Code = "encoding"
+		fault.Hint = `remove the character, or write it as an escape such as \u0001 inside "double quotes"`
 	case strings.HasPrefix(line, "<<<<<<<") || strings.HasPrefix(d.Line(at.Line-1), "<<<<<<<"):
 		if !strings.HasPrefix(line, "<") {
 			fault.Point = Point{at.Line - 1, 1}
 		}
-		fault.Message, fault.Hint = "the file has a merge conflict", "resolve it and remove the markers"
+		fault.Message = "the file has a merge conflict"
+		fault.Hint = "resolve it and remove the markers"
 	case strings.HasPrefix(line, "```"):
-		fault.Message, fault.Hint = "this is a Markdown fence", "keep only what is between the fences"
+		fault.Message = "this is a Markdown fence"
+		fault.Hint = "keep only what is between the fences"
 	case stray != nil:
 		fault = *stray
 	case strings.Contains(indentation, "\t") && !inFlow:
 		fault.Column = strings.IndexByte(line, '\t') + 1
-		fault.Code, fault.Message, fault.Hint = "yaml_trap", "this line is indented with a tab, which YAML does not allow", "indent with spaces"
+		fault.Code = "yaml_trap"
+		fault.Message = "this line is indented with a tab, which YAML does not allow"
+		fault.Hint = "indent with spaces"
 	case strings.Contains(err.ContextMsg, "simple key"):
-		fault.Point, fault.Message, fault.Hint = context, "this line is not a key with its value", "write key: value, with a space after the colon"
-	case strings.Contains(err.ContextMsg, "quoted scalar") && !strings.Contains(err.Message, "escape") && !strings.Contains(err.Message, "hex"):
-		fault.Point, fault.Message, fault.Hint = context, "this quote is never closed", "close it"
+		fault.Point = context
+		fault.Message = "this line is not a key with its value"
+		fault.Hint = "write key: value, with a space after the colon"
+	case strings.Contains(err.ContextMsg, "quoted scalar") && !strings.Contains(err.Message, "escape") &&
+		!strings.Contains(err.Message, "hex"):
+		fault.Point = context
+		fault.Message = "this quote is never closed"
+		fault.Hint = "close it"
 	case inFlow && context.Line != at.Line && context.Line > 0:
 		if strings.HasPrefix(line[byteIndex(line, at.Column):], "[") {
-			fault.Code, fault.Message, fault.Hint = "yaml_trap", "inside {} and [], YAML takes brackets for its own", flowHint
+			fault.Code = "yaml_trap"
+			fault.Message = "inside {} and [], YAML takes brackets for its own"
+			fault.Hint = flowHint
 		} else {
-			fault.Point, fault.Message = context, "this bracket is not closed, or a comma is missing inside it"
+			fault.Point = context
+			fault.Message = "this bracket is not closed, or a comma is missing inside it"
 			fault.Hint = fmt.Sprintf("the parser gave up at line %d", at.Line)
 		}
 	default:
@@ -77,12 +92,18 @@ func (d *Document) explain(err *yaml.LoadError) (fault Fault, mended string) {
 func (d *Document) strayText(number int) *Fault {
 	line := d.Line(number)
 	if text := strings.TrimLeft(line, " \t"); strings.HasPrefix(text, "//") {
-		return &Fault{Point: Point{number, len(line) - len(text) + 1}, Code: "yaml_trap", Message: "YAML has no // comments", Hint: "start a comment with #"}
+		return &Fault{
+			Point:   Point{number, len(line) - len(text) + 1},
+			Code:    "yaml_trap",
+			Message: "YAML has no // comments",
+			Hint:    "start a comment with #",
+		}
 	}
 	if parts := oddColonSyntax.FindStringSubmatch(line); parts != nil {
 		return &Fault{
 			Point: Point{number, utf8.RuneCountInString(parts[1]) + 1}, Code: "yaml_trap",
-			Message: fmt.Sprintf("a key ends in a colon and a space, but this is %+q", parts[2]), Hint: "type the two again",
+			Message: fmt.Sprintf("a key ends in a colon and a space, but this is %+q", parts[2]),
+			Hint:    "type the two again",
 		}
 	}
 	return nil
@@ -90,7 +111,11 @@ func (d *Document) strayText(number int) *Fault {
 
 // explainValue names the trap in a line's value. rest is the line from where the parser stopped.
 func explainValue(fault *Fault, err *yaml.LoadError, value, rest string) {
-	trap := func(message, hint string) { fault.Code, fault.Message, fault.Hint = "yaml_trap", message, hint }
+	trap := func(message, hint string) {
+		fault.Code = "yaml_trap"
+		fault.Message = message
+		fault.Hint = hint
+	}
 	quote := "put single quotes around the whole value"
 	if len(value) < 100 {
 		quote = "put quotes around the whole value: '" + strings.ReplaceAll(value, "'", "''") + "'"
@@ -101,9 +126,11 @@ func explainValue(fault *Fault, err *yaml.LoadError, value, rest string) {
 		fault.Column -= min(len(goList[1]), 2)
 		trap("a list's brackets come after its type", "write "+goList[2]+goList[1])
 	case strings.Contains(err.Message, "unknown anchor") || strings.Contains(err.ContextMsg, "alias"):
-		trap("YAML reads a value that starts with * as an alias, and there is no such anchor", `put quotes around it, as in "*.go", or define the anchor above`)
+		trap("YAML reads a value that starts with * as an alias, and there is no such anchor",
+			`put quotes around it, as in "*.go", or define the anchor above`)
 	case strings.Contains(err.ContextMsg, "quoted scalar"):
-		trap(`inside "double quotes", YAML reads a backslash as an escape, and this is not a valid one`, "use 'single quotes', which keep backslashes")
+		trap(`inside "double quotes", YAML reads a backslash as an escape, and this is not a valid one`,
+			"use 'single quotes', which keep backslashes")
 	case inFlow && value[0] == '{' && strings.HasPrefix(rest, "["):
 		trap("inside {} and [], YAML takes brackets for its own", flowHint)
 	case inFlow:

@@ -100,13 +100,16 @@ func (n *Node) Name() string {
 }
 
 func (n *Node) addItem(item *Node) {
-	item.parent, item.step = n, strconv.Itoa(len(n.Items))
+	item.parent = n
+	item.step = strconv.Itoa(len(n.Items))
 	n.Items = append(n.Items, item)
 }
 
 func (n *Node) addEntry(e Entry) {
-	e.Key.parent, e.Key.step = n, e.Key.Text
-	e.Value.parent, e.Value.step = n, e.Key.Text
+	e.Key.parent = n
+	e.Key.step = e.Key.Text
+	e.Value.parent = n
+	e.Value.step = e.Key.Text
 	n.Entries = append(n.Entries, e)
 }
 
@@ -115,7 +118,8 @@ type keySet map[string]*Node
 
 func (seen keySet) add(d *Document, mapping *Node, e Entry) {
 	if earlier := seen[e.Key.Text]; earlier != nil {
-		e.Key.parent, e.Key.step = mapping, e.Key.Text
+		e.Key.parent = mapping
+		e.Key.step = e.Key.Text
 		d.Faults = append(d.Faults, Fault{
 			Point: e.Key.Point, Node: e.Key, Earlier: earlier, Code: "duplicate_key",
 			Message: "the key " + strconv.Quote(e.Key.Text) + " comes twice", Hint: "remove one, or rename it",

@@ -62,7 +62,8 @@ func (d *Document) convertDocuments(documents []yaml.Node) {
 	for _, document := range documents {
 		for _, content := range document.Content {
 			if !root.IsNull() && (content.Kind != yaml.ScalarNode || content.Value != "") {
-				d.fault(pointOf(&document), "syntax", "a second YAML document starts here", "a spec is one document; remove the --- or split the file")
+				d.fault(pointOf(&document), "syntax", "a second YAML document starts here",
+					"a spec is one document; remove the --- or split the file")
 			} else if root.IsNull() {
 				root = c.convert(content, 0, false)
 			}
@@ -98,9 +99,11 @@ func (c *converter) withinLimits(y *yaml.Node, depth int) bool {
 	switch {
 	case c.stopped:
 	case depth > MaxDepth:
-		c.fault(pointOf(y), "limit", fmt.Sprintf("the spec nests deeper than %d levels", MaxDepth), "give inner types names under types")
+		c.fault(pointOf(y), "limit", fmt.Sprintf("the spec nests deeper than %d levels", MaxDepth),
+			"give inner types names under types")
 	case c.aliasNodes > MaxAliasNodes || c.aliasBytes > MaxAliasBytes:
-		c.fault(pointOf(c.alias), "limit", fmt.Sprintf("aliases expand to more than %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20),
+		c.fault(pointOf(c.alias), "limit",
+			fmt.Sprintf("aliases expand to more than %d values or %d MiB", MaxAliasNodes, MaxAliasBytes>>20),
 			"share definitions with types, base or extends")
 	default:
 		return true
@@ -116,7 +119,8 @@ func (c *converter) convert(y *yaml.Node, depth int, inFlow bool) *Node {
 		return n
 	}
 	if y.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(y.Tag, "!!") {
-		return c.broken(y, "yaml_trap", fmt.Sprintf("YAML reads %s as a tag", y.Tag), "put quotes around a value that starts with !")
+		return c.broken(y, "yaml_trap", fmt.Sprintf("YAML reads %s as a tag", y.Tag),
+			"put quotes around a value that starts with !")
 	}
 	if y.Anchor != "" {
 		c.expanding[y] = true
@@ -134,10 +138,12 @@ func (c *converter) convert(y *yaml.Node, depth int, inFlow bool) *Node {
 	case yaml.MappingNode:
 		c.mapping(n, y.Content, depth+1, inFlow)
 	default:
-		switch n.Text = y.Value; {
+		n.Text = y.Value
+		switch {
 		case y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 			n.Style = Block
-		case y.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 || y.Style&yaml.TaggedStyle != 0 && y.Tag == "!!str":
+		case y.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 ||
+			y.Style&yaml.TaggedStyle != 0 && y.Tag == "!!str":
 			n.Style = Quoted
 		default:
 			n.Comment = y.LineComment
@@ -148,7 +154,8 @@ func (c *converter) convert(y *yaml.Node, depth int, inFlow bool) *Node {
 
 func (c *converter) expand(alias *yaml.Node, depth int) *Node {
 	if c.expanding[alias.Alias] {
-		return c.broken(alias, "alias", fmt.Sprintf("the alias *%s is inside its own anchor", alias.Value), "for recursion, name the type under types")
+		return c.broken(alias, "alias", fmt.Sprintf("the alias *%s is inside its own anchor", alias.Value),
+			"for recursion, name the type under types")
 	}
 	if c.alias == nil {
 		c.alias = alias
@@ -158,18 +165,22 @@ func (c *converter) expand(alias *yaml.Node, depth int) *Node {
 }
 
 func (c *converter) mapping(n *Node, content []*yaml.Node, depth int, inFlow bool) {
-	n.Kind, n.Entries = Map, make([]Entry, 0, len(content)/2)
+	n.Kind = Map
+	n.Entries = make([]Entry, 0, len(content)/2)
 	seen := keySet{}
 	var written map[string]bool
 	for i := 0; i+1 < len(content); i += 2 {
-		key, value := c.convert(content[i], depth, inFlow), c.convert(content[i+1], depth, inFlow)
+		key := c.convert(content[i], depth, inFlow)
+		value := c.convert(content[i+1], depth, inFlow)
 		first, _ := utf8.DecodeRuneInString(key.Text)
 		switch {
 		case key.Kind == Broken:
 		case key.Kind != Scalar:
 			c.fault(key.Point, "syntax", "a key must be text", "put quotes around a key or value that starts with [ or {")
 		case key.Style == Plain && unicode.IsSpace(first):
-			c.fault(key.Point, "yaml_trap", fmt.Sprintf("this line is indented with %U, which YAML takes for part of the key", first), "indent with plain spaces")
+			c.fault(key.Point, "yaml_trap",
+				fmt.Sprintf("this line is indented with %U, which YAML takes for part of the key", first),
+				"indent with plain spaces")
 			c.stopped = true
 		case key.Style == Plain && key.Text == "<<":
 			if written == nil {
