@@ -125,6 +125,7 @@ func newRootCommand() *cobra.Command {
 		newDiffCommand(),
 		newReleaseCommand(),
 		newMigrateCommand(),
+		newGetCommand(),
 	)
 	return root
 }

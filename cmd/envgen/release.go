@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/cut"
+	"github.com/envgen/envgen/cmd/envgen/internal/transaction"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/terminal"
@@ -157,7 +158,7 @@ func lockReleases(cmd *cobra.Command, s *spec.Spec) (unlock func(), err error) {
 		return "" // The release reports a damaged index.
 	}
 	dir, before, waited := release.Dir(s), newest(), false
-	unlock, err = cut.Lock(cmd.Context(), dir, func() {
+	unlock, err = transaction.Lock(cmd.Context(), dir, func() {
 		waited = true
 		cmd.PrintErrf("Another envgen release is running in %s. Waiting for it.\n", terminal.Line(dir))
 	})

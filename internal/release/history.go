@@ -16,7 +16,21 @@ import (
 
 // Series groups the versions up to the spec's own by the breaks between them, oldest first. The
 // spec's version is the last, released or not.
-func (f *Folder) Series(current *spec.Spec) [][]string {
+func (f *Folder) Series(current *spec.Spec) [][]string { return f.seriesUpTo(current.Version) }
+
+// Needed returns the release of a version, behind the earlier ones that its migrations read.
+func (index Index) Needed(version string) []frozen.Entry {
+	needed := map[string]bool{}
+	for i, series := range index.seriesUpTo(version) {
+		needed[series[len(series)-1]] = true
+		if i > 0 {
+			needed[Opener(series)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(index.Versions), func(e frozen.Entry) bool { return !needed[e.Version] })
+}
+
+func (index Index) seriesUpTo(current string) [][]string {
 	var all [][]string
 	add := func(version string) {
 		if last := len(all) - 1; last >= 0 && shape.Series(all[last][0]) == shape.Series(version) {
@@ -25,12 +39,12 @@ func (f *Folder) Series(current *spec.Spec) [][]string {
 			all = append(all, []string{version})
 		}
 	}
-	for _, entry := range f.Versions {
-		if frozen.Compare(entry.Version, current.Version) < 0 {
+	for _, entry := range index.Versions {
+		if frozen.Compare(entry.Version, current) < 0 {
 			add(entry.Version)
 		}
 	}
-	add(current.Version)
+	add(current)
 	return all
 }
 

@@ -106,7 +106,7 @@ func PinnedSpec(dir string, read ReadFunc) (string, error) {
 	var faults []string
 	for _, entry := range lock.Releases {
 		folder := filepath.Join(dir, ReleasesDir, entry.Version)
-		files, err := entry.ReadListed(func(name string) ([]byte, error) {
+		files, err := entry.readListed(func(name string) ([]byte, error) {
 			return read(filepath.Join(folder, filepath.FromSlash(name)))
 		})
 		if err != nil {
@@ -124,9 +124,9 @@ func PinnedSpec(dir string, read ReadFunc) (string, error) {
 	return filepath.Join(dir, ReleasesDir, lock.Version, SpecFile), nil
 }
 
-// ReadListed reads a release's list of sums and, if that is the recorded one, the files that it lists.
+// readListed reads a release's list of sums and, if that is the recorded one, the files that it lists.
 // read takes slash paths in the release. Files that do not exist are left out, for Check to report.
-func (e Entry) ReadListed(read ReadFunc) (Files, error) {
+func (e Entry) readListed(read ReadFunc) (Files, error) {
 	sums, err := read(SumsFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Files{}, nil
@@ -138,8 +138,8 @@ func (e Entry) ReadListed(read ReadFunc) (Files, error) {
 		return files, nil
 	}
 	names := files.Listed()
-	if i := slices.IndexFunc(names, leadsOut); i >= 0 {
-		return nil, fmt.Errorf("%s of %s lists %q, which is not a name inside the release", SumsFile, e.Version, names[i])
+	if err := e.CheckNames(names); err != nil {
+		return nil, err
 	}
 	for _, name := range names {
 		content, err := read(name)
@@ -150,6 +150,14 @@ func (e Entry) ReadListed(read ReadFunc) (Files, error) {
 		}
 	}
 	return files, nil
+}
+
+// CheckNames returns an error if one of the names that a release lists leads out of it.
+func (e Entry) CheckNames(names []string) error {
+	if i := slices.IndexFunc(names, leadsOut); i >= 0 {
+		return fmt.Errorf("%s of %s lists %q, which is not a name inside the release", SumsFile, e.Version, names[i])
+	}
+	return nil
 }
 
 // leadsOut reports a name that on any system is not a file below its folder. A name that starts with

@@ -15,10 +15,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/transaction"
 	"github.com/envgen/envgen/generator"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/internal/release/frozen"
-	"github.com/envgen/envgen/internal/system/atomicfile"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/spec/diff"
@@ -54,7 +54,7 @@ type Plan struct {
 	Regenerate bool `json:"regenerate"`
 
 	Dir    string `json:"-"`
-	writes []write
+	writes []transaction.Write
 }
 
 // Refusal says why a spec cannot be released as it is.
@@ -86,9 +86,9 @@ func Prepare(ctx context.Context, s *spec.Spec, opts Options) (*Plan, error) {
 	if plan.Dir = folder.Path(plan.Version); plan.Exists {
 		return plan, nil
 	}
-	var edits []write
+	var edits []transaction.Write
 	if plan.Version != s.Version {
-		var edit write
+		var edit transaction.Write
 		if s, edit, err = bump(s, plan.Version); err != nil {
 			return nil, err
 		}
@@ -117,7 +117,7 @@ func Prepare(ctx context.Context, s *spec.Spec, opts Options) (*Plan, error) {
 }
 
 // Write puts the release on disk, whole or not at all.
-func (p *Plan) Write(ctx context.Context) error { return commit(ctx, p.writes, atomicfile.Rename) }
+func (p *Plan) Write(ctx context.Context) error { return transaction.Commit(ctx, p.writes) }
 
 func openIntact(s *spec.Spec) (*release.Folder, error) {
 	folder, err := release.Open(s)
@@ -192,7 +192,7 @@ func schemaID(s *spec.Spec, kind *shape.Kind) string {
 }
 
 // addWrites orders the writes so that the index, which makes a release one, comes last.
-func (p *Plan) addWrites(folder *release.Folder, files frozen.Files, edits []write, date string) error {
+func (p *Plan) addWrites(folder *release.Folder, files frozen.Files, edits []transaction.Write, date string) error {
 	files[frozen.SumsFile] = files.Sums()
 	index := folder.Index
 	index.Latest = p.Version
@@ -210,20 +210,20 @@ func (p *Plan) addWrites(folder *release.Folder, files frozen.Files, edits []wri
 	if err != nil {
 		return err
 	}
-	p.writes = slices.Concat([]write{
-		{path: p.Dir, files: files, fresh: true},
-		{path: folder.Path(release.LatestDir), files: files, fresh: p.Previous == ""},
+	p.writes = slices.Concat([]transaction.Write{
+		{Path: p.Dir, Files: files, Fresh: true},
+		{Path: folder.Path(release.LatestDir), Files: files, Fresh: p.Previous == ""},
 		logWrite,
-	}, edits, []write{{path: folder.Path(release.IndexFile), content: append(indexText, '\n')}})
+	}, edits, []transaction.Write{{Path: folder.Path(release.IndexFile), Content: append(indexText, '\n')}})
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		p.Files = append(p.Files, folder.Path(p.Version, name))
 	}
 	for i, w := range p.writes {
-		if _, err := os.Lstat(w.path); w.fresh && err == nil {
-			return fmt.Errorf(`%s is in the way; move it, or give the releases another folder with "release: {dir: NAME}"`, w.path)
+		if _, err := os.Lstat(w.Path); w.Fresh && err == nil {
+			return fmt.Errorf(`%s is in the way; move it, or give the releases another folder with "release: {dir: NAME}"`, w.Path)
 		}
 		if i > 0 {
-			p.Files = append(p.Files, w.path)
+			p.Files = append(p.Files, w.Path)
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/transaction"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/spec"
 )
@@ -117,7 +118,7 @@ func TestAFailedReleaseLeavesNothing(t *testing.T) {
 				t.Fatalf("before rename %d was to fail:\n%s", failing, difference)
 			}
 			calls := 0
-			err := commit(t.Context(), plan.writes, func(from, to string) error {
+			err := transaction.CommitWith(t.Context(), plan.writes, func(from, to string) error {
 				if calls++; calls == failing {
 					return fs.ErrPermission
 				}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/transaction"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/spec"
 )
@@ -55,17 +56,17 @@ func readDocument(name string) (document, error) {
 }
 
 // with returns the write that gives the document new text.
-func (d document) with(text string) (write, error) {
+func (d document) with(text string) (transaction.Write, error) {
 	content, err := d.encoding.NewEncoder().Bytes([]byte(text))
-	return write{path: d.path, content: content}, err
+	return transaction.Write{Path: d.path, Content: content}, err
 }
 
 // bump changes the version in a spec's file, and not a byte else. It proves the edit by loading the
 // result, since the same digits may stand in a comment or an anchor before the version.
-func bump(s *spec.Spec, version string) (*spec.Spec, write, error) {
+func bump(s *spec.Spec, version string) (*spec.Spec, transaction.Write, error) {
 	doc, err := readDocument(s.Path)
 	if err != nil {
-		return nil, write{}, err
+		return nil, transaction.Write{}, err
 	}
 	text, at := doc.text, s.VersionPosition
 	offset := 0
@@ -89,5 +90,5 @@ func bump(s *spec.Spec, version string) (*spec.Spec, write, error) {
 			return bumped, edit, err
 		}
 	}
-	return nil, write{}, fmt.Errorf("%s: cannot edit the version as it is written; set it to %s by hand", s.Path, version)
+	return nil, transaction.Write{}, fmt.Errorf("%s: cannot edit the version as it is written; set it to %s by hand", s.Path, version)
 }

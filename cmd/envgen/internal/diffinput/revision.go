@@ -1,18 +1,18 @@
 package diffinput
 
 import (
-	"path/filepath"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/cmd/envgen/internal/revisions"
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/spec"
 )

@@ -49,14 +49,11 @@ func Write(specPath, preset string) ([]string, error) {
 		}
 		spec, _ = gen.Specs.ReadFile(preset + "/envgen.yaml")
 	}
-	line := "//go:generate " + Command(dir) + " generate"
+	arguments := ""
 	if name := filepath.Base(specPath); name != "envgen.yaml" {
-		line += fmt.Sprintf(" --spec %q", name)
+		arguments = fmt.Sprintf(" --spec %q", name)
 	}
-	goPath := filepath.Join(dir, "generate.go")
-	if exists(goPath) {
-		goPath = filepath.Join(dir, "envgen_generate.go")
-	}
+	goPath, source := GoFile(dir, pkg, arguments)
 	for _, path := range []string{specPath, goPath} {
 		if exists(path) {
 			return nil, fmt.Errorf("%s exists already", path)
@@ -65,14 +62,22 @@ func Write(specPath, preset string) ([]string, error) {
 	if err := atomicfile.Write(specPath, spec, 0o666); err != nil {
 		return nil, err
 	}
-	source := "package " + pkg.Name + "\n\n" + line + "\n"
-	if !pkg.HasDoc { // Linters do not look for a package's comment in generated files.
-		source = "// Package " + pkg.Name + " reads and writes the envelopes that agents end their turns with.\n" + source
-	}
-	if err := atomicfile.Write(goPath, []byte(source), 0o666); err != nil {
+	if err := atomicfile.Write(goPath, source, 0o666); err != nil {
 		return nil, errors.Join(err, os.Remove(specPath))
 	}
 	return []string{specPath, goPath}, nil
+}
+
+// GoFile returns a path in dir, and the source of a Go file whose go:generate line runs envgen generate.
+func GoFile(dir string, pkg godir.Package, arguments string) (path string, source []byte) {
+	path = filepath.Join(dir, "generate.go")
+	if exists(path) {
+		path = filepath.Join(dir, "envgen_generate.go")
+	}
+	if !pkg.HasDoc { // Linters do not look for a package's comment in generated files.
+		source = fmt.Appendf(nil, "// Package %s reads and writes the envelopes that agents end their turns with.\n", pkg.Name)
+	}
+	return path, fmt.Appendf(source, "package %s\n\n//go:generate %s generate%s\n", pkg.Name, Command(dir), arguments)
 }
 
 func exists(path string) bool {

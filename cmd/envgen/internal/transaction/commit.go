@@ -1,4 +1,6 @@
-package cut
+// Package transaction changes several files and folders together or not at all, and keeps two runs
+// of envgen from changing one folder at once.
+package transaction
 
 import (
 	"context"
@@ -14,13 +16,15 @@ import (
 	"github.com/envgen/envgen/internal/system/atomicfile"
 )
 
-// write is new content for a file, or with files for a whole folder.
-type write struct {
-	path    string
-	content []byte
-	files   frozen.Files
-	// fresh demands that nothing be there yet.
-	fresh bool
+// Write is new content for a file, or with Files for a whole folder.
+type Write struct {
+	Path    string
+	Content []byte
+	Files   frozen.Files
+	// Fresh demands that nothing be there yet.
+	Fresh bool
+	// Remove takes the folder at Path away, in place of writing it.
+	Remove bool
 }
 
 // transaction makes several writes, or none. All content is first written beside its place, and
@@ -30,7 +34,13 @@ type transaction struct {
 	rename        func(from, to string) error
 }
 
-func commit(ctx context.Context, writes []write, rename func(from, to string) error) (err error) {
+// Commit makes the writes in their order, and syncs each to the disk. After an error, all is as it was.
+func Commit(ctx context.Context, writes []Write) error {
+	return CommitWith(ctx, writes, atomicfile.Rename)
+}
+
+// CommitWith is Commit with another way to rename, such as one that a test makes fail.
+func CommitWith(ctx context.Context, writes []Write, rename func(from, to string) error) (err error) {
 	t := &transaction{rename: rename}
 	defer func() {
 		steps := t.cleanup
@@ -60,32 +70,35 @@ func commit(ctx context.Context, writes []write, rename func(from, to string) er
 }
 
 // failure names the user's file in place of the temporary one.
-func failure(w write, err error) error {
+func failure(w Write, err error) error {
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return fmt.Errorf("write %s: %w; nothing was released", w.path, err)
+	return fmt.Errorf("write %s: %w; nothing was changed", w.Path, err)
 }
 
 func beside(path string) string {
 	return filepath.Join(filepath.Dir(path), ".envgen-"+rand.Text()+".tmp")
 }
 
-func (t *transaction) stage(ctx context.Context, w write) (string, error) {
-	if err := t.makeDir(filepath.Dir(w.path)); err != nil {
+func (t *transaction) stage(ctx context.Context, w Write) (string, error) {
+	if w.Remove {
+		return "", nil
+	}
+	if err := t.makeDir(filepath.Dir(w.Path)); err != nil {
 		return "", err
 	}
-	temp := beside(w.path)
+	temp := beside(w.Path)
 	t.undo = append(t.undo, func() error { return os.RemoveAll(temp) })
-	if w.files == nil {
-		if err := os.WriteFile(temp, w.content, 0o666); err != nil {
+	if w.Files == nil {
+		if err := os.WriteFile(temp, w.Content, 0o666); err != nil {
 			return "", err
 		}
-		if info, err := os.Stat(w.path); err == nil {
+		if info, err := os.Stat(w.Path); err == nil {
 			return temp, os.Chmod(temp, info.Mode().Perm())
 		}
 	}
-	for name, content := range w.files {
+	for name, content := range w.Files {
 		name = filepath.Join(temp, filepath.FromSlash(name))
 		if err := ctx.Err(); err != nil {
 			return "", err
@@ -114,30 +127,33 @@ func (t *transaction) makeDir(dir string) error {
 	return nil
 }
 
-func (t *transaction) place(w write, temp string) error {
-	_, err := os.Lstat(w.path)
+func (t *transaction) place(w Write, temp string) error {
+	_, err := os.Lstat(w.Path)
 	switch {
 	case err != nil:
-	case w.fresh:
+	case w.Fresh:
 		return fs.ErrExist
-	case w.files == nil:
+	case w.Files == nil && !w.Remove:
 		// A file is replaced in one step, so that not even a kill leaves the spec missing.
-		old, err := os.ReadFile(w.path)
+		old, err := os.ReadFile(w.Path)
 		if err == nil {
-			err = t.rename(temp, w.path)
+			err = t.rename(temp, w.Path)
 		}
 		if err == nil {
-			t.undo = append(t.undo, func() error { return atomicfile.WriteSynced(w.path, old, 0o666) })
+			t.undo = append(t.undo, func() error { return atomicfile.WriteSynced(w.Path, old, 0o666) })
 		}
 		return err
 	default:
-		aside := beside(w.path)
-		if err := t.move(w.path, aside); err != nil {
+		aside := beside(w.Path)
+		if err := t.move(w.Path, aside); err != nil {
 			return err
 		}
 		t.cleanup = append(t.cleanup, func() error { return os.RemoveAll(aside) })
 	}
-	return t.move(temp, w.path)
+	if w.Remove {
+		return nil
+	}
+	return t.move(temp, w.Path)
 }
 
 func (t *transaction) move(from, to string) error {

@@ -1,4 +1,4 @@
-package cut
+package transaction
 
 import (
 	"context"
@@ -13,19 +13,19 @@ import (
 )
 
 const (
-	// lockFile exists only while a release runs. One that a killed run left is taken over by the next.
+	// lockFile exists only while a run holds the lock. One that a killed run left is taken over by the next.
 	lockFile  = ".envgen.lock"
 	lockRetry = 20 * time.Millisecond
 )
 
-// Lock keeps other releases out of a folder until unlock is called or the process ends. If one is
+// Lock keeps other runs out of a folder until unlock is called or the process ends. If one is
 // running there, Lock calls waiting once and waits for it.
 func Lock(ctx context.Context, dir string, waiting func()) (unlock func(), err error) {
 	name := filepath.Join(dir, lockFile)
 	made := missingFolders(dir)
 	removeFolders := func() {
 		for _, folder := range made {
-			_ = os.Remove(folder) // A folder that holds a release stays.
+			_ = os.Remove(folder) // A folder that has gained files stays.
 		}
 	}
 	for announced := false; ; {
@@ -38,7 +38,7 @@ func Lock(ctx context.Context, dir string, waiting func()) (unlock func(), err e
 			}, nil
 		case err != nil:
 			removeFolders()
-			return nil, fmt.Errorf("lock %s: %w; nothing was released", dir, err)
+			return nil, fmt.Errorf("lock %s: %w; nothing was changed", dir, err)
 		case !announced:
 			announced = true
 			waiting()
