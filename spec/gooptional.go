@@ -13,18 +13,13 @@ func (m *goMapper) setOptional(f *shape.Field, n *node) {
 	switch {
 	case n != nil:
 		f.GoOptional = m.goOptional(n, "go_optional")
-	case !losesNull(f.Type):
+	case !goname.LosesNull(f.Type):
 		// A field that may be absent or null gives up that difference only if it says so itself.
 		f.GoOptional = m.optional
 	}
 	if f.GoOptional == shape.GoZero && holdsByValue(f.Type, f, map[*shape.Type]bool{}) {
 		f.GoOptional = shape.GoPointer // A struct cannot contain itself, and nil is a zero value too.
 	}
-}
-
-// losesNull reports whether nil would stand for both null and an absent key. Raw JSON keeps them apart.
-func losesNull(t *shape.Type) bool {
-	return t.AdmitsNull() && (goname.HeldAs(t) != shape.Any || t.ChosenGoType() != "")
 }
 
 // holdsByValue reports whether t's struct could have the field inside it, with no pointer on the way.
@@ -64,7 +59,7 @@ func (m *goMapper) checkClaims() {
 }
 
 func keeping(f *shape.Field) string {
-	if losesNull(f.Type) {
+	if goname.LosesNull(f.Type) {
 		return "wrapped"
 	}
 	return string(shape.GoPointer)
@@ -75,7 +70,7 @@ func (m *goMapper) droppedValue(f *shape.Field) *jsontree.Value {
 	switch {
 	case f.GoOptional == shape.GoWrapped:
 		return nil
-	case losesNull(f.Type):
+	case goname.LosesNull(f.Type):
 		return jsontree.NewNull()
 	case f.GoOptional == shape.GoPointer || goname.HeldAs(f.Type) == shape.Any:
 		return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -28,35 +29,55 @@ func newImportCommand() *cobra.Command {
 func newImportSchemaCommand() *cobra.Command {
 	var opts importer.Options
 	cmd := &cobra.Command{
-		Use:   "schema [FILE]",
-		Short: "Print a spec that accepts what a JSON Schema accepts",
-		Long: `Print a spec that accepts what a JSON Schema accepts, read from FILE or stdin.
+		Use:   "schema [FILE...]",
+		Short: "Print a spec that accepts what some JSON Schemas accept",
+		Long: `Print a spec that accepts what some JSON Schemas accept, read from the files or from stdin.
 
-Whatever a spec cannot say exactly is listed with its JSON pointer, and the exit status is then 2.
-A $ref to another file is never fetched.`,
-		Example: "  envgen import schema --kind report report.schema.json > envgen.yaml",
-		Args:    cobra.MaximumNArgs(1),
+Each file becomes a kind, and a definition that several files have becomes one type. A $ref may lead
+to another of the files, and nothing else is fetched. Whatever a spec cannot say exactly is listed
+with its JSON pointer, and the exit status is then 2.`,
+		Example: `  envgen import schema --kind report report.schema.json > envgen.yaml
+  envgen import schema scout.schema.json review.schema.json > envgen.yaml
+  envgen import schema --def CallToolResult schema.json > envgen.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var source []byte
-			var err error
-			if len(args) == 0 || args[0] == "-" {
-				source, err = textfile.Read(cmd.InOrStdin(), importer.MaxBytes)
-			} else {
-				opts.Filename = args[0]
-				source, err = textfile.ReadFile(args[0], importer.MaxBytes)
-			}
+			files, err := readSchemas(cmd, args)
 			if err != nil {
 				return err
 			}
-			yaml, err := importer.Schema(source, opts)
+			yaml, err := importer.Schemas(files, opts)
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(yaml)
 			}
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&opts.Kind, "kind", "", "name of the kind (default: from the schema's title, or the file's name)")
+	cmd.Flags().StringVar(&opts.Kind, "kind", "",
+		"the `name` of the contract, and of its kind if it has only one (default: from the schema's title, or the file's name)")
+	cmd.Flags().StringSliceVar(&opts.Definitions, "def", nil, "import the definition of this `name` in place of the whole file; may be repeated")
 	return cmd
+}
+
+func readSchemas(cmd *cobra.Command, names []string) (files []importer.File, err error) {
+	if len(names) == 0 {
+		names = []string{"-"}
+	}
+	for i, name := range names {
+		var file importer.File
+		switch {
+		case slices.Contains(names[:i], name):
+			continue
+		case name == "-":
+			file.Source, err = textfile.Read(cmd.InOrStdin(), importer.MaxBytes)
+		default:
+			file.Name = name
+			file.Source, err = textfile.ReadFile(name, importer.MaxBytes)
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	return files, nil
 }
 
 func newImportGoCommand() *cobra.Command {
@@ -66,8 +87,8 @@ func newImportGoCommand() *cobra.Command {
 		Long: `Print a spec with a kind for each of some Go structs.
 
 PKG is an import path or a folder such as ./agent, and need not compile. The spec follows json and
-jsonschema tags, doc comments and typed constants. Whatever it cannot say exactly is listed with its
-file and line, and the exit status is then 2.`,
+jsonschema tags, doc comments and typed constants, and each field keeps its Go type and its tags.
+Whatever it cannot say exactly is listed with its file and line, and the exit status is then 2.`,
 		Example: "  envgen import go ./agent BuildReport ReviewReport > envgen.yaml",
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -7,11 +7,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/spec/importer/internal/logic"
 	"github.com/envgen/envgen/spec/importer/internal/pipeline"
 )
 
@@ -20,11 +20,21 @@ const MaxBytes = 4 << 20
 
 // Options adjusts an import. The zero value works.
 type Options struct {
-	// Kind names the spec's one kind, and the contract. It defaults to the schema's title in
+	// Kind names the contract, and its kind if it has only one. It defaults to the schema's title in
 	// snake case, or else to the file's name.
 	Kind string
-	// Filename goes in front of the places in errors.
+	// Filename goes in front of the places in the errors of Schema.
 	Filename string
+	// Definitions names entries of $defs, definitions or components.schemas, to import in place of the
+	// whole files. One of objects becomes a kind, and any other a type.
+	Definitions []string
+}
+
+// File is one of several schemas.
+type File struct {
+	// Name is the file's path, by which the other files may refer to it.
+	Name   string
+	Source []byte
 }
 
 // Error lists every place that is malformed, or that a spec cannot say exactly.
@@ -55,8 +65,45 @@ func (e *Error) Error() string {
 // in source. It reads nothing else: a $ref to another file is a problem. If the schema is JSON but
 // cannot be imported exactly, the error is an *Error.
 func Schema(source []byte, opts Options) ([]byte, error) {
-	name := cmp.Or(opts.Filename, "the schema")
-	text, err := textfile.Read(bytes.NewReader(source), MaxBytes)
+	return Schemas([]File{{opts.Filename, source}}, opts)
+}
+
+// Schemas is Schema for several files, each of which becomes a kind. They may refer to each other, and a
+// definition that several of them have becomes one type. A file with nothing but definitions gives no kind.
+func Schemas(files []File, opts Options) ([]byte, error) {
+	if len(files) == 0 {
+		return nil, errors.New("name at least one schema to import")
+	}
+	chooser := chooser{Options: opts}
+	job := pipeline.Job{Choose: chooser.choose}
+	for _, file := range files {
+		root, err := parse(file)
+		if err != nil {
+			return nil, err
+		}
+		job.Files = append(job.Files, logic.File{Name: file.Name, Root: root})
+		chooser.filenames = append(chooser.filenames, file.Name)
+	}
+	// With one file, the comments in the spec need not name it.
+	prefix := ""
+	if len(files) == 1 {
+		prefix = files[0].Name
+		job.Files[0].Name = ""
+	}
+	yaml, problems := pipeline.Run(job)
+	if problems == nil {
+		return yaml, nil
+	}
+	declined := new(Error)
+	for _, p := range problems {
+		declined.Problems = append(declined.Problems, Problem{prefix + p.Pointer, p.Message})
+	}
+	return nil, declined
+}
+
+func parse(file File) (*jsontree.Value, error) {
+	name := cmp.Or(file.Name, "the schema")
+	text, err := textfile.Read(bytes.NewReader(file.Source), MaxBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -66,20 +113,5 @@ func Schema(source []byte, opts Options) ([]byte, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s is not JSON: %w", name, err)
 	}
-	kind := opts.Kind
-	if title := root.Get("title"); kind == "" && title.Is(jsontree.String) {
-		kind = pipeline.Slug(title.Text)
-	}
-	stem, _, _ := strings.Cut(filepath.Base(opts.Filename), ".")
-	kind = cmp.Or(kind, pipeline.Slug(stem), "report")
-
-	yaml, problems := pipeline.Run(root, kind, pipeline.Kind{Name: kind})
-	if problems == nil {
-		return yaml, nil
-	}
-	declined := new(Error)
-	for _, p := range problems {
-		declined.Problems = append(declined.Problems, Problem{opts.Filename + p.Pointer, p.Message})
-	}
-	return nil, declined
+	return root, nil
 }

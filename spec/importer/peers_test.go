@@ -53,6 +53,7 @@ func TestZodSchemasGiveZodsVerdicts(t *testing.T) {
 // reimport checks that the schemas of a spec's kinds give kinds that accept the same documents. It
 // returns the error for the first schema that is declined.
 func reimport(t *testing.T, s *spec.Spec, seed uint64) error {
+	s.Outdated = nil // No schema says which stamps are out of date.
 	for _, kind := range s.Kinds {
 		original := envelope.FromShape(kind, "")
 		for _, dialect := range []string{"2020-12", "draft-07"} {

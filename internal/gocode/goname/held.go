@@ -119,3 +119,9 @@ func FormPhrase(t *shape.Type) string {
 		return "a " + string(form)
 	}
 }
+
+// LosesNull reports whether nil would stand for both null and an absent key, if an optional field of
+// type t were not wrapped. Raw JSON keeps the two apart.
+func LosesNull(t *shape.Type) bool {
+	return t.AdmitsNull() && (HeldAs(t) != shape.Any || t.ChosenGoType() != "")
+}

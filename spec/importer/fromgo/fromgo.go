@@ -14,13 +14,16 @@ import (
 	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/internal/gocode/gopkg"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/importer"
+	"github.com/envgen/envgen/spec/importer/internal/logic"
 	"github.com/envgen/envgen/spec/importer/internal/pipeline"
 	"github.com/envgen/envgen/spec/internal/suggest"
 )
 
 // Types returns, as YAML, a spec with a kind for each of the named structs. pkg is an import path or
-// a folder such as ./agent, as the go command sees it from dir. The package need not compile. If a
+// a folder such as ./agent, as the go command sees it from dir. The package need not compile. The
+// generated fields keep their Go types and tags, and a comment in the spec names any that cannot. If a
 // type cannot be imported exactly, the error is an *importer.Error.
 func Types(ctx context.Context, dir, pkg string, names ...string) ([]byte, error) {
 	if len(names) == 0 {
@@ -42,13 +45,27 @@ func Types(ctx context.Context, dir, pkg string, names ...string) ([]byte, error
 			d.define(root) // The kinds get their names before types of other packages can.
 		}
 	}
-	var kinds []pipeline.Kind
-	for _, root := range roots {
-		kinds = append(kinds, kindFor(d.define(root), kinds))
-	}
 	d.describeAll()
 
-	yaml, problems := pipeline.Run(object("$defs", d.definitions), loaded.Types.Name(), kinds...)
+	yaml, problems := pipeline.Run(pipeline.Job{
+		Files: []logic.File{{Root: object("$defs", d.definitions)}},
+		Choose: func(document *logic.Document) (contract string, kinds []pipeline.Entry) {
+			for _, root := range roots {
+				kinds = append(kinds, kindFor(document.Files[0].At("$defs").At(d.define(root)), kinds))
+			}
+			return loaded.Types.Name(), kinds
+		},
+		Finish: func(kinds []*shape.Type) []string {
+			m := mapper{describer: d, kept: map[*shape.Type]bool{}, scalars: map[string]*shape.Type{}}
+			for i, root := range roots {
+				m.named(root, shape.RefTo(kinds[i]))
+			}
+			for _, kind := range kinds {
+				kind.GoType = "" // A kind is always generated.
+			}
+			return m.notes
+		},
+	})
 	for _, p := range problems {
 		d.report(d.placeOf(p.Pointer), "%s", p.Message)
 	}
@@ -80,12 +97,12 @@ func findStruct(pkg *gopkg.Package, name string) (*types.Named, error) {
 	return named, nil
 }
 
-func kindFor(definition string, earlier []pipeline.Kind) pipeline.Kind {
-	kind := pipeline.Kind{Name: pipeline.Slug(definition), GoName: goname.Type(definition), Definition: definition}
-	if kind.Name == "" || slices.ContainsFunc(earlier, func(other pipeline.Kind) bool { return other.Name == kind.Name }) {
-		kind.Name = strings.TrimPrefix(fmt.Sprintf("%s_kind_%d", kind.Name, len(earlier)+1), "_")
+func kindFor(definition *logic.Node, earlier []pipeline.Entry) pipeline.Entry {
+	entry := pipeline.Entry{Node: definition, Kind: pipeline.Slug(definition.Token), GoName: goname.Type(definition.Token)}
+	if entry.Kind == "" || slices.ContainsFunc(earlier, func(other pipeline.Entry) bool { return other.Kind == entry.Kind }) {
+		entry.Kind = strings.TrimPrefix(fmt.Sprintf("%s_kind_%d", entry.Kind, len(earlier)+1), "_")
 	}
-	return kind
+	return entry
 }
 
 // placeOf returns the declaration that a JSON pointer into the described schema came from.

@@ -24,6 +24,16 @@ type field struct {
 	behindPointer bool
 }
 
+// mayBeOmitted reports whether encoding/json ever leaves the field out. omitempty does nothing to a
+// struct or an array.
+func (f field) mayBeOmitted() bool {
+	switch f.Type().Underlying().(type) {
+	case *types.Struct, *types.Array:
+		return slices.Contains(f.options, "omitzero")
+	}
+	return slices.Contains(f.options, "omitempty") || slices.Contains(f.options, "omitzero")
+}
+
 // fieldsOf returns the fields that encoding/json writes: of several with one key, the least deep
 // wins, then the one with a tag, and otherwise none.
 func (d *describer) fieldsOf(t *types.Struct) []field {
@@ -82,7 +92,7 @@ func (d *describer) object(t *types.Struct, at place) *jsontree.Value {
 		here := place{at.pointer + "/properties/" + jsonpointer.Escape(f.key), f.Pos()}
 		d.places[here.pointer] = f.Pos()
 		settings := parseTag(f.tag)
-		omitted := slices.Contains(f.options, "omitempty") || slices.Contains(f.options, "omitzero")
+		omitted := f.mayBeOmitted()
 		properties.Members = append(properties.Members, jsontree.Member{Key: f.key, Value: d.property(f, omitted, settings, here)})
 		if settings.has("required") || !omitted && !f.behindPointer && !settings.has("default") {
 			required.Items = append(required.Items, jsontree.NewString(f.key))
@@ -117,6 +127,16 @@ var quotedForms = map[types.BasicInfo]string{
 	types.IsString:  `^".*"$`,
 }
 
+// takesNull reports whether the field's nil is null in JSON. One that is omitted is not written at all.
+func takesNull(f field, omitted bool, settings settings) bool {
+	if indirect(f.Type()) != f.Type() {
+		// A field that is not optional in the spec has a pointer only if it may be null.
+		return !omitted || settings.has("default") || settings.has("required") || mayBeNil(indirect(f.Type()))
+	}
+	demandsItems := slices.ContainsFunc(settings, func(s setting) bool { return s.name == "minItems" && s.value != "0" })
+	return mayBeNil(f.Type()) && !omitted && !demandsItems
+}
+
 func (d *describer) property(f field, omitted bool, settings settings, at place) *jsontree.Value {
 	t := indirect(f.Type())
 	schema := settings.ownType(t)
@@ -128,8 +148,7 @@ func (d *describer) property(f field, omitted bool, settings settings, at place)
 	if schema == nil {
 		schema = d.describe(t, at)
 	}
-	// A nil pointer that is omitted is never written as null.
-	if t != f.Type() && !omitted {
+	if takesNull(f, omitted, settings) {
 		orNull(schema)
 	}
 	doc := d.doc(f.Pos())

@@ -48,7 +48,7 @@ func (all settings) has(name string) bool {
 // ownType returns the schema that the tag puts in place of the Go type's, or nil.
 func (all settings) ownType(t types.Type) *jsontree.Value {
 	for _, s := range all {
-		if s.name != "type" && s.name != "oneof_type" && s.name != "anyof_type" || s.value == jsonTypeOf(t) && method(t, "MarshalJSON") == nil {
+		if s.name != "type" && s.name != "oneof_type" && s.name != "anyof_type" || s.value == jsonTypeOf(t) && !hasJSONMethod(t) {
 			continue
 		}
 		schema := object()
@@ -58,6 +58,10 @@ func (all settings) ownType(t types.Type) *jsontree.Value {
 		return schema
 	}
 	return nil
+}
+
+func hasJSONMethod(t types.Type) bool {
+	return method(t, "MarshalJSON") != nil || method(t, "UnmarshalJSON") != nil
 }
 
 // jsonTypeOf returns the name of the JSON Schema type that a Go type has by its kind, or "".

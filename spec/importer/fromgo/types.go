@@ -17,6 +17,7 @@ import (
 	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/internal/gocode/gopkg"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/importer"
 )
 
@@ -137,6 +138,9 @@ func (d *describer) describe(t types.Type, at place) *jsontree.Value {
 			d.report(at.pos, "%s; say what its JSON is with a tag such as jsonschema:\"type=string\", or leave it out with json:\"-\"", problem)
 			return object()
 		}
+		if d.isInline(t) && !isBasic(t, types.IsComplex) {
+			return d.scalar(t)
+		}
 		return object("$ref", "#/$defs/"+d.define(t))
 	case *types.Pointer:
 		return orNull(d.describe(t.Elem(), at))
@@ -146,11 +150,11 @@ func (d *describer) describe(t types.Type, at place) *jsontree.Value {
 		if isBasic(t.Elem(), types.IsInteger) && t.Elem().Underlying().(*types.Basic).Kind() == types.Uint8 && method(t.Elem(), "MarshalText") == nil {
 			return object("type", "string", "format", "base64")
 		}
-		return object("type", "array", "items", d.describe(t.Elem(), at.below("items")))
+		return object("type", "array", "items", d.item(t.Elem(), at.below("items")))
 	case *types.Array:
-		return object("type", "array", "items", d.describe(t.Elem(), at.below("items")), "minItems", t.Len(), "maxItems", t.Len())
+		return object("type", "array", "items", d.item(t.Elem(), at.below("items")), "minItems", t.Len(), "maxItems", t.Len())
 	case *types.Map:
-		schema := object("type", "object", "additionalProperties", d.describe(t.Elem(), at.below("additionalProperties")))
+		schema := object("type", "object", "additionalProperties", d.item(t.Elem(), at.below("additionalProperties")))
 		switch {
 		case isBasic(t.Key(), types.IsString) || method(t.Key(), "MarshalText") != nil:
 		case isBasic(t.Key(), types.IsInteger):
@@ -174,6 +178,28 @@ func (d *describer) describe(t types.Type, at place) *jsontree.Value {
 	}
 	d.report(at.pos, "%s has no JSON form; leave it out with json:\"-\"", d.spell(t))
 	return object()
+}
+
+// item describes a value that is written even if it is nil.
+func (d *describer) item(t types.Type, at place) *jsontree.Value {
+	if mayBeNil(t) {
+		return orNull(d.describe(t, at))
+	}
+	return d.describe(t, at)
+}
+
+// isInline reports a named string, number or bool that is no enum of strings. It gets no definition,
+// so that a field's tags can narrow it.
+func (d *describer) isInline(t *types.Named) bool {
+	_, isBasicType := t.Underlying().(*types.Basic)
+	return isBasicType && (!isBasic(t, types.IsString) || d.enum(t) == nil)
+}
+
+func (d *describer) scalar(t *types.Named) *jsontree.Value {
+	if method(t, "MarshalText") != nil && !isBasic(t, types.IsString) {
+		return object("type", "string")
+	}
+	return cmp.Or(d.enum(t), basic(t.Underlying().(*types.Basic)), object())
 }
 
 func (d *describer) errorOnLine(pos token.Pos) string {
@@ -239,14 +265,14 @@ func (d *describer) undescribable(t *types.Named) string {
 	if i, ok := t.Underlying().(*types.Interface); ok && !i.Empty() {
 		return d.spell(t) + " is an interface, which many types may fill"
 	}
-	for _, name := range []string{"MarshalJSON", "JSONSchema", "JSONSchemaExtend"} {
+	for _, name := range []string{"MarshalJSON", "UnmarshalJSON", "JSONSchema", "JSONSchemaExtend"} {
 		m := method(t, name)
 		if m == nil || wellKnown(receiverOf(m)) != nil {
 			continue
 		}
 		// envgen's own method writes what the struct declares, but for a union.
 		if !d.ByEnvgen(m.Pos()) || method(t, "Tag") != nil {
-			return d.spell(t) + " has a " + name + " method of its own"
+			return d.spell(t) + " has its own " + name + " method"
 		}
 	}
 	return ""
@@ -334,6 +360,11 @@ func numbered(constants []*types.Const) *jsontree.Value {
 	// Flags are 1, 2, 4 and so on, with gaps that counting does not leave.
 	if count := int64(len(constants)); count < 2 || powersOfTwo >= 3 && highest > count && powersOfTwo*2 > count {
 		return nil
+	}
+	// A field that was never set is written too.
+	if !shape.Values(values.Items).Contains(jsontree.NewInt(0)) {
+		values.Items = append(values.Items, jsontree.NewInt(0))
+		meanings = append(meanings, "0 is none of these")
 	}
 	return object("enum", values, "description", strings.Join(meanings, ", ")+".")
 }

@@ -19,6 +19,8 @@ import (
 type Result struct {
 	// Roots has an object or a union for each root node.
 	Roots []*shape.Type
+	// Named has a named type for each of the other nodes.
+	Named []*shape.Type
 	// Pointers says where each declared *shape.Type and each *shape.Field came from.
 	Pointers map[any]string
 }
@@ -67,8 +69,9 @@ func (l *lessons) count() int {
 	return len(l.split) + len(l.untagged) + len(l.flat) + len(l.impossible)
 }
 
-// Roots converts the nodes, each of which must describe objects. It reports problems to the document.
-func Roots(d *logic.Document, roots ...*logic.Node) Result {
+// Roots converts the roots, each of which must describe objects, and definitions of any sort. It
+// reports problems to the document.
+func Roots(d *logic.Document, roots, definitions []*logic.Node) Result {
 	learned := &lessons{
 		split: map[*logic.Formula]bool{}, untagged: map[*logic.Formula]bool{}, flat: map[*logic.Formula]bool{}, impossible: map[variant]bool{},
 	}
@@ -79,7 +82,7 @@ func Roots(d *logic.Document, roots ...*logic.Node) Result {
 			byType: map[*shape.Type]*object{}, described: map[*logic.Node]bool{},
 		}
 		before := learned.count()
-		c.run(roots)
+		c.run(roots, definitions)
 		if learned.count() > before {
 			continue
 		}
@@ -94,9 +97,12 @@ func Roots(d *logic.Document, roots ...*logic.Node) Result {
 	}
 }
 
-func (c *converter) run(roots []*logic.Node) {
+func (c *converter) run(roots, definitions []*logic.Node) {
 	for _, root := range roots {
 		c.Roots = append(c.Roots, c.root(root))
+	}
+	for _, definition := range definitions {
+		c.Named = append(c.Named, c.named(definition))
 	}
 	for i := 0; i < len(c.objects); i++ { // Filling one object finds others.
 		c.fill(c.objects[i])
@@ -116,6 +122,22 @@ func (c *converter) run(roots []*logic.Node) {
 	}
 }
 
+func (c *converter) named(n *logic.Node) *shape.Type {
+	t := c.typeOf(n.Set())
+	if t == nil {
+		c.Report(n.Pointer(), "no value can meet this")
+		t = anything
+	}
+	if t.Form == shape.Ref && !t.Nullable && t.Target.Name == nameOf(n) {
+		return t.Target
+	}
+	declared := *t
+	declared.Name = nameOf(n)
+	declared.Doc = c.takeDoc(n)
+	c.Pointers[&declared] = n.Pointer()
+	return &declared
+}
+
 func (c *converter) root(n *logic.Node) *shape.Type {
 	set := n.Set()
 	f := set[jsontree.Object]
@@ -130,8 +152,12 @@ func (c *converter) root(n *logic.Node) *shape.Type {
 		f = logic.True
 	}
 	t := c.declared[f]
-	if t == nil {
+	switch first := t; {
+	case first == nil:
 		t = c.declareObject(f)
+	case slices.Contains(c.Roots, first): // Two kinds cannot be one type.
+		t = c.declareObject(f)
+		c.declared[f] = first
 	}
 	t.Doc, c.Pointers[t] = c.takeDoc(n), n.Pointer()
 	t.Example = c.example(c.chain(n), set)

@@ -15,30 +15,33 @@ import (
 // Problem is a place in a schema that is malformed, or that a spec cannot say.
 type Problem struct{ Pointer, Message string }
 
-// Document is one schema file. Its parts are read when they are first asked for, so a definition
+// Document is one or more schema files. Their parts are read when they are first asked for, so a definition
 // that nothing uses cannot be a problem.
 type Document struct {
-	Root     *Node
+	// Files has the root of each file.
+	Files    []*Node
 	Problems []Problem
 	// Notes are about keywords that do less than their author may think.
 	Notes []Problem
 
-	// refsStandAlone is set for the drafts up to 07, which ignore the keywords beside a $ref.
-	refsStandAlone bool
-	nodes          map[*jsontree.Value]*Node
-	keys           map[*jsontree.Value]map[string]*jsontree.Value
-	addresses      map[string]*Node
-	formulas       map[string]*Formula
-	origins        map[*Formula][]*Node
-	reported       map[Problem]bool
-	lastID         int
-	steps          int
+	// definitions has the files' definitions by name, and originals remembers what Original found.
+	definitions map[string][]*Node
+	originals   map[*Node]*Node
+
+	nodes     map[*jsontree.Value]*Node
+	keys      map[*jsontree.Value]map[string]*jsontree.Value
+	addresses map[string]*Node
+	formulas  map[string]*Formula
+	origins   map[*Formula][]*Node
+	reported  map[Problem]bool
+	lastID    int
+	steps     int
 }
 
 // Node is a schema or a subschema.
 type Node struct {
 	Value *jsontree.Value
-	// Token is the last step of the node's pointer.
+	// Token is the last step of the node's pointer, or for a root its file's name.
 	Token string
 	// Referenced is set once a $ref has led to the node.
 	Referenced bool
@@ -48,6 +51,8 @@ type Node struct {
 	base    *url.URL
 	set     Set
 	reading bool
+	// refsStandAlone is set for the drafts up to 07, which ignore the keywords beside a $ref.
+	refsStandAlone bool
 }
 
 // maxSteps bounds the work on one document. References let a short schema stand for a formula of
@@ -58,7 +63,7 @@ const maxSteps = 10_000_000
 var ErrTooComplex = errors.New("the schema's references and conditions multiply out to more than envgen imports")
 
 // Read calls use with the document, and returns ErrTooComplex if that took too many steps.
-func Read(root *jsontree.Value, use func(*Document)) (err error) {
+func Read(files []File, use func(*Document)) (err error) {
 	defer func() {
 		if r := recover(); r == (tooComplex{}) {
 			err = ErrTooComplex
@@ -69,13 +74,16 @@ func Read(root *jsontree.Value, use func(*Document)) (err error) {
 	d := &Document{
 		nodes: map[*jsontree.Value]*Node{}, keys: map[*jsontree.Value]map[string]*jsontree.Value{},
 		addresses: map[string]*Node{}, formulas: map[string]*Formula{}, origins: map[*Formula][]*Node{},
-		reported: map[Problem]bool{},
+		reported: map[Problem]bool{}, definitions: map[string][]*Node{}, originals: map[*Node]*Node{},
 	}
-	draft := text(root.Get("$schema"))
-	d.refsStandAlone = strings.Contains(draft, "json-schema.org/draft-0")
-	d.Root = &Node{Value: root, doc: d, base: &url.URL{Scheme: "file", Path: "/"}}
-	d.nodes[root], d.addresses[d.Root.base.String()] = d.Root, d.Root
-	d.index(d.Root, true)
+	for _, file := range files {
+		d.add(file)
+	}
+	for _, root := range d.Files {
+		for _, definition := range root.Definitions() {
+			d.definitions[definition.Token] = append(d.definitions[definition.Token], definition)
+		}
+	}
 	use(d)
 	return nil
 }
@@ -142,7 +150,7 @@ func (d *Document) name(address string, n *Node) {
 func (n *Node) child(token string, value *jsontree.Value) *Node {
 	child := n.doc.nodes[value]
 	if child == nil {
-		child = &Node{Value: value, Token: token, doc: n.doc, parent: n, base: n.base}
+		child = &Node{Value: value, Token: token, doc: n.doc, parent: n, base: n.base, refsStandAlone: n.refsStandAlone}
 		n.doc.nodes[value] = child
 	}
 	return child
@@ -206,14 +214,14 @@ func (n *Node) Children() (children []*Node) {
 // IsDefinition reports whether n is an entry of $defs, definitions or OpenAPI's schemas, under a
 // name that someone chose. zod numbers the ones that it makes up.
 func (n *Node) IsDefinition() bool {
-	return n.parent != nil && !strings.HasPrefix(n.Token, "__schema") && slices.Contains([]string{"$defs", "definitions", "schemas"}, n.parent.Token) &&
+	return n.parent != nil && n.parent.parent != nil && !strings.HasPrefix(n.Token, "__schema") && slices.Contains([]string{"$defs", "definitions", "schemas"}, n.parent.Token) &&
 		n.parent.parent.Token != "properties"
 }
 
-// Pointer returns the node's JSON pointer, behind a #.
+// Pointer returns the node's JSON pointer, behind its file's name and a #.
 func (n *Node) Pointer() string {
 	if n.parent == nil {
-		return "#"
+		return n.Token + "#"
 	}
 	return n.parent.PointerTo(n.Token)
 }
@@ -228,32 +236,43 @@ func (n *Node) Target() *Node {
 	if ref == nil || !ref.expect(jsontree.String) {
 		return nil
 	}
+	target, isOutside := n.follow(ref.Value.Text)
+	switch {
+	case isOutside:
+		n.doc.Report(ref.Pointer(), "%s is outside this file and is never fetched; import that file too, or copy it into $defs", ref.Value)
+	case target == nil:
+		n.doc.Report(ref.Pointer(), "%s leads nowhere in this file", ref.Value)
+	default:
+		target = target.Original()
+		target.Referenced = true
+	}
+	return target
+}
+
+// follow returns the node that a reference leads to from n, if there is one.
+func (n *Node) follow(reference string) (target *Node, isOutside bool) {
 	// The fragment is cut off first, since generators write keys into it without escaping them.
-	address, fragment, _ := strings.Cut(ref.Value.Text, "#")
+	address, fragment, _ := strings.Cut(reference, "#")
 	if plain, err := url.PathUnescape(fragment); err == nil {
 		fragment = plain
 	}
-	var target *Node
-	if resource, err := n.base.Parse(address); err == nil {
-		resource.Fragment = ""
-		if target = n.doc.addresses[resource.String()]; target != nil && fragment != "" && fragment[0] != '/' {
-			resource.Fragment = fragment
-			target, fragment, address = n.doc.addresses[resource.String()], "", ""
-		}
+	resource, err := n.base.Parse(address)
+	if err != nil {
+		return nil, true
 	}
-	if target == nil && address != "" {
-		n.doc.Report(ref.Pointer(), "%s is outside this file and is never fetched; copy it into $defs", ref.Value)
-		return nil
+	resource.Fragment = ""
+	target = n.doc.addresses[resource.String()]
+	switch {
+	case target == nil:
+		return nil, address != ""
+	case fragment != "" && fragment[0] != '/':
+		resource.Fragment = fragment
+		return n.doc.addresses[resource.String()], false
 	}
 	for _, token := range strings.Split(fragment, "/")[1:] {
 		target = target.At(jsonpointer.Unescape(token))
 	}
-	if target == nil {
-		n.doc.Report(ref.Pointer(), "%s leads nowhere in this file", ref.Value)
-		return nil
-	}
-	target.Referenced = true
-	return target
+	return target, false
 }
 
 // expect reports whether the node is of the JSON type, and records a problem if it is not.

@@ -27,7 +27,7 @@ func (n *Node) Set() Set {
 		read := keywords[keyword.Token]
 		switch {
 		case read == nil:
-		case d.refsStandAlone && keyword.Token != "$ref" && n.Get("$ref") != nil:
+		case n.refsStandAlone && keyword.Token != "$ref" && n.Get("$ref") != nil:
 			d.Notes = append(d.Notes, Problem{keyword.Pointer(), "this has no effect beside $ref in this schema's draft"})
 		default:
 			sets = append(sets, read(keyword))

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec/importer/internal/convert"
 	"github.com/envgen/envgen/spec/importer/internal/logic"
@@ -15,31 +14,45 @@ import (
 	"github.com/envgen/envgen/spec/internal/syntax"
 )
 
-// Kind is one kind that the spec is to have.
-type Kind struct {
-	Name string
-	// GoName may be left to follow from Name.
+// Entry is one kind or type that the spec is to have.
+type Entry struct {
+	Node *logic.Node
+	// Kind is the kind's name. It is empty for a type, which takes its definition's.
+	Kind string
+	// GoName may be left to follow from Kind.
 	GoName string
-	// Definition is the kind's entry in $defs, or "" for the whole schema.
-	Definition string
+}
+
+// Job says what to import.
+type Job struct {
+	Files []logic.File
+	// Choose returns the contract's name and what it has. It reports any problem to the document.
+	Choose func(*logic.Document) (contract string, entries []Entry)
+	// Finish, if set, may change the types of the kinds, and returns comments for the top of the spec.
+	Finish func(kinds []*shape.Type) []string
 }
 
 // Run returns the spec, or else the problems.
-func Run(schema *jsontree.Value, contractName string, kinds ...Kind) (yaml []byte, problems []logic.Problem) {
+func Run(job Job) (yaml []byte, problems []logic.Problem) {
+	var name string
+	var kinds []Entry
 	var result convert.Result
 	var notes []logic.Problem
-	err := logic.Read(schema, func(d *logic.Document) {
-		roots := make([]*logic.Node, len(kinds))
-		for i, kind := range kinds {
-			if roots[i] = d.Root; kind.Definition != "" {
-				roots[i] = d.Root.At("$defs").At(kind.Definition)
-			}
-			if roots[i].IsData() {
-				d.Report("#", "nothing here says what a document must be; a schema has a keyword such as type, properties or $ref at its top")
+	err := logic.Read(job.Files, func(d *logic.Document) {
+		var entries []Entry
+		name, entries = job.Choose(d)
+		var roots, definitions []*logic.Node
+		for _, entry := range entries {
+			if entry.Kind == "" {
+				definitions = append(definitions, entry.Node)
+			} else {
+				kinds = append(kinds, entry)
+				roots = append(roots, entry.Node)
 			}
 		}
-		result = convert.Roots(d, roots...)
-		problems, notes = d.Problems, d.Notes
+		result = convert.Roots(d, roots, definitions)
+		problems = d.Problems
+		notes = d.Notes
 	})
 	if err != nil {
 		return nil, []logic.Problem{{Pointer: "#", Message: err.Error()}}
@@ -47,10 +60,14 @@ func Run(schema *jsontree.Value, contractName string, kinds ...Kind) (yaml []byt
 	if problems != nil {
 		return nil, problems
 	}
-	contract := &shape.Contract{Name: cmp.Or(Slug(contractName), "report"), Version: "0.1.0"}
+	contract := &shape.Contract{Name: cmp.Or(Slug(name), "report"), Version: "0.1.0", Types: result.Named}
 	for i, kind := range kinds {
 		result.Roots[i].GoName = kind.GoName
-		contract.Kinds = append(contract.Kinds, &shape.Kind{Name: kind.Name, Type: shape.RefTo(result.Roots[i])})
+		contract.Kinds = append(contract.Kinds, &shape.Kind{Name: kind.Kind, Type: shape.RefTo(result.Roots[i])})
+	}
+	var comments []string
+	if job.Finish != nil {
+		comments = job.Finish(result.Roots)
 	}
 	file := specfile.New(contract)
 	for _, kind := range contract.Kinds {
@@ -58,6 +75,7 @@ func Run(schema *jsontree.Value, contractName string, kinds ...Kind) (yaml []byt
 			return nil, []logic.Problem{{Pointer: result.Pointers[t], Message: "a field cannot refer to a kind named " + kind.Name + "; choose another name"}}
 		}
 	}
+	file.Comments = comments
 	for _, note := range notes {
 		file.Comments = append(file.Comments, note.Pointer+": "+note.Message+".")
 	}

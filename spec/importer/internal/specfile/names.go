@@ -48,6 +48,9 @@ func nameAll(c *shape.Contract) *namer {
 		n.kinds[kind.Type.Target] = kind
 		n.count(kind.Type, &defined)
 	}
+	for _, t := range c.Types {
+		n.count(shape.RefTo(t), &defined)
+	}
 	for _, kind := range c.Kinds {
 		t := kind.Type.Target
 		n.claimLike(t, cmp.Or(t.GoName, goname.Exported(kind.Name)), "Envelope")
@@ -57,6 +60,9 @@ func nameAll(c *shape.Contract) *namer {
 		if n.kinds[t] == nil {
 			n.claimLike(t, goname.Type(jsontree.Clip(t.Name, maxNameLength)), "Type")
 		}
+	}
+	for _, t := range c.Types {
+		n.list(t, t.GoName)
 	}
 	for _, kind := range c.Kinds {
 		n.inside(kind.Type.Target, 0)
@@ -72,9 +78,10 @@ func (n *namer) count(t *shape.Type, defined *[]*shape.Type) {
 		if n.uses[t.Target]++; n.uses[t.Target] > 1 {
 			return
 		}
-		if t = t.Target; t.Name != "" {
-			*defined = append(*defined, t)
+		if t.Target.Name != "" {
+			*defined = append(*defined, t.Target)
 		}
+		n.count(t.Target, defined)
 	}
 	for _, part := range t.Parts() {
 		n.count(part, defined)
@@ -145,6 +152,9 @@ func (n *namer) list(t *shape.Type, name string) {
 
 // inside names what is written inside a declared type.
 func (n *namer) inside(t *shape.Type, depth int) {
+	if t.Form == shape.Ref {
+		n.list(t.Target, t.GoName+"Value")
+	}
 	n.parts(t, t.GoName, 0)
 	for _, m := range t.Members {
 		if m.Type != nil {
@@ -179,7 +189,7 @@ func (n *namer) inlineEnum(t *shape.Type) *shape.Type {
 	if t.Elem == nil || t.Elem.Form != shape.Ref || t.Key != nil {
 		return nil
 	}
-	if enum := t.Elem.Target; enum.Form == shape.Enum && n.isSingle(enum) && n.fitsLine(enum) {
+	if enum := t.Elem.Target; enum.Form == shape.Enum && t.Elem.GoType == "" && n.isSingle(enum) && n.fitsLine(enum) {
 		return enum
 	}
 	return nil

@@ -24,10 +24,12 @@ type File struct {
 	contract *shape.Contract
 	// unknown is the policy that all objects share, if they do.
 	unknown shape.UnknownFields
+	// optional is targets.go.optional.
+	optional shape.GoOptional
 }
 
 // New names the types that the contract's kinds reach, which it changes to that end. Each kind's
-// Type is a Ref to an object or a union of its own.
+// Type is a Ref to an object or a union of its own. The contract's Types are written even if nothing uses them.
 func New(contract *shape.Contract) *File {
 	for _, kind := range contract.Kinds {
 		kind.Type.Walk(func(t *shape.Type) {
@@ -41,6 +43,9 @@ func New(contract *shape.Contract) *File {
 	for t := range f.uses {
 		if t.Form == shape.Object && t.Further == nil {
 			policies[t.Unknown] = true
+		}
+		if slices.ContainsFunc(t.Fields, func(field *shape.Field) bool { return field.GoOptional == shape.GoZero }) {
+			f.optional = shape.GoZero
 		}
 	}
 	if len(policies) == 1 && policies[shape.Reject] {
@@ -62,28 +67,35 @@ func (f *File) Bytes() []byte {
 	f.entry("contract", f.contract.Name)
 	f.entry("version", f.contract.Version)
 	f.entry("unknown_fields", string(f.unknown))
-	f.line("")
-	f.block("kinds", func() {
-		for i, kind := range f.contract.Kinds {
-			if i > 0 {
-				f.line("")
-			}
-			t := kind.Type.Target
-			f.about = t
-			f.block(kind.Name, func() {
-				f.entry("doc", t.Doc)
-				if t.GoName != goname.Exported(kind.Name) {
-					f.entry("go_name", t.GoName)
-				}
-				f.body(t)
-			})
-		}
-	})
+	if f.optional != shape.GoWrapped {
+		f.line("targets: {go: {optional: " + string(f.optional) + "}}")
+	}
+	if len(f.contract.Kinds) > 0 {
+		f.line("")
+		f.block("kinds", f.writeKinds)
+	}
 	if len(f.named) > 0 {
 		f.line("")
 		f.block("types", f.types)
 	}
 	return []byte(f.String())
+}
+
+func (f *File) writeKinds() {
+	for i, kind := range f.contract.Kinds {
+		if i > 0 {
+			f.line("")
+		}
+		t := kind.Type.Target
+		f.about = t
+		f.block(kind.Name, func() {
+			f.entry("doc", t.Doc)
+			if t.GoName != goname.Exported(kind.Name) {
+				f.entry("go_name", t.GoName)
+			}
+			f.body(t)
+		})
+	}
 }
 
 // About returns the *shape.Type or *shape.Field that a line of the last Bytes is about, or nil.
@@ -108,7 +120,7 @@ func (f *File) types() {
 	var lastWasShort bool
 	for i, t := range f.named {
 		example := f.example(t, t.Example)
-		short := f.fitsLine(t) && example == nil && isOneLine(t.Doc)
+		short := f.fitsLine(t) && !t.Open && f.goTypeOf(t) == "" && example == nil && isOneLine(t.Doc)
 		if i > 0 && (!short || !lastWasShort) {
 			f.line("")
 		}
@@ -119,6 +131,7 @@ func (f *File) types() {
 		f.block(t.GoName, func() {
 			f.entry("doc", t.Doc)
 			f.body(t)
+			f.entry("go_type", f.goTypeOf(t))
 			f.value("example", example)
 		})
 	}
@@ -171,6 +184,9 @@ func (f *File) body(t *shape.Type) {
 		if elem := constrainedElem(t); elem != nil && f.hoisted[elem] == nil {
 			f.keywords(elem)
 		}
+	}
+	if t.Open {
+		f.line("open: true")
 	}
 }
 
@@ -298,7 +314,8 @@ func (f *File) field(owner *shape.Type, field *shape.Field) {
 	if field.Optional {
 		label += "?"
 	}
-	if f.fitsLine(t) && isOneLine(doc) && example == nil && goName == "" && field.Deprecated == "" {
+	hasOwnKeys := example != nil || goName != "" || field.Deprecated != "" || f.hasGoKeys(field)
+	if f.fitsLine(t) && isOneLine(doc) && !hasOwnKeys {
 		line := f.expression(t)
 		if field.Default != nil {
 			line += " = " + field.Default.String()
@@ -324,6 +341,7 @@ func (f *File) field(owner *shape.Type, field *shape.Field) {
 			f.entry("deprecated", field.Deprecated)
 		}
 		f.entry("go_name", goName)
+		f.goKeys(field)
 	})
 }
 
