@@ -40,12 +40,16 @@ func (f *Folder) Verify() (faults []frozen.Fault, err error) {
 	if f.Latest != f.Newest() {
 		faults = append(faults, frozen.Fault{f.Path(IndexFile), fmt.Sprintf("gives %q as the latest release, but its newest is %q", f.Latest, f.Newest())})
 	}
+	list := IndexFile
+	if f.pinned {
+		list = frozen.LockFile
+	}
 	// A folder of the same name may hold other things, so only what looks like a release counts.
 	entries, _ := os.ReadDir(f.Dir)
 	for _, entry := range entries {
 		name := entry.Name()
 		if !f.Has(name) && name != LatestDir && !frozen.IsLitter(name) && exists(f.Path(name, frozen.SumsFile)) && exists(f.Path(name, frozen.SpecFile)) {
-			faults = append(faults, frozen.Fault{f.Path(name), "is a release that " + IndexFile + " does not list"})
+			faults = append(faults, frozen.Fault{f.Path(name), "is a release that " + list + " does not list"})
 		}
 	}
 	return faults, err

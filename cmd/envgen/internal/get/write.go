@@ -16,6 +16,7 @@ import (
 	"github.com/envgen/envgen/internal/gocode/godir"
 	"github.com/envgen/envgen/internal/release"
 	"github.com/envgen/envgen/internal/release/frozen"
+	"github.com/envgen/envgen/spec"
 )
 
 // checkFolder refuses a folder that belongs to a contract of the user's own.
@@ -49,22 +50,31 @@ func (p *pin) writes(dir string, old *frozen.Lock) ([]transaction.Write, error) 
 	if old == nil || !bytes.Equal(old.Text(), p.lock.Text()) {
 		writes = append(writes, transaction.Write{Path: filepath.Join(dir, frozen.LockFile), Content: p.lock.Text()})
 	}
-	if old == nil {
-		return writes, nil
-	}
-	for _, entry := range old.Releases {
-		if slices.ContainsFunc(p.lock.Releases, func(e frozen.Entry) bool { return e.Version == entry.Version }) {
-			continue
-		}
-		present, err := readReplaceable(folder, entry.Version, nil)
-		if err != nil {
+	for _, version := range p.unneeded(folder) {
+		if _, err := readReplaceable(folder, version, nil); err != nil {
 			return nil, err
 		}
-		if len(present) > 0 {
-			writes = append(writes, transaction.Write{Path: folder.Path(entry.Version), Remove: true})
-		}
+		writes = append(writes, transaction.Write{Path: folder.Path(version), Remove: true})
 	}
 	return writes, nil
+}
+
+// unneeded returns the contract's releases in the folder that the pin does not name. It does not go by
+// the old lock, since a merge or a killed run can leave releases that no lock names.
+func (p *pin) unneeded(folder *release.Folder) (versions []string) {
+	entries, _ := os.ReadDir(folder.Dir) // A folder that is not there has none.
+	for _, entry := range entries {
+		version := entry.Name()
+		isNeeded := slices.ContainsFunc(p.lock.Releases, func(e frozen.Entry) bool { return e.Version == version })
+		if isNeeded || !frozen.IsRelease(folder.Path(version)) {
+			continue
+		}
+		s, err := spec.Load(folder.Path(version, frozen.SpecFile))
+		if err == nil && s.Name == p.lock.Contract && s.Version == version {
+			versions = append(versions, version)
+		}
+	}
+	return versions
 }
 
 // readReplaceable reads a version's folder. It is an error if that holds a file which is part of
