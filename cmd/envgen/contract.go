@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/contract"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/spec"
@@ -19,8 +22,20 @@ type contractFlags struct {
 }
 
 func (f *contractFlags) addSpec(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.spec, "spec", "envgen.yaml", "the spec `file`")
+	cmd.Flags().StringVar(&f.spec, "spec", "envgen.yaml", "the spec `file`, or its folder")
 	_ = cmd.MarkFlagFilename("spec", "yaml", "yml", "json")
+}
+
+// findSpecInFolder lets --spec name a contract's folder or its lock, since a consumer has no spec to name.
+func findSpecInFolder(cmd *cobra.Command) error {
+	name, _ := cmd.Flags().GetString("spec") // A command without the flag gives "".
+	if filepath.Base(name) == frozen.LockFile {
+		name = filepath.Dir(name)
+	}
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return cmd.Flags().Set("spec", filepath.Join(name, spec.DefaultName))
+	}
+	return nil
 }
 
 // addKind adds --spec and --kind.

@@ -37,7 +37,7 @@ func printJSON(cmd *cobra.Command, value any) error {
 }
 
 // guardReleases keeps every flag that names a place to write from leading into a frozen release.
-func guardReleases(cmd *cobra.Command, _ []string) error {
+func guardReleases(cmd *cobra.Command) error {
 	for _, name := range []string{"out", "html", "trace", "envelope-file"} {
 		path, _ := cmd.Flags().GetString(name) // A command without the flag gives "".
 		if path == "" {

@@ -114,6 +114,8 @@ func (c Choice) KindOf(s *spec.Spec) (*envelope.AnyKind, error) {
 	s = release.WithOutdated(s)
 	described := s.Kind(c.Kind)
 	switch names := strings.Join(KindNames(s), ", "); {
+	case len(s.Kinds) == 0:
+		return nil, fmt.Errorf("%s has types and no kinds, so it describes no envelope", s.Name)
 	case c.Kind == "" && len(s.Kinds) == 1:
 		described = s.Kinds[0]
 	case c.Kind == "":
