@@ -6,4 +6,10 @@
 // turns into a message for the agent.
 //
 // This package and those below it import only the standard library.
+//
+// # For generated code only
+//
+// Codec, Description, Describe, NewKind and the SupportsGeneratedCode constants are exported for the
+// code that envgen generates, and so are the packages wire, shape and jsontree. They stay as that code
+// needs them, but a program should not call them.
 package envelope

@@ -12,6 +12,12 @@ import (
 // that the file lacks. With update it adds those to the file. It never removes a line.
 func Hold(t testing.TB, file string, features []string, update bool) {
 	t.Helper()
+	HoldSome(t, file, features, features, update)
+}
+
+// HoldSome is Hold for a file that need have only the promised ones among the features.
+func HoldSome(t testing.TB, file string, features, promised []string, update bool) {
+	t.Helper()
 	data, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
@@ -20,7 +26,7 @@ func Hold(t testing.TB, file string, features []string, update bool) {
 	for _, feature := range without(released, features) {
 		t.Errorf("this was released, and is gone or has changed: %s", feature)
 	}
-	added := without(features, released)
+	added := without(promised, released)
 	if !update {
 		for _, feature := range added {
 			t.Errorf("this is new; if it is to be kept for good, run with -update: %s", feature)

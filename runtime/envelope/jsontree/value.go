@@ -1,5 +1,7 @@
 // Package jsontree holds a JSON document with nothing lost: keys keep their order and their
 // duplicates, and numbers stay as they were written.
+//
+// It serves generated code and envgen itself. Programs know its Value as envelope.Document.
 package jsontree
 
 import (

@@ -1,6 +1,6 @@
 // Package shape describes a contract: its kinds, their types, rules and gates. The spec loader
 // builds the description, and the interpreter and every generator read it. Generated packages carry
-// it as JSON. Programs that only parse envelopes have no need of this package.
+// it as JSON. It serves that code and envgen itself, and its names may change.
 package shape
 
 import (
