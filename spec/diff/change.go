@@ -72,6 +72,7 @@ const (
 // The sorts of minor changes.
 const (
 	KindAdded            Sort = "kind_added"
+	TypeAdded            Sort = "type_added"           // a named type that no kind uses
 	OptionalFieldAdded   Sort = "optional_field_added" // or one with a default
 	EnumMemberAdded      Sort = "enum_member_added"
 	UnionMemberAdded     Sort = "union_member_added"
@@ -89,7 +90,7 @@ func (s Sort) bump() Bump {
 	switch s {
 	case DocsChanged:
 		return Patch
-	case KindAdded, OptionalFieldAdded, EnumMemberAdded, UnionMemberAdded, ConstraintLoosened, RuleLoosened,
+	case KindAdded, TypeAdded, OptionalFieldAdded, EnumMemberAdded, UnionMemberAdded, ConstraintLoosened, RuleLoosened,
 		UnknownFieldsAllowed, PredicateChanged, SettingChanged:
 		return Minor
 	}

@@ -53,6 +53,7 @@ func Compare(before, after *spec.Spec, opts Options) *Report {
 	} else {
 		waitForCode := generate(specs)
 		c.compareContracts()
+		c.compareSharing(specs)
 		c.comparePackages(specs)
 		report.GoneNames = c.compareCode(waitForCode())
 	}

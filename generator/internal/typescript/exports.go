@@ -127,15 +127,15 @@ func (e *exports) addEnum(t *shape.Type) {
 	owner := "the enum " + t.GoName
 	prefix := lowerCamel(t.GoName)
 	all := enumExport{
-		Type:     t,
-		Doc:      "Every " + t.GoName + ".",
-		List:     e.claim(prefix+"Values", owner),
-		Guard:    e.claim("is"+t.GoName, owner),
-		Narrowed: t.GoName,
+		Type:  t,
+		Doc:   "Every " + t.GoName + ".",
+		List:  e.claim(prefix+"Values", owner),
+		Guard: e.claim("is"+t.GoName, owner),
 	}
+	// A guard narrows to the listed members, which for an open enum are less than its type.
+	all.Narrowed = "(typeof " + all.List + ")[number]"
 	if t.Open {
 		all.Doc = "The listed members of " + t.GoName + ". A later version may have more."
-		all.Narrowed = "(typeof " + all.List + ")[number]"
 	}
 	for _, m := range t.Members {
 		all.Members = append(all.Members, m.Value)

@@ -63,6 +63,9 @@ func (a audit) breaks() (breaks []Break) {
 func (a audit) judge(change diff.Change) Break {
 	old := diffnode.Old(change)
 	b := Break{Kind: change.Kind, Message: change.Message, change: change, place: old.Place, path: migration.PathOf(old.Place), Answer: harmless(change)}
+	if old.Kind == nil {
+		b.Answer = cmp.Or(b.Answer, "no envelope of this contract holds this type")
+	}
 	if old.Kind == nil || isInCodeOnly(change) || change.Sort == diff.ReplyChanged {
 		return b
 	}
