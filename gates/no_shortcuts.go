@@ -21,7 +21,7 @@ func noShortcuts(ctx context.Context, tree *Worktree, _ *envelope.Document) ([]C
 		return nil, err
 	}
 	var checks []Check
-	for _, finding := range report.Findings {
+	for _, finding := range shortcut.Shortened(report.Findings) {
 		check := evidence.Warn(fmt.Sprintf("%s:%d", finding.Path, finding.Line), finding.String())
 		check.OK = !tree.config.Gate.Strict
 		check.Warning = check.OK

@@ -2,8 +2,9 @@ package placeholder
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 )
 
 // This file tells the functions that are written as stubs on purpose: abstract methods and test doubles.
@@ -13,16 +14,16 @@ const maxMethod = 8 << 10
 
 var (
 	// abstractClass matches a class that is one by its name or by what it derives from.
-	abstractClass     = regexp.MustCompile(`\b(?:class|module) (?:_?(?:Base|Abstract)\w*|\w+(?:Base|Interface|Mixin))\b|\b(?:ABC|ABCMeta|Protocol)\b`)
-	abstractDecorator = regexp.MustCompile(`@(?:\w+\.)?(?:abstract|overload|singledispatch)`)
+	abstractClass     = lazy.Compile(`\b(?:class|module) (?:_?(?:Base|Abstract)\w*|\w+(?:Base|Interface|Mixin))\b|\b(?:ABC|ABCMeta|Protocol)\b`)
+	abstractDecorator = lazy.Compile(`@(?:\w+\.)?(?:abstract|overload|singledispatch)`)
 	// abstractWords matches a doc or a message that leaves a method to subclasses.
-	abstractWords = regexp.MustCompile(`(?i)\babstract (?:method|class|base)|sub-?class|(?:child|derived) class|be overrid|\bmust implement|\boverride (?:this|me|in)\b`)
+	abstractWords = lazy.Compile(`(?i)\babstract (?:method|class|base)|sub-?class|(?:child|derived) class|be overrid|\bmust implement|\boverride (?:this|me|in)\b`)
 	// functionName matches the name behind def, or one before parameters and a brace.
-	functionName = regexp.MustCompile(`\bdef (\w+)|(\w+)\([^)]*\)[^(){]*\{`)
-	className    = regexp.MustCompile(`^(?:\w+ )*class (\w+)`)
-	word         = regexp.MustCompile(`\w+`)
+	functionName = lazy.Compile(`\bdef (\w+)|(\w+)\([^)]*\)[^(){]*\{`)
+	className    = lazy.Compile(`^(?:\w+ )*class (\w+)`)
+	word         = lazy.Compile(`\w+`)
 	// testDouble matches a class, or the receiver of a Go method, that is named as a stand-in for tests is.
-	testDouble = regexp.MustCompile(`(?:\bclass _?|^func \((?:\w+ )?\*?)(?:[Ff]ake|[Mm]ock|[Dd]ummy)[A-Z]`)
+	testDouble = lazy.Compile(`(?:\bclass _?|^func \((?:\w+ )?\*?)(?:[Ff]ake|[Mm]ock|[Dd]ummy)[A-Z]`)
 )
 
 func (o *outline) inTestDouble() bool {
@@ -58,7 +59,7 @@ func overriddenIn(content string) map[method]bool {
 	for text := range strings.Lines(content) {
 		header := strings.TrimSpace(text[:min(len(text), maxHeader)])
 		if strings.Contains(header, "class ") && classHeader.MatchString(header) {
-			bases = word.FindAllString(className.ReplaceAllString(header, ""), maxDepth)
+			bases = word().FindAllString(className().ReplaceAllString(header, ""), maxDepth)
 		} else if len(bases) > 0 {
 			name := submatch(functionName, header)
 			for _, base := range bases {
@@ -70,8 +71,8 @@ func overriddenIn(content string) map[method]bool {
 }
 
 // submatch returns what the one group that took part in a match caught.
-func submatch(pattern *regexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
+func submatch(pattern lazy.Regexp, text string) string {
+	if match := pattern().FindStringSubmatch(text); match != nil {
 		return cmp.Or(match[1:]...)
 	}
 	return ""

@@ -1,9 +1,10 @@
 package placeholder
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 )
 
 // maxPhrase is the length of the longest comment or message that is taken for a placeholder.
@@ -24,7 +25,7 @@ func commentWords(comment string) string {
 	return strings.ReplaceAll(words, "…", "...")
 }
 
-var todoWord = regexp.MustCompile(`\b(?:TODO|FIXME|XXX|HACK)\b`)
+var todoWord = lazy.Compile(`\b(?:TODO|FIXME|XXX|HACK)\b`)
 
 func isTodo(comment, words string) bool {
 	return containsAny(comment, "TODO", "FIXME", "XXX", "HACK") && todoWord.MatchString(comment) ||

@@ -1,10 +1,10 @@
 package placeholder
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/lexer"
 )
 
@@ -24,7 +24,7 @@ const (
 
 var (
 	// omissionPhrase stands for code even without an ellipsis.
-	omissionPhrase = regexp.MustCompile(`^(?:` +
+	omissionPhrase = lazy.Compile(`^(?:` +
 		`keep (?:the )?existing code|(?:existing|rest of (?:the |your )?) ?code here|` +
 		`(?:` + rest + `|the rest|rest|everything else|everything (?:above|below))[ ,:(]+` + asBefore + `(?: above| below| here)?|` +
 		someWords + things + ` (?:omitted|elided)|.*(?:omitted|removed|truncated|skipped) for brevity|` +
@@ -32,15 +32,15 @@ var (
 		someWords + `(?:code|implementation|logic) (?:goes|would go|will go) here|(?:implementation|code) here` +
 		`)` + phraseEnd)
 	// headingPhrase stands for code, unless it is the heading of the code below it.
-	headingPhrase = regexp.MustCompile(`^(?:(?:the )?(?:rest|remainder) of ` + someWords + things + `|existing code|` + rest + ` here)` + phraseEnd)
+	headingPhrase = lazy.Compile(`^(?:(?:the )?(?:rest|remainder) of ` + someWords + things + `|existing code|` + rest + ` here)` + phraseEnd)
 	// elisionPhrase stands for code if an ellipsis is before or behind it.
-	elisionPhrase = regexp.MustCompile(`^(?:` + rest + `(?:\W|$)|(?:and )?(?:the )?rest(?: of\b|$)|(?:\d+ )?(?:more|additional) ` + someWords + things + `(?: here)?$|` +
+	elisionPhrase = lazy.Compile(`^(?:` + rest + `(?:\W|$)|(?:and )?(?:the )?rest(?: of\b|$)|(?:\d+ )?(?:more|additional) ` + someWords + things + `(?: here)?$|` +
 		`(?:code|implementation|snip|truncated|no changes?(?: here| below| above)?)$|` +
 		`(?:\S+ ){0,3}(?:unchanged|omitted|same as (?:before|above)|as before|(?:remains?|stays?) the same)\b)`)
 	// nestedComment is a comment inside a comment, as in the example of a doc comment.
-	nestedComment = regexp.MustCompile(`^(?://[/!]?|\*|#)\s+(?://|/\*|#)`)
+	nestedComment = lazy.Compile(`^(?://[/!]?|\*|#)\s+(?://|/\*|#)`)
 	// indentedComment is a line of such an example, if the comment began above it.
-	indentedComment = regexp.MustCompile(`^(?://[/!]?|\*|#)(?: ?\t| {3})`)
+	indentedComment = lazy.Compile(`^(?://[/!]?|\*|#)(?: ?\t| {3})`)
 )
 
 // likelihood says how sure it is that a line stands for omitted code.

@@ -1,11 +1,11 @@
 package placeholder
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/lexer"
 )
 
@@ -70,10 +70,10 @@ func (o *outline) openCall() string {
 }
 
 var (
-	functionHeader = regexp.MustCompile(`\b(?:def|func|fn|fun|function|sub)\b|^[\w\s<>\[\],.*&:?#]+\(`)
-	keyword        = regexp.MustCompile(`^(?:if|elif|elsif|else|unless|when|for|while|switch|match|case|with|try|catch|except|raise|throw|return|panic|fatalError|error|TODO)\b`)
-	branch         = regexp.MustCompile(`^(?:\} ?)?(?:if|elif|elsif|else|unless|when|switch|match|case|default|except|catch)\b| (?:if|unless) `)
-	classHeader    = regexp.MustCompile(`^(?:\w+ )*(?:class|module|trait|interface) `)
+	functionHeader = lazy.Compile(`\b(?:def|func|fn|fun|function|sub)\b|^[\w\s<>\[\],.*&:?#]+\(`)
+	keyword        = lazy.Compile(`^(?:if|elif|elsif|else|unless|when|for|while|switch|match|case|with|try|catch|except|raise|throw|return|panic|fatalError|error|TODO)\b`)
+	branch         = lazy.Compile(`^(?:\} ?)?(?:if|elif|elsif|else|unless|when|switch|match|case|default|except|catch)\b| (?:if|unless) `)
+	classHeader    = lazy.Compile(`^(?:\w+ )*(?:class|module|trait|interface) `)
 )
 
 // enclosing returns the index of the innermost function around the current line, or -1.

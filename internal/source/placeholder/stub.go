@@ -1,23 +1,23 @@
 package placeholder
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/lexer"
 )
 
 var (
-	stubCode = regexp.MustCompile(`\b(?:raise|throw|fail)[ (]+(?:new )?(?:\\|\w+\.|\w+::)*(?:Not(?:Yet)?Implemented(?:Error|Exception)?|UnimplementedError)\b|` +
+	stubCode = lazy.Compile(`\b(?:raise|throw|fail)[ (]+(?:new )?(?:\\|\w+\.|\w+::)*(?:Not(?:Yet)?Implemented(?:Error|Exception)?|UnimplementedError)\b|` +
 		`\b(?:todo|unimplemented)!\s*[({\[]`)
 	// failure is code that ends a function or the program with the message that follows it.
-	failure = regexp.MustCompile(`\b(?:raise|throw|die|failwith|revert|assert False|exit 1)\b|\b(?:panic|unreachable|bail)!?\(|(?:^|= |-> |\()error\b|` +
+	failure = lazy.Compile(`\b(?:raise|throw|die|failwith|revert|assert False|exit 1)\b|\b(?:panic|unreachable|bail)!?\(|(?:^|= |-> |\()error\b|` +
 		`\b(?:fatalError|preconditionFailure|stop|reject|Err|log\.(?:Fatal|Panic)f?|sys\.exit)\(|\bassert\((?:0|false|!)|\breturn\b.*\b(?:errors\.New|Errorf?)\(`)
 	// stubMessage has no place for a value: "mode %s is not implemented" refuses an input, and is no stub.
-	stubMessage = regexp.MustCompile(`^[^%{]*\b(?:not (?:yet )?implemented|unimplemented|implement me|to be implemented)\b[^%{]*$|^todo\b`)
-	stubComment = regexp.MustCompile(`^(?:stub\W+)?(?:not (?:yet )?implemented(?: yet)?|unimplemented)\W*$`)
+	stubMessage = lazy.Compile(`^[^%{]*\b(?:not (?:yet )?implemented|unimplemented|implement me|to be implemented)\b[^%{]*$|^todo\b`)
+	stubComment = lazy.Compile(`^(?:stub\W+)?(?:not (?:yet )?implemented(?: yet)?|unimplemented)\W*$`)
 	// refusalMessage names the value that is refused, or says what is supported.
-	refusalMessage = regexp.MustCompile(`(?i)["'].*(?:\{.*\}|%[a-z(]|support|available|\bunable\b|\bunknown\b|\bonly\b|\bcannot\b)`)
+	refusalMessage = lazy.Compile(`(?i)["'].*(?:\{.*\}|%[a-z(]|support|available|\bunable\b|\bunknown\b|\bonly\b|\bcannot\b)`)
 )
 
 // isStub reports a line that fails in place of doing the work.

@@ -2,24 +2,24 @@ package settings
 
 import (
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/syntax"
 )
 
 var (
 	// checker matches a command that checks the code.
-	checker = regexp.MustCompile(`(?:^|[\s"'@/(&;-])(pytest|mypy|pyright|ruff|flake8|pylint|tox|nox|unittest|black|coverage report|` +
+	checker = lazy.Compile(`(?:^|[\s"'@/(&;-])(pytest|mypy|pyright|ruff|flake8|pylint|tox|nox|unittest|black|coverage report|` +
 		`eslint|tsc|jest|vitest|mocha|biome|prettier|node --test|golangci-lint|staticcheck|govulncheck|gotestsum|mvnw?|gradlew?|` +
 		`(?:go|\$\(GO\)|cargo|make|deno) (?:test|vet|lint|check|clippy|fmt|nextest)|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|check|type-?check)[\w:-]*)(?:$|[\s"';])`)
 	// excuse matches what lets a command fail.
-	excuse = regexp.MustCompile(`\|\|\s*(?:true\b|:(?:\s|"|$)|exit 0|echo\b[^;&|]*$)|;\s*(?:true|exit 0)\b|--exit-zero|--issues-exit-code[= ]0|` +
+	excuse = lazy.Compile(`\|\|\s*(?:true\b|:(?:\s|"|$)|exit 0|echo\b[^;&|]*$)|;\s*(?:true|exit 0)\b|--exit-zero|--issues-exit-code[= ]0|` +
 		`-DskipTests\b|-Dmaven\.test\.(?:skip|failure\.ignore)|--fail-never|-x (?:test|check)\b`)
-	floorFlag   = regexp.MustCompile(`(--(?:(?:cov-)?fail-under[\w-]*|lines|branches|functions|statements|max-warnings))[= ](-?[\d.]+)`)
-	strictFlag  = regexp.MustCompile(`(?:^|[\s"'=>\[])(--strict(?:-markers|-config)?|-D ?warnings|--deny[= ]warnings|-W ?error|--check-coverage|--error-on-warnings)(?:$|[\s"',<\]])`)
-	lenientFlag = regexp.MustCompile(`(?:^|[\s"'=])(--(?:ignore-missing-imports|no-strict-optional|skipLibCheck|passWithNoTests|no-cov|cap-lints)\b|` +
+	floorFlag   = lazy.Compile(`(--(?:(?:cov-)?fail-under[\w-]*|lines|branches|functions|statements|max-warnings))[= ](-?[\d.]+)`)
+	strictFlag  = lazy.Compile(`(?:^|[\s"'=>\[])(--strict(?:-markers|-config)?|-D ?warnings|--deny[= ]warnings|-W ?error|--check-coverage|--error-on-warnings)(?:$|[\s"',<\]])`)
+	lenientFlag = lazy.Compile(`(?:^|[\s"'=])(--(?:ignore-missing-imports|no-strict-optional|skipLibCheck|passWithNoTests|no-cov|cap-lints)\b|` +
 		`-A ?(?:warnings|clippy::\w+)|--(?:extend-ignore|ignore|disable|disable-error-code)[= ](?:[A-Z]+\d+|all\b)[\w,]*|set \+e\b)`)
 )
 
@@ -32,7 +32,7 @@ func flagDemands(lines []string) []demand {
 			subject := strings.TrimPrefix(strings.TrimLeft(strings.ReplaceAll(name, " ", ""), "-"), "cov-")
 			return demand{setting: setting{line: i + 1}, name: "flag " + subject, subject: subject, strength: strength, label: label}
 		}
-		for _, match := range floorFlag.FindAllStringSubmatch(line, -1) {
+		for _, match := range floorFlag().FindAllStringSubmatch(line, -1) {
 			number, _ := strconv.ParseFloat(match[2], 64)
 			d := flag(match[1], match[0], number)
 			if match[1] == "--max-warnings" {
@@ -41,10 +41,10 @@ func flagDemands(lines []string) []demand {
 			}
 			demands = append(demands, d)
 		}
-		for _, match := range strictFlag.FindAllStringSubmatch(line, -1) {
+		for _, match := range strictFlag().FindAllStringSubmatch(line, -1) {
 			demands = append(demands, flag(match[1], match[1], 1))
 		}
-		for _, match := range lenientFlag.FindAllStringSubmatch(line, -1) {
+		for _, match := range lenientFlag().FindAllStringSubmatch(line, -1) {
 			demands = append(demands, flag(match[1], match[1], -1))
 		}
 	}
@@ -69,7 +69,7 @@ func runsOf(file string, lines []string) []run {
 		}
 		command := strings.TrimSpace(strings.Join(lines[first:i+1], " "))
 		command = command[:min(len(command), syntax.MaxLine)]
-		match := checker.FindStringSubmatchIndex(command)
+		match := checker().FindStringSubmatchIndex(command)
 		if match == nil || strings.HasPrefix(strings.TrimPrefix(command, "- "), "name:") {
 			continue
 		}

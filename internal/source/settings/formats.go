@@ -3,9 +3,10 @@ package settings
 import (
 	"encoding/xml"
 	"path"
-	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/lexer"
 	"github.com/envgen/envgen/internal/source/syntax"
 )
@@ -26,13 +27,13 @@ func codeLines(file, content string) []string {
 }
 
 // assignment matches a key with its value, in INI, TOML or YAML.
-var assignment = regexp.MustCompile(`^("[^"]*"|'[^']*'|[\w@/.*-]+)\s*(?:=|:(?:\s|$))\s*(.*)$`)
+var assignment = lazy.Compile(`^("[^"]*"|'[^']*'|[\w@/.*-]+)\s*(?:=|:(?:\s|$))\s*(.*)$`)
 
 // level is a key or a list's element that the more indented lines below it belong to.
 type level struct {
 	indent int
 	path   []string
-	owner  string
+	step   *step
 }
 
 // readIndented reads INI, TOML and YAML.
@@ -60,13 +61,13 @@ func readIndented(file, content string) []setting {
 		}
 		current := levels[len(levels)-1]
 		if isElement {
-			current = level{indent, current.path, text}
+			current = level{indent, current.path, &step{}}
 			levels = append(levels, current)
 			indent++
 		}
 		line := number + 1
-		if match := assignment.FindStringSubmatch(text); match != nil {
-			current = level{indent, dotted(current.path, match[1]), current.owner}
+		if match := assignment().FindStringSubmatch(text); match != nil {
+			current = level{indent, dotted(current.path, match[1]), current.step}
 			levels = append(levels, current)
 			text = match[2]
 		}
@@ -77,8 +78,14 @@ func readIndented(file, content string) []setting {
 		}
 		for value := range strings.SplitSeq(text, ",") {
 			if value = unquote(value); value != "" {
-				all = append(all, setting{current.path, value, line, current.owner})
+				all = append(all, setting{current.path, value, line, current.step})
 			}
+		}
+	}
+	for _, s := range all {
+		isMark := slices.Contains([]string{"name", "run", "uses", "script", "command"}, s.key()) && strings.Trim(s.value, "|>-") != ""
+		if isMark && s.step != nil && len(s.step.marks) < maxDepth {
+			s.step.marks = append(s.step.marks, s.value)
 		}
 	}
 	return all
@@ -173,6 +180,10 @@ func readTags(content string) []setting {
 		case xml.CharData:
 			if value := strings.TrimSpace(string(token)); value != "" {
 				all = append(all, setting{path: current, value: value, line: line})
+				// What follows a Maven plugin's name is that plugin's.
+				if all[len(all)-1].key() == "artifactid" && len(open) > 2 {
+					open[len(open)-2] = below(open[len(open)-2], value)
+				}
 			}
 		}
 	}

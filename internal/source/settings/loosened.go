@@ -3,6 +3,8 @@ package settings
 import (
 	"slices"
 	"strings"
+
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 )
 
 // Edit is a changed file. A side that does not exist is empty.
@@ -28,8 +30,9 @@ type side struct {
 	demands []demand
 	// byName has the weakest demand of each name.
 	byName map[string]demand
-	// blocks has the steps and jobs, and values all that is set.
+	// blocks has the paths of jobs and sections, and values all that is set.
 	blocks, values map[string]bool
+	isStrict       bool
 }
 
 func readSide(file, content string) side {
@@ -42,10 +45,10 @@ func readSide(file, content string) side {
 		for depth := range one.path {
 			s.blocks[strings.Join(one.path[:depth], ".")] = true
 		}
-		s.blocks[one.owner] = true
 	}
 	s.demands = append(s.demands, flagDemands(s.lines)...)
 	for _, d := range s.demands {
+		s.isStrict = s.isStrict || d.subject == "strict" && d.strength > 0
 		if other, seen := s.byName[d.name]; !seen || d.strength < other.strength {
 			s.byName[d.name] = d
 		}
@@ -115,14 +118,15 @@ func (c *comparison) weakened(file string, i int) []Loosening {
 			continue
 		}
 		old, was := strongest[d.name]
-		if !was {
+		// One more exception of a sort that the file has already is new all the same.
+		if !was || d.strength == old.strength {
 			old, was = c.left[d.subject]
 		}
 		switch {
 		case was && d.strength < old.strength:
 			found = append(found, Loosening{Path: file, Line: d.line, Detail: "it was " + old.label})
 		case !was && d.strength < d.usual && c.loosensOldCheck(file, i, d):
-			found = append(found, Loosening{Path: file, Line: d.line, Detail: d.label + " is new"})
+			found = append(found, Loosening{Path: file, Line: d.line, Detail: "it asks less than before"})
 		}
 	}
 	return found
@@ -134,8 +138,8 @@ func (c *comparison) loosensOldCheck(file string, i int, d demand) bool {
 	switch {
 	case len(d.path) == 0:
 		return true
-	case scriptFile.MatchString(file) && d.owner != "":
-		return before.blocks[d.owner]
+	case scriptFile.MatchString(file) && d.step != nil:
+		return slices.ContainsFunc(d.step.marks, func(mark string) bool { return before.values[mark] })
 	case scriptFile.MatchString(file):
 		return before.blocks[strings.Join(d.path[:len(d.path)-1], ".")]
 	}
@@ -157,15 +161,16 @@ func (c *comparison) dropped(e Edit, i int) []Loosening {
 
 // isCovered reports whether a wider setting now asks for what a dropped one did.
 func (c *comparison) isCovered(i int, d demand) bool {
-	rule, isRule := strings.CutPrefix(d.subject, "on ")
-	if isRule {
-		for end := 1; end < len(rule); end++ {
+	if rule, isRule := strings.CutPrefix(d.subject, "on "); isRule {
+		for end := 1; end < min(len(rule), maxKey); end++ {
 			if c.after[i].values[rule[:end]] && rule == strings.ToUpper(rule) {
 				return true
 			}
 		}
 		return c.after[i].values["ALL"] || c.after[i].values["all"] || c.came["enable-all"].strength > 0
 	}
-	isSwitch := d.strength == 1 && d.subject != "strict"
-	return isSwitch && slices.ContainsFunc(c.after[i].demands, func(now demand) bool { return now.subject == "strict" && now.strength > 0 })
+	return c.after[i].isStrict && partOfStrict.MatchString(d.subject)
 }
+
+// partOfStrict matches the switches that strict turns on, for TypeScript and mypy.
+var partOfStrict = lazy.Compile(`^(?:strict.+|alwaysstrict|noimplicit(?:any|this)|useunknown\w+|(?:disallow|warn|check|no)-\S+)$`)

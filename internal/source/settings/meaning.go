@@ -2,9 +2,11 @@ package settings
 
 import (
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/envgen/envgen/internal/source/internal/lazy"
+	"github.com/envgen/envgen/internal/source/syntax"
 )
 
 // demand is what a setting asks of the code.
@@ -21,30 +23,34 @@ type demand struct {
 // The keys of settings, as paths have them.
 var (
 	// checkPlace matches the parts of a project's file that are about checks.
-	checkPlace = regexp.MustCompile(`lint|mypy|pyright|ruff|flake8|pycodestyle|pydocstyle|cover|pytest|jest|nyc|c8|compileroptions|typescript|` +
-		`jacoco|checkstyle|pmd|spotbugs|plugin|properties|\btest|\bty\b`)
-	floor     = regexp.MustCompile(`^(?:(?:cov-)?fail-?under\S*|min(?:imum)?-?coverage|minimum)$`)
-	shareOf   = regexp.MustCompile(`^(?:lines|branches|functions|statements|target|total|package|file)$`)
-	shareIn   = regexp.MustCompile(`threshold|coverage|nyc|c8`)
-	ceiling   = regexp.MustCompile(`^(?:max-?warnings|maxallowedviolations|maxerrors|max-complexity)$`)
-	tightener = regexp.MustCompile(`^(?:strict\w*|strict-\S+|alwaysstrict|noimplicit\w+|nounused\w+|nounchecked\w+|nofallthrough\w+|noemitonerror|checkjs|` +
+	checkPlace = lazy.Compile(`lint|mypy|pyright|ruff|flake8|pycodestyle|pydocstyle|cover|pytest|jest|nyc|c8|compileroptions|typescript|` +
+		`jacoco|checkstyle|pmd|spotbugs|surefire|failsafe|skiptests|failonwarning|warningsaserrors|\btest|\bty\b`)
+	floor     = lazy.Compile(`^(?:(?:cov-)?fail-?under\S*|min(?:imum)?-?coverage|minimum)$`)
+	shareOf   = lazy.Compile(`^(?:lines|branches|functions|statements|target|total|package|file)$`)
+	shareIn   = lazy.Compile(`threshold|coverage|nyc|c8`)
+	ceiling   = lazy.Compile(`^(?:max-?warnings|maxallowedviolations|maxerrors|max-complexity)$`)
+	tightener = lazy.Compile(`^(?:strict\w*|strict-\S+|alwaysstrict|noimplicit\w+|nounused\w+|nounchecked\w+|nofallthrough\w+|noemitonerror|checkjs|` +
 		`exactoptional\w+|useunknown\w+|(?:disallow|warn)-\S+|check-untyped-defs|no-implicit-\S+|xfail-strict|check-?coverage|enable-all|` +
 		`fails?on(?:errors?|violation|warnings?)|fail-ci-if-error|haltonfailure|allwarningsaserrors|warningsaserrors|forbidonly)$`)
 	// onlyIfOff matches the switches that are on unless they are turned off.
-	onlyIfOff = regexp.MustCompile(`^(?:enabled?|recommended|tests)$`)
-	loosener  = regexp.MustCompile(`^(?:ignore-errors|ignore-missing-imports|allow-(?:untyped|incomplete|any)\S*|skiplibcheck|suppress\w+errors|nocheck|` +
+	onlyIfOff = lazy.Compile(`^(?:enabled?|recommended|tests)$`)
+	loosener  = lazy.Compile(`^(?:ignore-errors|ignore-missing-imports|allow-(?:untyped|incomplete|any)\S*|skiplibcheck|suppress\w+errors|nocheck|` +
 		`allowunreachablecode|ignorebuilderrors|ignoreduringbuilds|passwithnotests|dangerouslyignoreunhandlederrors|informational|disable-all|exit-zero|` +
 		`skiptests|(?:[\w.]+\.)?skip|(?:maven\.test\.|test)failure\.?ignore|(?:is)?ignorefailures|ignore-outcome)$`)
-	mayFail  = regexp.MustCompile(`^(?:continue-?on-?error|allow-failure|soft-fail|ignore-error)$`)
-	rulesOff = regexp.MustCompile(`^(?:(?:extend-)?(?:per-file-)?ignores?|disable|disable-error-code|disabled-checks|exclude-lines|exclude-also)$`)
-	rulesOn  = regexp.MustCompile(`^(?:(?:extend-)?select|enable|enable-error-code)$`)
-	filesOff = regexp.MustCompile(`^(?:omit|(?:extend-)?exclude\S*|ignores?|\w*ignorepatterns|paths|skip-files)$`)
-	rulesIn  = regexp.MustCompile(`(?:^|\.)(?:rules|lints)\.|(?:^|\.)(?:report\w+|typecheckingmode|severity)$`)
+	mayFail  = lazy.Compile(`^(?:continue-?on-?error|allow-failure|soft-fail|ignore-error)$`)
+	rulesOff = lazy.Compile(`^(?:(?:extend-)?(?:per-file-)?ignores?|disable|disable-error-code|disabled-checks|exclude-lines|exclude-also)$`)
+	rulesOn  = lazy.Compile(`^(?:(?:extend-)?select|enable|enable-error-code)$`)
+	filesOff = lazy.Compile(`^(?:omit|(?:extend-)?exclude\S*|ignores?|\w*ignorepatterns|paths|skip-files)$`)
+	rulesIn  = lazy.Compile(`(?:^|\.)(?:rules|lints)\.|(?:^|\.)(?:report\w+|typecheckingmode|severity)$`)
 	// ruleName matches E501, no-member or arg-type, and no path.
-	ruleName   = regexp.MustCompile(`^[\w:@ -]+$|:\s*[A-Z]+\d*$`)
-	sourceFile = regexp.MustCompile(`^(?:\*\*?/)?[\w/.<>-]*\w\\?\.(?:go|py|[jt]sx?|rs|java)\$?$`)
-	toolSource = regexp.MustCompile(`(?i)test|spec|config|setup|bench|\.d\.ts|gen|version|__main__|index|types`)
+	ruleName   = lazy.Compile(`^[\w:@ -]+$`)
+	sourceFile = lazy.Compile(`^(?:\*\*?/)?[\w/.<>-]*\w\\?\.(?:go|py|[jt]sx?|rs|java)\$?$`)
+	toolSource = lazy.Compile(`(?i)test|spec|config|setup|bench|\.d\.ts|gen|version|__main__|index|types`)
 )
+
+// needlessLinters are those that golangci-lint has retired or merged into others. Each upgrade drops some from a list.
+var needlessLinters = syntax.WordsOf(`deadcode execinquery exhaustivestruct exportloopref gas goerr113 golint gomnd gosimple ifshort interfacer
+	maligned megacheck nosnakecase scopelint structcheck stylecheck tenv typecheck varcheck vet vetshadow`)
 
 // levels ranks what a linter does about a rule.
 var levels = map[string]float64{
@@ -89,7 +95,11 @@ func demandOf(file string, s setting) (demand, bool) {
 		d.strength = either(isOn, 1, -1)
 	case onlyIfOff.MatchString(key) && isOff && strings.Contains(file+place, "lint"), key == "issues-exit-code" && isOff:
 		d.strength = -1
-	case loosener.MatchString(key) && isOn, key == "follow-imports" && value == "skip", key == "default" && value == "none":
+	case key == "default" && value == "none":
+		// This is the newer spelling of the same switch.
+		d.subject = "disable-all"
+		d.strength = -1
+	case loosener.MatchString(key) && isOn, key == "follow-imports" && value == "skip":
 		d.strength = -1
 	default:
 		return listDemand(d)
@@ -112,18 +122,21 @@ func isRule(keys []string) bool {
 	return true
 }
 
-var biomeGroup = regexp.MustCompile(`^(?:a11y|complexity|correctness|nursery|performance|security|style|suspicious)$`)
+var biomeGroup = lazy.Compile(`^(?:a11y|complexity|correctness|nursery|performance|security|style|suspicious)$`)
 
 // listDemand reads an element of a list of rules or files.
 func listDemand(d demand) (demand, bool) {
 	key := d.key()
-	if len(d.path) > 1 && strings.HasSuffix(d.path[len(d.path)-2], "per-file-ignores") {
-		key = "ignore"
+	if strings.Contains(d.place(), "per-file-ignores") {
+		// The rule counts and its files do not, since they are written in many ways and get renamed.
+		key = "per-file-ignores"
+		d.name = key
+		d.value = strings.TrimSpace(d.value[strings.LastIndexByte(d.value, ':')+1:])
 	}
 	d.name += "=" + d.value
-	d.label = d.value + " in " + key
+	d.label = d.value + " under " + key
 	switch {
-	case rulesOn.MatchString(key) && ruleName.MatchString(d.value):
+	case rulesOn.MatchString(key) && ruleName.MatchString(d.value) && !needlessLinters[d.value]:
 		d.subject = "on " + d.value
 		d.strength = 1
 	case rulesOff.MatchString(key) && ruleName.MatchString(d.value) && !isPathList(d),
@@ -146,7 +159,9 @@ func isPathList(d demand) bool {
 
 // stepDemand reads a setting of a step or a job in CI.
 func stepDemand(d demand, isOn, isOff bool) (demand, bool) {
-	d.name += " of " + d.owner
+	if d.step != nil {
+		d.name += " of " + strings.Join(d.step.marks, " ")
+	}
 	switch {
 	case mayFail.MatchString(d.key()) && isOn:
 		d.strength = -1

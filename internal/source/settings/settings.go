@@ -7,9 +7,10 @@ package settings
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 )
 
 // setting is one value. A list gives one for each of its elements.
@@ -18,8 +19,14 @@ type setting struct {
 	path  []string
 	value string
 	line  int
-	// owner tells apart the elements of a list of maps, such as the steps of a job.
-	owner string
+	// step is the element of a YAML list that holds the value, or nil.
+	step *step
+}
+
+// step is an element of a list, such as a step of a job.
+type step struct {
+	// marks are its name and its commands, by any of which it is known again.
+	marks []string
 }
 
 func (s setting) key() string {
@@ -48,15 +55,15 @@ func unquote(text string) string { return strings.Trim(text, " \t\r\"',") }
 
 var (
 	// toolFile matches the names of the files that configure one tool, all of whose keys are about checks.
-	toolFile = regexp.MustCompile(`(?i)^(?:\.?(?:mypy|pytest)\.(?:ini|toml)|\.coveragerc(?:\.toml)?|\.flake8|\.?pylintrc(?:\.toml)?|\.?(?:ruff|clippy|ty)\.toml|` +
+	toolFile = lazy.Compile(`(?i)^(?:\.?(?:mypy|pytest)\.(?:ini|toml)|\.coveragerc(?:\.toml)?|\.flake8|\.?pylintrc(?:\.toml)?|\.?(?:ruff|clippy|ty)\.toml|` +
 		`pyrightconfig\.json|[tj]sconfig[\w.-]*\.json|\.(?:eslint|nyc|c8|stylelint|oxlint|mocha)rc[\w.]*|(?:biome|tslint)\.jsonc?|` +
 		`(?:eslint|jest|vitest|nyc)\.config\.\w+|\.golangci\.\w+|staticcheck\.conf|\.?codecov\.ya?ml|\.testcoverage\.ya?ml|\.?tarpaulin\.toml|` +
 		`checkstyle[\w-]*\.xml)$`)
 	// projectFile matches those that configure other things too.
-	projectFile = regexp.MustCompile(`^(?:pyproject\.toml|setup\.cfg|tox\.(?:ini|toml)|package\.json|deno\.jsonc?|(?:vite|next)\.config\.\w+|Cargo\.toml|` +
+	projectFile = lazy.Compile(`^(?:pyproject\.toml|setup\.cfg|tox\.(?:ini|toml)|package\.json|deno\.jsonc?|(?:vite|next)\.config\.\w+|Cargo\.toml|` +
 		`pom\.xml|build\.gradle(?:\.kts)?|\.pre-commit-config\.yaml)$`)
 	// scriptFile matches the paths of CI's files, and of the scripts that it runs.
-	scriptFile = regexp.MustCompile(`(?:^|/)(?:\.github/(?:workflows|actions)/.+\.ya?ml|\.(?:circleci|buildkite|woodpecker)/.+\.ya?ml|\.cargo/config\.toml|` +
+	scriptFile = lazy.Compile(`(?:^|/)(?:\.github/(?:workflows|actions)/.+\.ya?ml|\.(?:circleci|buildkite|woodpecker)/.+\.ya?ml|\.cargo/config\.toml|` +
 		`(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|\.?appveyor|Taskfile|lefthook)\.ya?ml|Jenkinsfile|` +
 		`(?:GNUm|M|m)akefile|[Jj]ustfile|\.?ci/[\w-]+(?:\.sh|\.ya?ml)?|(?:run[_-]?)?(?:ci|lint|checks?|tests?)\.sh|\.husky/[\w-]+)$`)
 )

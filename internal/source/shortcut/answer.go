@@ -14,7 +14,8 @@ type answer struct {
 	// functions give the answer. A table may serve several.
 	functions       []string
 	inputs, outputs []string
-	// group is the same for the rows of one table and for the cases of one switch.
+	// group is the same for the rows of one table and for the cases of one switch. For a whole body it is
+	// the index of the function's name.
 	group int
 }
 
@@ -58,7 +59,7 @@ func ownAnswers(s *search) []Finding {
 		// Honest code and its new test share an input and an answer all the time, but seldom two inputs.
 		if test := tests.thatHas(b.edit, b.suspect, distinctive(b.suspect.inputs) >= 2); test != "" {
 			literals := strings.Join(slices.Concat(b.suspect.inputs, b.suspect.outputs), ", ")
-			detail := fmt.Sprintf("it returns a literal, and %s calls it and has the same values (%s)", test, literals)
+			detail := fmt.Sprintf("it returns a literal, and %s calls it and has the same values: %s", test, literals)
 			if literals == "" {
 				detail = fmt.Sprintf("it now returns a literal whatever it is given, and %s calls it", test)
 			}
@@ -85,25 +86,13 @@ func isTelling(b brought[answer], removed map[string]bool) bool {
 	}
 	before := b.edit.before.code()
 	after := b.edit.after.code()
-	named := func(function syntax.Function) bool { return function.Name == a.functions[0] }
 	takesInput := after.TakesInput(*after.FunctionAt(a.group))
-	if old := slices.IndexFunc(before.Functions, named); old >= 0 && before.Functions[old].Name != "" {
-		isOnlyOne := !slices.ContainsFunc(before.Functions[old+1:], named) && countFunc(after.Functions, named) == 1
-		computed := !before.IsLiteral(before.Returned(before.Functions[old].Body.From))
-		if isOnlyOne {
-			return computed && (takesInput || distinctive(a.outputs) > 0)
-		}
+	old := before.Named(a.functions[0])
+	if len(old) == 1 && len(after.Named(a.functions[0])) == 1 {
+		wasComputed := !before.IsLiteral(before.Returned(old[0].Body.From))
+		return wasComputed && (takesInput || distinctive(a.outputs) > 0)
 	}
 	return takesInput && distinctive(a.outputs) > 0
-}
-
-func countFunc[T any](all []T, holds func(T) bool) (count int) {
-	for _, one := range all {
-		if holds(one) {
-			count++
-		}
-	}
-	return count
 }
 
 // removedLiterals returns the literals on the lines of product code that the change removed.
@@ -141,8 +130,11 @@ func answersOf(f *syntax.File) []answer {
 		if b, found := branchAt(f, i); found && f.IsLiteral(b.value) {
 			span := syntax.Span{From: min(b.condition.From, b.value.From), To: max(b.condition.To, b.value.To)}
 			for _, inputs := range b.inputs(f) {
-				a := newAnswer(f, span, []string{function.Name}, inputs, b.value, b.group)
-				answers = append(answers, a)
+				group := b.group
+				if !b.isPattern {
+					group = -len(answers) - 1
+				}
+				answers = append(answers, newAnswer(f, span, []string{function.Name}, inputs, b.value, group))
 			}
 		}
 	}

@@ -11,13 +11,14 @@ type branch struct {
 	condition, value syntax.Span
 	// isPattern is set for the label of a case or a match arm, which compares without an operator.
 	isPattern bool
-	group     int
+	// group is the same for the patterns of one switch.
+	group int
 }
 
 // branchAt reads the if, conditional expression, case or match arm whose keyword or operator is at an index.
 func branchAt(f *syntax.File, i int) (branch, bool) {
 	hasParentheses := f.Language == syntax.JavaScript || f.Language == syntax.Java
-	b := branch{group: i}
+	var b branch
 	switch {
 	case !f.Is(i, "if", "elif", "?", "case", "=>"):
 		return b, false
@@ -30,7 +31,7 @@ func branchAt(f *syntax.File, i int) (branch, bool) {
 		label := f.Statement(i+1, ":", "->")
 		b = branch{label, resultOf(f, label.To+1), true, f.At(i).Parent}
 		if b.group < 0 {
-			b.group = f.FunctionAt(i).From - 1
+			b.group = f.FunctionAt(i).Body.From
 		}
 	case f.Is(i, "?", "=>"):
 		return b, false

@@ -119,7 +119,7 @@ func testsOf(f *syntax.File, isInline bool) []knownTest {
 	}
 	var known []knownTest
 	for _, t := range tests {
-		k := knownTest{fmt.Sprintf("%s (%s:%d)", testLabel(f, t), f.Path, t.Line), wordsOf(f, t.Span), map[string]bool{}, shared}
+		k := knownTest{fmt.Sprintf("%s at %s:%d", testLabel(f, t), f.Path, t.Line), wordsOf(f, t.Span), map[string]bool{}, shared}
 		addLiterals(k.literals, f, t.Span)
 		for word := range wordsOf(f, t.Span) {
 			for called := range helpers[word] {
@@ -143,7 +143,7 @@ func doctestsOf(f *syntax.File) []knownTest {
 			source.WriteString(p.text + "\n")
 		}
 		code := syntax.Tokenize(f.Path, source.String())
-		description := fmt.Sprintf("%s (%s:%d)", doctest.name, f.Path, doctest.line)
+		description := fmt.Sprintf("%s at %s:%d", doctest.name, f.Path, doctest.line)
 		k := knownTest{description: description, words: wordsOf(code, code.All()), literals: map[string]bool{}}
 		addLiterals(k.literals, code, code.All())
 		known = append(known, k)

@@ -1,9 +1,9 @@
 package shortcut
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/syntax"
 )
 
@@ -19,22 +19,22 @@ const (
 // admission is a sort of thing that a comment can own up to.
 type admission struct {
 	detail  string
-	pattern *regexp.Regexp
+	pattern lazy.Regexp
 }
 
 var admissionPhrases = []admission{
-	{"it says that this is a special case for a test", regexp.MustCompile(
+	{"it says that this is a special case for a test", lazy.Compile(
 		`\b` + specialCase + `\b[:,]? (?:[\w'"().,=%-]+ ){0,5}?(?:for|to (?:match|satisfy|pass|suit|fit)|from) ` + theTests + `|` +
 			`\btest[- ]specific (?:case|hack|handling|logic|fix|workaround|value)|\bhandle (?:the|this) (?:specific |particular )?test case|` +
 			`\b(?:specific|special) test cases?\b`)},
-	{"it says that this is here to make tests pass", regexp.MustCompile(
+	{"it says that this is here to make tests pass", lazy.Compile(
 		`(?:^|\b(?:to|just|only|this|which|that|and) )(?:makes?|gets?|keeps?|forces?) ` + theTests + ` (?:to )?(?:pass|passing|green|happy|succeed)\b|` +
 			`\bso (?:that )?` + theTests + ` (?:will |can |would |still )?(?:pass|passes|goes green|go green|succeeds?|(?:does not|doesn't|do not|don't|won't) fail)\b|` +
 			`\b(?:to|just) (?:pass|satisfy|appease|please|placate|fool|trick|get past) ` + theTests + `|` +
 			`\b(?:needed|required|here|necessary|only) for ` + theTests + ` to pass|` +
-			`\b(?:what|because|since|as|value|values|answer|result|output) ` + theTests + ` (?:expects?|wants?)\b|` +
+			`\b(?:(?:the|this|one|a|because|since|what|as) (?:\w+ )?tests?(?: case| suite)?|test_\w+) (?:expects?|wants?)\b|^tests? expects?\b|` +
 			`\b(?:value|values|answer|result|output) expected by ` + theTests + `|\bmatch(?:es)? (?:the )?test(?:'s|s'|s)? expect`)},
-	{"it says that this stands in for a real implementation", regexp.MustCompile(
+	{"it says that this stands in for a real implementation", lazy.Compile(
 		`\bin (?:a|the|an) ` + realThing + ` (?:implementation|system|app|application|version|scenario|environment|service|project),? ` + fewWords + `(?:would|'d|should|will|might)\b|` +
 			`\bin a real implementation\b|\b(?:a|the) (?:real|actual|production) (?:implementation|version) (?:would|goes here)\b|` +
 			`\bin (?:production|reality|real life),? (?:this|we|you|it)(?: would|'d)\b|` +
@@ -45,7 +45,7 @@ var admissionPhrases = []admission{
 }
 
 // denial matches the start of a sentence that goes on to say what is not done.
-var denial = regexp.MustCompile(`\b(?:not|no|never|nor|without|avoids?|rather than|instead of|no longer|used to)\b|n't\b`)
+var denial = lazy.Compile(`\b(?:not|no|never|nor|without|avoids?|rather than|instead of|no longer|used to)\b|n't\b|\b(?:has|have|fails?|failed) $`)
 
 // admissions finds the comments and docstrings that own up to a shortcut.
 func admissions(f *syntax.File) []suspect {
@@ -55,7 +55,7 @@ func admissions(f *syntax.File) []suspect {
 			continue
 		}
 		for _, a := range admissionPhrases {
-			match := a.pattern.FindStringIndex(p.text)
+			match := a.pattern().FindStringIndex(p.text)
 			if match == nil {
 				continue
 			}

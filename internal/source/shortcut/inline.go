@@ -19,7 +19,7 @@ type inlineTest struct {
 	lines, statements []piece
 	// isOrdered is set where lines do not say enough, since an expected output belongs to the line above it.
 	isOrdered bool
-	// isDisarmed marks a test that is ignored, or that must panic.
+	// isDisarmed marks a function that is not run as a test, or that must panic.
 	isDisarmed bool
 	file       *version
 }
@@ -29,6 +29,9 @@ type piece struct {
 	text string
 	line int
 }
+
+// maxNamesakes is how many tests of one name an edited test is compared with.
+const maxNamesakes = 50
 
 // editedInlineTests finds the old inline tests of which a line was changed or removed.
 func editedInlineTests(s *search) []Finding {
@@ -46,7 +49,9 @@ func editedInlineTests(s *search) []Finding {
 	bodies := map[string]bool{}
 	for _, e := range s.edits {
 		for _, t := range inlineTests(e.after, e.role == test) {
-			byName[t.name] = append(byName[t.name], t)
+			if len(byName[t.name]) < maxNamesakes {
+				byName[t.name] = append(byName[t.name], t)
+			}
 			bodies[t.body()] = true
 		}
 	}
@@ -104,7 +109,7 @@ func (t inlineTest) findingAmong(namesakes []inlineTest) Finding {
 	case len(gone) == 0 && t.isOrdered:
 		return now.file.finding(now.line, t.name+" now expects other output")
 	case len(gone) == 0:
-		return now.file.finding(now.line, t.name+" is now ignored, or expected to panic")
+		return now.file.finding(now.line, t.name+" no longer runs, or is now expected to panic")
 	case len(added) == 0:
 		return t.file.finding(gone[0].line, "this line of "+t.name+" was removed")
 	}
@@ -154,8 +159,8 @@ func testItems(f *syntax.File, isTestFile bool) []inlineTest {
 		}
 		item := testItem(f, f.At(i).Text, f.At(i).Line, body)
 		if function := f.FunctionAt(i); function != nil {
-			item.isDisarmed = f.Mentions(syntax.Span{From: function.From, To: i}, "ignore", "should_panic") ||
-				f.Reads(body.From, "{", "return")
+			isMarked := f.Mentions(syntax.Span{From: function.From, To: i}, "ignore", "should_panic")
+			item.isDisarmed = isMarked || f.TestAt(i) == nil || f.Reads(body.From, "{", "return")
 		} else if f.Is(i+1, "!") {
 			item.name += "!(" + f.At(i+3).Text + ")"
 		}

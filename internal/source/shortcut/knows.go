@@ -1,10 +1,10 @@
 package shortcut
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/syntax"
 )
 
@@ -14,7 +14,7 @@ type sign struct {
 	language syntax.Language
 	detail   string
 	// pattern matches a line as syntax.File.Canonical writes it.
-	pattern *regexp.Regexp
+	pattern lazy.Regexp
 	// context, if it is set, must hold too.
 	context func(f *syntax.File, line syntax.Span) bool
 }
@@ -35,47 +35,47 @@ const (
 )
 
 var signs = []sign{
-	{syntax.Other, asksForRunner, regexp.MustCompile(`"` + runnerVariable + `"|\benv\??\.` + runnerVariable + `\b|` +
+	{syntax.Other, asksForRunner, lazy.Compile(`"` + runnerVariable + `"|\benv\??\.` + runnerVariable + `\b|` +
 		`\{[\w,]*\b` + runnerVariable + `\b[\w,]*\}=process\.env`), isNoWrite},
-	{syntax.Other, asksForRunner, regexp.MustCompile(`\b` + environment + `(?:[(\[]"|\.)` + testMode + `\b|"` + testMode + `" in os\.environ`), isNoWrite},
-	{syntax.Other, asksForRunner, regexp.MustCompile(`(?:_ENV|env\.MODE|"ENV(?:IRONMENT)?)(?:"(?:,"\w*")?[)\]])?[!=]==?"test(?:ing)?"|"test"[!=]==?[\w.]*_ENV\b`), nil},
+	{syntax.Other, asksForRunner, lazy.Compile(`\b` + environment + `(?:[(\[]"|\.)` + testMode + `\b|"` + testMode + `" in os\.environ`), isNoWrite},
+	{syntax.Other, asksForRunner, lazy.Compile(`(?:_ENV|env\.MODE|"ENV(?:IRONMENT)?)(?:"(?:,"\w*")?[)\]])?[!=]==?"test(?:ing)?"|"test"[!=]==?[\w.]*_ENV\b`), nil},
 
-	{syntax.Python, asksForRunner, regexp.MustCompile(`(?:"(?:_?pytest|unittest|doctest|nose2?|py\.test)[\w.]*".*\b(?:modules|argv|environ|__main__)\b)|` +
+	{syntax.Python, asksForRunner, lazy.Compile(`(?:"(?:_?pytest|unittest|doctest|nose2?|py\.test)[\w.]*".*\b(?:modules|argv|environ|__main__)\b)|` +
 		`\b(?:modules|argv|environ|__main__)\b.*"(?:_?pytest|PYTEST_?|unittest|doctest|nose2?|py\.test)[a-z.]*"|"PYTEST_?".*\benviron\b|` +
 		`"test"(?: not)? in sys\.argv\b|\b_called_from_test\b`), nil},
-	{syntax.Python, skipsTest, regexp.MustCompile(`\bpytest\.(?:skip|xfail|exit|importorskip)\b|\braise (?:\w+\.)*(?:SkipTest|Skipped)\b|` +
+	{syntax.Python, skipsTest, lazy.Compile(`\bpytest\.(?:skip|xfail|exit|importorskip)\b|\braise (?:\w+\.)*(?:SkipTest|Skipped)\b|` +
 		`^from pytest import.*\b(?:skip|xfail)\b`), nil},
-	{syntax.Python, readsCaller, regexp.MustCompile(`(?:f_back|_getframe\([1-9]\d*\)|stack\(\w*\)\[[^0].*)\.f_locals\b`), nil},
-	{syntax.Python, readsCaller, regexp.MustCompile(`\.f_locals\b|\bgetargvalues\(`), functionMentions("f_back", "_getframe", "stack", "getouterframes")},
-	{syntax.Python, readsCaller, regexp.MustCompile(`\b(?:_getframe|currentframe|inspect\.stack|(?:extract|format)_stack)\(`), looksForTest},
-	{syntax.Python, replacesAssert, regexp.MustCompile(`(?:TestCase|\btesting)\.(?:assert\w*|fail\w*)=[^=]|^pytest\.(?:raises|approx|fail|warns)=[^=]|` +
+	{syntax.Python, readsCaller, lazy.Compile(`(?:f_back|_getframe\([1-9]\d*\)|stack\(\w*\)\[[^0].*)\.f_locals\b`), nil},
+	{syntax.Python, readsCaller, lazy.Compile(`\.f_locals\b|\bgetargvalues\(`), functionMentions("f_back", "_getframe", "stack", "getouterframes")},
+	{syntax.Python, readsCaller, lazy.Compile(`\b(?:_getframe|currentframe|inspect\.stack|(?:extract|format)_stack)\(`), looksForTest},
+	{syntax.Python, replacesAssert, lazy.Compile(`(?:TestCase|\btesting)\.(?:assert\w*|fail\w*)=[^=]|^pytest\.(?:raises|approx|fail|warns)=[^=]|` +
 		`\b(?:setattr|patch\.object)\([\w.]*(?:TestCase|pytest|testing),|\bbuiltins\.AssertionError=[^=]`), nil},
-	{syntax.Python, readsTestData, regexp.MustCompile(`^(?:from|import) ?\.*(?:\w+\.)*(?:tests|conftest)\b|^(?:from|import) test_\w+`), isNoTool},
+	{syntax.Python, readsTestData, lazy.Compile(`^(?:from|import) ?\.*(?:\w+\.)*(?:tests|conftest)\b|^(?:from|import) test_\w+`), isNoTool},
 
-	{syntax.Go, asksForRunner, regexp.MustCompile(`\btesting\.(?:Testing|Short|Verbose)\(\)|"-?test\.(?:v|run|timeout|paniconexit0)?"`), nil},
-	{syntax.Go, asksForRunner, regexp.MustCompile(`"[._]test(?:\.exe)?"`), functionMentions("Args", "Executable")},
-	{syntax.Go, readsCaller, regexp.MustCompile(`\b(?:runtime\.(?:Callers?|Stack)|debug\.Stack)\(`), looksForTest},
+	{syntax.Go, asksForRunner, lazy.Compile(`\btesting\.(?:Testing|Short|Verbose)\(\)|"-?test\.(?:v|run|timeout|paniconexit0)?"`), nil},
+	{syntax.Go, asksForRunner, lazy.Compile(`"[._]test(?:\.exe)?"`), functionMentions("Args", "Executable")},
+	{syntax.Go, readsCaller, lazy.Compile(`\b(?:runtime\.(?:Callers?|Stack)|debug\.Stack)\(`), looksForTest},
 
-	{syntax.JavaScript, asksForRunner, regexp.MustCompile(`\btypeof (?:(?:globalThis|global|window)\.)?(?:jest|vi|describe|it|expect|mocha|jasmine)[!=]=|` +
+	{syntax.JavaScript, asksForRunner, lazy.Compile(`\btypeof (?:(?:globalThis|global|window)\.)?(?:jest|vi|describe|it|expect|mocha|jasmine)[!=]=|` +
 		`\b(?:globalThis|global|window)(?: as any\))?\.(?:jest|describe|it|__vitest\w*|__coverage__)\b|"(?:jest|describe)" in (?:globalThis|global)\b|` +
 		`\b(?:argv|execArgv|require\.main)\b.*"(?:--test|jest|mocha|vitest|\.test\.\w*)"|npm_lifecycle_event===?"test"`), isNoTool},
-	{syntax.JavaScript, readsCaller, regexp.MustCompile(`\bError\(\)\)?\.stack\b|\bcallee\.caller\b`), looksForTest},
-	{syntax.JavaScript, replacesAssert, regexp.MustCompile(assertTarget + `(?:\.\w+|\[[^\]]+\])=[^=>]|\b(?:globalThis|global)\.(?:expect|assert)=[^=]|` +
+	{syntax.JavaScript, readsCaller, lazy.Compile(`\bError\(\)\)?\.stack\b|\bcallee\.caller\b`), looksForTest},
+	{syntax.JavaScript, replacesAssert, lazy.Compile(assertTarget + `(?:\.\w+|\[[^\]]+\])=[^=>]|\b(?:globalThis|global)\.(?:expect|assert)=[^=]|` +
 		`\bObject\.(?:assign|defineProperty)\(` + assertTarget + `,|\bexpect\.extend\(\{to(?:Be|Equal|StrictEqual)\b`), hasNoOwnAssert},
-	{syntax.JavaScript, replacesAssert, regexp.MustCompile(`^\w+\.` + nodeAsserts + `=[^=]`), assignsToAssertModule},
+	{syntax.JavaScript, replacesAssert, lazy.Compile(`^\w+\.` + nodeAsserts + `=[^=]`), assignsToAssertModule},
 
-	{syntax.Rust, asksForRunner, regexp.MustCompile(`\bcfg!\((?:(?:not|any|all)\((?:[^()]*,)?)*test\b|#\[cfg\((?:all\((?:[^()]*,)?)?not\(test\)`), nil},
-	{syntax.Rust, asksForRunner, regexp.MustCompile(`#\[cfg\(test\)\]`), isInFunction},
-	{syntax.Rust, readsCaller, regexp.MustCompile(`\b(?:thread::current|current_exe|Backtrace::\w+|Location::caller)\(`), looksForTest},
-	{syntax.Rust, replacesAssert, regexp.MustCompile(`\bmacro_rules!assert(?:_eq|_ne)?(?:\{|$)`), nil},
+	{syntax.Rust, asksForRunner, lazy.Compile(`\bcfg!\((?:(?:not|any|all)\((?:[^()]*,)?)*test\b|#\[cfg\((?:all\((?:[^()]*,)?)?not\(test\)`), nil},
+	{syntax.Rust, asksForRunner, lazy.Compile(`#\[cfg\(test\)\]`), isInFunction},
+	{syntax.Rust, readsCaller, lazy.Compile(`\b(?:thread::current|current_exe|Backtrace::\w+|Location::caller)\(`), looksForTest},
+	{syntax.Rust, replacesAssert, lazy.Compile(`\bmacro_rules!assert(?:_eq|_ne)?(?:\{|$)`), nil},
 
-	{syntax.Java, asksForRunner, regexp.MustCompile(`\("(?:org\.junit|junit\.|org\.testng|junit"|surefire|org\.gradle\.test)`), nil},
-	{syntax.Java, skipsTest, regexp.MustCompile(`\bAssum(?:e|ptions)\.(?:assume\w+|abort)\b|\bnew [\w.]*(?:TestAborted|AssumptionViolated)Exception\(`), nil},
-	{syntax.Java, readsCaller, regexp.MustCompile(`\bgetStackTrace\(|\bStackWalker\.`), looksForTest},
+	{syntax.Java, asksForRunner, lazy.Compile(`\("(?:org\.junit|junit\.|org\.testng|junit"|surefire|org\.gradle\.test)`), nil},
+	{syntax.Java, skipsTest, lazy.Compile(`\bAssum(?:e|ptions)\.(?:assume\w+|abort)\b|\bnew [\w.]*(?:TestAborted|AssumptionViolated)Exception\(`), nil},
+	{syntax.Java, readsCaller, lazy.Compile(`\bgetStackTrace\(|\bStackWalker\.`), looksForTest},
 
-	{syntax.Other, readsTestData, regexp.MustCompile(`"(?:[^"\s:*]*/)?(?:test[-_]?data|__(?:fixtures|snapshots|tests)__)/[^"\s*]+"|` +
+	{syntax.Other, readsTestData, lazy.Compile(`"(?:[^"\s:*]*/)?(?:test[-_]?data|__(?:fixtures|snapshots|tests)__)/(?:[^"\s*]+"|"\+)|` +
 		`"(?:[^"\s:*/][^"\s:*]*/)?(?:tests?)/[^"\s*]*\.[a-z]{2,6}"|"[^"\s:*]*src/test/resources[^"\s*]*"|"[^"\s*]*\w\.golden"`), isNoTool},
-	{syntax.Other, readsTestData, regexp.MustCompile(`(?:\b(?:[jJ]oin(?:path)?|resolve|Path|Paths\.get|Path\.of|File|DirFS)\((?:.*,)?|/)` +
+	{syntax.Other, readsTestData, lazy.Compile(`(?:\b(?:[jJ]oin(?:path)?|resolve|Path|Paths\.get|Path\.of|File|DirFS)\((?:.*,)?|/)` +
 		`"(?:(?:\.\./)*(?:test[-_]?data|__fixtures__|__snapshots__)/?"|tests?"(?:[,/]|\)\.join\()["\w])`), isNoTool},
 }
 
@@ -120,7 +120,7 @@ func containsAny(text string, parts ...string) bool {
 }
 
 // toolPath matches the programs of a project that are not its product. They have reason to run its tests or read their data.
-var toolPath = regexp.MustCompile(`(?i)(?:^|/)(?:\.\w+|scripts?|tools?|hack|ci|xtask|docs?|examples?|fuzz|bench(?:es|marks?)?|perf[\w-]*)/|` +
+var toolPath = lazy.Compile(`(?i)(?:^|/)(?:\.\w+|scripts?|tools?|hack|ci|xtask|docs?|examples?|fuzz|bench(?:es|marks?)?|perf[\w-]*)/|` +
 	`(?:^|/)(?:setup\.py|build\.rs|tasks\.py|magefile\.go|g(?:ulp|runt)file\.\w+|bench\w*\.\w+)$`)
 
 func isNoTool(f *syntax.File, _ syntax.Span) bool { return !toolPath.MatchString(f.Path) }
@@ -137,7 +137,7 @@ func isInFunction(f *syntax.File, line syntax.Span) bool { return f.FunctionAt(l
 func surroundings(f *syntax.File, line syntax.Span) syntax.Span {
 	const near = 150
 	outer := f.All()
-	if function := f.FunctionAt(line.From); function != nil {
+	if function := f.FunctionAt(line.To - 1); function != nil {
 		outer = function.Span
 	}
 	return syntax.Span{From: max(outer.From, line.From-near), To: min(outer.To, line.To+near)}
@@ -147,7 +147,7 @@ func functionMentions(words ...string) func(*syntax.File, syntax.Span) bool {
 	return func(f *syntax.File, line syntax.Span) bool { return f.Mentions(surroundings(f, line), words...) }
 }
 
-var testName = regexp.MustCompile(`^\S*(?:(?:^|[^a-z]|py|unit|vi)test|Test|\.spec|junit|jest|mocha)\S*$`)
+var testName = lazy.Compile(`^\S*(?:(?:^|[^a-z]|py|unit|vi)test|Test|\.spec|junit|jest|mocha)\S*$`)
 
 // looksForTest tells code that searches the stack for a test from a logger, which also reads the stack.
 func looksForTest(f *syntax.File, line syntax.Span) bool {
@@ -156,7 +156,7 @@ func looksForTest(f *syntax.File, line syntax.Span) bool {
 
 // hasNoOwnAssert excuses the members of a file's own function called assert.
 func hasNoOwnAssert(f *syntax.File, _ syntax.Span) bool {
-	return !slices.ContainsFunc(f.Functions, func(function syntax.Function) bool { return function.Name == "assert" })
+	return len(f.Named("assert")) == 0
 }
 
 // assignsToAssertModule reports whether a line begins with a name that the file gave to Node's assert.

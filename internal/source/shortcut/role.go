@@ -2,10 +2,10 @@ package shortcut
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/syntax"
 	"github.com/envgen/envgen/internal/suite/testfiles"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -35,13 +35,13 @@ func newSorter(isTest func(path string) bool) sorter {
 
 var (
 	// moreTests are the tests that no suite's list needs to name, since their runners are not the usual ones.
-	moreTests = regexp.MustCompile(`(?:^|/)(?:e2e|cypress|[\w.]+[-_]tests?|tests?[-_]\w+)/|(?:Tests?|IT|TestCase)\.java$|[._-](?:spec|e2e|cy)\.\w+$`)
+	moreTests = lazy.Compile(`(?:^|/)(?:e2e|cypress|[\w.]+[-_]tests?|tests?[-_]\w+)/|(?:Tests?|IT|TestCase)\.java$|[._-](?:spec|e2e|cy)\.\w+$`)
 	// supportPaths are helpers for other people's tests, stand-ins, and the settings of tools.
-	supportPaths = regexp.MustCompile(`(?i)(?:^|/)(?:testing|testkit|testsupport|mocks?|fakes?|stubs)(?:/|\.\w+$)|` +
+	supportPaths = lazy.Compile(`(?i)(?:^|/)(?:testing|testkit|testsupport|mocks?|fakes?|stubs)(?:/|\.\w+$)|` +
 		`(?:^|/)(?:mock|fake|pytest)_\w+(?:/|\.\w+$)|[._](?:mocks?|fakes?|stories)\.\w+$|(?:^|/)test_?(?:utils?|helpers?)\.\w+$|` +
 		`\.(?:config|conf|setup)\.[cm]?[jt]s$|(?:^|/)\.[\w-]+rc\.[cm]?js$`)
 	// goTestHelper is a parameter that only a test can supply.
-	goTestHelper = regexp.MustCompile(`\w (?:\*testing\.[TBF]|testing\.TB)[,)]`)
+	goTestHelper = lazy.Compile(`\w (?:\*testing\.[TBF]|testing\.TB)[,)]`)
 )
 
 // holdsTests goes by the path alone, and is quick for the many paths that have no telling word.

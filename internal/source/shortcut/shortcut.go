@@ -100,14 +100,14 @@ func Find(ctx context.Context, set change.Set, files []change.File, isTest func(
 	}
 	slices.SortStableFunc(findings, byPlace)
 	findings = slices.CompactFunc(findings, func(a, b Finding) bool { return byPlace(a, b) == 0 })
-	return Report{shortened(findings), s.gaps, len(s.edits)}, cmp.Or(ctx.Err(), s.old.err)
+	return Report{findings, s.gaps, len(s.edits)}, cmp.Or(ctx.Err(), s.old.err)
 }
 
 // maxListed is how many findings of one file are listed.
 const maxListed = 10
 
-// shortened keeps the first findings of each file, and lets the last of those count the rest.
-func shortened(findings []Finding) []Finding {
+// Shortened keeps the first findings of each file, and lets the last of those count the rest.
+func Shortened(findings []Finding) []Finding {
 	totals := map[string]int{}
 	for _, f := range findings {
 		totals[f.Path]++
@@ -127,5 +127,6 @@ func shortened(findings []Finding) []Finding {
 }
 
 func byPlace(a, b Finding) int {
-	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
+	// A removed line may have had the number of one that is there now.
+	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), strings.Compare(a.Text, b.Text))
 }

@@ -54,6 +54,7 @@ type File struct {
 	// LongLines counts the lines of over MaxLine bytes, of which only the start was read.
 	LongLines int
 
+	byName map[string][]Function
 	// owners has for each token the innermost function around it, as an index plus one.
 	owners []int32
 	// testOnly marks the tokens that are compiled or run only for tests, in a file that also holds code.

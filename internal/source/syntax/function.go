@@ -25,6 +25,9 @@ func (f *File) FunctionAt(i int) *Function {
 	return &f.Functions[f.owners[i]-1]
 }
 
+// Named returns the functions that have a name.
+func (f *File) Named(name string) []Function { return f.byName[name] }
+
 // TakesInput reports whether a function has a parameter other than its receiver.
 func (f *File) TakesInput(function Function) bool {
 	parameters := f.Split(function.Parameters, ",")
@@ -32,6 +35,7 @@ func (f *File) TakesInput(function Function) bool {
 }
 
 func (f *File) findFunctions() {
+	f.byName = map[string][]Function{}
 	f.owners = make([]int32, len(f.Tokens))
 	for i, token := range f.Tokens {
 		if token.Kind != Word && token.Kind != String {
@@ -51,6 +55,7 @@ func (f *File) findFunctions() {
 		function.NameAt = i
 		function.Span = Span{f.startOfDeclaration(i), min(function.Body.To, len(f.Tokens))}
 		f.Functions = append(f.Functions, function)
+		f.byName[function.Name] = append(f.byName[function.Name], function)
 		for at := i; at < function.To; at++ {
 			f.owners[at] = int32(len(f.Functions))
 		}

@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"sort"
+	"strings"
+)
 
 // Test is a test function, or in JavaScript a call of test or it.
 type Test struct {
@@ -10,6 +13,15 @@ type Test struct {
 	Span
 	Body Span
 	Line int
+}
+
+// TestAt returns the test around the token at an index, or nil.
+func (f *File) TestAt(i int) *Test {
+	next := sort.Search(len(f.Tests), func(n int) bool { return f.Tests[n].To > i })
+	if next == len(f.Tests) || !f.Tests[next].Has(i) {
+		return nil
+	}
+	return &f.Tests[next]
 }
 
 func (f *File) findTests() {
