@@ -28,7 +28,7 @@ func (f *Folder) Verify() (faults []frozen.Fault, err error) {
 		files, readErr := f.Read(dir)
 		err = errors.Join(err, readErr)
 		for _, fault := range entry.Check(files) {
-			faults = append(faults, frozen.Fault{f.Path(dir, fault.Path), fault.Message})
+			faults = append(faults, frozen.Fault{Path: f.Path(dir, fault.Path), Message: fault.Message})
 		}
 	}
 	for _, entry := range f.Versions {
@@ -38,7 +38,8 @@ func (f *Folder) Verify() (faults []frozen.Fault, err error) {
 		}
 	}
 	if f.Latest != f.Newest() {
-		faults = append(faults, frozen.Fault{f.Path(IndexFile), fmt.Sprintf("gives %q as the latest release, but its newest is %q", f.Latest, f.Newest())})
+		message := fmt.Sprintf("gives %q as the latest release, but its newest is %q", f.Latest, f.Newest())
+		faults = append(faults, frozen.Fault{Path: f.Path(IndexFile), Message: message})
 	}
 	list := IndexFile
 	if f.pinned {
@@ -49,7 +50,7 @@ func (f *Folder) Verify() (faults []frozen.Fault, err error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		if !f.Has(name) && name != LatestDir && !frozen.IsLitter(name) && exists(f.Path(name, frozen.SumsFile)) && exists(f.Path(name, frozen.SpecFile)) {
-			faults = append(faults, frozen.Fault{f.Path(name), "is a release that " + list + " does not list"})
+			faults = append(faults, frozen.Fault{Path: f.Path(name), Message: "is a release that " + list + " does not list"})
 		}
 	}
 	return faults, err
