@@ -12,9 +12,10 @@ import (
 	"github.com/envgen/envgen/cmd/envgen/internal/github"
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/gates/gogit"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/loop"
 	"github.com/envgen/envgen/runtime/trace"
 )
 
@@ -75,65 +76,77 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if f.since == "" && f.base == "" {
 		return errors.New("--since needs the token that envgen snapshot printed before the work began; for a pull request, use --base REF")
 	}
-	options := phase.Options[envelope.Document]{
-		Dir: f.dir, Snapshots: snapshotOptions(replyFile(args)...),
-		Terms:    phase.Terms{GateEnv: f.sealedGateEnv(cmd)},
-		Settings: phase.Settings{NoRevert: !f.revert, SecretEnv: f.secrets},
+	phase := loop.Phase{
+		Dir:       f.dir,
+		Snapshots: snapshotOptions(replyFile(args)...),
+		GateEnv:   f.sealedGateEnv(cmd),
+		SecretEnv: f.secrets,
+		Revert:    f.revert,
 	}
 	if f.trace != "" {
-		if options.Trace, err = trace.Open(f.trace); err != nil {
+		if phase.Trace, err = trace.Open(f.trace); err != nil {
 			return err
 		}
-		options.Snapshots.Exclude = append(options.Snapshots.Exclude, options.Trace.Path())
+		phase.Snapshots.Exclude = append(phase.Snapshots.Exclude, phase.Trace.Path())
 	}
-	worktree, err := f.open(cmd, &options)
-	if f.base != "" && worktree != nil {
-		defer worktree.Release() //nolint:errcheck // One that stays expires by itself.
+	tree, kind, err := f.open(cmd, &phase)
+	if f.base != "" && tree != nil {
+		defer tree.Release() //nolint:errcheck // One that stays expires by itself.
 	}
 	var reply string
 	if err == nil {
 		reply, err = readInput(cmd, args, envelope.DefaultMaxBytes)
 	}
 	if err != nil {
-		return phase.CouldNotBegin(cmd.Context(), options, err)
+		return loop.NotBegun(cmd.Context(), phase, err)
 	}
-	out, err := phase.Check(cmd.Context(), options, worktree, reply)
-	if err != nil {
-		return err
+	result, err := loop.Check(cmd.Context(), kind, (*gates.Phase)(tree), reply, phase)
+	couldNotCheck := result.Reason == loop.NotChecked || result.Reason == loop.Canceled
+	if couldNotCheck && !errors.Is(err, gates.ErrCannotRun) {
+		printFindings(cmd.ErrOrStderr(), terminal.Palette{}, &result.Verdict) // Some files may have been reverted.
+		return errors.Unwrap(err)
 	}
-	if out.Err != nil && !errors.Is(out.Err, gates.ErrCannotRun) {
-		printFindings(cmd.ErrOrStderr(), terminal.Palette{}, &out.Result.Verdict) // Some files may have been reverted.
-		return out.Err
-	}
-	return errors.Join(f.print(cmd, worktree.Dir(), &out.Result.Verdict), verdict(out.Result.OK))
+	return errors.Join(f.print(cmd, tree.Dir(), &result.Verdict), verdict(result.OK))
 }
 
-// open returns the worktree with its "before", and fills in the kind that is to judge it.
-func (f *checkFlags) open(cmd *cobra.Command, options *phase.Options[envelope.Document]) (worktree *gates.Phase, err error) {
-	if options.Terms.Fields, err = f.customFields(); err != nil {
-		return nil, err
+// open returns the worktree with its "before", and the kind that is to judge it.
+func (f *checkFlags) open(cmd *cobra.Command, phase *loop.Phase) (tree *worktree.Phase, kind *envelope.AnyKind, err error) {
+	if phase.Fields, err = f.customFields(); err != nil {
+		return nil, nil, err
 	}
 	if f.base == "" {
-		if worktree, err = gates.Resume(f.dir, f.since, options.Snapshots); err == nil {
-			options.Kind, err = f.choice(cmd).PinnedKind(worktree)
+		if tree, err = worktree.Resume(f.dir, f.since, phase.Snapshots); err != nil {
+			return nil, nil, err
 		}
-		return worktree, err
+		kind, err = f.choice(cmd).PinnedKind(tree)
+		return tree, kind, err
 	}
 	if path, err := filepath.Abs(f.spec); err == nil {
-		options.Snapshots.Watched = []string{path}
+		phase.Snapshots.Watched = []string{path}
 	}
-	if worktree, err = gates.BeginAt(cmd.Context(), f.dir, f.base, options.Snapshots); err == nil {
-		options.Kind, err = f.choice(cmd).BaseKind(cmd.Context(), worktree)
+	if tree, err = worktree.BeginAt(cmd.Context(), f.dir, f.base, phase.Snapshots); err != nil {
+		return nil, nil, err
 	}
-	return worktree, err
+	kind, err = f.choice(cmd).BaseKind(cmd.Context(), tree)
+	return tree, kind, err
 }
 
-func (f *checkFlags) print(cmd *cobra.Command, dir string, result *phase.Verdict) (err error) {
+// checkJSON is a verdict without the keys that only a phase of several turns has. Its own fields
+// hide those of the same names, and are always left out.
+type checkJSON struct {
+	*loop.Verdict
+	Done  *struct{} `json:"done,omitempty"`
+	Turns *struct{} `json:"turns,omitempty"`
+	Usage *struct{} `json:"usage,omitempty"`
+	Phase *struct{} `json:"phase,omitempty"`
+}
+
+func (f *checkFlags) print(cmd *cobra.Command, dir string, result *loop.Verdict) (err error) {
 	// The runner reads annotations from both streams, so stdout can stay one JSON object.
 	annotations := cmd.ErrOrStderr()
 	switch {
 	case f.asJSON:
-		err = printJSON(cmd, result)
+		err = printJSON(cmd, checkJSON{Verdict: result})
 	case f.correction:
 		fmt.Fprint(cmd.OutOrStdout(), terminal.Block(result.Correction))
 	case f.github:

@@ -7,12 +7,12 @@ import (
 
 	"github.com/envgen/envgen/cmd/envgen/internal/report"
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
+	"github.com/envgen/envgen/runtime/loop"
 )
 
 // printVerdict shows people each gate with its verdict and one line a check.
-func printVerdict(w io.Writer, palette terminal.Palette, r *phase.Verdict) {
+func printVerdict(w io.Writer, palette terminal.Palette, r *loop.Verdict) {
 	var failures []string
 	for _, gate := range r.Gates {
 		switch name := terminal.Line(gate.Gate); {
@@ -31,7 +31,8 @@ func printVerdict(w io.Writer, palette terminal.Palette, r *phase.Verdict) {
 		}
 		report.Suites(w, palette, gate.Suites)
 	}
-	if printFindings(w, palette, r); len(r.Boundary) > 0 {
+	printFindings(w, palette, r)
+	if len(r.Boundary) > 0 {
 		failures = append(failures, "the write boundary did not hold")
 	}
 	if !r.HasEnvelope() {
@@ -47,7 +48,7 @@ func printVerdict(w io.Writer, palette terminal.Palette, r *phase.Verdict) {
 }
 
 // printFindings shows the violations of the boundary, and the warnings about paths.
-func printFindings(w io.Writer, palette terminal.Palette, r *phase.Verdict) {
+func printFindings(w io.Writer, palette terminal.Palette, r *loop.Verdict) {
 	if len(r.Boundary) > 0 {
 		fmt.Fprintln(w, palette.Bad("FAIL"), "write boundary")
 	}
@@ -81,7 +82,7 @@ func printCheck(w io.Writer, palette terminal.Palette, check gates.Check) {
 }
 
 // printWarnings is for a command that prints no other evidence.
-func printWarnings(w io.Writer, r *phase.Verdict) {
+func printWarnings(w io.Writer, r *loop.Verdict) {
 	for _, gate := range r.Gates {
 		for _, check := range gate.Checks {
 			if check.Warning {

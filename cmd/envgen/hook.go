@@ -14,10 +14,12 @@ import (
 	"github.com/envgen/envgen/cmd/envgen/internal/hook"
 	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/gates/gogit"
+	"github.com/envgen/envgen/internal/system/environ"
 )
 
 type hookFlags struct {
 	contractFlags
+	sealFlags
 	config            hook.Config
 	settings, command string
 }
@@ -28,7 +30,9 @@ func newHookCommand() *cobra.Command {
 		Use:   "hook [--settings AGENT]",
 		Short: "Run the correction loop as an agent's own hook",
 		Long: `Run the correction loop with no orchestrator, as a hook of Claude Code, Codex or Gemini CLI.
-A prompt takes a snapshot; a stop is checked, and blocked with a correction while the budgets last.
+A prompt takes a snapshot, tool events tell who made each change, and a stop is checked and blocked
+with a correction while the budgets last. The prompts "envgen status", "envgen accept", "envgen off"
+and "envgen on" are answered by the hook.
 envgen setup installs it, and --settings prints what to paste by hand. ENVGEN_HOOK=off turns it off.
 
 An agent carries on when a hook fails, so take the verdict from envgen report --last. The trace
@@ -42,6 +46,7 @@ top of the checkout. The exit status is never 2, which agents read as "block".`,
 	}
 	f.addKind(cmd)
 	f.addFields(cmd)
+	f.addSeal(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.config.Dir, "dir", "", "the worktree's `folder` (default: the top of the checkout)")
 	flags.StringVar(&f.config.Trace, "trace", "", "append the phases' events to this `file`")
@@ -68,6 +73,10 @@ func withoutStatus2(run func(*cobra.Command) error) func(*cobra.Command, []strin
 }
 
 func (f *hookFlags) run(cmd *cobra.Command) error {
+	f.config.GateEnv = f.sealedGateEnv(cmd)
+	if err := errors.Join(environ.CheckNames(f.secrets), environ.CheckNames(f.gateEnv)); err != nil {
+		return err
+	}
 	if cmd.Flags().Changed("settings") {
 		return f.printSettings(cmd)
 	}
@@ -78,20 +87,38 @@ func (f *hookFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if os.Getenv("ENVGEN_HOOK") == "off" {
-		return printJSON(cmd, hook.Response{})
-	}
 	event, err := hook.ParseEvent(input)
-	if err != nil {
+	isOff := os.Getenv("ENVGEN_HOOK") == "off"
+	switch {
+	case isOff && event.IsOfTool():
+		return nil
+	case isOff:
+		return printJSON(cmd, hook.Response{})
+	case event.IsOfTool():
+		// An event that is lost leaves an author unknown, which is better than an error at every tool call.
+		_, _ = hook.Handle(cmd.Context(), f.hookConfig(), event)
+		return nil
+	case err != nil:
 		return err
 	}
-	f.config.ID, f.config.Spec, f.config.Kind = fmt.Sprintf("%q", f.arguments()), f.spec, f.kindOf
-	f.config.Snapshots.Backend, f.config.Snapshots.Logs = gogit.Fallback(), []*os.File{os.Stdout, os.Stderr}
-	response, err := hook.Handle(cmd.Context(), f.config, event)
+	config := f.hookConfig()
+	config.Snapshots.Backend = gogit.Fallback()
+	config.Snapshots.Logs = []*os.File{os.Stdout, os.Stderr}
+	collectSeldom()
+	response, err := hook.Handle(cmd.Context(), config, event)
 	if err != nil {
 		return err
 	}
 	return printJSON(cmd, response)
+}
+
+func (f *hookFlags) hookConfig() hook.Config {
+	config := f.config
+	config.ID = fmt.Sprintf("%q", f.arguments())
+	config.Spec = f.spec
+	config.Kind = f.kindOf
+	config.SecretEnv = f.secrets
+	return config
 }
 
 func (f *hookFlags) printSettings(cmd *cobra.Command) error {
@@ -140,5 +167,9 @@ func (f *hookFlags) arguments() []string {
 	add("--exclude", f.config.Snapshots.Exclude...)
 	add("--trace", f.config.Trace)
 	add("--marker", f.config.Marker)
+	add("--secret", f.secrets...)
+	if f.config.GateEnv != nil {
+		args = append(args, "--gate-env="+strings.Join(f.config.GateEnv, ","))
+	}
 	return args
 }

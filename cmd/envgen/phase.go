@@ -7,9 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"
@@ -114,8 +113,13 @@ func (f *stepFlags) turn(cmd *cobra.Command, args []string) (err error) {
 	if f.reply.Text, err = readInput(cmd, args, envelope.DefaultMaxBytes); err != nil {
 		return err
 	}
-	if state, err := phase.Peek(f.dir, gates.Options{}, f.id); err == nil && state.Done() && state.Turns == f.number && f.number > 0 {
-		return f.print(cmd, state.Last, state.Last.OK)
+	status, err := loop.Peek(loop.Phase{Dir: f.dir, ID: f.id})
+	if err != nil {
+		return err
+	}
+	isRepeat := status.Done && status.Last.Turns == f.number && f.number > 0
+	if isRepeat {
+		return f.print(cmd, status.Last, status.Last.OK)
 	}
 	steps, err := f.resume(cmd, replyFile(args))
 	if err != nil {
@@ -167,50 +171,47 @@ func (f *stepFlags) resume(cmd *cobra.Command, exclude []string) (*loop.Steps[en
 	return loop.Resume(cmd.Context(), kind, f.id, loop.Phase{Dir: f.dir, Snapshots: snapshotOptions(exclude...)})
 }
 
-// openPhase returns a phase's state, and the kind that its snapshot pinned.
-func openPhase(cmd *cobra.Command, dir, id string) (*phase.State, *envelope.AnyKind, error) {
-	state, err := phase.Peek(dir, gates.Options{}, id)
+// openPhase returns a phase's status, and the kind that its snapshot pinned.
+func openPhase(cmd *cobra.Command, dir, id string) (*loop.Status, *envelope.AnyKind, error) {
+	status, err := loop.Peek(loop.Phase{Dir: dir, ID: id})
 	if err != nil {
 		return nil, nil, err
 	}
-	worktree, err := gates.Resume(dir, state.Snapshot, snapshotOptions())
-	if err != nil && state.Done() {
-		err = fmt.Errorf("%w: %s is %s", loop.ErrEnded, id, state.Last.Reason)
+	tree, err := worktree.Resume(dir, status.Snapshot, snapshotOptions())
+	if err != nil && status.Done {
+		err = fmt.Errorf("%w: %s is %s", loop.ErrEnded, id, status.Last.Reason)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	choice := (&contractFlags{spec: "envgen.yaml"}).choice(cmd)
-	choice.Named, choice.Kind = false, state.Kind
-	s, err := choice.PinnedSpec(worktree)
+	choice.Named = false
+	choice.Kind = status.Kind
+	s, err := choice.PinnedSpec(tree)
 	if err != nil {
 		return nil, nil, err
 	}
 	kind, err := choice.KindOf(s)
-	return state, kind, err
+	return status, kind, err
 }
 
 // printLast prints the step that was just taken.
 func (f *stepFlags) printLast(cmd *cobra.Command, steps *loop.Steps[envelope.Document], anyVerdictWillDo bool) error {
 	result, _ := steps.Result() // Its error says no more than the result does.
-	printed, err := printable(result)
-	if err != nil {
-		return err
-	}
-	return f.print(cmd, printed, anyVerdictWillDo || result.OK)
+	return f.print(cmd, &result.Verdict, anyVerdictWillDo || result.OK)
 }
 
-func (f *stepFlags) print(cmd *cobra.Command, result *phase.Result, holds bool) error {
+func (f *stepFlags) print(cmd *cobra.Command, result *loop.Verdict, holds bool) error {
 	switch out := cmd.OutOrStdout(); {
 	case f.asJSON:
 		return errors.Join(printJSON(cmd, result), verdict(holds))
 	case !result.Done:
 		fmt.Fprint(out, terminal.Block(result.Correction))
 	case len(result.Gates) == 0 && !result.OK:
-		printFindings(out, stdoutPalette(), &result.Verdict)
-		fmt.Fprintln(out, result.Reason+":", terminal.Block(result.Message))
+		printFindings(out, stdoutPalette(), result)
+		fmt.Fprintln(out, string(result.Reason)+":", terminal.Block(result.Message))
 	default:
-		printVerdict(out, stdoutPalette(), &result.Verdict)
+		printVerdict(out, stdoutPalette(), result)
 	}
 	return verdict(holds)
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/gatespec"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/textfile"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/runtime/loop"
@@ -27,7 +27,7 @@ type sealFlags struct{ gateEnv, secrets []string }
 
 func (f *sealFlags) addSeal(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.gateEnv, "gate-env", nil, "give the gates' commands only the variables with these `names`, such as PATH,HOME,LC_*")
-	cmd.Flags().StringSliceVar(&f.secrets, "secret", nil, "mask the values of the variables with these `names` in corrections, traces and results")
+	cmd.Flags().StringSliceVar(&f.secrets, "secret", nil, "mask the values of the variables with these `names` too, whatever they are called")
 }
 
 // sealedGateEnv is nil unless the flag was given, and empty if it names nothing.
@@ -85,7 +85,9 @@ func (f *phaseFlags) add(cmd *cobra.Command) {
 
 // complete fills in the parts of the phase that no flag holds as it is, and returns its kind.
 func (f *phaseFlags) complete(cmd *cobra.Command) (*envelope.AnyKind, error) {
-	f.phase.Snapshots, f.phase.GateEnv, f.phase.SecretEnv = snapshotOptions(f.exclude...), f.sealedGateEnv(cmd), f.secrets
+	f.phase.Snapshots = snapshotOptions(f.exclude...)
+	f.phase.GateEnv = f.sealedGateEnv(cmd)
+	f.phase.SecretEnv = f.secrets
 	kind, err := f.chooseKind(cmd)
 	if err != nil {
 		return nil, err
@@ -118,7 +120,7 @@ func (f *phaseFlags) chooseKind(cmd *cobra.Command) (*envelope.AnyKind, error) {
 		}
 		return choice.KindOf(s)
 	}
-	earlier, err := gates.Resume(f.phase.Dir, f.phase.Since, f.phase.Snapshots)
+	earlier, err := worktree.Resume(f.phase.Dir, f.phase.Since, f.phase.Snapshots)
 	if err != nil {
 		return nil, err
 	}
@@ -142,8 +144,12 @@ func (f *phaseFlags) couldNotBegin(cmd *cobra.Command, cause error) error {
 	if err != nil {
 		return cause
 	}
-	return phase.CouldNotBegin(cmd.Context(), phase.Options[envelope.Document]{
-		Dir: f.phase.Dir, Trace: journal, Settings: phase.Settings{Name: cmp.Or(f.phase.Name, f.kind, cmd.Name()), Request: f.phase.Request, SecretEnv: f.secrets},
+	return loop.NotBegun(cmd.Context(), loop.Phase{
+		Dir:       f.phase.Dir,
+		Name:      cmp.Or(f.phase.Name, f.kind, cmd.Name()),
+		Request:   f.phase.Request,
+		SecretEnv: f.secrets,
+		Trace:     journal,
 	}, cause)
 }
 
@@ -197,7 +203,8 @@ func (f *phaseFlags) setExpected(kind *envelope.AnyKind) error {
 	f.phase.Expect = map[string]any{}
 	for _, flag := range f.expect {
 		path, text, ok := strings.Cut(flag, "=")
-		if path = strings.TrimSpace(path); !ok {
+		path = strings.TrimSpace(path)
+		if !ok {
 			return fmt.Errorf("--expect %q is not path=value, as in unit.id=07-search", flag)
 		}
 		if f.phase.Expect[path] != nil {
@@ -252,7 +259,8 @@ func (f *phaseFlags) openTrace(kind *envelope.AnyKind) (err error) {
 		return err
 	}
 	if earlier := log.Interrupted(f.phase.Since); earlier != nil && earlier.Start.Kind == kind.Name() {
-		f.phase.ID, f.phase.Name = earlier.ID, cmp.Or(f.phase.Name, earlier.Start.Name)
+		f.phase.ID = earlier.ID
+		f.phase.Name = cmp.Or(f.phase.Name, earlier.Start.Name)
 	}
 	return nil
 }

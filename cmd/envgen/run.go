@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/envgen/envgen/cmd/envgen/internal/report"
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/generator"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
@@ -65,9 +63,11 @@ ARGV is the command of an exec or acp agent, and extra arguments for the others.
 }
 
 func (f *runFlags) run(cmd *cobra.Command, args []string) error {
-	if f.agentOptions.Args = args; !f.quiet {
+	f.agentOptions.Args = args
+	if !f.quiet {
 		progress := report.NewProgress(cmd.ErrOrStderr(), terminal.PaletteFor(cmd.ErrOrStderr()))
-		f.agentOptions.Stderr, f.phase.Observer = progress, progress.Row
+		f.agentOptions.Stderr = progress
+		f.phase.Observer = progress.Row
 	}
 	f.agentOptions.SealEnv = cmd.Flags().Changed("agent-env")
 	if f.resume != "" {
@@ -87,25 +87,28 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 // interrupted returns the phase that --since goes on with, if it was killed before its verdict.
-func (f *runFlags) interrupted() *phase.State {
-	if worktree, err := gates.Resume(f.phase.Dir, f.phase.Since, f.phase.Snapshots); err == nil {
-		if earlier := phase.Newest(worktree); earlier != nil && !earlier.Done() {
-			return earlier
-		}
+func (f *runFlags) interrupted() *loop.Status {
+	if f.phase.Since == "" {
+		return nil
 	}
-	return nil
+	earlier, err := loop.Peek(loop.Phase{Dir: f.phase.Dir, Since: f.phase.Since, Snapshots: f.phase.Snapshots})
+	if err != nil || earlier.Done {
+		return nil
+	}
+	return earlier
 }
 
 // newSession resumes the session of an earlier try, unless --session names another.
-func (f *runFlags) newSession(kind *envelope.AnyKind, earlier *phase.State) (*agent.Adapter, error) {
+func (f *runFlags) newSession(kind *envelope.AnyKind, earlier *loop.Status) (*agent.Adapter, error) {
 	if f.agent == "" {
 		return nil, errors.New("choose an agent with --agent: " + strings.Join(agent.Names(), ", "))
 	}
-	if earlier != nil && cmp.Or(earlier.Settings.Agent, f.agent) == f.agent {
-		f.agentOptions.SessionID = cmp.Or(f.agentOptions.SessionID, earlier.Session)
+	if earlier != nil && cmp.Or(earlier.Agent, f.agent) == f.agent {
+		f.agentOptions.SessionID = cmp.Or(f.agentOptions.SessionID, earlier.SessionID)
 	}
 	session, err := agent.New(f.agent, f.agentOptions)
-	if f.phase.Session = session; err != nil || !f.structured {
+	f.phase.Session = session
+	if err != nil || !f.structured {
 		return session, err
 	}
 	dialect := agent.Dialect(session)
@@ -121,13 +124,14 @@ func (f *runFlags) newSession(kind *envelope.AnyKind, earlier *phase.State) (*ag
 }
 
 func (f *runFlags) goOn(cmd *cobra.Command) (err error) {
-	f.phase.Snapshots, f.phase.SecretEnv = snapshotOptions(), f.secrets
-	state, kind, err := openPhase(cmd, f.phase.Dir, f.resume)
+	f.phase.Snapshots = snapshotOptions()
+	f.phase.SecretEnv = f.secrets
+	status, kind, err := openPhase(cmd, f.phase.Dir, f.resume)
 	if err != nil {
 		return err
 	}
-	f.structured = f.structured || state.Settings.Structured
-	session, err := f.newSession(kind, state)
+	f.structured = f.structured || status.Structured
+	session, err := f.newSession(kind, status)
 	if err != nil {
 		return err
 	}
@@ -137,7 +141,7 @@ func (f *runFlags) goOn(cmd *cobra.Command) (err error) {
 		return err
 	}
 	defer steps.Close()
-	if state.Done() {
+	if status.Done {
 		if err := steps.Retry(cmd.Context()); err != nil {
 			return err
 		}
@@ -157,11 +161,9 @@ func (f *runFlags) print(cmd *cobra.Command, result *loop.Result[envelope.Docume
 		cmd.PrintErrln("envgen: to go on with this phase, run it again with", hint)
 		cmd.PrintErrln("envgen: to keep its budgets as they stand, use --resume", terminal.Line(result.ID), "in place of those")
 	}
-	printed, unprintable := printable(result)
-	if unprintable != nil {
-		return unprintable
-	}
-	switch couldNotCheck := result.Reason == loop.NotChecked || result.Reason == loop.Canceled || notStarted; {
+	printed := &result.Verdict
+	couldNotCheck := result.Reason == loop.NotChecked || result.Reason == loop.Canceled || notStarted
+	switch {
 	case f.asJSON && errors.Is(err, gates.ErrCannotRun):
 		return cmp.Or(printJSON(cmd, printed), errors.New(result.Message))
 	case couldNotCheck:
@@ -172,21 +174,11 @@ func (f *runFlags) print(cmd *cobra.Command, result *loop.Result[envelope.Docume
 		cmd.PrintErrln("envgen:", terminal.Block(err.Error()))
 	}
 	if f.quiet {
-		printWarnings(cmd.ErrOrStderr(), &printed.Verdict)
+		printWarnings(cmd.ErrOrStderr(), printed)
 	}
 	// A claim that the gates did not confirm stays out of a pipe.
 	if result.OK || result.Reason == loop.ReportedFailure {
-		return errors.Join(printJSON(cmd, printed.Envelope), verdict(result.OK))
+		return errors.Join(printJSON(cmd, printed.Document), verdict(result.OK))
 	}
 	return errDoesNotHold
-}
-
-// printable returns a result as it may be printed, with its secrets masked.
-func printable(result *loop.Result[envelope.Document]) (*phase.Result, error) {
-	text, err := result.JSON()
-	if err != nil {
-		return nil, err
-	}
-	printed := new(phase.Result)
-	return printed, json.Unmarshal(text, printed)
 }

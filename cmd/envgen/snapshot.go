@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/phase"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -27,7 +27,6 @@ func newSnapshotCommand() *cobra.Command {
 		Short: "Record a worktree before an agent works in it",
 		Long: `Record a worktree before an agent works in it, and print the token that check takes.
 The snapshot pins the spec, so that editing it during the phase changes nothing.
-It also runs each test suite that has a baseline.
 A snapshot that is not released expires 30 days after its last use.`,
 		Example: `  token=$(envgen snapshot --dir .)
   envgen check --dir . --since "$token" reply.txt
@@ -55,11 +54,11 @@ func (f *snapshotFlags) run(cmd *cobra.Command, _ []string) error {
 	collectSeldom()
 	options := snapshotOptions(f.exclude...)
 	if cmd.Flags().Changed("release") {
-		worktree, err := gates.Resume(f.dir, f.release, options)
+		tree, err := worktree.Resume(f.dir, f.release, options)
 		if err != nil {
 			return err
 		}
-		return worktree.Release()
+		return tree.Release()
 	}
 	kinds, err := f.pinSpec(cmd, &options)
 	if err != nil {
@@ -68,28 +67,28 @@ func (f *snapshotFlags) run(cmd *cobra.Command, _ []string) error {
 	if len(kinds) == 1 {
 		options.Writes = kinds[0].Writes // This tells a phase that overlaps which paths are not its own.
 	}
-	worktree, err := gates.Begin(cmd.Context(), f.dir, options)
+	tree, err := worktree.Begin(cmd.Context(), f.dir, options)
 	if err != nil {
 		return err
 	}
-	if !worktree.SeesChanges() {
+	if !tree.SeesChanges() {
 		cmd.PrintErrf("envgen: %v; diff_matches_claims, writes and protected will fail\n", gates.ErrNoRepository)
 	}
 	if f.kind != "" {
-		err = phase.Pin(worktree, phase.Terms{Kind: f.kind})
+		err = tree.Pin(worktree.KindPin, []byte(f.kind))
 	}
 	for _, kind := range kinds {
-		err = errors.Join(err, gates.For(envelope.FromShape(kind, "")).Prepare(cmd.Context(), worktree))
+		err = errors.Join(err, gates.For(envelope.FromShape(kind, "")).Prepare(cmd.Context(), (*gates.Phase)(tree)))
 	}
 	switch {
 	case err != nil:
 	case f.asJSON:
-		err = printJSON(cmd, map[string]string{"token": worktree.Token()})
+		err = printJSON(cmd, map[string]string{"token": tree.Token()})
 	default:
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), worktree.Token())
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), tree.Token())
 	}
 	if err != nil {
-		return errors.Join(err, worktree.Release()) // Nobody has the token.
+		return errors.Join(err, tree.Release()) // Nobody has the token.
 	}
 	return nil
 }
@@ -104,7 +103,8 @@ func (f *snapshotFlags) pinSpec(cmd *cobra.Command, options *gates.Options) ([]*
 	} else if err != nil {
 		return nil, err
 	}
-	if options.Protected = s.Protected; f.kind == "" {
+	options.Protected = s.Protected
+	if f.kind == "" {
 		return s.Kinds, nil
 	}
 	kind, err := choice.KindOf(s)

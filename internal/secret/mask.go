@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"html"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -97,6 +98,15 @@ func escapedForJSON(value string) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // A string can always be encoded.
 	return strings.TrimSuffix(quoted.String()[1:], "\"\n")
+}
+
+// Clone returns a mask for another goroutine, which may use it while more is added to this one.
+func (m *Mask) Clone() *Mask {
+	clone := &Mask{short: slices.Clone(m.short), whole: maps.Clone(m.whole), windows: maps.Clone(m.windows)}
+	if m.sieve != nil {
+		clone.sieve = new(*m.sieve)
+	}
+	return clone
 }
 
 // Empty reports whether the mask hides nothing.

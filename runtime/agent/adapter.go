@@ -194,6 +194,8 @@ func (a *Adapter) play(ctx context.Context, turn Turn) (reply Reply, err error) 
 	a.state.events = &relay{to: turn.control().OnEvent}
 	defer a.state.events.close()
 	a.state.events.session(a.state.SessionID)
+	a.state.log.setFilter(turn.control().FilterStderr)
+	defer a.state.log.flush()
 	return a.driver.send(ctx, turn)
 }
 

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"io"
 	"strings"
 	"sync"
 	"time"
@@ -21,6 +22,15 @@ type Control struct {
 	// Env holds KEY=value pairs to add to the agent's environment, even a sealed one. An ACP agent
 	// keeps the pairs of the turn that started its process.
 	Env []string
+	// FilterStderr wraps the writer that gets the agent's standard error, as the loop does to mask
+	// secrets. What it returns is flushed at the end of the turn.
+	FilterStderr func(to io.Writer) Filter
+}
+
+// Filter is a writer that may hold text back until it is flushed.
+type Filter interface {
+	io.Writer
+	Flush() error
 }
 
 // EventType says what an [Event] tells. The values are stable.

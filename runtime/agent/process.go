@@ -93,15 +93,37 @@ func (w *trippingWriter) Write(p []byte) (int, error) {
 type logWriter struct {
 	mu sync.Mutex
 	to io.Writer
+	// filter stays after its turn, since an ACP agent's process does too.
+	filter Filter
 }
 
 func (w *logWriter) Write(p []byte) (int, error) {
-	if w.to != nil {
-		w.mu.Lock()
-		defer w.mu.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.filter != nil {
+		_, _ = w.filter.Write(p)
+	} else if w.to != nil {
 		_, _ = w.to.Write(p)
 	}
 	return len(p), nil
+}
+
+func (w *logWriter) setFilter(wrap func(io.Writer) Filter) {
+	w.flush()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.filter = nil
+	if wrap != nil && w.to != nil {
+		w.filter = wrap(w.to)
+	}
+}
+
+func (w *logWriter) flush() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.filter != nil {
+		_ = w.filter.Flush()
+	}
 }
 
 func (s *state) logDenial(tool string) {

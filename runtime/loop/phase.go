@@ -1,8 +1,6 @@
 package loop
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"log/slog"
 	"strings"
@@ -10,7 +8,6 @@ import (
 	"time"
 
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/runtime/agent"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/trace"
@@ -21,6 +18,8 @@ import (
 type Phase struct {
 	// Session takes the prompt and every correction. Only Run needs it.
 	Session agent.Session
+	// SessionID names the agent's session in the trace from the first row on, if it is known already.
+	SessionID string
 	// Dir is the worktree. Empty means the current directory.
 	Dir     string
 	Request string
@@ -33,6 +32,8 @@ type Phase struct {
 	Fields []envelope.CustomField
 	// Expect demands values by path, as Kind.Expect does.
 	Expect map[string]any
+	// Choices limits strings to listed values by path, as Kind.WithChoices does.
+	Choices map[string][]string
 	// Template replaces the first prompt's. It is executed with a PromptData.
 	Template *template.Template
 	// EnvelopeFile is read in place of each reply. A relative path starts at Dir. Only a file that
@@ -53,12 +54,17 @@ type Phase struct {
 	TurnTimeout time.Duration
 	// Budget caps what the whole phase may spend.
 	Budget Budget
+	// MaxCorrection, if set, bounds each correction in bytes, for an agent that cuts long messages.
+	MaxCorrection int
+	// Revert makes [Check] put back what was written outside the boundary, as Run always does.
+	Revert bool
 
 	// GateEnv, if not nil, names the only variables that the gates' commands inherit. A name may end
 	// in *. The agent's environment is sealed through agent.Options.
 	GateEnv []string
-	// Secrets are values, and SecretEnv names variables whose values, that are masked in corrections,
-	// rows and the saved state. Resume needs Secrets again.
+	// Secrets are values to mask in corrections, rows and the saved state, and SecretEnv names
+	// variables whose values to mask. Variables whose names say that they are secret are masked in
+	// any case, in the environment and in the worktree's .env files. Resume needs Secrets again.
 	Secrets, SecretEnv []string
 
 	// Since is the token of an earlier snapshot to judge against, in place of a new one. With it, ID
@@ -109,34 +115,4 @@ func (p *Phase) validate() error {
 		return errors.New("a budget of corrections is negative")
 	}
 	return nil
-}
-
-// optionsOf puts a Phase in the judge's terms.
-func optionsOf[T any](ctx context.Context, kind *envelope.Kind[T], p *Phase, custom []CustomGate[T], lifetime gates.Lifetime) phase.Options[T] {
-	retries := kind.Shape().Retries
-	retries.Envelope, retries.Gates = *cmp.Or(p.EnvelopeRetries, &retries.Envelope), *cmp.Or(p.GateRetries, &retries.Gates)
-	o := phase.Options[T]{
-		Kind: kind, Dir: p.Dir, Snapshots: p.Snapshots, ID: p.ID, Since: p.Since, Secrets: p.Secrets, Trace: p.Trace, Prompt: p.prompt,
-		Terms: phase.Terms{Gates: p.Gates, Writes: p.Writes, Fields: p.Fields, Expect: p.Expect, GateEnv: p.GateEnv},
-		Settings: phase.Settings{
-			Name: p.Name, Request: p.Request, Retries: &retries, Budget: phase.Budget(p.Budget),
-			EnvelopeFile: p.EnvelopeFile, Structured: p.Schema != "", SecretEnv: p.SecretEnv,
-		},
-		Observe: func(row trace.Row) {
-			if p.Logger != nil {
-				logRow(ctx, p.Logger, row)
-			}
-			if p.Observer != nil {
-				p.Observer(row)
-			}
-		},
-	}
-	o.Snapshots.Lifetime = lifetime
-	if adapter, ok := p.Session.(*agent.Adapter); ok {
-		o.Settings.Agent = adapter.Name()
-	}
-	for _, gate := range custom {
-		o.Custom = append(o.Custom, phase.CustomGate[T](gate))
-	}
-	return o
 }

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 	"github.com/envgen/envgen/templates"
@@ -45,8 +44,9 @@ var defaultTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("phase").Parse(templates.PhasePrompt))
 })
 
-func (p *Phase) prompt(told phase.Instructions) (string, error) {
-	data := PromptData{Request: p.Request, Resumed: p.Since != "", Boundary: told.Boundary, Envelope: told.Envelope}
+// prompt makes the first prompt from what the judge needs the agent to be told.
+func (p *Phase) prompt(boundary, howToEnd string) (string, error) {
+	data := PromptData{Request: p.Request, Resumed: p.Since != "", Boundary: boundary, Envelope: howToEnd}
 	for i, prior := range p.Prior {
 		name := cmp.Or(strings.Join(strings.Fields(prior.Name), " "), strconv.Itoa(i+1))
 		document, err := documentOf(prior.Envelope)

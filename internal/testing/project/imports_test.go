@@ -13,7 +13,7 @@ import (
 var (
 	shared  = []string{"internal/source", "internal/suite", "internal/worktree/change", "internal/command", "internal/gatespec", "internal/evidence", "internal/secret", "runtime/trace", "runtime/agent", "templates", "runtime/envelope", "internal/system"}
 	writing = slices.Concat([]string{"spec/diff", "generator", "internal/release", "spec", "internal/release/migration", "internal/release/frozen", "internal/gocode", "internal/contract"}, shared)
-	running = slices.Concat([]string{"runtime/loop", "internal/judging/phase", "gates", "internal/worktree", "internal/state", "internal/git"}, shared)
+	running = slices.Concat([]string{"runtime/loop", "gates", "internal/worktree", "internal/state", "internal/git"}, shared)
 )
 
 // layerOf returns the narrowest layer that holds a package, or "".

@@ -11,10 +11,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/generator"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/release"
+	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/spec"
 )
@@ -31,19 +30,24 @@ type Choice struct {
 }
 
 // Load reads today's spec, and makes a snapshot with these options pin it.
-func (c Choice) Load(options *gates.Options) (*spec.Spec, error) {
-	s, err := spec.Load(c.Spec)
+func (c Choice) Load(options *worktree.Options) (*spec.Spec, error) {
+	return c.LoadFrom(spec.Disk{}, options)
+}
+
+// LoadFrom is Load for files that are not all as the disk has them.
+func (c Choice) LoadFrom(files spec.FileSystem, options *worktree.Options) (*spec.Spec, error) {
+	s, err := spec.LoadFrom(files, c.Spec)
 	if err != nil {
 		return nil, err
 	}
-	options.Spec.Source = s.Source
+	options.Spec.Source = s.Bundle()
 	options.Spec.Path, err = filepath.Abs(s.Path)
 	return s, err
 }
 
 // PinnedSpec returns the spec as it was when the snapshot was taken, or today's if none was pinned.
-func (c Choice) PinnedSpec(worktree *gates.Phase) (*spec.Spec, error) {
-	pinned, ok := worktree.Spec()
+func (c Choice) PinnedSpec(tree *worktree.Phase) (*spec.Spec, error) {
+	pinned, ok := tree.Spec()
 	if !ok {
 		return spec.Load(c.Spec)
 	}
@@ -51,7 +55,7 @@ func (c Choice) PinnedSpec(worktree *gates.Phase) (*spec.Spec, error) {
 	if c.Named {
 		name = c.Spec
 	}
-	if now, err := spec.Load(name); err == nil && bytes.Equal(now.Source, pinned.Source) {
+	if now, err := spec.Load(name); err == nil && bytes.Equal(now.Bundle(), pinned.Source) {
 		return now, nil
 	}
 	c.notify("%s is not the spec that the snapshot pinned; the pinned one decides", name)
@@ -59,27 +63,27 @@ func (c Choice) PinnedSpec(worktree *gates.Phase) (*spec.Spec, error) {
 }
 
 // PinnedKind returns the kind that a snapshot is judged by.
-func (c Choice) PinnedKind(worktree *gates.Phase) (*envelope.AnyKind, error) {
-	s, err := c.PinnedSpec(worktree)
+func (c Choice) PinnedKind(tree *worktree.Phase) (*envelope.AnyKind, error) {
+	s, err := c.PinnedSpec(tree)
 	if err != nil {
 		return nil, err
 	}
-	terms, err := phase.PinnedTerms(worktree)
-	if err != nil {
+	pinned, err := tree.Pinned(worktree.KindPin)
+	if errors.Is(err, fs.ErrNotExist) {
+		return c.KindOf(s)
+	} else if err != nil {
 		return nil, err
 	}
-	if terms != nil {
-		if c.Kind != "" && c.Kind != terms.Kind {
-			c.notify("the snapshot pinned the kind %s, which decides", terms.Kind)
-		}
-		c.Kind = terms.Kind
+	if c.Kind != "" && c.Kind != string(pinned) {
+		c.notify("the snapshot pinned the kind %s, which decides", pinned)
 	}
+	c.Kind = string(pinned)
 	return c.KindOf(s)
 }
 
 // BaseKind returns the kind as the base of a pull request had it. A spec that the base lacks is read
 // as it is today.
-func (c Choice) BaseKind(ctx context.Context, worktree *gates.Phase) (*envelope.AnyKind, error) {
+func (c Choice) BaseKind(ctx context.Context, tree *worktree.Phase) (*envelope.AnyKind, error) {
 	names := []string{c.Spec}
 	if stem, isDefault := strings.CutSuffix(c.Spec, ".yaml"); isDefault && filepath.Base(c.Spec) == spec.DefaultName {
 		names = append(names, stem+".yml", stem+".json")
@@ -89,7 +93,7 @@ func (c Choice) BaseKind(ctx context.Context, worktree *gates.Phase) (*envelope.
 		if err != nil {
 			return nil, err
 		}
-		source, err := worktree.FileBefore(ctx, path)
+		source, err := tree.FileBefore(ctx, path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {

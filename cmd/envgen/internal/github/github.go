@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/loop"
 )
 
 // GitHub drops a summary of more than 1 MiB, and shows only the first few annotations of a step.
@@ -29,12 +29,12 @@ const (
 type finding struct{ level, source, item, note string }
 
 // findingsOf lists the failures first.
-func findingsOf(verdict *phase.Verdict) []finding {
+func findingsOf(verdict *loop.Verdict) []finding {
 	var failures, warnings []finding
 	for _, problem := range verdict.Problems {
 		failures = append(failures, finding{"error", "envelope", "", problem.String()})
 	}
-	if verdict.Reason == phase.ReportedFailure {
+	if verdict.Reason == loop.ReportedFailure {
 		failures = append(failures, finding{"error", "envelope", "", verdict.Message})
 	}
 	for _, violation := range verdict.Boundary {
@@ -70,7 +70,7 @@ var (
 )
 
 // Annotate writes a workflow command for each failure and warning. dir is the worktree.
-func Annotate(w io.Writer, dir string, verdict *phase.Verdict) {
+func Annotate(w io.Writer, dir string, verdict *loop.Verdict) {
 	for _, f := range findingsOf(verdict) {
 		a := Annotation{Level: f.level, Title: "envgen: " + f.source, Message: jsontree.Clip(terminal.Block(f.note), maxNote)}
 		if f.item != "" {
@@ -123,7 +123,7 @@ func placeOf(dir, item string) (path string, line int) {
 }
 
 // Summarize appends the verdict to the job's summary, if the job has one.
-func Summarize(verdict *phase.Verdict) error {
+func Summarize(verdict *loop.Verdict) error {
 	name := os.Getenv("GITHUB_STEP_SUMMARY")
 	if name == "" {
 		return nil
@@ -140,7 +140,7 @@ func Summarize(verdict *phase.Verdict) error {
 }
 
 // summaryOf writes HTML with no blank line in it, so that nothing is read as Markdown.
-func summaryOf(verdict *phase.Verdict) string {
+func summaryOf(verdict *loop.Verdict) string {
 	cell := func(text string) string {
 		return strings.ReplaceAll(html.EscapeString(jsontree.Clip(terminal.Block(text), maxNote/2)), "\n", "<br>")
 	}

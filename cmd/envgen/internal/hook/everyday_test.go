@@ -1,7 +1,6 @@
 package hook_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,7 +16,7 @@ const (
 	letGo   = false
 )
 
-var task = json.RawMessage(`{"type": "shell"}`)
+var task = hook.BackgroundTask{ID: "b1"}
 
 func TestAPersonEditsAfterEsc(t *testing.T) {
 	h := newHarness(t, "")

@@ -5,16 +5,28 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+
+	"github.com/envgen/envgen/internal/state"
 )
 
 // noResponse is what Gemini CLI reports as the reply when the model's stream broke.
 const noResponse = "[no response text]"
 
+// saidSoFar stands for all that Gemini CLI had said at a stop. The text itself is not kept, since it
+// can hold secrets.
+type saidSoFar struct {
+	Length int
+	Digest string
+}
+
+func digestSaid(said string) saidSoFar { return saidSoFar{len(said), state.Key(said)} }
+
 // geminiReply returns the reply to judge, from all that Gemini CLI has said since the prompt and
 // from what it had said at the last stop. The same text again is a repeated claim.
-func geminiReply(said, judged string) string {
-	if added := strings.TrimPrefix(said, judged); strings.TrimSpace(added) != "" {
-		said = added
+func geminiReply(said string, judged saidSoFar) string {
+	isContinued := judged.Length <= len(said) && digestSaid(said[:judged.Length]) == judged
+	if isContinued && strings.TrimSpace(said[judged.Length:]) != "" {
+		said = said[judged.Length:]
 	}
 	return escapedPlaceholder.ReplaceAllStringFunc(withoutDrafts(said), unescapeBrackets.Replace)
 }

@@ -19,7 +19,7 @@ func TestGeminiReply(t *testing.T) {
 		{said: bare, judged: bare, want: bare},
 		{said: `{"a": "&lt;Is 1 &gt; 0?&gt;", "b": "x &lt; y"}`, want: `{"a": "<Is 1 > 0?>", "b": "x &lt; y"}`},
 	} {
-		if got := geminiReply(c.said, c.judged); got != c.want {
+		if got := geminiReply(c.said, digestSaid(c.judged)); got != c.want {
 			t.Errorf("%q gave %q, want %q", c.said, got, c.want)
 		}
 	}

@@ -91,9 +91,9 @@ func (h *harness) prompt(text string) {
 	h.send(hook.Event{Name: "UserPromptSubmit", Prompt: text})
 }
 
-func (h *harness) stop(reply string, backgroundTasks ...json.RawMessage) {
+func (h *harness) stop(reply string, backgroundTasks ...hook.BackgroundTask) {
 	h.t.Helper()
-	h.send(hook.Event{Name: "Stop", Reply: reply, BackgroundTasks: backgroundTasks})
+	h.send(hook.Event{Name: "Stop", Reply: &reply, BackgroundTasks: backgroundTasks})
 }
 
 // story has each phase's reason for ending, or "open".

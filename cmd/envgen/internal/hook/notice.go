@@ -1,39 +1,37 @@
 package hook
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/cmd/envgen/internal/shellwords"
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/phase"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
-// maxOutputBytes bounds each text that the hook prints. Claude Code shows only a preview of more
-// than 10,000 characters, and Codex cuts at 2,500 tokens, which it takes for 10,000 bytes.
-const maxOutputBytes = 9000
+// maxLineLength is how many characters a line of a notice has at most.
+const maxLineLength = 700
 
-// maxNoteLength is how many characters of one message or note a notice shows.
-const maxNoteLength = 500
-
-// fit returns text if it is short enough. Otherwise it returns its first lines, and then more.
+// fit returns text if it is short enough for the host. Otherwise it returns its first lines, and then more.
 func fit(text, more string) string {
-	if len(text) <= maxOutputBytes {
+	if len(text) <= hostsettings.MaxOutputBytes {
 		return text
 	}
-	head := text[:max(maxOutputBytes-len(more)-1, 0)]
+	head := text[:max(hostsettings.MaxOutputBytes-len(more)-1, 0)]
 	if end := strings.LastIndexByte(head, '\n'); end > len(head)/2 {
 		head = head[:end]
 	}
 	return strings.ToValidUTF8(head, "") + "\n" + more
 }
 
-// notice returns one line for the person.
-func notice(text string) string {
-	return "envgen: " + terminal.Line(jsontree.Clip(text, maxNoteLength))
-}
+// line makes text one line that is safe to show in a terminal.
+func line(text string) string { return terminal.Line(jsontree.Clip(text, maxLineLength)) }
+
+// notice returns the first line of something that the person is told.
+func notice(text string) string { return "envgen: " + line(text) }
 
 // joinNotices puts together those that are not empty.
 func joinNotices(notices ...string) string {
@@ -41,73 +39,79 @@ func joinNotices(notices ...string) string {
 	return fit(strings.Join(notices, "\n"), "… and more: see envgen report")
 }
 
-// verdictNotice tells the person the verdict, and then what has become of files, which matters most.
-func verdictNotice(p *begun, out *outcome) string {
-	var head string
-	switch out.Reason {
-	case phase.Passed:
-		head = notice("passed: " + out.Message)
-	case phase.Idle:
-		if len(out.Warnings) == 0 {
-			return ""
-		}
-		head = notice(out.Message)
-	case phase.NotChecked:
-		head = notice("NOT CHECKED: " + out.Message)
-	default:
-		head = notice("FAILED: "+out.Message) + "; see " + reportCommand(p)
+// count gives a number with its noun, as in "1 file" and "3 files".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
 	}
-	lines := append([]string{head}, revertLines(p.Reverted)...)
-	var others []string
-	for _, warning := range out.Warnings {
-		if line := item("warning", warning.Path, warning.Note, warning.Kept); warning.Kept != "" {
-			lines = append(lines, line)
-		} else {
-			others = append(others, line)
-		}
-	}
-	for _, violation := range out.Boundary {
-		if !violation.Reverted {
-			lines = append(lines, item("not reverted", violation.Path, violation.Note, violation.Kept))
-		}
-	}
-	for _, result := range out.Gates {
-		for _, check := range result.Checks {
-			if check.Warning {
-				lines = append(lines, item("warning", check.Item, check.Note, ""))
-			}
-		}
-	}
-	return listNotice(p, append(lines, others...))
+	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// maxNameLength is how many characters of a file's or a test's name a list shows.
+const maxNameLength = 120
+
+// firstNames lists the first few names, and counts the others.
+func firstNames(names []string, most int) string {
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, jsontree.Clip(name, maxNameLength))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+	}
+	return strings.Join(shown, ", ")
+}
+
+// fewNames is how many names a line of a receipt shows.
+const fewNames = 3
+
+// openSentence names the open work, to follow another sentence. It is empty if there is none.
+func openSentence(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return " Open until it passes: " + firstNames(paths, fewNames) + "."
+}
+
+const howToAccept = ` Type "envgen accept" to keep it.`
+
 // revertNotice tells the person of reverted files. It is empty if there are none.
-func revertNotice(p *begun, reverted []gates.Violation) string {
+func revertNotice(at place, reverted []gates.Violation) string {
 	if len(reverted) == 0 {
 		return ""
 	}
-	return listNotice(p, append([]string{notice("changes outside the write boundary were put back")}, revertLines(reverted)...))
+	lines := []string{notice("changes outside the write boundary were put back")}
+	return at.fitLines(append(lines, revertLines(reverted)...))
 }
 
+// revertLines has a line for each file, since each has a copy that the person may want.
 func revertLines(reverted []gates.Violation) (lines []string) {
 	for _, violation := range reverted {
-		lines = append(lines, item("reverted", violation.Path, violation.Note, violation.Kept))
+		lines = append(lines, terminal.Line("  reverted: "+violation.Path+": "+withCopy(violation.Note, violation.Kept)))
 	}
 	return lines
 }
 
-func item(label, name, note, kept string) string {
+// maxNoteLength is how many characters of a note a line shows.
+const maxNoteLength = 300
+
+// withCopy returns the first line of a note, and makes sure that it says where a copy is kept.
+func withCopy(note, kept string) string {
 	note, _, _ = strings.Cut(note, "\n")
-	if note = jsontree.Clip(note, maxNoteLength); !strings.Contains(note, kept) {
+	note = jsontree.Clip(note, maxNoteLength)
+	if !strings.Contains(note, kept) {
 		note += "; a copy is at " + kept
 	}
-	return terminal.Line("  " + label + ": " + name + ": " + note)
+	return note
 }
 
-func listNotice(p *begun, lines []string) string {
-	return fit(strings.Join(lines, "\n"), "  … and more: "+reportCommand(p)+" lists them all, with their copies")
+func (at place) fitLines(lines []string) string {
+	return fit(strings.Join(lines, "\n"), "  … and more: "+at.reportCommand()+" lists them all, with their copies")
 }
 
-func reportCommand(p *begun) string {
-	return terminal.Line("envgen report --last " + shellwords.Quote(p.Trace))
+func (at place) reportCommand() string {
+	if at.HasOwnTrace {
+		return terminal.Line("envgen report --last " + shellwords.Quote(at.Trace))
+	}
+	return "envgen report --last"
 }

@@ -1,20 +1,20 @@
 package hook
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 
-	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/state"
 )
 
 // place is a Config's paths for one checkout. All are absolute.
 type place struct {
-	Top   string `json:"top"`
-	Dir   string `json:"dir"`
-	Spec  string `json:"spec"`
-	Trace string `json:"trace"`
+	Top, Dir, Spec, Trace string
+	// Project is the checkout whose settings the host has read. A new worktree may lack them.
+	Project string
+	// HasOwnTrace says that Trace is not the default one.
+	HasOwnTrace bool
 }
 
 // checkout is the top of a checkout, or a plain folder.
@@ -35,15 +35,20 @@ func checkoutOf(dir string) (checkout, error) {
 	return checkout{resolved(dir), resolved(dir)}, nil
 }
 
-// resolved returns a path without its links. One that does not exist is returned as it is.
+// resolved follows the links in as much of a path as exists.
 func resolved(path string) string {
-	target, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(target, path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if folder := filepath.Dir(path); folder != path {
+		return filepath.Join(resolved(folder), filepath.Base(path))
+	}
+	return path
 }
 
 // locate returns the place for an agent whose folder is cwd, and the state folder of its session. A
 // session has one such folder, however many of a repository's worktrees it visits.
-func locate(config Config, cwd string) (at place, home string, err error) {
+func locate(config Config, cwd string) (at place, home state.Folder, err error) {
 	current, err := checkoutOf(cwd)
 	if err != nil {
 		return at, "", err
@@ -59,21 +64,28 @@ func locate(config Config, cwd string) (at place, home string, err error) {
 	if current.repository != project.repository && !hasOwnSpec || filepath.IsAbs(config.Dir) {
 		current = project
 	}
-	at = place{Top: current.top, Dir: from(current.top, config.Dir), Spec: from(current.top, config.Spec), Trace: from(current.top, config.Trace)}
+	at = place{
+		Top:         current.top,
+		Dir:         resolved(from(current.top, config.Dir)),
+		Spec:        from(current.top, config.Spec),
+		Trace:       from(current.top, config.Trace),
+		Project:     project.top,
+		HasOwnTrace: config.Trace != "",
+	}
 	if !hasOwnSpec { // A new worktree lacks a spec that is not committed yet.
 		at.Spec = from(project.top, config.Spec)
 	}
-	stateDir, err := gates.StateDir(at.Dir)
+	stateDir, err := state.Of(at.Dir)
 	if err != nil {
 		return at, "", err
 	}
 	if config.Trace == "" {
-		at.Trace = filepath.Join(stateDir, defaultTrace)
+		at.Trace = stateDir.Trace()
 	}
 	if filepath.IsAbs(config.Dir) {
 		return at, stateDir, nil
 	}
-	home, err = gates.StateDir(project.repository)
+	home, err = state.Of(project.repository)
 	return at, home, err
 }
 

@@ -4,38 +4,51 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
+	"text/template"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/contract"
+	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/phase"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/system/atomicfile"
+	"github.com/envgen/envgen/internal/worktree"
+	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/loop"
 )
 
-// prompted begins a phase, if the prompt is a person's.
+// prompted begins a phase, if the prompt is a person's request.
 func (s *session) prompted(ctx context.Context) (Response, error) {
 	last := s.Current
+	isScheduled := s.history.IsScheduled(promptDigest(s.event.Prompt))
+	if obey := commands[strings.TrimSpace(s.event.Prompt)]; obey != nil {
+		return s.command(ctx, obey, isScheduled)
+	}
 	switch {
 	case s.event.isNotification():
-		return Response{}, s.notified(ctx)
+		return Response{}, errors.Join(addAll(s.log, s.event.taskEnds()), s.notified(ctx))
+	case isScheduled && last != nil && last.Waiting && !s.hasEnded(last):
+		return Response{}, nil // This is the wake-up that the phase has been waiting for.
 	case s.event.Name == beforeAgent && last != nil && last.Correction != "" && strings.Contains(s.event.Prompt, last.Correction):
 		return Response{}, nil // Gemini CLI submits our own block as a prompt.
 	}
 
-	notices := []string{s.Untold}
+	// Gemini CLI submits another hook's block as a prompt too, and only the next stop tells which this is.
+	mayBeBlock := s.event.Name == beforeAgent && s.hasEnded(last)
+	interruption := s.endCurrent(ctx, "a new prompt came before the verdict")
+	notices := []string{s.Unshown, interruption}
 	s.release(s.Earlier)
-	s.state = state{Prompt: digest(s.event.Prompt)}
-	if last != nil && last.Ended && s.event.Name == beforeAgent {
-		// Gemini CLI submits another hook's block as a prompt too, and only the next stop tells which this is.
+	s.Earlier = nil
+	if mayBeBlock {
 		s.Earlier = last
 	} else {
 		defer s.release(last)
 	}
-	if last != nil && !last.Ended {
-		notices = append(notices, s.interrupt(ctx, last))
-	}
+	s.Current = nil
+	s.Unshown = ""
+	s.Prompt = promptDigest(s.event.Prompt)
+	s.Unwatched = s.Off || !strings.Contains(s.event.Prompt, s.config.Marker)
 	// If this process is killed from here on, no stop may be judged against the last snapshot.
 	if err := s.save(); err != nil {
 		return Response{}, err
@@ -43,8 +56,8 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 
 	var response Response
 	var err error
-	if s.Unwatched = !strings.Contains(s.event.Prompt, s.config.Marker); !s.Unwatched {
-		response, err = s.begin(ctx, last.unjudgedSnapshot())
+	if !s.Unwatched {
+		response, err = s.begin(ctx)
 	}
 	response.Notice = joinNotices(append(notices, response.Notice)...)
 	return response, err
@@ -52,69 +65,59 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 
 // notified reopens the phase that the agent is woken to go on with.
 func (s *session) notified(ctx context.Context) error {
-	if s.Current == nil || !s.Current.Ended {
+	if s.Unwatched || !s.hasEnded(s.Current) {
 		return nil
 	}
-	j, err := s.resume(ctx, s.Current)
+	phase, err := s.resume(ctx, s.Current)
 	if err != nil {
 		return err // The stop will fail in the same way, and be recorded as not checked.
 	}
-	defer j.Close()
-	s.Current.Ended = false
-	return j.Wake(s.event.Prompt)
+	defer phase.Close()
+	return phase.Wake(s.event.Prompt)
 }
 
-// interrupt ends the phase that a person's prompt has cut short, and returns a notice of that.
-func (s *session) interrupt(ctx context.Context, p *begun) string {
-	j, err := s.resume(ctx, p)
-	if err != nil {
-		return "" // The phase is left without an end, which reads as failed too.
-	}
-	defer j.Close()
-	if j.State.Done() || j.Uphold(ctx, p.Standing, "") != nil {
+// endCurrent ends the phase that a person has cut short, if there is one, and returns a notice of that.
+func (s *session) endCurrent(ctx context.Context, why string) string {
+	status := s.status(s.Current)
+	if s.Current == nil || status != nil && status.Done && status.Last.Reason != loop.NotChecked {
 		return ""
 	}
-	p.Standing = nil
-	j.Interrupt("a new prompt came before the verdict")
-	return "envgen: the last turn came to no verdict. What changed in it stays, and is not put down to the agent."
-}
-
-// unjudgedSnapshot returns the snapshot of a phase whose work no gate has judged. The phase may be nil.
-func (p *begun) unjudgedSnapshot() string {
-	unjudged := []string{phase.AgentFailed, phase.Canceled, phase.NotChecked}
-	if p == nil || p.Standing != nil && p.Standing.Result != nil && !slices.Contains(unjudged, p.Standing.Result.Reason) {
+	phase, err := s.resume(ctx, s.Current)
+	var result *loop.Result[envelope.Document]
+	if err == nil {
+		defer phase.Close()
+		result, err = phase.Interrupt(ctx, why)
+	}
+	switch {
+	case err != nil:
+		return notice("warning: what the last turn changed was NOT CHECKED, and will not be: " + err.Error())
+	case status.Done || result.Reason != loop.Canceled:
 		return ""
 	}
-	return p.Snapshot
+	return notice("the last turn came to no verdict." + openSentence(result.Open))
 }
 
-// mayIdle tells an interactive agent what the judge lets pass.
-const mayIdle = "If you change no file in this turn, as when you only answer a question, leave out the JSON object that is described below."
-
-// begin takes a snapshot that pins today's spec, and tells the agent how to end its turn.
-func (s *session) begin(ctx context.Context, after string) (Response, error) {
-	options, err := s.options(s.here)
+// begin takes a snapshot that pins the spec, and tells the agent how to end its turn.
+func (s *session) begin(ctx context.Context) (Response, error) {
+	current := &begun{Place: s.here, Prompt: s.Prompt, HooksTools: s.event.host().HooksTools(s.here.Project)}
+	phase, err := s.phase(current)
 	if err != nil {
 		return Response{}, err
 	}
-	options.Snapshots.After = after
-	options.Settings = phase.Settings{
-		Request: s.event.Prompt, KeepSnapshot: true, MaxCorrection: maxOutputBytes - len(sharedWorktree),
-		NoRevert: s.config.Interactive, MayIdle: s.config.Interactive,
-	}
-	loaded, err := contract.Choice{Spec: s.here.Spec}.Load(&options.Snapshots)
-	if err == nil {
-		options.Kind, err = s.config.Kind(loaded)
+	phase.Request = s.event.Prompt
+	kind, open, err := s.loadKind(ctx, &phase)
+	if err == nil && s.hasWitness(current) {
+		err = s.log.Watch(s.here.Dir)
 	}
 	if err != nil {
-		return Response{}, phase.CouldNotBegin(ctx, options, err)
+		return Response{}, loop.NotBegun(ctx, phase, err)
 	}
 	var instructions string
-	options.Prompt = func(told phase.Instructions) (_ string, err error) {
-		instructions, err = s.instructions(options.Kind.SystemPrompt(), told)
-		return s.event.Prompt + "\n\n" + instructions, err
-	}
-	j, err := phase.Begin(ctx, options)
+	phase.Template = promptTemplate(func(told loop.PromptData) (_ string, err error) {
+		instructions, err = s.instructions(kind.SystemPrompt(), open, told)
+		return instructions, err
+	})
+	begunPhase, err := loop.Begin(ctx, kind, phase)
 	if errors.Is(err, gates.ErrCannotRun) {
 		// The trace has the phase as not checked, and there is nothing for its stop to add.
 		s.Unwatched = true
@@ -122,27 +125,96 @@ func (s *session) begin(ctx context.Context, after string) (Response, error) {
 	} else if err != nil {
 		return Response{}, err
 	}
-	defer j.Close()
-	s.Current = &begun{place: s.here, ID: j.State.ID, Snapshot: j.Worktree.Token(), Prompt: s.Prompt}
-	response := Response{Addition: &Addition{Event: s.event.Name, Text: instructions}}
-	if !j.Worktree.SeesChanges() {
-		response.Notice = notice(fmt.Sprintf("%v; diff_matches_claims, writes and protected will fail", gates.ErrNoRepository))
-	}
-	return response, nil
+	defer begunPhase.Close()
+	current.ID = begunPhase.ID()
+	s.Current = current
+	return Response{Addition: &Addition{Event: s.event.Name, Text: instructions}}, nil
 }
+
+// loadKind reads the spec as it was before the session's open work, so that an agent that has
+// weakened it is not judged by its own edit. It also returns the open files.
+func (s *session) loadKind(ctx context.Context, phase *loop.Phase) (*envelope.AnyKind, []string, error) {
+	open, err := s.openWork(ctx, phase)
+	if err != nil {
+		return nil, nil, err
+	}
+	loaded, err := contract.Choice{Spec: s.here.Spec}.LoadFrom(beforeOpenWork{open: open, dir: s.here.Dir}, &phase.Snapshots)
+	if err != nil {
+		return nil, nil, err
+	}
+	kind, err := s.config.Kind(loaded)
+	return kind, s.openPaths(open), err
+}
+
+// openWork returns the session's open work, and records what a commit has just closed.
+func (s *session) openWork(ctx context.Context, phase *loop.Phase) (*worktree.OpenWork, error) {
+	open, err := worktree.OpenWorkOf(ctx, phase.Dir, phase.Snapshots)
+	if err != nil || len(open.Committed()) == 0 {
+		return open, err
+	}
+	closed := s.masked(open.Committed())
+	s.Committed = append(s.Committed, closed...)
+	return open, s.recordAcceptance(phase, "commit", closed, s.openPaths(open))
+}
+
+func (s *session) openPaths(open *worktree.OpenWork) []string {
+	var paths []string
+	for _, file := range open.Files() {
+		paths = append(paths, file.Path)
+	}
+	return s.masked(paths)
+}
+
+func (s *session) masked(paths []string) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	mask := secret.Default(s.here.Dir, s.config.SecretEnv...)
+	masked := make([]string, len(paths))
+	for i, path := range paths {
+		masked[i] = mask.Text(path)
+	}
+	return masked
+}
+
+// promptTemplate makes the first prompt that the trace shows: the request, and then the instructions.
+func promptTemplate(instructions func(loop.PromptData) (string, error)) *template.Template {
+	functions := template.FuncMap{"instructions": instructions}
+	return template.Must(template.New("hook").Funcs(functions).Parse("{{.Request}}\n\n{{instructions .}}"))
+}
+
+// mayIdle tells an interactive agent what the judge lets pass.
+const mayIdle = "If you change no file in this turn, as when you only answer a question, leave out the JSON object that is described below."
+
+// maxOpenInInstructions is how many open files the agent is told of by name.
+const maxOpenInInstructions = 10
 
 // instructions returns the text that goes to the agent with the prompt. If that is too long for the
 // agent, it is the first part, and where to read the whole.
-func (s *session) instructions(system string, told phase.Instructions) (string, error) {
-	paragraphs := []string{strings.TrimSpace(system), told.Boundary, told.Envelope}
+func (s *session) instructions(system string, open []string, told loop.PromptData) (string, error) {
+	var paragraphs []string
 	if s.config.Interactive {
-		paragraphs = slices.Insert(paragraphs, 0, mayIdle)
+		paragraphs = append(paragraphs, mayIdle)
 	}
+	if len(open) > 0 {
+		paragraphs = append(paragraphs, fmt.Sprintf("Changes from earlier turns have not passed yet, and will be checked together "+
+			"with this turn's: %s. Declare any test that they changed. You may list these files or leave them out.",
+			firstNames(quoted(open), maxOpenInInstructions)))
+	}
+	paragraphs = append(paragraphs, strings.TrimSpace(system), told.Boundary, told.Envelope)
 	text := strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n")
-	if len(text) <= maxOutputBytes {
+	if len(text) <= hostsettings.MaxOutputBytes {
 		return text, nil
 	}
-	file := filepath.Join(filepath.Dir(s.file), "instructions.md")
+	file := s.entry.Path("instructions.md")
 	lead := "How to end this turn is too long to give here in full. Read " + file + " before you end it. It begins:\n\n"
 	return fit(lead+text, "[The rest is in that file.]"), atomicfile.Write(file, []byte(text+"\n"), 0o600)
+}
+
+func quoted(texts []string) []string {
+	all := make([]string, len(texts))
+	for i, text := range texts {
+		all[i] = fmt.Sprintf("%q", text)
+	}
+	return all
 }

@@ -2,161 +2,204 @@ package hook
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
-
 	"github.com/envgen/envgen/cmd/envgen/internal/contract"
-	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/judging/phase"
-	"github.com/envgen/envgen/internal/system/atomicfile"
+	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
+	"github.com/envgen/envgen/internal/state"
+	"github.com/envgen/envgen/internal/worktree"
+	"github.com/envgen/envgen/internal/worktree/activity"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/loop"
 )
 
-// retention is how long an idle session's state is kept. Its snapshot lasts no longer.
-const retention = 30 * 24 * time.Hour
+type steps = loop.Steps[envelope.Document]
 
-type (
-	judge   = phase.Judge[envelope.Document]
-	outcome = phase.Outcome[envelope.Document]
-)
-
-// state is what one event leaves for the next. Counters and verdicts are the judge's to keep.
-type state struct {
+// memory is what one event leaves for the next. It has only what is particular to hosts: counters
+// and verdicts are in the phase's own record.
+type memory struct {
 	// Current is the phase of the latest prompt. Its snapshot is kept until the next prompt, since the
 	// agent may be woken or kept going after its verdict.
-	Current *begun `json:"current"`
+	Current *begun
 	// Unwatched says that the latest prompt began no phase, and that its stop is not to be checked.
-	Unwatched bool `json:"unwatched"`
+	Unwatched bool
 	// Earlier is the phase before, for as long as the latest prompt may be another hook's block that
 	// Gemini CLI sent back.
-	Earlier *begun `json:"earlier"`
+	Earlier *begun
 	// Prompt is the digest of the latest prompt.
-	Prompt string `json:"prompt"`
-	// Untold is a notice that the agent did not show to the person.
-	Untold string `json:"untold"`
+	Prompt string
+	// Off is set from "envgen off" until "envgen on".
+	Off bool
+
+	// Unshown is a notice that the host did not show to the person.
+	Unshown string
+	// Committed has the open files that a commit has closed, until a notice has said so.
+	Committed []string
+	// Told has the things that the person is told only once in a session.
+	Told map[string]bool
 }
 
 // begun is a phase that the hook began.
 type begun struct {
-	place
-	ID       string `json:"id"`
-	Snapshot string `json:"snapshot"`
+	Place place
+	ID    string
 	// Prompt is the digest of the prompt that began it.
-	Prompt string `json:"prompt"`
-	// Standing is its latest verdict, if it has had one.
-	Standing *phase.Standing `json:"standing"`
-	// Ended is false before the first verdict, and again once the agent has been woken.
-	Ended bool `json:"ended"`
-	// Waiting says that background tasks were running at the latest stop.
-	Waiting bool `json:"waiting"`
-	// Correction is the one that the agent is working on.
-	Correction string `json:"correction"`
-	// Judged is all that Gemini CLI had said at the latest stop.
-	Judged string `json:"judged"`
-	// Reverted has the violations that were put back, in all turns.
-	Reverted []gates.Violation `json:"reverted"`
+	Prompt string
+	// HooksTools says that the host's settings had the hook's tool events when it began.
+	HooksTools bool
+	// Waiting says that at the latest stop something was still to wake the agent.
+	Waiting bool
+	// Correction is the one that the agent is working on, which Gemini CLI sends back as a prompt.
+	Correction string
+	// Judged is all that Gemini CLI had said at the latest stop, as a length and a digest.
+	Judged saidSoFar
 }
 
 // session is one hook's view of one of an agent's sessions, during one event.
 type session struct {
-	state
+	memory
 	config Config
 	event  Event
 	// here is where a phase that began now would be.
-	here place
-	file string
+	here  place
+	entry state.Entry
+	lock  *state.Lock
+	log   activity.Log
+	// history is what the log held when the event came.
+	history activity.History
 }
 
-// openSession locks the event's session and reads its state.
-func openSession(config Config, event Event) (s *session, unlock func(), err error) {
-	s = &session{config: config, event: event}
-	var home string
-	if s.here, home, err = locate(config, event.Cwd); err != nil {
-		return nil, nil, err
-	}
-	folder := filepath.Join(home, "hooks", digest(fmt.Sprintf("%q %q", config.ID, event.Session)))
-	if _, err := os.Stat(folder); err != nil {
-		sweep(filepath.Dir(folder))
-	}
-	// The state holds replies, so it is its owner's alone.
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, nil, err
-	}
-	if unlock, err = lockedfile.MutexAt(filepath.Join(folder, "lock")).Lock(); err != nil {
-		return nil, nil, err
-	}
-	// Without its state a stop is recorded as not checked, and a prompt begins afresh.
-	s.file = filepath.Join(folder, "state.json")
-	if data, err := os.ReadFile(s.file); err != nil || json.Unmarshal(data, &s.state) != nil {
-		s.state = state{}
-	}
-	return s, unlock, nil
-}
+const memoryRecord = "session"
 
-func (s *session) save() error {
-	data, err := json.Marshal(s.state)
+// openSession locks the event's session and reads its memory. The caller releases the lock.
+func openSession(config Config, event Event) (*session, error) {
+	here, home, err := locate(config, event.Cwd)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return atomicfile.Write(s.file, data, 0o600)
+	s := &session{config: config, event: event, here: here, log: activity.LogOf(home, event.Session)}
+	s.entry = home.Entry(state.Sessions, state.Key(fmt.Sprintf("%q %q", config.ID, event.Session)))
+	if s.lock, err = s.entry.Lock(); err != nil {
+		return nil, err
+	}
+	// Without its memory a stop is recorded as not checked, and a prompt begins afresh.
+	if s.entry.Read(memoryRecord, &s.memory) != nil {
+		s.memory = memory{}
+	}
+	s.history = s.log.History()
+	return s, nil
 }
 
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return fmt.Sprintf("%x", sum[:16])
+func (s *session) save() error { return s.entry.Write(memoryRecord, s.memory) }
+
+// once returns a notice the first time that it is asked to in a session, and "" from then on.
+func (s *session) once(topic, text string) string {
+	if s.Told[topic] {
+		return ""
+	}
+	if s.Told == nil {
+		s.Told = map[string]bool{}
+	}
+	s.Told[topic] = true
+	return text
 }
 
-// options describe a phase at a place. They open its trace.
-func (s *session) options(at place) (options phase.Options[envelope.Document], err error) {
-	options.Dir, options.Snapshots = at.Dir, s.config.Snapshots
-	options.Snapshots.Lifetime = gates.UntilEnd
-	options.Trace, err = openTrace(at.Trace, s.here.Top)
-	return options, err
+// hasWitness reports whether tool events say who made each change. The hook may also have them from
+// the person's own settings, of which only the log tells.
+func (s *session) hasWitness(p *begun) bool {
+	return p.HooksTools || s.history.UsedToolsSince(time.Time{})
+}
+
+// snapshots returns the options under which the session's phases see the worktree.
+func (s *session) snapshots(p *begun) worktree.Options {
+	options := s.config.Snapshots
+	options.Session = &worktree.Session{
+		// The hook's other flags are left out, so that running setup again does not drop the open work.
+		Key:           fmt.Sprintf("%q %q", s.config.Spec, s.event.Session),
+		Interactive:   s.config.Interactive,
+		JudgeSettings: p.Place.judgeSettings,
+	}
+	if s.hasWitness(p) {
+		options.Session.Witness = s.log.Witness()
+	}
+	return options
+}
+
+// judgeSettings says whether a change is to a host's settings, and whether it keeps the hook from running.
+func (at place) judgeSettings(path string, before, after []byte) (isSettings, breaksHook bool) {
+	fromTop, err := filepath.Rel(at.Top, from(at.Dir, filepath.FromSlash(path)))
+	file := filepath.ToSlash(fromTop)
+	host, isSettings := hostsettings.Of(file)
+	if err != nil || !isSettings {
+		return false, false
+	}
+	return true, host.Disturbs(file, before, after) != ""
+}
+
+// phase describes one of the session's phases. It opens the trace.
+func (s *session) phase(p *begun) (phase loop.Phase, err error) {
+	phase = loop.Phase{
+		ID:            p.ID,
+		SessionID:     s.event.Session,
+		Dir:           p.Place.Dir,
+		Snapshots:     s.snapshots(p),
+		GateEnv:       s.config.GateEnv,
+		SecretEnv:     s.config.SecretEnv,
+		MaxCorrection: hostsettings.MaxOutputBytes,
+	}
+	phase.Trace, err = openTrace(p.Place.Trace, s.here.Top)
+	return phase, err
+}
+
+// status returns where a phase stands, or nil if that is not known.
+func (s *session) status(p *begun) *loop.Status {
+	if p == nil {
+		return nil
+	}
+	status, _ := loop.Peek(loop.Phase{ID: p.ID, Dir: p.Place.Dir, Snapshots: s.config.Snapshots})
+	return status
+}
+
+// hasEnded reports whether a phase has its verdict. The phase may be nil.
+func (s *session) hasEnded(p *begun) bool {
+	status := s.status(p)
+	return status != nil && status.Done
 }
 
 // resume takes a phase up by the spec that it pinned, whatever has become of the file.
-func (s *session) resume(ctx context.Context, p *begun) (*judge, error) {
-	options, err := s.options(p.place)
+func (s *session) resume(ctx context.Context, p *begun) (*steps, error) {
+	phase, err := s.phase(p)
 	if err != nil {
 		return nil, err
 	}
-	worktree, err := gates.Resume(p.Dir, p.Snapshot, options.Snapshots)
+	status, err := loop.Peek(phase)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := contract.Choice{Spec: p.Spec}.PinnedSpec(worktree)
+	tree, err := worktree.Resume(phase.Dir, status.Snapshot, phase.Snapshots)
 	if err != nil {
 		return nil, err
 	}
-	options.ID = p.ID
-	if options.Kind, err = s.config.Kind(loaded); err != nil {
+	loaded, err := contract.Choice{Spec: p.Place.Spec}.PinnedSpec(tree)
+	if err != nil {
 		return nil, err
 	}
-	return phase.Resume(ctx, options)
+	kind, err := s.config.Kind(loaded)
+	if err != nil {
+		return nil, err
+	}
+	return loop.Resume(ctx, kind, p.ID, phase)
 }
 
 // release drops a phase's snapshot. The phase may be nil.
 func (s *session) release(p *begun) {
-	if p == nil {
+	status := s.status(p)
+	if status == nil {
 		return
 	}
-	if worktree, err := gates.Resume(p.Dir, p.Snapshot, s.config.Snapshots); err == nil {
-		_ = worktree.Release() // One that stays expires by itself.
-	}
-}
-
-// sweep removes the state of sessions that have long been idle.
-func sweep(folder string) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > retention {
-			_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
-		}
+	if tree, err := worktree.Resume(p.Place.Dir, status.Snapshot, s.snapshots(p)); err == nil {
+		_ = tree.Release() // One that stays expires by itself.
 	}
 }

@@ -1,7 +1,6 @@
-package phase
+package loop
 
 import (
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -36,18 +35,4 @@ func quoteAll(globs []string) string {
 		quoted[i] = strconv.Quote(glob)
 	}
 	return strings.Join(quoted, ", ")
-}
-
-// ReadOnly reports whether the agent has nothing to write, not even an envelope file.
-func (j *Judge[T]) ReadOnly() bool {
-	writes := j.Checker.Boundary.Writes
-	return writes != nil && len(writes) == 0 && j.file == nil
-}
-
-// MayWrite reports whether the agent may write a path, which has slashes and starts at the worktree.
-func (j *Judge[T]) MayWrite(path string) bool {
-	if j.file != nil && filepath.Join(j.dir, path) == j.file.path {
-		return true
-	}
-	return j.Worktree != nil && j.Worktree.Allows(j.Checker.Boundary, path)
 }

@@ -1,4 +1,4 @@
-package phase
+package loop
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 )
 
 // A kind that has only enums and booleans has an example that is also a possible answer, so an echo
-// of it cannot be told by its values. It is told by its company: it comes with the prompt's prose.
+// of it cannot be told by its values. An echo is recognised because the prompt's prose comes with it.
 
 // phrase is a run of words long enough that it is seldom repeated by chance.
 type phrase [4]string
@@ -27,7 +27,9 @@ func quoted(reply string, sent []string) (passages, rest string) {
 		for line := range strings.Lines(text) {
 			from, to := jsonIn(line)
 			for start, word := range words(line) {
-				if p, sinceProse = p.next(word), sinceProse+1; start >= to || start+len(word) <= from {
+				p = p.next(word)
+				sinceProse++
+				if start >= to || start+len(word) <= from {
 					sinceProse = 0
 				}
 				isProse[p] = isProse[p] || sinceProse < len(p)
@@ -48,10 +50,12 @@ func quoted(reply string, sent []string) (passages, rest string) {
 			found.WriteString(reply[begin:end] + "\n")
 			rest = reply[end:]
 		}
-		end, hasProse = 0, false
+		end = 0
+		hasProse = false
 	}
 	for start, word := range words(reply) {
-		p, starts = p.next(word), [...]int{starts[1], starts[2], starts[3], start}
+		p = p.next(word)
+		starts = [...]int{starts[1], starts[2], starts[3], start}
 		prose, known := isProse[p]
 		if !known {
 			closePassage()
@@ -60,7 +64,8 @@ func quoted(reply string, sent []string) (passages, rest string) {
 		if end == 0 {
 			begin = starts[0]
 		}
-		end, hasProse = start+len(word), hasProse || prose
+		end = start + len(word)
+		hasProse = hasProse || prose
 	}
 	closePassage()
 	return found.String(), rest
@@ -72,10 +77,12 @@ func (p phrase) next(word string) phrase { return phrase{p[1], p[2], p[3], word}
 // share that with the example, or with a request that dictates it.
 func jsonIn(line string) (from, to int) {
 	text := strings.TrimSpace(line)
-	if text == "" || strings.HasPrefix(text, "```") || strings.ContainsAny(text[:1], `{}[]"`) || json.Valid([]byte(strings.TrimSuffix(text, ","))) {
+	isLayout := text == "" || strings.HasPrefix(text, "```")
+	if isLayout || strings.ContainsAny(text[:1], `{}[]"`) || json.Valid([]byte(strings.TrimSuffix(text, ","))) {
 		return 0, len(line)
 	}
-	from, to = strings.Index(line, "{"), strings.LastIndex(line, "}")+1
+	from = strings.Index(line, "{")
+	to = strings.LastIndex(line, "}") + 1
 	if from < 0 {
 		return 0, 0
 	} else if to <= from {

@@ -1,0 +1,114 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/envgen/envgen/gates"
+	"github.com/envgen/envgen/internal/worktree"
+	"github.com/envgen/envgen/runtime/envelope"
+)
+
+// This file has what is different when a phase is one prompt of a longer session: a turn may only
+// talk, and what has not passed stays open for the next.
+
+// isIdle reports a turn at the keyboard that only talked. After a failed gate it is too late for that.
+func (t *turn[T]) isIdle(ctx context.Context, refusal *envelope.Error) bool {
+	r := t.record
+	if !t.atKeyboard() || r.GatesSpent > 0 || !r.Pending.onlyTalks(t.kind.Shape(), refusal) {
+		return false
+	}
+	scan, err := t.look(ctx)
+	return err == nil && !didWork(scan)
+}
+
+// didWork reports whether the agent has changed anything since the prompt. Where changes cannot be
+// seen, it may have.
+func didWork(scan *worktree.Scan) bool {
+	set := scan.Set()
+	if set == nil || len(scan.ChangedInTurn()) > 0 {
+		return true
+	}
+	// A change to an ignored file needs no claim, but can still break the boundary.
+	return slices.ContainsFunc(scan.Violations(), func(violation gates.Violation) bool {
+		file, _ := set.Find(violation.Path)
+		return !file.Open
+	})
+}
+
+// maxNamedChanges is how many files a correction names when it asks for an envelope.
+const maxNamedChanges = 10
+
+// changedFilesNote tells an agent why it is asked for an envelope, since it may not know that one of
+// its commands wrote a file.
+func (t *turn[T]) changedFilesNote(ctx context.Context) string {
+	if t.session() == nil {
+		return ""
+	}
+	scan, err := t.look(ctx)
+	if err != nil || len(scan.Changed()) == 0 {
+		return "" // The correction does its job without the names.
+	}
+	return t.mask.Text("\nYour work has changed " + quotedPaths(scan.Changed(), maxNamedChanges) + ".\n")
+}
+
+// carryReverts keeps the reverts of all turns, since a person sees only the hook's last notice for sure.
+func (t *turn[T]) carryReverts() {
+	if t.session() == nil {
+		return
+	}
+	for _, violation := range t.result.Boundary {
+		if violation.Reverted {
+			t.record.Reverted = append(t.record.Reverted, violation)
+		}
+	}
+	t.result.Reverted = t.record.Reverted
+}
+
+// settleOpenWork closes the session's open work after a pass, and otherwise adds the phase's changes
+// to it. This comes before the verdict is saved: if the process is killed in between, the next prompt
+// finds a phase without a verdict, and does it again.
+func (t *turn[T]) settleOpenWork(ctx context.Context) {
+	if t.session() == nil {
+		return
+	}
+	result := t.result
+	var err error
+	if result.OK {
+		err = t.tree.CloseOpen()
+	} else {
+		err = t.leaveOpen(context.WithoutCancel(ctx))
+	}
+	t.record.Unsettled = err != nil
+	if err != nil {
+		result.fail(NotChecked, fmt.Errorf("save the open work: %w", err))
+	}
+}
+
+func (t *turn[T]) leaveOpen(ctx context.Context) error {
+	if !t.tree.SeesChanges() {
+		return nil
+	}
+	if err := t.tree.LeaveOpen(ctx); err != nil {
+		return err
+	}
+	open, err := worktree.OpenWorkOf(ctx, t.dir(), t.snapshotOptions())
+	if err != nil {
+		return err
+	}
+	t.result.Open = nil
+	for _, file := range open.Files() {
+		t.result.Open = append(t.result.Open, t.mask.Text(file.Path))
+	}
+	return nil
+}
+
+// interrupt ends the phase as canceled and reverts nothing, since a person may have worked since.
+func (j *judge[T]) interrupt(ctx context.Context, why string) *Result[T] {
+	t := j.newTurn(nil)
+	t.result.fail(Canceled, errors.New(why))
+	j.record.Pending = nil
+	return t.conclude(ctx)
+}
