@@ -22,7 +22,16 @@ var correctionTemplate = sync.OnceValue(func() *template.Template {
 type detail struct{ lines, item, note int }
 
 // details go from the most to the least. A correction takes the first that fits its limit.
-var details = []detail{{100, 500, 8000}, {50, 500, 4000}, {30, 300, 2000}, {20, 200, 1000}, {10, 200, 600}, {5, 200, 400}, {2, 120, 200}, {1, 80, 80}}
+var details = []detail{
+	{100, 500, 8000}, {50, 500, 4000}, {30, 300, 2000}, {20, 200, 1000},
+	{10, 200, 600}, {5, 200, 400}, {2, 120, 200}, {1, 80, 80},
+}
+
+// indentNote sets the further lines of a note under its first.
+var indentNote = strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ", "\r", "\n    ", "\x00", `\x00`)
+
+// usualAdvice is for a user's own gate.
+const usualAdvice = "For each one, do the work or correct the claim."
 
 // listed is one gate's part of a correction, or the boundary's.
 type listed struct {
@@ -37,10 +46,11 @@ func (l *listed) add(item, note string, most detail) {
 		return
 	}
 	// A file's name or a command's output must not pass for a line of the correction.
-	if item = jsontree.Clip(item, most.item); item == "" || strings.ContainsFunc(item, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	item = jsontree.Clip(item, most.item)
+	if item == "" || strings.ContainsFunc(item, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		item = strconv.Quote(item)
 	}
-	note = strings.NewReplacer("\r\n", "\n    ", "\n", "\n    ", "\r", "\n    ", "\x00", `\x00`).Replace(shorten(note, most.note))
+	note = indentNote.Replace(shorten(note, most.note))
 	l.Lines = append(l.Lines, strings.ToValidUTF8(item+": "+note, "\uFFFD"))
 }
 
@@ -59,7 +69,8 @@ func (r *Report) Correction() string { return r.CorrectionWithin(math.MaxInt) }
 // lists fewer checks and less of each, but it names every failed gate and always says what to do.
 func (r *Report) CorrectionWithin(limit int) (text string) {
 	for _, most := range details {
-		if text = r.correction(most); len(text) <= limit {
+		text = r.correction(most)
+		if len(text) <= limit {
 			break
 		}
 	}
@@ -73,7 +84,7 @@ func (r *Report) correction(most detail) string {
 		Reverted, Remaining, Recorded bool
 	}
 	for _, result := range r.Gates {
-		failed := listed{Gate: result.Gate, Advice: cmp.Or(r.advice[result.Gate], "For each one, do the work or correct the claim.")}
+		failed := listed{Gate: result.Gate, Advice: cmp.Or(r.advice[result.Gate], usualAdvice)}
 		for _, check := range result.Checks {
 			if !check.OK {
 				failed.add(check.Item, check.Note, most)

@@ -13,6 +13,8 @@
 //		send(report.Correction())
 //	}
 //
+// A gate is a [Func]. Each built-in gate is one too, in the file that has its name.
+//
 // Snapshots need git on PATH, or the backend of package gates/gogit. All this is a check on
 // careless and lying agents, not a sandbox against hostile ones.
 package gates

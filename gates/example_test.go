@@ -46,3 +46,35 @@ func Example() {
 	// false a.go: added, but not in changed_files
 	// false <nil>
 }
+
+// A gate of your own is a function of the worktree and the typed envelope.
+func ExampleChecker_Add() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "worktree")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	phase, err := gates.Begin(ctx, dir, gates.Options{Backend: gates.CopyAll()})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	hasMessage := func(_ context.Context, _ *gates.Worktree, build *phases.Build) ([]gates.Check, error) {
+		return []gates.Check{{Item: "commit_message", OK: build.CommitMessage != "", Note: "must not be empty"}}, nil
+	}
+	checker := gates.For(phases.BuildKind).Add("has_message", hasMessage)
+	report, err := checker.Run(ctx, phase, &phases.Build{Status: phases.StatusSuccess})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, result := range report.Gates {
+		fmt.Println(result.Gate, result.Passed)
+	}
+	fmt.Println(phase.Release())
+	// Output:
+	// artifacts_exist true
+	// diff_matches_claims true
+	// has_message false
+	// <nil>
+}

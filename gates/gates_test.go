@@ -239,3 +239,14 @@ func TestSixteenWorktreesAtOnce(t *testing.T) {
 		all.Wait()
 	})
 }
+
+func TestAGateOfYourOwnMayTakeAnyName(t *testing.T) {
+	t.Parallel()
+	checker := checkerFor(t, "[artifacts_exist: {field: changed_files}]")
+	checker.Add("artifacts_exist", func(_ context.Context, tree *gates.Worktree, _ *envelope.Document) ([]gates.Check, error) {
+		return []gates.Check{{Item: strings.Join(tree.Claims(), " "), OK: true, Note: "ours"}}, nil
+	})
+	must(t, checker.Validate())
+	phase := begin(t, t.TempDir(), gates.Options{Backend: gates.CopyAll()})
+	wantChecks(t, run(t, checker, phase, `{"changed_files": ["a", "b", "a"]}`), "+a b: ours")
+}

@@ -185,7 +185,8 @@ func (h *headCheck) pushed(ctx context.Context) error {
 	if names == nil {
 		h.add(evidence.Fail(h.now.Branch, "not pushed: the branch has no remote-tracking branch"))
 	} else {
-		h.add(evidence.Fail(h.now.Branch, fmt.Sprintf("not pushed: %s is not on %s", abbreviated(h.now.Commit), strings.Join(names, " or "))))
+		note := fmt.Sprintf("not pushed: %s is not on %s", abbreviated(h.now.Commit), strings.Join(names, " or "))
+		h.add(evidence.Fail(h.now.Branch, note))
 	}
 	return nil
 }

@@ -84,7 +84,8 @@ func (r *gateReader) reportUnknownGate(n *node) {
 		return
 	}
 	known := append(gatespec.Names(), r.custom...)
-	if d.Hint = r.choose(n.Text, "the gates", known); suggest.Closest(n.Text, known) == "" {
+	d.Hint = r.choose(n.Text, "the gates", known)
+	if suggest.Closest(n.Text, known) == "" {
 		d.Hint = strings.TrimSuffix("list a gate of your own under custom_gates; "+d.Hint, "; ")
 	}
 }
@@ -120,7 +121,8 @@ func (r *gateReader) readGate(e entry, definition *gatespec.Definition) *parsedG
 		switch name := g.Gate.Name; {
 		case m.flawed || !o.Required:
 		case o.Type == gatespec.Argv && lacksCommand(n):
-			r.report(at(cmp.Or(n, g.key)), "bad_gate", "%s needs argv, the command and its arguments", name).hint("write %s: {argv: [go, test, ./...]}", name)
+			r.report(at(cmp.Or(n, g.key)), "bad_gate", "%s needs argv, the command and its arguments", name).
+				hint("write %s: {argv: [go, test, ./...]}", name)
 		case n == nil:
 			r.report(at(g.key), "bad_gate", "%s needs the option %s", name, o.Name).hint("%s", o.Doc)
 		}
@@ -168,7 +170,8 @@ func (c *compiler) checkGate(d *declaration, config gatespec.Config, parsed *par
 		written := parsed.written[o.Name]
 		switch {
 		case o.Type == gatespec.Field:
-			c.reportGateField(d, config.Gate.Name, err, at(cmp.Or(written, parsed.key)), config.Path(o), "name another with the option "+o.Name)
+			fix := "name another with the option " + o.Name
+			c.reportGateField(d, config.Gate.Name, err, at(cmp.Or(written, parsed.key)), config.Path(o), fix)
 		case o.Type == gatespec.Test && written == nil:
 			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o).Path, o.Fix)
 		case o.Type == gatespec.Test:
@@ -193,7 +196,8 @@ func (c *compiler) reportGateField(d *declaration, name string, err error, where
 		c.report(where, "bad_gate", "in the kind %s, %v", d.kind.Name, err).hint("change the field's type, or %s", fix)
 		return
 	}
-	report := c.report(where, "bad_gate", "%s reads %s, but %s", name, path, pathMessage(d, cause)).hint("add the field, or %s", fix)
+	report := c.report(where, "bad_gate", "%s reads %s, but %s", name, path, pathMessage(d, cause)).
+		hint("add the field, or %s", fix)
 	if meant := suggest.Closest(cause.Step.Key, cause.Known); meant != "" {
 		report.hint("rename the field %s, or %s", jsontree.PathKey(meant), fix)
 	}

@@ -48,7 +48,13 @@ func (r *reader) texts(n *node) (texts []string) {
 
 // lacksCommand reports an argv that is absent or names no program. Its other mistakes have their own reports.
 func lacksCommand(argv *node) bool {
-	return argv == nil || argv.Kind == yamltree.List && (len(argv.Items) == 0 || argv.Items[0].Style == yamltree.Quoted && argv.Items[0].Text == "")
+	switch {
+	case argv == nil:
+		return true
+	case argv.Kind != yamltree.List:
+		return false
+	}
+	return len(argv.Items) == 0 || argv.Items[0].Style == yamltree.Quoted && argv.Items[0].Text == ""
 }
 
 func (r *reader) folder(n *node) string {
@@ -129,7 +135,8 @@ func shorthandTest(o gatespec.Option, n *node) *parsedTest {
 		return nil
 	}
 	// Only the path was written, so that is where any mistake is.
-	test.PathOffset, test.OpOffset = 0, 0
+	test.PathOffset = 0
+	test.OpOffset = 0
 	for i := range test.Values {
 		test.Values[i].Offset = 0
 	}

@@ -90,7 +90,8 @@ func (b *budget) find(t *text, quote []byte, lines span) (int, error) {
 	if *b <= 0 {
 		return 0, errNoWork
 	}
-	from, to := 0, len(t.packed)
+	from := 0
+	to := len(t.packed)
 	if lines != (span{}) {
 		if lines.first > 1 {
 			from = max(0, int(t.ends[lines.first-2])-len(quote)+1)

@@ -12,7 +12,11 @@ type Gate struct{}
 // JSONSchema admits a name alone, or a mapping from one name to its options. Any name that is not
 // built in is that of a custom gate.
 func (Gate) JSONSchema() *schema {
-	s := &schema{Properties: jsonschema.NewProperties(), AdditionalProperties: optionsOf(gatespec.Custom), MaxProperties: new(uint64(1))}
+	s := &schema{
+		Properties:           jsonschema.NewProperties(),
+		AdditionalProperties: optionsOf(gatespec.Custom),
+		MaxProperties:        new(uint64(1)),
+	}
 	for _, definition := range gatespec.All {
 		s.Properties.Set(definition.Name, optionsOf(definition))
 	}
@@ -21,7 +25,12 @@ func (Gate) JSONSchema() *schema {
 }
 
 func optionsOf(definition *gatespec.Definition) *schema {
-	s := &schema{Type: "object", Description: definition.Doc, Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
+	s := &schema{
+		Type:                 "object",
+		Description:          definition.Doc,
+		Properties:           jsonschema.NewProperties(),
+		AdditionalProperties: jsonschema.FalseSchema,
+	}
 	for _, o := range definition.AllOptions() {
 		value := valueOf(o)
 		value.Description = o.Doc

@@ -64,13 +64,15 @@ func describe(row trace.Row) (e event, ok bool) {
 	case trace.PermissionRefused:
 		return event{style: refusedTool, Label: "permission refused", Summary: join(firstLine(row.Tool), row.Message)}, true
 	case trace.Reply:
-		return event{style: plain, Label: turn, Summary: join(count(len(row.Text), "byte"), usage(row.Usage)), Text: row.Text}, true
+		summary := join(count(len(row.Text), "byte"), usage(row.Usage))
+		return event{style: plain, Label: turn, Summary: summary, Text: row.Text}, true
 	case trace.AgentError:
 		return event{style: agentError, Label: "agent error", Summary: turn + ": " + row.Message}, true
 	case trace.Refusal:
 		return event{style: plain, Label: "refused", Summary: words(row.Reason), Details: notes(row.Problems)}, true
 	case trace.Repair:
-		return event{style: plain, Label: "repaired", Summary: count(len(row.Repairs), "repair"), Details: notes(row.Repairs)}, true
+		summary := count(len(row.Repairs), "repair")
+		return event{style: plain, Label: "repaired", Summary: summary, Details: notes(row.Repairs)}, true
 	case trace.Envelope:
 		return event{style: plain, Label: "envelope", Summary: "valid", document: row.Envelope}, true
 	case trace.GateFailure:
@@ -99,7 +101,8 @@ func describe(row trace.Row) (e event, ok bool) {
 			return event{style: passed, Label: "passed", Summary: row.Message}, true
 		}
 		if row.Reason == reasonIdle {
-			return event{style: idle, Label: "idle", Summary: cmp.Or(row.Message, "nothing changed, and nothing was claimed")}, true
+			summary := cmp.Or(row.Message, "nothing changed, and nothing was claimed")
+			return event{style: idle, Label: "idle", Summary: summary}, true
 		}
 		return event{style: failed, Label: "failed", Summary: cmp.Or(row.Message, words(row.Reason))}, true
 	}

@@ -21,8 +21,11 @@ const (
 	markupBytes = 64
 )
 
-var pageLimits = fmt.Sprintf("A page embeds at most the newest %d phases and %d MiB of text: the last %d MiB of a phase, and the first and last %d KiB of a text. "+
-	"It says where it leaves something out. envgen report --full prints everything.", maxPagePhases, maxPageBytes>>20, maxPhaseBytes>>20, maxTextBytes>>11)
+var pageLimits = fmt.Sprintf(
+	"A page embeds at most the newest %d phases and %d MiB of text: the last %d MiB of a phase, "+
+		"and the first and last %d KiB of a text. "+
+		"It says where it leaves something out. envgen report --full prints everything.",
+	maxPagePhases, maxPageBytes>>20, maxPhaseBytes>>20, maxTextBytes>>11)
 
 // clipper shortens the texts of one item, and sums up their size.
 type clipper struct{ size int }
@@ -30,7 +33,8 @@ type clipper struct{ size int }
 // text drops the middle of a long text, since a reply ends with its envelope and a log with its cause.
 func (c *clipper) text(text string) string {
 	if half := maxTextBytes / 2; len(text) > maxTextBytes {
-		text = strings.ToValidUTF8(fmt.Sprintf("%s\n[%s left out]\n%s", text[:half], count(len(text)-2*half, "byte"), text[len(text)-half:]), "")
+		gap := "\n[" + count(len(text)-2*half, "byte") + " left out]\n"
+		text = strings.ToValidUTF8(text[:half]+gap+text[len(text)-half:], "")
 	}
 	c.size += len(text) + markupBytes
 	// A short text may be part of a long one, which it would keep in memory.
@@ -102,7 +106,8 @@ func clipGate(round *pageRound, row trace.Row) (pageGate, int) {
 	if gate.LeftOut > 0 {
 		// Not all the checks fit, so failures come first, and then warnings.
 		c = before
-		clipChecks(slices.SortedStableFunc(slices.Values(row.Checks), func(a, b trace.Check) int { return cmp.Compare(urgency(b), urgency(a)) }))
+		byUrgency := func(a, b trace.Check) int { return cmp.Compare(urgency(b), urgency(a)) }
+		clipChecks(slices.SortedStableFunc(slices.Values(row.Checks), byUrgency))
 	}
 	var tests clipper
 	suites, leftOut := clipList(&tests, row.Suites, func(suite trace.Suite) trace.Suite {
@@ -124,7 +129,9 @@ func clipGate(round *pageRound, row trace.Row) (pageGate, int) {
 }
 
 func clipTests(c *clipper, tests []trace.Test) []trace.Test {
-	kept, leftOut := clipList(c, tests, func(test trace.Test) trace.Test { return trace.Test{Name: c.text(test.Name), Note: c.text(test.Note)} })
+	kept, leftOut := clipList(c, tests, func(test trace.Test) trace.Test {
+		return trace.Test{Name: c.text(test.Name), Note: c.text(test.Note)}
+	})
 	if leftOut > 0 {
 		kept = append(kept, trace.Test{Name: fmt.Sprintf("%d more left out", leftOut)})
 	}

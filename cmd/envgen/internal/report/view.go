@@ -118,7 +118,8 @@ func (j *Journal) runView(sum totals) runView {
 		usage(sum.usage),
 	)
 	if j.stale {
-		run.Notices = append(run.Notices, "The worktree has changed since this verdict, which does not stand for what is there now.")
+		run.Notices = append(run.Notices,
+			"The worktree has changed since this verdict, which does not stand for what is there now.")
 	}
 	if j.stale && counts[statePassed] > 0 {
 		run.Badge = badgeStale
@@ -130,7 +131,8 @@ func (j *Journal) runView(sum totals) runView {
 		run.Notices = append(run.Notices, "A writer was stopped in mid-row at "+j.torn.String()+".")
 	}
 	if j.damaged.count > 0 {
-		run.Notices = append(run.Notices, "The trace is damaged at "+j.damaged.String()+", so the run does not count as passed.")
+		run.Notices = append(run.Notices,
+			"The trace is damaged at "+j.damaged.String()+", so the run does not count as passed.")
 	}
 	return run
 }
