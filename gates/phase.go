@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/envgen/envgen/internal/worktree"
-	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 var (
@@ -133,13 +132,4 @@ func (p *Phase) Settle(ctx context.Context, boundary Boundary) ([]Violation, []W
 // worktree. It does not compare the worktree with the snapshot. A boundary with a bad glob allows nothing.
 func (p *Phase) Allows(boundary Boundary, path string) bool {
 	return (*worktree.Phase)(p).Allows(boundary, path)
-}
-
-func (p *Phase) inspect(ctx context.Context, boundary Boundary, mayWrite bool, runGates func(change.Set)) (worktree.Inspection, error) {
-	scan, err := (*worktree.Phase)(p).Scan(ctx, boundary)
-	if err != nil {
-		return worktree.Inspection{}, err
-	}
-	defer scan.Close()
-	return scan.Inspect(ctx, mayWrite, runGates)
 }

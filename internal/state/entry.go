@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -17,6 +19,8 @@ const (
 	Snapshots Area = "snapshots"
 	// Presences tell the phases in a repository of each other, by their snapshots' tokens.
 	Presences Area = "presences"
+	// Running has a locked entry for each phase that ends with its process. One that is not locked was killed.
+	Running Area = "running"
 	// Worktrees has what all the snapshots of one worktree share.
 	Worktrees Area = "worktrees"
 	// Phases has the record of each phase.
@@ -29,7 +33,7 @@ const (
 	Runs Area = "runs"
 )
 
-var areas = []Area{Snapshots, Presences, Worktrees, Phases, Sessions, OpenWork, Runs}
+var areas = []Area{Snapshots, Presences, Running, Worktrees, Phases, Sessions, OpenWork, Runs}
 
 // Entry is the folder of one thing in an area. It may not exist yet.
 type Entry struct {
@@ -58,6 +62,17 @@ func (f Folder) Entries(area Area) []Entry {
 	return entries
 }
 
+// Recent lists the entries of an area, the most recently used first.
+func (f Folder) Recent(area Area) []Entry {
+	entries := f.Entries(area)
+	used := make(map[string]time.Time, len(entries))
+	for _, entry := range entries {
+		used[entry.Key] = entry.Used()
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return used[b.Key].Compare(used[a.Key]) })
+	return entries
+}
+
 // Path returns the path of a file in the entry, for content that is no record. An empty name gives
 // the entry's own folder.
 func (e Entry) Path(name string) string {
@@ -76,6 +91,17 @@ func (e Entry) Create() error {
 func (e Entry) Has(name string) bool {
 	_, err := os.Lstat(e.Path(name))
 	return err == nil
+}
+
+// Names lists those of the entry's records and files whose names have a prefix.
+func (e Entry) Names(prefix string) (names []string) {
+	listed, _ := os.ReadDir(e.Path(""))
+	for _, item := range listed {
+		if strings.HasPrefix(item.Name(), prefix) {
+			names = append(names, item.Name())
+		}
+	}
+	return names
 }
 
 // Used returns when the entry was last written or touched. It is zero if there is no such entry.

@@ -67,3 +67,16 @@ func (f Folder) Create() error {
 
 // Trace returns the file in which the hook keeps its trace unless it is told of another.
 func (f Folder) Trace() string { return filepath.Join(string(f), "trace.jsonl") }
+
+// Lasting returns the state folder for what must outlive the worktree. It is another one only for a
+// linked worktree, whose own goes with git worktree remove.
+func (f Folder) Lasting() Folder {
+	at := gitrepo.Location{GitDir: filepath.Dir(string(f))}
+	return Folder(filepath.Join(at.CommonDir(), filepath.Base(string(f))))
+}
+
+// Kept returns the folder for copies of what is no longer in the worktree. They never expire.
+func (f Folder) Kept() string { return filepath.Join(string(f.Lasting()), "kept") }
+
+// Worktree returns the entry that all the snapshots of a worktree share.
+func (f Folder) Worktree(dir string) Entry { return f.Entry(Worktrees, Key(dir)) }

@@ -2,80 +2,61 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/internal/worktree/author"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/internal/worktree/pattern"
-	snapshot "github.com/envgen/envgen/internal/worktree/scan"
+	"github.com/envgen/envgen/internal/worktree/restore"
+	"github.com/envgen/envgen/internal/worktree/scan"
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-// Boundary says where an agent may write. An entry is a glob, a file or a folder, from the worktree
-// or as an absolute path inside it. One that starts with ! excludes.
-type Boundary struct {
-	// Writes is nil for anywhere, and empty for nowhere.
-	Writes []string
-	// Protected wins over Writes. What Begin was told to protect stays protected too.
-	Protected []string
-	// Revert puts each violation back to its state at the snapshot, and sets aside what the agent wrote.
-	Revert bool
-}
-
 // Violation is one path that was changed against the boundary.
 type Violation = trace.Violation
-
-// Enforce checks the boundary alone, and gives no warnings; Settle and Checker.Run do it too.
-// Where it cannot see the changes, a boundary that restricts anything gives one violation, of ".".
-// To enforce after ctx was cancelled, pass context.WithoutCancel(ctx).
-func (p *Phase) Enforce(ctx context.Context, boundary Boundary) ([]Violation, error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	rules, err := p.rulesFor(boundary)
-	if err != nil {
-		return nil, err
-	}
-	var diff *snapshot.Diff
-	if rules.restrict() && p.SeesChanges() {
-		if diff, err = p.diff(ctx, rules); err != nil {
-			return nil, err
-		}
-	}
-	e := p.newEnforcement(rules, diff)
-	defer p.snapshot.RevertsTold()
-	err = e.run(ctx, diff)
-	return e.violations(), err
-}
 
 // maxRounds bounds a revert. Putting back an ignore file can bring more violations to light.
 const maxRounds = 8
 
 // enforcement is the work of holding a worktree to a boundary once.
 type enforcement struct {
-	*Phase
-	rules *rules
+	*comparer
 	// latest is the newest comparison. It is nil for a plain folder.
-	latest   *snapshot.Diff
-	found    map[string]*breach
-	stranded []snapshot.Stranded
+	latest *comparison
+	// afterReverts are the comparisons that the enforcement has made itself.
+	afterReverts []*comparison
+	found        map[string]*breach
+	stranded     []restore.Stranded
 }
 
 // breach is a change against the boundary while it is being dealt with.
 type breach struct {
-	snapshot.Change
+	*scan.Change
 	ruling
-	outcome                       snapshot.Outcome
+	// fails tells a violation from what is only a warning.
+	fails                         bool
+	outcome                       restore.Outcome
 	tried, reverted, undoneByGate bool
 }
 
-func (p *Phase) newEnforcement(rules *rules, latest *snapshot.Diff) *enforcement {
-	return &enforcement{Phase: p, rules: rules, latest: latest, found: map[string]*breach{}}
+func newEnforcement(c *comparer, latest *comparison) *enforcement {
+	return &enforcement{comparer: c, latest: latest, found: map[string]*breach{}}
+}
+
+// close says that the caller has all the outcomes, and will tell the person.
+func (e *enforcement) close() {
+	e.phase.journal.Told()
+	for _, compared := range e.afterReverts {
+		compared.Close()
+	}
 }
 
 // run judges the latest comparison and the one from before the gates, and reverts if the rules say so.
-func (e *enforcement) run(ctx context.Context, beforeGates *snapshot.Diff) error {
-	if !e.rules.restrict() || e.latest == nil {
+func (e *enforcement) run(ctx context.Context, beforeGates *comparison) error {
+	if e.latest == nil {
 		return nil
 	}
 	pending := e.addBreaches(e.latest)
@@ -89,38 +70,43 @@ func (e *enforcement) run(ctx context.Context, beforeGates *snapshot.Diff) error
 		if err := e.revert(ctx, pending); err != nil {
 			return err
 		}
-		after, err := e.diff(ctx, e.rules)
+		after, err := e.compare(ctx, nil)
 		if err != nil {
 			return err
 		}
-		e.latest, pending = after, e.addBreaches(after)
+		e.latest = after
+		e.afterReverts = append(e.afterReverts, after)
+		pending = e.addBreaches(after)
 		for _, b := range e.found {
 			now := after.Find(b.Path)
-			b.reverted = b.tried && b.outcome.Err == nil && (now == nil || now.How == "" || now.Author == change.OthersCommits || now.Author == change.Unknown)
+			isBack := now == nil || now.How == "" || now.Author == change.OthersCommits || now.Author == change.Unknown
+			b.reverted = b.tried && b.outcome.Err == nil && isBack
 		}
 	}
 	return nil
 }
 
-// addBreaches notes the diff's breaches, and returns those that are new and that a revert may undo.
-func (e *enforcement) addBreaches(diff *snapshot.Diff) (added []*breach) {
-	for i := range diff.Changes {
-		changed := &diff.Changes[i]
-		if e.found[changed.Path] != nil {
+// addBreaches notes a comparison's breaches, and returns those that are new and that a revert may undo.
+func (e *enforcement) addBreaches(compared *comparison) (added []*breach) {
+	for _, changed := range compared.Changes() {
+		b := &breach{Change: changed, ruling: e.rules.onChange(compared, changed)}
+		if b.rule == "" || e.found[b.Path] != nil {
 			continue
 		}
-		b := &breach{Change: *changed, ruling: e.ruleOnChange(e.rules, diff, changed)}
-		if b.rule != "" && (b.fails() || b.Author == change.GateCommand && b.How != change.Added) {
-			if e.found[b.Path] = b; b.How != "" && b.Author != change.OtherPhase {
-				added = append(added, b)
-			}
+		b.fails = e.isViolation(b)
+		harmedByGate := b.Author == change.GateCommand && (b.How != change.Added || b.harms())
+		if !b.fails && !harmedByGate {
+			continue
+		}
+		e.found[b.Path] = b
+		if b.How != "" && b.Author != change.OtherPhase {
+			added = append(added, b)
 		}
 	}
 	return added
 }
 
-// fails reports whether a breach is a violation, and not just a warning.
-func (b *breach) fails() bool {
+func (e *enforcement) isViolation(b *breach) bool {
 	switch b.Author {
 	case change.Agent:
 		return true
@@ -128,33 +114,68 @@ func (b *breach) fails() bool {
 		return b.Disputed
 	case change.GateCommand:
 		// The agent's code runs inside a gate's command, and what it does to a protected file there
-		// can be why the gate passes. A command's caches and ignored output are another matter.
-		harmless := b.How == change.Added && b.protection == pattern.SweptCache || b.Ignored && b.protection == pattern.Swept
-		return b.protection != pattern.None && !harmless
+		// can be why the gate passes.
+		return b.harms() && !e.personMayWrite()
 	}
 	return false
 }
 
-func (e *enforcement) revert(ctx context.Context, breaches []*breach) error {
-	changes := make([]snapshot.Change, len(breaches))
-	for i, b := range breaches {
-		changes[i] = b.Change
-	}
-	outcomes, stranded, err := e.latest.Revert(ctx, changes, func(path string) bool { return e.ruleOn(e.rules, path, false).rule != "" })
-	for i, outcome := range outcomes {
-		breaches[i].outcome, breaches[i].tried = outcome, true
-	}
-	e.stranded = append(e.stranded, stranded...)
-	return err
+// harms tells a write to a protected file from a command's caches and its ignored output.
+func (b *breach) harms() bool {
+	isCache := b.How == change.Added && b.protection == pattern.SweptCache
+	isOutput := b.Ignored && b.protection == pattern.Swept
+	return b.protection != pattern.None && !isCache && !isOutput
 }
 
+// personMayWrite reports whether what changes while the gates run may as well be a person's, whom
+// the session otherwise tells from the agent.
+func (e *enforcement) personMayWrite() bool { return e.witness != nil && e.session.Interactive }
+
+func (e *enforcement) revert(ctx context.Context, breaches []*breach) error {
+	changes := make([]*scan.Change, len(breaches))
+	for i, b := range breaches {
+		changes[i] = b.Change
+		// What lies under this turn's change may be a person's, and stays.
+		if b.OpenAuthor == change.Unknown && b.InTurn != nil && b.InTurn.How != "" {
+			changes[i] = b.InTurn
+		}
+	}
+	outcomes, stranded, err := restore.Revert(ctx, e.latest.Diff, changes, e.rules.forbids, e.phase.journal)
+	e.stranded = append(e.stranded, stranded...)
+	var unrecognised []string
+	for i, outcome := range outcomes {
+		breaches[i].outcome = outcome
+		breaches[i].tried = true
+		if outcome.Unrecognised {
+			unrecognised = append(unrecognised, breaches[i].Path)
+		}
+	}
+	return errors.Join(err, e.noteRestored(ctx, unrecognised))
+}
+
+func (e *enforcement) noteRestored(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	records := e.phase.snapshot.Records
+	ledger := author.Ledger{}
+	if err := records.ReadIfThere(ledgerRecord, &ledger); err != nil {
+		return err
+	}
+	for _, path := range paths {
+		ledger.NoteRestored(ctx, e.latest.Then, path)
+	}
+	return records.Write(ledgerRecord, ledger)
+}
+
+// violations gives one violation, of ".", if the changes cannot be seen and the boundary restricts anything.
 func (e *enforcement) violations() []Violation {
 	if e.rules.restrict() && e.latest == nil {
 		return []Violation{{Path: ".", Note: "nothing verified the write boundary: " + ErrNoRepository.Error()}}
 	}
 	violations := []Violation{}
 	for _, path := range slices.Sorted(maps.Keys(e.found)) {
-		if b := e.found[path]; b.fails() {
+		if b := e.found[path]; b.fails {
 			violations = append(violations, Violation{
 				Path: path, Reverted: b.reverted, Note: b.note(), Kept: b.outcome.Kept, Staged: b.Staged, Committed: b.Committed,
 			})
@@ -166,26 +187,27 @@ func (e *enforcement) violations() []Violation {
 // warn adds what the gates' commands did outside the boundary, and what a revert could not bring back.
 func (e *enforcement) warn(w *warnings) {
 	for _, path := range slices.Sorted(maps.Keys(e.found)) {
-		if b := e.found[path]; b.Author == change.GateCommand && b.outcome.Kept != "" {
-			w.list = append(w.list, Warning{Path: path, Note: b.note(), Kept: b.outcome.Kept})
-		} else if b.Author == change.GateCommand {
-			w.add("outside the boundary were changed "+byWhom[b.Author], path, b.note())
+		if b := e.found[path]; b.Author == change.GateCommand {
+			w.add(Warning{Path: path, Note: b.note(), Kept: b.outcome.Kept, Cause: causeOutside + byWhom[b.Author]})
 		}
 	}
 	for _, file := range e.stranded {
 		if file.Path == "" {
-			w.add("did not come back with their folder", file.From, "gone with its folder, and not put back: git ignores it, so "+file.Err.Error())
+			const note = "gone with its folder, and not put back, since git ignores it"
+			w.add(Warning{Path: file.From, Note: note, Cause: "did not come back with their folder"})
 		} else {
-			w.add("were moved and could not be moved back", file.Path, "moved here from "+file.From+", and left here: "+file.Err.Error())
+			note := "moved here from " + file.From + ", and left here: " + file.Err.Error()
+			w.add(Warning{Path: file.Path, Note: note, Cause: "were moved and could not be moved back"})
 		}
 	}
 }
 
 func (b *breach) note() string {
-	notes := []string{strings.TrimSpace(b.Describe()+" "+byWhom[b.Author]) + ", but " + b.rule}
+	notes := []string{describe(b.Change) + ", but " + b.rule}
 	switch {
 	case b.Author == change.OtherPhase:
-		return notes[0] + "; nobody can tell whose change it is, so it was not reverted; if you did not make it, leave it as it is and say so"
+		return notes[0] + "; nobody can tell whose change it is, so it was not reverted; " +
+			"if you did not make it, leave it as it is and say so"
 	case b.undoneByGate:
 		notes = append(notes, "a gate's command has undone that since")
 	case b.outcome.Err != nil:
@@ -194,7 +216,7 @@ func (b *breach) note() string {
 		notes = append(notes, "it still differs after the revert")
 	case b.reverted && b.outcome.MovedTo != "":
 		notes = append(notes, "moved back to "+b.outcome.MovedTo)
-	case b.reverted && b.How == change.Added:
+	case b.reverted && b.How == change.Added && b.OpenAuthor != change.Unknown:
 		notes = append(notes, "removed")
 	case b.reverted && b.outcome.Inexact:
 		notes = append(notes, "put back as it was, but with LF for its mixed line endings")

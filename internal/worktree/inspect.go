@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/envgen/envgen/internal/worktree/change"
-	snapshot "github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // Inspection is what one look at the worktree found, apart from the gates' own results.
@@ -19,20 +18,10 @@ type Inspection struct {
 	// Fingerprint is what Scan.Fingerprint gives for as long as the worktree stays as it was judged.
 	Fingerprint string
 	// Content is what the function Content gives for as long as the files stay as they were judged.
+	// Only a phase of a session has it.
 	Content string
 	// Branch is set if the agent switched to a branch that existed, and the turn was judged from there.
 	Branch string
-}
-
-// Settle is Enforce together with the warnings, for a turn that gave no envelope.
-func (p *Phase) Settle(ctx context.Context, boundary Boundary) ([]Violation, []Warning, error) {
-	scan, err := p.Scan(ctx, boundary)
-	if err != nil {
-		return []Violation{}, []Warning{}, err
-	}
-	defer scan.Close()
-	found, err := scan.Inspect(ctx, false, nil)
-	return found.Violations, found.Warnings, err
 }
 
 // Inspect runs the gates on the change, and enforces the boundary. If mayWrite is set, what changes
@@ -42,59 +31,82 @@ func (s *Scan) Inspect(ctx context.Context, mayWrite bool, runGates func(change.
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	found := Inspection{Violations: []Violation{}, Warnings: []Warning{}, Undone: []string{}}
-	p.snapshot.Touch()
+	p.presence.Touch()
+	if err := errors.Join(s.claimFailed, s.rememberAuthors(s.first)); err != nil {
+		return found, err
+	}
 	after, err := s.watchGates(ctx, mayWrite, runGates)
 	if err != nil {
 		return found, err
 	}
+	if after != s.first {
+		defer after.Close()
+	}
 	if ctx.Err() != nil {
 		return found, ctx.Err()
 	}
-	found.Undone = p.undone(ctx, s.diff, after)
+	found.Undone = undoneByGates(ctx, s.first, after)
+
+	enforced := newEnforcement(s.comparer, after)
+	defer enforced.close()
+	err = enforced.run(ctx, s.first)
 	var warned warnings
-	enforced := p.newEnforcement(s.rules, after)
-	defer p.snapshot.RevertsTold()
-	err = enforced.run(ctx, s.diff)
 	enforced.warn(&warned)
-	p.warnOfOutside(&warned)
-	if latest := enforced.latest; latest != nil {
-		p.warnOfChanges(&warned, s.rules, latest, enforced.found)
-		losses, failed := latest.Rescue(context.WithoutCancel(ctx))
-		warned.addLosses(losses)
-		latest.NoteWriters(ctx)
-		err = errors.Join(err, failed)
-		found.Changes = changeSet{nil, p, latest}.Files()
-		found.Fingerprint = latest.Fingerprint(ctx)
+	warned.addOutside(p.snapshot)
+	if enforced.latest != nil {
+		// What was rescued must be told, even after an interrupt.
+		err = errors.Join(err, s.conclude(context.WithoutCancel(ctx), enforced, &warned, &found))
 	}
-	found.Violations, found.Warnings = enforced.violations(), warned.sorted()
+	found.Violations = enforced.violations()
+	found.Warnings = warned.sorted()
 	return found, err
 }
 
-// watchGates runs the gates, and returns the comparison from after them.
-func (s *Scan) watchGates(ctx context.Context, mayWrite bool, runGates func(change.Set)) (*snapshot.Diff, error) {
-	if runGates == nil {
-		return s.diff, nil
+func (s *Scan) rememberAuthors(compared *comparison) error {
+	if s.session == nil || compared == nil {
+		return nil
 	}
-	if !mayWrite || s.diff == nil {
-		runGates(s.Set())
-		return s.diff, nil
-	}
-	run := s.diff.StartGates()
-	runGates(s.Set())
-	// Even an interrupted command's files must not be blamed on the agent later.
-	ctx = context.WithoutCancel(ctx)
-	return run.Finish(ctx, func() (*snapshot.Diff, error) { return s.phase.diff(ctx, s.rules) })
+	return compared.rememberAuthors()
 }
 
-func (p *Phase) undone(ctx context.Context, before, after *snapshot.Diff) []string {
-	paths := []string{}
-	if before == after {
-		return paths
+// watchGates runs the gates, and returns the comparison from after them.
+func (s *Scan) watchGates(ctx context.Context, mayWrite bool, runGates func(change.Set)) (*comparison, error) {
+	if runGates == nil {
+		return s.first, nil
 	}
-	for i := range before.Changes {
-		if changed := &before.Changes[i]; p.blames(changed) && !changed.Incidental && changed.How != "" && after.Undid(ctx, changed) {
-			paths = append(paths, changed.Path)
-		}
+	if !mayWrite || s.first == nil {
+		runGates(s.Set())
+		return s.first, nil
 	}
-	return paths
+	run := startGates(s.first.Diff)
+	defer run.finish()
+	runGates(s.Set())
+	// Even an interrupted command's files must not be blamed on the agent later.
+	return s.compare(context.WithoutCancel(ctx), run)
+}
+
+// conclude rescues what is gone, and describes the worktree as the gates and the reverts have left it.
+func (s *Scan) conclude(ctx context.Context, enforced *enforcement, warned *warnings, found *Inspection) error {
+	p := s.phase
+	latest := enforced.latest
+	p.judged = latest
+	warned.addChanges(enforced)
+	warned.addOthersOpen(s.othersOpen)
+	losses, err := p.rescuer.Rescue(ctx, latest.Diff, latest.testimony)
+	warned.addLosses(losses)
+	if err == nil {
+		p.presence.ForgetKill()
+	}
+	found.Changes = filesOf(latest.Diff)
+	found.Fingerprint = latest.Fingerprint(ctx)
+	found.Branch = latest.branch
+	if s.session == nil {
+		return err
+	}
+	content, failed := latest.Content(ctx)
+	found.Content = content
+	if latest != s.first {
+		err = errors.Join(err, latest.rememberAuthors())
+	}
+	return errors.Join(err, failed)
 }

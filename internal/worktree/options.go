@@ -7,17 +7,17 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
-	snapshot "github.com/envgen/envgen/internal/worktree/scan"
+	"github.com/envgen/envgen/internal/state"
+	"github.com/envgen/envgen/internal/worktree/disk"
+	"github.com/envgen/envgen/internal/worktree/presence"
+	"github.com/envgen/envgen/internal/worktree/scan"
 )
 
-// Backend reads git repositories for snapshots. This package and gates/gogit provide them.
-type Backend = gitrepo.Backend
-
-// Options adjust Begin, BeginAt and Resume. The zero value is ready to use.
+// Options adjust how a phase takes its snapshot and compares with it. The zero value is ready to use.
 type Options struct {
 	// Backend defaults to the git on PATH.
-	Backend Backend
-	// StateDir replaces the folder that the function StateDir returns.
+	Backend gitrepo.Backend
+	// StateDir replaces the usual state folder.
 	StateDir string
 	// Exclude names files or folders that never count as changed, such as a trace that lies in the
 	// worktree. Relative paths start at the worktree. Those given to Begin stay with the snapshot.
@@ -35,8 +35,7 @@ type Options struct {
 	// Watched names files whose change is always at least a warning, even if git ignores them. The
 	// spec and the agents' hook settings are watched in any case. Relative paths start at the worktree.
 	Watched []string
-	// After is the token of an interrupted phase, which Begin ends. What has changed since that
-	// phase began is of unknown authorship in the new one. Begin passes over a token that it does not know.
+	// After has no effect. Open work has taken its place.
 	After string
 	// Logs are the open files that this program writes its own output to, such as os.Stdout. One
 	// that lies in the worktree is nobody's change.
@@ -46,17 +45,17 @@ type Options struct {
 }
 
 // Lifetime says for how long other phases in the same worktree must reckon with a phase.
-type Lifetime int
+type Lifetime = presence.Lifetime
 
 const (
 	// Passive is for a phase that is never ended, so that nobody can tell whether it still runs.
 	// It excuses no other phase's violation.
-	Passive = Lifetime(snapshot.Passive)
+	Passive = presence.Passive
 	// WithProcess is for a phase that runs until End, Release or the death of this process.
-	WithProcess = Lifetime(snapshot.WithProcess)
+	WithProcess = presence.WithProcess
 	// UntilEnd is for a phase that several processes carry on. It runs until End or Release, or
 	// until an hour after it was last begun, reopened or judged.
-	UntilEnd = Lifetime(snapshot.UntilEnd)
+	UntilEnd = presence.UntilEnd
 )
 
 // PinnedSpec is a spec file as it was when the phase began.
@@ -65,12 +64,24 @@ type PinnedSpec struct {
 	Source []byte
 }
 
-func (o Options) header(dir string) snapshot.Header {
-	return snapshot.Header{
-		Dir: dir, Protected: o.Protected, Writes: o.Writes, Confined: o.Writes != nil,
-		Exclude: pathsIn(dir, o.Exclude), Watched: pathsIn(dir, o.watched()), Outside: o.hashWatched(dir),
-		SpecName: o.Spec.Path, SpecSource: o.Spec.Source,
+// plan says what snapshot the options ask for.
+func (o Options) plan(dir string) (scan.Plan, error) {
+	dir, folder, err := o.locate(dir)
+	if err != nil {
+		return scan.Plan{}, err
 	}
+	header := scan.Header{
+		Dir:        dir,
+		Protected:  o.Protected,
+		Writes:     o.Writes,
+		Confined:   o.Writes != nil,
+		Exclude:    pathsIn(dir, o.Exclude),
+		Watched:    pathsIn(dir, o.watched()),
+		Outside:    hashOutside(dir, o.watched()),
+		SpecName:   o.Spec.Path,
+		SpecSource: o.Spec.Source,
+	}
+	return scan.Plan{Header: header, Folder: folder, Backend: o.backend()}, nil
 }
 
 // watched returns the caller's watched files and the spec.
@@ -82,46 +93,53 @@ func (o Options) watched() []string {
 	return names
 }
 
-func (o Options) backend() Backend {
+func (o Options) backend() gitrepo.Backend {
 	if o.Backend == nil {
 		return gitrepo.Program{}
 	}
 	return o.Backend
 }
 
-func (o Options) locate(dir string) (string, snapshot.Store, error) {
-	dir, err := resolve(dir)
+// locate returns the worktree and its state folder, with their links resolved.
+func (o Options) locate(dir string) (string, state.Folder, error) {
+	dir, err := disk.Resolve(dir)
 	if err != nil {
 		return "", "", fmt.Errorf("worktree: %w", err)
 	}
-	if info, err := os.Stat(dir); err != nil {
+	info, err := os.Stat(dir)
+	if err != nil {
 		return "", "", fmt.Errorf("worktree: %w", err)
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return "", "", fmt.Errorf("worktree: %s is not a folder", dir)
 	}
-	store := snapshot.Store(o.StateDir)
-	if store == "" {
-		if store, err = snapshot.StoreFor(dir); err != nil {
+	folder := state.Folder(o.StateDir)
+	if folder == "" {
+		if folder, err = state.Of(dir); err != nil {
 			return "", "", err
 		}
 	}
-	// The snapshot skips a store that lies in the worktree, and knows it by its resolved path.
-	resolved, err := resolve(string(store))
-	return dir, snapshot.Store(resolved), err
+	// A scan skips a state folder that lies in the worktree, and knows it by its resolved path.
+	resolved, err := disk.Resolve(string(folder))
+	return dir, state.Folder(resolved), err
 }
 
 // pathsIn returns the slash paths of those names that lie in dir.
 func pathsIn(dir string, names []string) []string {
 	var paths []string
 	for _, name := range names {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
-		}
-		if resolved, err := resolve(name); err == nil {
-			if path, inside := relativeTo(dir, resolved); inside && path != "." {
-				paths = append(paths, path)
-			}
+		resolved, err := disk.Resolve(absIn(dir, name))
+		if path, inside := disk.Relative(dir, resolved); err == nil && inside && path != "." {
+			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+// absIn makes a name absolute, if it starts at dir.
+func absIn(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
 }

@@ -1,10 +1,17 @@
 package worktree
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"slices"
 
+	"github.com/envgen/envgen/internal/state"
+	"github.com/envgen/envgen/internal/worktree/author"
 	"github.com/envgen/envgen/internal/worktree/change"
+	"github.com/envgen/envgen/internal/worktree/lines"
+	"github.com/envgen/envgen/internal/worktree/openwork"
+	"github.com/envgen/envgen/internal/worktree/pattern"
+	"github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // Session is an agent's conversation with a person, in which each prompt is a phase.
@@ -22,37 +29,98 @@ type Session struct {
 }
 
 // Witness knows what the agent's tools did, and when.
-type Witness interface {
-	// Author returns change.Agent, change.Unknown or change.Other.
-	Author(change.Event) change.Author
+type Witness = author.Witness
+
+// sessionRecord marks the snapshot of a session's phase.
+const sessionRecord = "session"
+
+// entry returns where the session keeps its open work in a snapshot's worktree.
+func (s *Session) entry(snapshot *scan.Snapshot) state.Entry {
+	return openwork.EntryOf(snapshot.Folder(), snapshot.Dir, s.Key)
 }
 
-// OpenWork is what a session's earlier turns changed, and that has not passed yet.
-type OpenWork struct{}
+// ruleOnSettings returns the rulings on the changed settings of the host that the boundary has no say in.
+func (s *Session) ruleOnSettings(ctx context.Context, diff *scan.Diff) map[string]ruling {
+	rulings := map[string]ruling{}
+	for _, changed := range diff.Changes() {
+		if s.JudgeSettings == nil || !diff.Guard.Watches(changed.Path) {
+			continue
+		}
+		after, _ := diff.Now.ReadText(changed.Path)
+		before := after
+		if changed.How != "" {
+			before = readThen(ctx, diff, changed)
+		}
+		isSettings, breaksHook := s.JudgeSettings(changed.Path, before, after)
+		switch {
+		case isSettings && breaksHook:
+			rulings[changed.Path] = ruling{"that alters envgen's hook or turns hooks off", pattern.Named}
+		case isSettings && s.Interactive:
+			rulings[changed.Path] = ruling{}
+		}
+	}
+	return rulings
+}
 
-// OpenWorkOf returns the open work of options.Session.
-func OpenWorkOf(context.Context, string, Options) (*OpenWork, error) { return &OpenWork{}, nil }
+// readThen returns what a small file held, or nil if there was none or it cannot be read.
+func readThen(ctx context.Context, diff *scan.Diff, changed *scan.Change) []byte {
+	then := changed.Then
+	if then == nil || !then.Stamp.HasContent() || then.Stamp.Size > lines.MaxBytes {
+		return nil
+	}
+	text := bytes.NewBuffer([]byte{})
+	if _, err := diff.Then.WriteOriginal(ctx, diff.Now.Repos, then, text); err != nil {
+		return nil
+	}
+	return text.Bytes()
+}
 
-// Files lists the open files.
-func (*OpenWork) Files() []change.File { return nil }
+// othersOpen returns the files in which other sessions' open work stands, and that this one has not
+// taken over. It drops the open work that has long been overtaken.
+func (s *Session) othersOpen(ctx context.Context, compared *comparison) []string {
+	paths, overtaken := openwork.OfOthers(ctx, compared.Diff, s.entry(compared.Snapshot))
+	for _, entry := range overtaken {
+		if lock, err := entry.TryLock(); err == nil {
+			_ = openwork.Clear(entry) // What stays is cleared by the next scan.
+			lock.Release()
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		changed := compared.Find(path)
+		return changed != nil && changed.Author == change.Agent
+	})
+}
 
-// Committed lists the files that a commit between turns has just closed.
-func (*OpenWork) Committed() []string { return nil }
+// noteCommits remembers the commits that the agent has made in the phase.
+func (s *Session) noteCommits(ctx context.Context, compared *comparison) error {
+	moves, err := movesOfHead(ctx, compared, compared.Now.Repos[0])
+	if err != nil || len(moves.Commits) == 0 {
+		return err
+	}
+	entry := s.entry(compared.Snapshot)
+	return whileLocked(entry, func() error {
+		commits := openwork.Commits(entry)
+		for _, id := range moves.Commits {
+			commits[id] = true
+		}
+		return openwork.SetCommits(entry, commits)
+	})
+}
 
-// Before returns an open file as it was before the open work. The content is nil if there was no file.
-func (*OpenWork) Before(string) (content []byte, isOpen bool, err error) { return nil, false, nil }
+// movesOfHead goes by the snapshot itself, since the agent may have made commits before a switch of branches.
+func movesOfHead(ctx context.Context, compared *comparison, r *scan.Repo) (author.Moves, error) {
+	m, err := compared.Snapshot.LoadOutline()
+	if err != nil {
+		return author.Moves{}, err
+	}
+	return compared.testimony.OfHead(ctx, r, m.Repos[m.Owner(r.Mount)])
+}
 
-// Accept closes all the open work.
-func (*OpenWork) Accept() error { return nil }
-
-// LeaveOpen makes the phase's changes the session's open work.
-func (*Phase) LeaveOpen(context.Context) error { return nil }
-
-// CloseOpen closes the session's open work.
-func (*Phase) CloseOpen() error { return nil }
-
-// EnvFiles returns the absolute paths of the .env files that the snapshot saw.
-func (*Phase) EnvFiles() []string { return nil }
-
-// Content returns a digest of the worktree's files.
-func Content(context.Context, string, Options) (string, error) { return "", errors.ErrUnsupported }
+func whileLocked(entry state.Entry, work func() error) error {
+	lock, err := entry.Lock()
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	return work()
+}

@@ -6,46 +6,73 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/internal/worktree/lines"
-	snapshot "github.com/envgen/envgen/internal/worktree/scan"
+	"github.com/envgen/envgen/internal/worktree/scan"
 )
 
 // changeSet is the change.Set of one comparison with a snapshot.
 type changeSet struct {
-	*snapshot.Reader
-	phase *Phase
-	diff  *snapshot.Diff
+	scan.Reader
+	compared   *comparison
+	othersOpen []string
 }
 
-func (s changeSet) Files() []change.File {
-	files := make([]change.File, 0, len(s.diff.Changes))
-	for _, changed := range s.diff.Changes {
-		if !s.phase.snapshot.Excludes(changed.Path) {
+func filesOf(diff *scan.Diff) []change.File {
+	files := []change.File{}
+	for _, changed := range diff.Changes() {
+		if !diff.Snapshot.Excludes(changed.Path) {
 			files = append(files, changed.File)
 		}
 	}
 	return files
 }
 
+func (s changeSet) Files() []change.File { return filesOf(s.compared.Diff) }
+
 func (s changeSet) Find(path string) (change.File, bool) {
-	changed := s.diff.Find(path)
+	changed := s.compared.Find(path)
 	if changed == nil {
 		return change.File{}, false
 	}
 	file := changed.File
-	file.Incidental = file.Incidental || s.phase.snapshot.Excludes(path)
+	file.Incidental = file.Incidental || s.compared.Snapshot.Excludes(path)
 	return file, true
 }
 
-func (s changeSet) OthersOpen() []string { return nil }
+func (s changeSet) Began() time.Time {
+	switch {
+	case s.compared.Then.InGit:
+		return time.Time{}
+	case !s.compared.open.IsEmpty():
+		return s.compared.open.Began
+	}
+	return time.Unix(0, s.compared.Then.Began)
+}
 
-func (s changeSet) Earlier() []change.Layer { return nil }
+func (s changeSet) Heads(context.Context) (start, now change.Head, err error) {
+	then := s.compared.Then.Repos[0]
+	start = change.Head{Commit: then.Head, Branch: then.Branch}
+	if open := s.compared.open; !open.IsEmpty() && s.compared.branch == "" {
+		start = open.Start
+	}
+	own := s.compared.Now.Repos[0]
+	return start, change.Head{Commit: own.Head, Branch: own.Branch}, nil
+}
 
-func (s changeSet) Ignored(path string) (change.How, bool) { return s.diff.Ignored(path) }
+func (s changeSet) OthersOpen() []string { return s.othersOpen }
 
-func (s changeSet) WrittenIgnored() []string { return s.diff.WrittenIgnored() }
+func (s changeSet) Earlier() []change.Layer { return s.compared.open.Earlier() }
+
+func (s changeSet) Ignored(path string) (change.How, bool) { return s.compared.Ignored(path) }
+
+func (s changeSet) WrittenIgnored() []string { return s.compared.WrittenIgnored() }
+
+func (s changeSet) Digest(ctx context.Context, include, old func(path string) bool) (string, error) {
+	return s.compared.Digest(ctx, include, old)
+}
 
 func (s changeSet) Lines(ctx context.Context, path string) (added, removed []change.Line, err error) {
 	before, err := readLines(ctx, path, s.Before)
@@ -67,12 +94,16 @@ func (s changeSet) Lines(ctx context.Context, path string) (added, removed []cha
 	return added, removed, nil
 }
 
+// opener opens one side of a change.
+type opener func(context.Context, string) (io.ReadCloser, fs.FileMode, error)
+
 // readLines reads one side of a change. A side that is missing, a link or not text has no lines.
-func readLines(ctx context.Context, path string, open func(context.Context, string) (io.ReadCloser, fs.FileMode, error)) ([]string, error) {
+func readLines(ctx context.Context, path string, open opener) ([]string, error) {
 	file, mode, err := open(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()

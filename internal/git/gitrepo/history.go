@@ -29,6 +29,8 @@ type History interface {
 	VersionAt(ctx context.Context, commit, path string) (Version, error)
 	// HeadLog returns the reflog of HEAD, oldest first.
 	HeadLog(ctx context.Context) ([]Move, error)
+	// Stashes lists the stash, oldest first.
+	Stashes(ctx context.Context) ([]Move, error)
 	// AllLogs returns the entries of every reflog, those of other worktrees included.
 	AllLogs(ctx context.Context) ([]Move, error)
 }

@@ -42,6 +42,9 @@ func (l Location) Exists() bool {
 	return err == nil
 }
 
+// IndexFile returns the name of the index.
+func (l Location) IndexFile() string { return filepath.Join(l.GitDir, "index") }
+
 // CommonDir returns the git folder that all the repository's worktrees share.
 func (l Location) CommonDir() string {
 	if common, ok := readPointer(filepath.Join(l.GitDir, "commondir"), ""); ok {

@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // Move is one entry of a reflog.
@@ -21,8 +23,30 @@ type Move struct {
 	Message string
 }
 
+// Time returns the second in which the ref moved, by the committer's clock. It is zero if that cannot be read.
+func (m Move) Time() time.Time {
+	digits, _, _ := strings.Cut(strings.Trim(m.When, " }"), " ")
+	seconds, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0)
+}
+
+// StashRef is the ref whose reflog is the stash.
+const StashRef = "refs/stash"
+
+// HeadLogFile is the file with the reflog of HEAD, unless the refs are in a reftable.
+func (l Location) HeadLogFile() string { return filepath.Join(l.GitDir, "logs", "HEAD") }
+
+// StashFile is the file that lists the stash, unless the refs are in a reftable.
+func (l Location) StashFile() string { return filepath.Join(l.CommonDir(), "logs", StashRef) }
+
 // HeadLog reads the reflog of HEAD from its file.
-func (l Location) HeadLog() []Move { return readLog(filepath.Join(l.GitDir, "logs", "HEAD"), "HEAD") }
+func (l Location) HeadLog() []Move { return readLog(l.HeadLogFile(), "HEAD") }
+
+// Stashes reads the stash from its file.
+func (l Location) Stashes() []Move { return readLog(l.StashFile(), StashRef) }
 
 // AllLogs reads every reflog from its file.
 func (l Location) AllLogs() []Move {
@@ -73,6 +97,13 @@ func (g *program) AllLogs(ctx context.Context) ([]Move, error) {
 		return g.at.AllLogs(), nil
 	}
 	return g.walkLogs(ctx, "--all")
+}
+
+func (g *program) Stashes(ctx context.Context) ([]Move, error) {
+	if _, inFiles := g.at.BranchInHeadFile(); inFiles {
+		return g.at.Stashes(), nil
+	}
+	return g.walkLogs(ctx, "--glob="+StashRef+"*")
 }
 
 // walkLogs has git read the reflogs, which only git can where they are in a reftable.

@@ -33,4 +33,5 @@ func (empty) MergeBase(context.Context, string, string) (string, error)         
 func (empty) Compare(context.Context, string, string) (map[string]Delta, error) { return nil, nil }
 func (empty) VersionAt(context.Context, string, string) (Version, error)        { return Version{}, nil }
 func (empty) HeadLog(context.Context) ([]Move, error)                           { return nil, nil }
+func (empty) Stashes(context.Context) ([]Move, error)                           { return nil, nil }
 func (empty) AllLogs(context.Context) ([]Move, error)                           { return nil, nil }

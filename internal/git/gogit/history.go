@@ -18,6 +18,7 @@ func (r *reader) Branch(context.Context) (string, error) {
 }
 
 func (r *reader) HeadLog(context.Context) ([]gitrepo.Move, error) { return r.at.HeadLog(), nil }
+func (r *reader) Stashes(context.Context) ([]gitrepo.Move, error) { return r.at.Stashes(), nil }
 func (r *reader) AllLogs(context.Context) ([]gitrepo.Move, error) { return r.at.AllLogs(), nil }
 
 func (r *reader) Refs(context.Context) (map[string]string, error) {

@@ -69,6 +69,8 @@ type Event struct {
 	Gone bool
 	// Vague says that another change explains At, which is then only the latest that this one can be.
 	Vague bool
+	// NotBefore is the earliest that a vague change can be, if more is known of that than Since.
+	NotBefore time.Time
 }
 
 // Layer has the open files as one earlier turn of the session left them.
@@ -116,6 +118,7 @@ type Set interface {
 	// Before opens any file of the worktree, changed or not, as it was when the phase began. A link's
 	// content is its target. The error is fs.ErrNotExist if there was no such file. For a file that
 	// the agent changed after other people's commits did, it is the file as those commits left it.
+	// An open file is as it would be without the open work, and one that somebody else changed as it is now.
 	Before(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
 	// After is Before for the file as it is now.
 	After(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
@@ -124,6 +127,12 @@ type Set interface {
 	Lines(ctx context.Context, path string) (added, removed []Line, err error)
 	// Heads returns what was checked out when the phase began, and what is now.
 	Heads(ctx context.Context) (start, now Head, err error)
+
+	// Began is when the work under judgment began, open work included. It is zero if a commit stands for the start.
+	Began() time.Time
+	// Digest sums up those of the files that git tracks or would track for which include holds. One for
+	// which old holds counts as Before gives it. Staging or committing a file does not alter the sum.
+	Digest(ctx context.Context, include, old func(path string) bool) (string, error)
 
 	// Earlier has a layer for each earlier turn that left work open, oldest first.
 	Earlier() []Layer

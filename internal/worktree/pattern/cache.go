@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,15 @@ var cacheNames = setOf(`
 var outputNames = setOf("build _build dist out target obj coverage")
 
 var cacheExtensions = setOf(".pyc .pyo .egg-info .tsbuildinfo")
+
+// outputExtensions are those of the files that compilers leave beside the sources, and that running
+// programs make and remove again.
+var outputExtensions = setOf(`
+	.o .a .so .dylib .dll .exe .obj .lib .pdb .lo .la .d .gcda .gcno .class .beam .elc .test .out .prof .map
+	.swp .swo .tmp .pid .lock`)
+
+// sideFileEndings end the names of the files that SQLite keeps beside a database while it is open.
+var sideFileEndings = []string{"-journal", "-wal", "-shm"}
 
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
@@ -46,4 +56,10 @@ func OutputIn(folder string) string {
 		}
 	}
 	return ""
+}
+
+// IsOutput reports whether a file is named, or lies in a folder that is named, as what tools can make again.
+func IsOutput(name string) bool {
+	isSideFile := slices.ContainsFunc(sideFileEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+	return isSideFile || outputExtensions[path.Ext(name)] || OutputIn(path.Dir(name)) != ""
 }

@@ -8,13 +8,19 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/worktree/change"
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
+
+// MaxCopy is the size of the largest file that a snapshot copies. A larger one that git does not
+// have counts as changed once it is touched, and cannot be put back.
+const MaxCopy = 256 << 20
 
 // Small files are copied about filesPerPack to a part, and each larger one into a part of its own.
 const (
@@ -22,11 +28,11 @@ const (
 	filesPerPack = 64
 )
 
-// copied says where a snapshot has a file's raw bytes.
-type copied struct {
+// Copy says where a snapshot has a file's raw bytes. A spare that was too large has only its Stamp.
+type Copy struct {
 	ID, Part string
 	Offset   int64
-	Stamp    stamp
+	Stamp    disk.Stamp
 	// Uncommitted is set if HEAD may not have the content, and InHead is what HEAD has in its place.
 	Uncommitted bool
 	InHead      gitrepo.Version
@@ -34,88 +40,114 @@ type copied struct {
 	Writer change.Author
 }
 
-// copyFiles copies the files that git cannot be relied on to give back. A file that cannot be read,
-// or that shrinks meanwhile, is watched by its stamp alone.
-func (s *Snapshot) copyFiles(ctx context.Context, all repos) error {
-	m := s.manifest
-	var small, large []*file
-	for i := range m.files {
-		switch f := &m.files[i]; {
-		case f.InGit || !f.Stamp.hasContent() || f.Stamp.Size > MaxCopy:
-		case f.Stamp.Size <= maxPacked:
-			small = append(small, f)
+// Written is uncommitted content that holds nothing of a person's, as far as a phase could tell.
+type Written struct {
+	ID     string
+	Author change.Author
+}
+
+// copyFiles copies the files that git cannot be relied on to give back, and the spares.
+func (t *taker) copyFiles(ctx context.Context, written map[string]Written) (err error) {
+	m := t.m
+	var wanted, tooLarge []File
+	for i := range m.Files {
+		f := &m.Files[i]
+		switch {
+		case f.InGit || !f.Stamp.HasContent():
+		case f.Stamp.Size > MaxCopy:
+			tooLarge = append(tooLarge, *f)
 		default:
-			large = append(large, f)
+			wanted = append(wanted, *f)
 		}
 	}
-	written := s.readWritten()
-	var mutex sync.Mutex
-	note := func(f *file, c copied) {
-		r := all[m.owner(f.Path)]
-		entry, _ := gitrepo.FindEntry(r.index, f.Path)
-		inHead, staged := r.inHead[f.Path]
-		if !staged {
-			inHead = f.Index
-		}
-		c.Stamp, c.InHead, c.Uncommitted = f.Stamp, inHead, c.ID != inHead.ID && (staged || !r.vouchesFor(&entry, f.Stamp))
-		if written[f.Path].ID == c.ID {
-			c.Writer = written[f.Path].Author
-		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		m.Copies[f.Path] = c
-	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, run := range splitParts(small, filesPerPack, func(f **file) string { return (*f).Path }) {
-		group.Go(func() error { return s.copyPack(ctx, run, note) })
-	}
-	for _, f := range large {
-		group.Go(func() error { return s.copyLarge(ctx, f, note) })
-	}
-	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+	if m.Copies, err = copyAll(ctx, m, wanted); err != nil {
 		return fmt.Errorf("copy the uncommitted files: %w", err)
+	}
+	for path, c := range m.Copies {
+		r := t.Repo(path)
+		entry := r.Entry(path)
+		_, staged := r.InHead[path]
+		_, c.InHead = r.Versions(path)
+		c.Uncommitted = c.ID != c.InHead.ID && (staged || !r.vouchesFor(&entry, c.Stamp))
+		if written[path].ID == c.ID {
+			c.Writer = written[path].Author
+		}
+		m.Copies[path] = c
+	}
+	small, large := chooseSpares(m, t.found)
+	if m.Spares, err = copyAll(ctx, m, small); err != nil {
+		return fmt.Errorf("copy the ignored files: %w", err)
+	}
+	for _, f := range slices.Concat(large, tooLarge) {
+		m.Spares[f.Path] = Copy{Stamp: f.Stamp}
 	}
 	return nil
 }
 
-// readInto writes a file's raw bytes to w, and returns their blob id.
-func (s *Snapshot) readInto(ctx context.Context, f *file, w io.Writer) (string, error) {
-	content, size, err := openContent(s.abs(f.Path), f.Stamp)
-	if err != nil {
-		return "", err
-	}
-	defer content.Close()
-	return gitrepo.BlobID(s.manifest.hashFor(f.Path), size, io.TeeReader(cancellable{ctx, content}, w))
+// copier is the work of one call of copyAll.
+type copier struct {
+	m      *Manifest
+	mutex  sync.Mutex
+	copies map[string]Copy
 }
 
-func (s *Snapshot) copyPack(ctx context.Context, files []*file, note func(*file, copied)) error {
-	var pack bytes.Buffer
-	packed := map[*file]copied{}
+// copyAll copies files into the manifest's parts. One that cannot be read, or that shrinks meanwhile, gets no copy.
+func copyAll(ctx context.Context, m *Manifest, files []File) (map[string]Copy, error) {
+	c := &copier{m: m, copies: map[string]Copy{}}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var small []File
 	for _, f := range files {
-		offset := int64(pack.Len())
-		if id, err := s.readInto(ctx, f, &pack); err == nil {
-			packed[f] = copied{ID: id, Offset: offset}
+		if f.Stamp.Size <= maxPacked {
+			small = append(small, f)
+		} else {
+			group.Go(func() error { return c.copyLarge(ctx, f) })
 		}
 	}
-	part, err := s.writePart(pack.Bytes())
-	for f, c := range packed {
-		c.Part = part
-		note(f, c)
+	for _, run := range splitParts(small, filesPerPack) {
+		group.Go(func() error { return c.copyPack(ctx, run) })
+	}
+	err := group.Wait()
+	return c.copies, errors.Join(err, ctx.Err())
+}
+
+func (c *copier) note(path string, made Copy) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.copies[path] = made
+}
+
+func (c *copier) readInto(ctx context.Context, f File, w io.Writer) (id string, err error) {
+	return disk.CopyContent(ctx, c.m.Abs(f.Path), f.Stamp, c.m.HashFor(f.Path), w)
+}
+
+func (c *copier) copyPack(ctx context.Context, files []File) error {
+	var pack bytes.Buffer
+	packed := map[string]Copy{}
+	for _, f := range files {
+		offset := int64(pack.Len())
+		if id, err := c.readInto(ctx, f, &pack); err == nil {
+			packed[f.Path] = Copy{ID: id, Offset: offset, Stamp: f.Stamp}
+		}
+	}
+	part, err := c.m.parts.write(pack.Bytes())
+	for path, made := range packed {
+		made.Part = part
+		c.note(path, made)
 	}
 	return err
 }
 
 var errChangedMeanwhile = errors.New("the file changed while it was copied")
 
-func (s *Snapshot) copyLarge(ctx context.Context, f *file, note func(*file, copied)) error {
-	id := s.contentID(ctx, f.Path, f.Stamp)
+func (c *copier) copyLarge(ctx context.Context, f File) error {
+	id := c.m.ContentID(ctx, f.Path, f.Stamp)
 	if id == "" {
 		return nil
 	}
-	err := s.share(id, f.Stamp.Size, func(w io.Writer) error {
-		again, err := s.readInto(ctx, f, w)
-		if isGone(err) || errors.Is(err, io.EOF) || err == nil && again != id {
+	err := c.m.parts.add(id, f.Stamp.Size, func(w io.Writer) error {
+		again, err := c.readInto(ctx, f, w)
+		if disk.IsGone(err) || errors.Is(err, io.EOF) || err == nil && again != id {
 			return errChangedMeanwhile
 		}
 		return err
@@ -123,19 +155,19 @@ func (s *Snapshot) copyLarge(ctx context.Context, f *file, note func(*file, copi
 	if errors.Is(err, errChangedMeanwhile) {
 		return nil
 	}
-	note(f, copied{ID: id, Part: id})
+	c.note(f.Path, Copy{ID: id, Part: id, Stamp: f.Stamp})
 	return err
 }
 
-// writeCopy writes the bytes that were copied from a path.
-func (s *Snapshot) writeCopy(path string, out io.Writer) error {
-	c := s.manifest.Copies[path]
-	part, err := os.Open(s.file(c.Part))
+// WriteCopy writes the bytes that were copied from a path.
+func (m *Manifest) WriteCopy(path string, c Copy, out io.Writer) error {
+	part, err := os.Open(m.parts.entry.Path(c.Part))
 	if err != nil {
 		return err
 	}
 	defer part.Close()
-	id, err := gitrepo.BlobID(s.manifest.hashFor(path), c.Stamp.Size, io.TeeReader(io.NewSectionReader(part, c.Offset, c.Stamp.Size), out))
+	content := io.NewSectionReader(part, c.Offset, c.Stamp.Size)
+	id, err := gitrepo.BlobID(m.HashFor(path), c.Stamp.Size, io.TeeReader(content, out))
 	if errors.Is(err, io.EOF) || err == nil && id != c.ID {
 		err = errors.New("the snapshot's copy of it is damaged")
 	}

@@ -11,11 +11,12 @@ import (
 	"sync"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/worktree/disk"
 	"github.com/envgen/envgen/internal/worktree/lines"
 )
 
 // Where git converts files, it can call one clean and yet be unable to give its bytes back: one
-// with mixed line endings, for example. Only reading the file tells. The store remembers the blobs
+// with mixed line endings, for example. Only reading the file tells. The state folder remembers the blobs
 // and sizes that were found to be exact, so that each file is read by one snapshot and not by all.
 
 // maxBinaryVerified is the size of the largest binary file that is read for this. Git converts no
@@ -24,8 +25,8 @@ const maxBinaryVerified = 1 << 20
 
 // exactness tells which clean files git can give back byte for byte. It is safe for concurrent use.
 type exactness struct {
-	snapshot *Snapshot
-	known    func() []uint64
+	m     *Manifest
+	known func() []uint64
 
 	mutex sync.Mutex
 	// found has the keys that hold for this snapshot, and grew says that some of them are not in known.
@@ -33,14 +34,16 @@ type exactness struct {
 	grew  bool
 }
 
-func (s *Snapshot) newExactness() *exactness {
-	return &exactness{snapshot: s, found: map[uint64]struct{}{}, known: sync.OnceValue(func() (keys []uint64) {
-		_ = readGob(s.worktreeFile(exactFile), &keys) // Without the record, every file is read.
+const exactRecord = "exact"
+
+func newExactness(m *Manifest) *exactness {
+	return &exactness{m: m, found: map[uint64]struct{}{}, known: sync.OnceValue(func() (keys []uint64) {
+		_ = m.snapshot.Shared().Read(exactRecord, &keys) // Without the record, every file is read.
 		return keys
 	})}
 }
 
-func (e *exactness) holds(r *repo, entry *gitrepo.Entry, st stamp) bool {
+func (e *exactness) holds(r *Repo, entry *gitrepo.Entry, st disk.Stamp) bool {
 	if !st.Mode.IsRegular() || st.Size > maxConverted {
 		return true
 	}
@@ -53,12 +56,13 @@ func (e *exactness) holds(r *repo, entry *gitrepo.Entry, st stamp) bool {
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	e.found[key], e.grew = struct{}{}, e.grew || !known
+	e.found[key] = struct{}{}
+	e.grew = e.grew || !known
 	return true
 }
 
-func (e *exactness) verify(r *repo, entry *gitrepo.Entry, st stamp) bool {
-	f, _, err := openContent(e.snapshot.abs(entry.Path), st)
+func (e *exactness) verify(r *Repo, entry *gitrepo.Entry, st disk.Stamp) bool {
+	f, _, err := disk.OpenContent(e.m.Abs(entry.Path), st)
 	if err != nil {
 		return true // Git's version is all that there is to go by.
 	}
@@ -76,24 +80,20 @@ func (e *exactness) verify(r *repo, entry *gitrepo.Entry, st stamp) bool {
 			return false
 		}
 	}
-	isBlob := func(content []byte) bool { return r.blobID(content) == entry.ID }
+	isBlob := func(content []byte) bool { return r.BlobID(content) == entry.ID }
 	allCRLF := bytes.Count(content, crlf) == bytes.Count(content, lf)
 	return isBlob(content) || allCRLF && isBlob(bytes.ReplaceAll(content, crlf, lf)) || isBlob(lfsPointer(content))
 }
 
 // lfsPointer returns what Git LFS stores in place of the content.
 func lfsPointer(content []byte) []byte {
-	return fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sha256.Sum256(content), len(content))
+	const form = "version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n"
+	return fmt.Appendf(nil, form, sha256.Sum256(content), len(content))
 }
 
 func (e *exactness) save() {
 	if e.grew {
 		// Without the record, the next snapshot reads the files again.
-		_ = writeGob(e.snapshot.worktreeFile(exactFile), slices.Sorted(maps.Keys(e.found)))
+		_ = e.m.snapshot.Shared().Write(exactRecord, slices.Sorted(maps.Keys(e.found)))
 	}
-}
-
-func (r repoInfo) blobID(content []byte) string {
-	id, _ := gitrepo.BlobID(r.Hash, int64(len(content)), bytes.NewReader(content)) // Reading memory cannot fail.
-	return id
 }

@@ -16,6 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/worktree/disk"
+	"github.com/envgen/envgen/internal/worktree/slash"
 )
 
 // The list of watched files has an encoding of its own, since gob would take as long as looking at
@@ -36,10 +38,10 @@ var (
 const filesPerPart = 2048
 
 // writeFiles stores the list of watched files, and notes its parts in the manifest.
-func (s *Snapshot) writeFiles() error {
-	m := s.manifest
-	runs := splitParts(m.files, filesPerPart, func(f *file) string { return f.Path })
-	m.FileParts, m.FileCount = make([]string, len(runs)), len(m.files)
+func (m *Manifest) writeFiles() error {
+	runs := splitParts(m.Files, filesPerPart)
+	m.FileParts = make([]string, len(runs))
+	m.FileCount = len(m.Files)
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -48,14 +50,14 @@ func (s *Snapshot) writeFiles() error {
 			data := buffers.Get().(*[]byte)
 			defer buffers.Put(data)
 			*data = encodeFiles((*data)[:0], run)
-			m.FileParts[i], err = s.writePart(*data)
+			m.FileParts[i], err = m.parts.write(*data)
 			return err
 		})
 	}
 	return group.Wait()
 }
 
-func encodeFiles(data []byte, files []file) []byte {
+func encodeFiles(data []byte, files []File) []byte {
 	size := 4
 	for i := range files {
 		size += recordSize + len(files[i].Path) + len(files[i].Index.ID)
@@ -81,23 +83,24 @@ func encodeFiles(data []byte, files []file) []byte {
 	return data
 }
 
-func (s *Snapshot) readFiles() ([]file, error) {
+func (m *Manifest) readFiles() error {
 	const plausible = 1 << 24
-	files := make([]file, 0, max(0, min(s.manifest.FileCount, plausible)))
-	for _, part := range s.manifest.FileParts {
-		text, err := s.readPart(part)
+	files := make([]File, 0, max(0, min(m.FileCount, plausible)))
+	for _, part := range m.FileParts {
+		text, err := m.parts.read(part)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if files, err = decodeFiles(files, text); err != nil {
-			return nil, s.damaged(part, err)
+			return m.parts.damaged(part, err)
 		}
 	}
-	return files, nil
+	m.Files = files
+	return nil
 }
 
 // decodeFiles appends the files of one part.
-func decodeFiles(files []file, text string) ([]file, error) {
+func decodeFiles(files []File, text string) ([]File, error) {
 	narrow := func(at int) uint32 { return byteOrder.Uint32([]byte(text[at : at+4])) }
 	wide := func(at int) int64 { return int64(byteOrder.Uint64([]byte(text[at : at+8]))) }
 	if len(text) < 4 || int64(narrow(0)) > int64(len(text)/recordSize) {
@@ -109,11 +112,19 @@ func decodeFiles(files []file, text string) ([]file, error) {
 		if len(text) < recordSize || int64(len(text)) < recordSize+int64(narrow(40))+int64(narrow(44)) {
 			return nil, errCutShort
 		}
-		flags, pathEnd := text[recordSize-1], recordSize+int(narrow(40))
+		flags := text[recordSize-1]
+		pathEnd := recordSize + int(narrow(40))
 		idEnd := pathEnd + int(narrow(44))
-		files = append(files, file{
-			Path:  text[recordSize:pathEnd],
-			Stamp: stamp{Exists: flags&flagExists != 0, Size: wide(0), MTime: wide(8), CTime: wide(16), Inode: uint64(wide(24)), Mode: fs.FileMode(narrow(32))},
+		files = append(files, File{
+			Path: text[recordSize:pathEnd],
+			Stamp: disk.Stamp{
+				Exists: flags&flagExists != 0,
+				Size:   wide(0),
+				MTime:  wide(8),
+				CTime:  wide(16),
+				Inode:  uint64(wide(24)),
+				Mode:   fs.FileMode(narrow(32)),
+			},
 			Index: gitrepo.Version{Mode: narrow(36), ID: text[pathEnd:idEnd]},
 			InGit: flags&flagInGit != 0,
 		})
@@ -126,35 +137,36 @@ func decodeFiles(files []file, text string) ([]file, error) {
 // and the names of its ignored files with a slash between them.
 const folderFields = 4
 
-func (s *Snapshot) writeFolders() (err error) {
-	m := s.manifest
+func (m *Manifest) writeFolders() (err error) {
 	var data bytes.Buffer
-	for _, path := range slices.Sorted(maps.Keys(m.folders)) {
-		fmt.Fprintf(&data, "%s\x00%d\x00%d\x00%s\x00", path, m.folders[path].Perm, m.folders[path].Inode, strings.Join(m.ignored[path], "/"))
+	for _, path := range slices.Sorted(maps.Keys(m.Folders)) {
+		folder := m.Folders[path]
+		fmt.Fprintf(&data, "%s\x00%d\x00%d\x00%s\x00", path, folder.Perm, folder.Inode, strings.Join(m.Ignored[path], "/"))
 	}
-	m.FoldersPart, err = s.writePart(data.Bytes())
+	m.FoldersPart, err = m.parts.write(data.Bytes())
 	return err
 }
 
-func (s *Snapshot) readFolders() error {
-	m := s.manifest
-	text, err := s.readPart(m.FoldersPart)
+func (m *Manifest) readFolders() error {
+	text, err := m.parts.read(m.FoldersPart)
 	if err != nil {
 		return err
 	}
 	fields := strings.Split(text, "\x00")
 	if len(fields) == 1 || len(fields)%folderFields != 1 {
-		return s.damaged(m.FoldersPart, errCutShort)
+		return m.parts.damaged(m.FoldersPart, errCutShort)
 	}
-	m.folders, m.ignored = make(map[string]folderInfo, len(fields)/folderFields), pathSet{}
+	m.Folders = make(map[string]Folder, len(fields)/folderFields)
+	m.Ignored = slash.Set{}
 	for ; len(fields) > 1; fields = fields[folderFields:] {
 		perm, badPerm := strconv.ParseUint(fields[1], 10, 32)
 		inode, badInode := strconv.ParseUint(fields[2], 10, 64)
 		if err := errors.Join(badPerm, badInode); err != nil {
-			return s.damaged(m.FoldersPart, err)
+			return m.parts.damaged(m.FoldersPart, err)
 		}
-		if m.folders[fields[0]] = (folderInfo{fs.FileMode(perm), inode}); fields[3] != "" {
-			m.ignored[fields[0]] = strings.Split(fields[3], "/")
+		m.Folders[fields[0]] = Folder{fs.FileMode(perm), inode}
+		if fields[3] != "" {
+			m.Ignored[fields[0]] = strings.Split(fields[3], "/")
 		}
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/worktree/disk"
+	"github.com/envgen/envgen/internal/worktree/slash"
 )
 
 // A blob has been through git's filters, so a clean file's bytes may differ from it: by their line
@@ -22,31 +23,35 @@ import (
 // maxConverted is the size of the largest text whose line endings are converted, in memory.
 const maxConverted = 64 << 20
 
-var crlf, lf = []byte("\r\n"), []byte("\n")
+var (
+	crlf = []byte("\r\n")
+	lf   = []byte("\n")
+)
 
-// isCheckoutOf reports whether the file is the blob, or what git's filters make of it.
-func (c *comparison) isCheckoutOf(ctx context.Context, path, id string, now stamp) bool {
-	r := c.repos[c.m.owner(path)]
-	raw := c.snapshot.contentID(ctx, path, now)
-	if raw == id || raw == "" || r == nil || now.Mode&fs.ModeSymlink != 0 {
+// ErrNoCopy reports a file whose earlier content cannot be had.
+var ErrNoCopy = errors.New("the snapshot has no copy of it")
+
+// IsCheckoutOf reports whether the file is the blob, or what git's filters make of it.
+func (p *Present) IsCheckoutOf(ctx context.Context, path, id string, now disk.Stamp) bool {
+	r := p.Repo(path)
+	raw := p.ID(ctx, path, now)
+	if raw == id || raw == "" || r == nil || now.IsLink() {
 		return raw == id
 	}
-	if now.Size <= maxConverted {
-		text, err := os.ReadFile(c.snapshot.abs(path))
-		if err == nil && bytes.Contains(text, crlf) && r.blobID(bytes.ReplaceAll(text, crlf, lf)) == id {
-			return true
-		}
+	text, _ := disk.ReadContent(p.then.Abs(path), now, maxConverted)
+	if bytes.Contains(text, crlf) && r.BlobID(bytes.ReplaceAll(text, crlf, lf)) == id {
+		return true
 	}
-	if c.found.blocksGit(path, ".gitattributes") || !r.mayConvert(ctx, c.found) {
+	if p.found.blocksGit(path, ".gitattributes") || !p.MayConvert(ctx, r) {
 		return false
 	}
 	reader, writer := io.Pipe()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		writer.CloseWithError(r.Checkout(ctx, id, r.toRepo(path), writer))
+		writer.CloseWithError(r.Git.Checkout(ctx, id, r.ToRepo(path), writer))
 	}()
-	filtered, _ := gitrepo.BlobID(r.repoInfo.Hash, now.Size, reader)
+	filtered, _ := gitrepo.BlobID(r.Hash, now.Size, reader)
 	_, err := reader.Read(make([]byte, 1))
 	reader.Close()
 	<-done
@@ -56,50 +61,55 @@ func (c *comparison) isCheckoutOf(ctx context.Context, path, id string, now stam
 // convertingAttribute matches the attributes under which a file and its blob can differ.
 var convertingAttribute = regexp.MustCompile(`(?m)^[^#\n]*[ \t](text|eol|crlf|ident|filter|working-tree-encoding)\b`)
 
-// mayConvert reports whether a setting or an attribute may make any file differ from its blob.
-func (r *repo) mayConvert(ctx context.Context, found *listing) bool {
+// MayConvert reports whether a setting or an attribute may make any file of a repository differ from its blob.
+func (p *Present) MayConvert(ctx context.Context, r *Repo) bool {
 	r.converts.Do(func() {
-		settings, err := r.Settings(ctx)
+		settings, err := r.Git.Settings(ctx)
 		names := settings.AttributeFiles(r.Location)
 		for folder := r.Prefix; folder != ""; {
-			folder = parent(strings.TrimSuffix(folder, "/"))
+			folder = slash.Parent(strings.TrimSuffix(folder, "/"))
 			names = append(names, filepath.Join(r.Top, folder, ".gitattributes"))
 		}
-		for _, path := range found.attributeFiles {
+		for _, path := range p.found.attributeFiles {
 			if strings.HasPrefix(path, r.Mount) {
-				names = append(names, filepath.Join(r.Top, r.toRepo(path)))
+				names = append(names, filepath.Join(r.Top, r.ToRepo(path)))
 			}
 		}
-		r.converts.answer = err != nil || settings.Enabled("core.autocrlf", false) ||
-			slices.ContainsFunc(names, func(name string) bool { return convertingAttribute.Match(gitrepo.ReadRegular(name, os.Stat)) })
+		converts := func(name string) bool { return convertingAttribute.Match(gitrepo.ReadRegular(name, os.Stat)) }
+		r.converts.answer = err != nil || settings.Enabled("core.autocrlf", false) || slices.ContainsFunc(names, converts)
 	})
 	return r.converts.answer
 }
 
-// writeOriginal writes what a file held. It reports whether the bytes are exact, which they cannot
+// WriteOriginal writes what a file held. It reports whether the bytes are exact, which they cannot
 // be for a clean file whose line endings were mixed and that was too large to be checked for that.
-func (s *Snapshot) writeOriginal(ctx context.Context, all repos, then *file, out io.Writer) (exact bool, err error) {
-	if then.merged != nil {
-		_, err := io.WriteString(out, *then.merged)
-		return true, err
+func (m *Manifest) WriteOriginal(ctx context.Context, all Repos, then *File, out io.Writer) (exact bool, err error) {
+	if then.Source != nil {
+		return true, then.Source.Write(out)
 	}
-	if _, ok := s.manifest.Copies[then.Path]; ok && !then.InGit {
-		return true, s.writeCopy(then.Path, out)
-	}
-	r, size := all[s.manifest.owner(then.Path)], then.Stamp.Size
+	c, wasCopied := m.Copies[then.Path]
+	r := all[m.Owner(then.Path)]
 	switch {
+	case !then.InGit && wasCopied:
+		return true, m.WriteCopy(then.Path, c, out)
 	case !then.InGit:
-		return false, errNoCopy
+		return false, ErrNoCopy
 	case r == nil:
 		return false, errors.New("the repository that held it is gone")
-	case then.Stamp.Mode&fs.ModeSymlink != 0:
-		return true, r.Blob(ctx, then.Index.ID, out)
-	case size == unknownSize:
-		return true, r.writeCheckout(ctx, then, out)
+	case then.Stamp.IsLink():
+		return true, r.Git.Blob(ctx, then.Index.ID, out)
+	case then.Stamp.Size == unknownSize:
+		return true, writeCheckout(ctx, r, then, out)
 	}
+	return writeFormOfSize(ctx, r, then, out)
+}
+
+// writeFormOfSize writes that form of a clean file's blob which has the size that the file had.
+func writeFormOfSize(ctx context.Context, r *Repo, then *File, out io.Writer) (exact bool, err error) {
+	size := then.Stamp.Size
 	forms := []func(io.Writer) error{
-		func(w io.Writer) error { return r.Blob(ctx, then.Index.ID, w) },
-		func(w io.Writer) error { return r.Checkout(ctx, then.Index.ID, r.toRepo(then.Path), w) },
+		func(w io.Writer) error { return r.Git.Blob(ctx, then.Index.ID, w) },
+		func(w io.Writer) error { return r.Git.Checkout(ctx, then.Index.ID, r.ToRepo(then.Path), w) },
 	}
 	var mixed []byte
 	for i, write := range forms {
@@ -111,7 +121,8 @@ func (s *Snapshot) writeOriginal(ctx context.Context, all repos, then *file, out
 		if i == 0 && tried.keep && tried.size < size {
 			withCRLF := tried.size + int64(bytes.Count(text, lf))
 			if withCRLF == size {
-				text, tried.size = bytes.ReplaceAll(text, lf, crlf), size
+				text = bytes.ReplaceAll(text, lf, crlf)
+				tried.size = size
 			} else if withCRLF > size {
 				mixed = text
 			}
@@ -133,10 +144,10 @@ func (s *Snapshot) writeOriginal(ctx context.Context, all repos, then *file, out
 }
 
 // writeCheckout writes a blob through git's filters, or as it is stored where the backend runs none.
-func (r *repo) writeCheckout(ctx context.Context, then *file, out io.Writer) error {
-	err := r.Checkout(ctx, then.Index.ID, r.toRepo(then.Path), out)
+func writeCheckout(ctx context.Context, r *Repo, then *File, out io.Writer) error {
+	err := r.Git.Checkout(ctx, then.Index.ID, r.ToRepo(then.Path), out)
 	if errors.Is(err, errors.ErrUnsupported) {
-		return r.Blob(ctx, then.Index.ID, out)
+		return r.Git.Blob(ctx, then.Index.ID, out)
 	}
 	return err
 }
@@ -149,7 +160,8 @@ type measurer struct {
 }
 
 func (m *measurer) Write(p []byte) (int, error) {
-	if m.size += int64(len(p)); m.keep && m.size <= m.limit {
+	m.size += int64(len(p))
+	if m.keep && m.size <= m.limit {
 		m.content.Write(p)
 	}
 	return len(p), nil

@@ -5,9 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/envgen/envgen/internal/worktree/disk"
 	"github.com/envgen/envgen/internal/worktree/pattern"
+	"github.com/envgen/envgen/internal/worktree/slash"
 )
 
 // Guard names the paths that a snapshot looks after even if git ignores them.
@@ -15,6 +16,10 @@ type Guard struct {
 	// Protected has one list for each source, so that an exclusion in one cannot weaken another.
 	Protected []pattern.List
 	Watched   pattern.List
+
+	// linksTo has the links that lead to each path, and folderLinks those that lead to a folder.
+	linksTo     map[string][]Link
+	folderLinks map[string]bool
 }
 
 // Link is a symbolic link that led to a place in the worktree when the snapshot was taken.
@@ -23,46 +28,59 @@ type Link struct {
 	IsFolder     bool
 }
 
-// linkTable finds the links that lead to a path. It is made when it is first needed.
-type linkTable struct {
-	sync.Once
-	byTarget map[string][]Link
-	folders  map[string]bool
+// Through returns a guard that also knows each path by the names that it has through the links.
+func (g Guard) Through(links []Link) Guard {
+	g.linksTo = map[string][]Link{}
+	g.folderLinks = map[string]bool{}
+	for _, link := range links {
+		g.linksTo[link.Target] = append(g.linksTo[link.Target], link)
+		g.folderLinks[link.Path] = link.IsFolder
+	}
+	return g
 }
 
-// Protection returns how closely the guard protects a path, or a link that leads to it, and which entry does.
-func (s *Snapshot) Protection(guard Guard, path string) (closest pattern.Cover, entry string) {
-	s.eachName(path, func(name string) {
-		for _, list := range guard.Protected {
+// Protection returns how closely the guard protects a path, and which entry does.
+func (g Guard) Protection(path string) (closest pattern.Cover, entry string) {
+	g.eachName(path, func(name string) {
+		for _, list := range g.Protected {
 			if cover, written := list.Covers(name); cover > closest {
-				closest, entry = cover, written
+				closest = cover
+				entry = written
 			}
 		}
 	})
 	return closest, entry
 }
 
-// Watches reports whether the guard watches a path, or a link that leads to it.
-func (s *Snapshot) Watches(guard Guard, path string) (watches bool) {
-	s.eachName(path, func(name string) { watches = watches || guard.Watched.Allows(name) })
+// Watches reports whether the guard watches a path.
+func (g Guard) Watches(path string) (watches bool) {
+	g.eachName(path, func(name string) { watches = watches || g.Watched.Allows(name) })
 	return watches
 }
 
-// protectsIgnored reports whether a file that git ignores is protected. A cache that an entry merely sweeps over is not.
-func (s *Snapshot) protectsIgnored(guard Guard, found *listing, path string) bool {
-	if cover, _ := s.Protection(guard, path); cover < pattern.Swept {
+// AllowsThroughLink reports whether an entry of writes spells out a link that leads to a path, as
+// CLAUDE.md often leads to AGENTS.md. A link that an entry merely sweeps over allows nothing.
+func (g Guard) AllowsThroughLink(writes pattern.List, path string) (allows bool) {
+	g.eachAlias(path, func(name, link string) { allows = allows || writes.AllowsAt(name, link) })
+	return allows
+}
+
+// protectsIgnored reports whether a file that git ignores is protected. A cache that an entry merely
+// sweeps over is not.
+func (g Guard) protectsIgnored(found *listing, path string) bool {
+	if cover, _ := g.Protection(path); cover < pattern.Swept {
 		return false
 	}
-	cache := found.markedCache(path)
-	return cache == "" || s.namesFolder(guard, path, base(cache))
+	cache := markedCache(found.caches, path)
+	return cache == "" || g.namesFolder(path, slash.Base(cache))
 }
 
 // inReach returns the folders of a set in which the guard may match a file. Most ignored files lie in none of them.
-func (s *Snapshot) inReach(guard Guard, set pathSet) pathSet {
-	reached := pathSet{}
+func (g Guard) inReach(set slash.Set) slash.Set {
+	reached := slash.Set{}
 	for folder, names := range set {
 		reaches := func(list pattern.List) bool { return list.Reaches(folder) }
-		if len(s.Links) > 0 || reaches(guard.Watched) || slices.ContainsFunc(guard.Protected, reaches) {
+		if len(g.linksTo) > 0 || reaches(g.Watched) || slices.ContainsFunc(g.Protected, reaches) {
 			reached[folder] = names
 		}
 	}
@@ -70,62 +88,47 @@ func (s *Snapshot) inReach(guard Guard, set pathSet) pathSet {
 }
 
 // namesFolder reports whether an entry that protects a path spells out the path, or the given folder's name.
-func (s *Snapshot) namesFolder(guard Guard, path, folder string) (names bool) {
-	s.eachName(path, func(name string) {
-		names = names || slices.ContainsFunc(guard.Protected, func(list pattern.List) bool { return list.Names(name, folder) })
+func (g Guard) namesFolder(path, folder string) (names bool) {
+	g.eachName(path, func(name string) {
+		for _, list := range g.Protected {
+			names = names || list.Names(name, folder)
+		}
 	})
 	return names
 }
 
 // eachName visits a path, and each other name that it has through a link.
-func (s *Snapshot) eachName(path string, visit func(name string)) {
+func (g Guard) eachName(path string, visit func(name string)) {
 	visit(path)
-	s.eachAlias(path, func(name, _ string) { visit(name) })
-}
-
-// AllowsThroughLink reports whether an entry of writes spells out a link that leads to a path, as
-// CLAUDE.md often leads to AGENTS.md. A link that an entry merely sweeps over allows nothing.
-func (s *Snapshot) AllowsThroughLink(writes pattern.List, path string) (allows bool) {
-	s.eachAlias(path, func(name, link string) { allows = allows || writes.AllowsAt(name, link) })
-	return allows
+	g.eachAlias(path, func(name, _ string) { visit(name) })
 }
 
 // eachAlias visits each name that a path has through a link, with that link.
-func (s *Snapshot) eachAlias(path string, visit func(name, link string)) {
-	if len(s.Links) == 0 {
+func (g Guard) eachAlias(path string, visit func(name, link string)) {
+	if len(g.linksTo) == 0 {
 		return
 	}
-	s.links.Do(func() {
-		s.links.byTarget, s.links.folders = map[string][]Link{}, map[string]bool{}
-		for _, link := range s.Links {
-			s.links.byTarget[link.Target] = append(s.links.byTarget[link.Target], link)
-			s.links.folders[link.Path] = link.IsFolder
-		}
-	})
-	if s.links.folders[path] {
-		visit(InFolder(path), path)
+	if g.folderLinks[path] {
+		visit(slash.InFolder(path), path)
 	}
-	for target := path; target != ""; target = parent(target) {
-		for _, link := range s.links.byTarget[target] {
+	for target := path; target != ""; target = slash.Parent(target) {
+		for _, link := range g.linksTo[target] {
 			visit(link.Path+path[len(target):], link.Path)
 		}
 	}
 }
 
-// InFolder returns a path that stands for any file in a folder, for matching against a boundary.
-func InFolder(folder string) string { return folder + "/.git" }
-
 // MaxLinkHops is how many links in a row are followed.
 const MaxLinkHops = 16
 
-// followLinks notes where the links lead. Each link on the way counts as a target too.
-func (s *Snapshot) followLinks(paths []string) {
+// followLinks finds where links lead in the worktree dir. Each link on the way counts as a target too.
+func followLinks(dir string, paths []string) (links []Link) {
 	slices.Sort(paths)
 	for _, path := range paths {
 		if pattern.CacheIn(path) != "" {
 			continue
 		}
-		name := s.abs(path)
+		name := filepath.Join(dir, filepath.FromSlash(path))
 		info, err := os.Stat(name)
 		isFolder := err == nil && info.IsDir()
 		for range MaxLinkHops {
@@ -133,17 +136,19 @@ func (s *Snapshot) followLinks(paths []string) {
 			if err != nil {
 				break
 			}
-			if name = filepath.Join(filepath.Dir(name), target); filepath.IsAbs(target) {
-				name = filepath.Clean(target)
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(filepath.Dir(name), target)
 			}
+			name = filepath.Clean(target)
 			if folder, err := filepath.EvalSymlinks(filepath.Dir(name)); err == nil {
 				name = filepath.Join(folder, filepath.Base(name))
 			}
 			// A link to a folder that holds it would protect all that lies beside it.
-			inside, err := filepath.Rel(s.Dir, name)
-			if inside = filepath.ToSlash(inside); err == nil && filepath.IsLocal(inside) && inside != "." && !strings.HasPrefix(path, inside+"/") {
-				s.Links = append(s.Links, Link{path, inside, isFolder})
+			place, inside := disk.Relative(dir, name)
+			if inside && place != "." && !strings.HasPrefix(path, place+"/") {
+				links = append(links, Link{path, place, isFolder})
 			}
 		}
 	}
+	return links
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/worktree/pattern"
+	"github.com/envgen/envgen/internal/worktree/slash"
 )
 
 const ignoreFile = ".gitignore"
@@ -20,48 +21,63 @@ type outerRules struct {
 	Above map[string]string
 }
 
-func (r *repo) readOuterRules(ctx context.Context) (outerRules, error) {
-	settings, err := r.Settings(ctx)
+func (r outerRules) equal(other outerRules) bool {
+	return r.OuterRules == other.OuterRules && maps.Equal(r.Above, other.Above)
+}
+
+func readOuterRules(ctx context.Context, r *Repo) (outerRules, error) {
+	settings, err := r.Git.Settings(ctx)
 	if err != nil || r.Top == "" {
 		return outerRules{}, err
 	}
 	rules := outerRules{settings.OuterRules(r.Location), map[string]string{}}
 	for folder := strings.TrimSuffix(r.Prefix, "/"); folder != ""; {
-		folder = parent(folder)
-		rules.Above[join(folder, ignoreFile)] = string(r.ReadIgnoreFile(join(folder, ignoreFile)))
+		folder = slash.Parent(folder)
+		path := slash.Join(folder, ignoreFile)
+		rules.Above[path] = string(r.ReadIgnoreFile(path))
 	}
 	return rules, nil
+}
+
+// ignoreFilesChanged reports whether a .gitignore in the worktree may say something else than it did.
+func (d *Diff) ignoreFilesChanged() bool {
+	for path := range d.changes {
+		if slash.Base(path) == ignoreFile {
+			return true
+		}
+	}
+	for folder := range d.IgnoredNew {
+		if d.IgnoredNew.Has(slash.Join(folder, ignoreFile)) && pattern.CacheIn(folder) == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // findHidden looks for new files that are ignored only because of rules from this phase. Those
 // behind a rule outside the worktree count as added. Those behind a .gitignore go into c.Hidden.
 func (c *comparison) findHidden(ctx context.Context) error {
-	if len(c.ignoredNew) == 0 {
+	if len(c.IgnoredNew) == 0 {
 		return nil
 	}
-	rulesChanged := false
-	for path := range c.changes {
-		rulesChanged = rulesChanged || base(path) == ignoreFile
-	}
-	for folder := range c.ignoredNew {
-		rulesChanged = rulesChanged || c.ignoredNew.has(join(folder, ignoreFile)) && pattern.CacheIn(folder) == ""
-	}
-	for i, r := range c.repos {
+	rulesChanged := c.ignoreFilesChanged()
+	for i, r := range c.Now.Repos {
 		if r == nil {
 			continue
 		}
-		now, err := r.readOuterRules(ctx)
+		now, err := readOuterRules(ctx, r)
 		if err != nil {
 			return err
 		}
-		then := c.m.Repos[i].Outer
-		if c.m.Base != "" {
+		then := c.Then.Repos[i].Outer
+		if c.Then.InGit {
 			then = now
 		}
-		if rulesChanged || then.OuterRules != now.OuterRules || !maps.Equal(then.Above, now.Above) {
-			if err := c.addNew(ctx, c.extractHidden(ctx, i, then, now), false); err != nil {
-				return err
-			}
+		if !rulesChanged && then.equal(now) {
+			continue
+		}
+		if err := c.addNew(ctx, c.extractHidden(ctx, i, then, now), false); err != nil {
+			return err
 		}
 	}
 	slices.Sort(c.Hidden)
@@ -72,7 +88,7 @@ func (c *comparison) findHidden(ctx context.Context) error {
 // extractHidden applies three sets of rules to one repository's new ignored files, and returns those
 // that only the new outer rules hide.
 func (c *comparison) extractHidden(ctx context.Context, owner int, then, now outerRules) []string {
-	r := c.repos[owner]
+	r := c.Now.Repos[owner]
 	withOldOuter := func(path string) []byte {
 		if text, above := then.Above[path]; above {
 			return []byte(text)
@@ -82,26 +98,28 @@ func (c *comparison) extractHidden(ctx context.Context, owner int, then, now out
 	today := gitrepo.NewIgnorer(now.OuterRules, r.ReadIgnoreFile)
 	between := gitrepo.NewIgnorer(then.OuterRules, withOldOuter)
 	before := gitrepo.NewIgnorer(then.OuterRules, func(path string) []byte {
-		inWorktree, inside := r.fromRepo(path)
-		if !inside || c.changes[inWorktree] == nil && !c.ignoredNew.has(inWorktree) {
+		inWorktree, inside := r.FromRepo(path)
+		changed := c.Find(inWorktree)
+		if !inside || changed == nil && !c.IgnoredNew.Has(inWorktree) {
 			return withOldOuter(path)
 		}
 		var text bytes.Buffer
-		if changed := c.changes[inWorktree]; changed != nil && changed.then != nil && changed.then.Stamp.hasContent() {
-			_, _ = c.snapshot.writeOriginal(ctx, c.repos, changed.then, &text) // Rules that cannot be read hide nothing.
+		if changed != nil && changed.Then != nil && changed.Then.Stamp.HasContent() {
+			_, _ = c.Then.WriteOriginal(ctx, c.Now.Repos, changed.Then, &text) // Rules that cannot be read hide nothing.
 		}
 		return text.Bytes()
 	})
 	var revealed []string
-	for _, path := range c.ignoredNew.matching(func(path string) bool { return c.m.owner(path) == owner }) {
-		switch name := r.toRepo(path); {
+	for _, path := range c.IgnoredNew.Matching(func(path string) bool { return c.Then.Owner(path) == owner }) {
+		name := r.ToRepo(path)
+		switch {
 		case !today.Ignores(name, false):
 		case !between.Ignores(name, false):
 			revealed = append(revealed, path)
-		case !before.Ignores(name, false) && pattern.CacheIn(path) == "" && c.found.markedCache(path) == "":
+		case !before.Ignores(name, false) && pattern.CacheIn(path) == "" && markedCache(c.found.caches, path) == "":
 			c.Hidden = append(c.Hidden, path)
 		}
 	}
-	c.ignoredNew.drop(revealed)
+	c.IgnoredNew.Drop(revealed)
 	return revealed
 }

@@ -1,92 +1,67 @@
 package scan
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/gob"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"sync"
 
-	"github.com/envgen/envgen/internal/system/atomicfile"
+	"github.com/envgen/envgen/internal/state"
 )
 
-// writeGob uses gob because file names need not be UTF-8, which JSON would lose.
-func writeGob(name string, value any) error {
-	var data bytes.Buffer
-	if err := errors.Join(gob.NewEncoder(&data).Encode(value), os.MkdirAll(filepath.Dir(name), 0o700)); err != nil {
-		return err
-	}
-	return atomicfile.Write(name, data.Bytes(), 0o600)
+// Records are the small values that are kept with a snapshot, and go with it. They are safe for concurrent use.
+type Records struct {
+	Entry state.Entry
+	// memory takes the place of the entry, for a snapshot that is not stored.
+	memory *sync.Map
 }
 
-func (s *Snapshot) write(name string, value any) error {
-	if s.inMemory != nil {
-		var data bytes.Buffer
-		err := gob.NewEncoder(&data).Encode(value)
-		s.inMemory.Store(name, data.Bytes())
+// InMemory reports whether the records last only as long as this process.
+func (r Records) InMemory() bool { return r.memory != nil }
+
+// Write replaces a record.
+func (r Records) Write(name string, value any) error {
+	if r.InMemory() {
+		record, err := state.Encode(value)
+		r.memory.Store(name, record)
 		return err
 	}
 	// A snapshot that another process has released must not come back in part.
-	if _, err := os.Stat(s.file("")); err != nil {
-		return fmt.Errorf("write to snapshot %s: %w", s.Token, err)
+	if !r.Entry.Has("") {
+		return fmt.Errorf("write to snapshot %s: %w", r.Entry.Key, fs.ErrNotExist)
 	}
-	return writeGob(s.file(name), value)
+	return r.Entry.Write(name, value)
 }
 
-func (s *Snapshot) read(name string, value any) error {
-	f, err := s.open(name)
-	if err != nil {
-		return fmt.Errorf("read snapshot %s: %w", s.Token, err)
+// Read reads a record. The error is fs.ErrNotExist if there is none.
+func (r Records) Read(name string, value any) error {
+	if r.InMemory() {
+		record, ok := r.memory.Load(name)
+		if !ok {
+			return fs.ErrNotExist
+		}
+		return state.Decode(record.([]byte), value)
 	}
-	defer f.Close()
-	if err := gob.NewDecoder(f).Decode(value); err != nil {
-		return s.damaged(name, err)
+	err := r.Entry.Read(name, value)
+	if _, isOfFile := errors.AsType[*fs.PathError](err); err == nil || isOfFile {
+		return err
+	}
+	return fmt.Errorf("snapshot %s is damaged: %w", r.Entry.Key, err)
+}
+
+// ReadIfThere is Read for a record that most snapshots lack. It then leaves the value as it is.
+func (r Records) ReadIfThere(name string, value any) error {
+	if err := r.Read(name, value); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	return nil
 }
 
-func (s *Snapshot) damaged(name string, cause error) error {
-	return fmt.Errorf("snapshot %s is damaged: %s: %w", s.Token, name, cause)
-}
-
-func readGob(name string, value any) error {
-	f, err := os.Open(name)
-	if err != nil {
-		return err
+// Delete removes a record, if there is one.
+func (r Records) Delete(name string) error {
+	if r.InMemory() {
+		r.memory.Delete(name)
+		return nil
 	}
-	defer f.Close()
-	return gob.NewDecoder(f).Decode(value)
-}
-
-func (s *Snapshot) open(name string) (io.ReadCloser, error) {
-	if s.inMemory == nil {
-		return os.Open(s.file(name))
-	}
-	data, ok := s.inMemory.Load(name)
-	if !ok {
-		return nil, fs.ErrNotExist
-	}
-	return io.NopCloser(bytes.NewReader(data.([]byte))), nil
-}
-
-// Pin keeps a record of the caller's with the snapshot. It may be called at any time.
-func (s *Snapshot) Pin(name string, data []byte) error { return s.write(pinFile(name), data) }
-
-// Pinned returns what Pin kept under the name. The error is fs.ErrNotExist if it kept nothing.
-func (s *Snapshot) Pinned(name string) (data []byte, err error) {
-	err = s.read(pinFile(name), &data)
-	return data, err
-}
-
-func pinFile(name string) string { return "pin-" + shortHash([]byte(name)) }
-
-// shortHash names content in a way that is fit for a file's name.
-func shortHash(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:16])
+	return r.Entry.Delete(name)
 }

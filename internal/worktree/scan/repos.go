@@ -1,10 +1,10 @@
 package scan
 
 import (
+	"bytes"
 	"context"
+	"crypto"
 	"errors"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -12,14 +12,47 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/worktree/disk"
+	"github.com/envgen/envgen/internal/worktree/lines"
 )
 
-// repo is an open repository and what it holds now, by the worktree's paths.
-type repo struct {
-	repoInfo
-	gitrepo.Repository
-	index  []gitrepo.Entry
-	inHead map[string]gitrepo.Version
+// RepoInfo is where a repository lies in the worktree, and what it has checked out.
+type RepoInfo struct {
+	gitrepo.Location
+	Hash crypto.Hash
+	// Head is the commit that is checked out, and Branch the name of its branch.
+	Head, Branch string
+	// Mount is a nested repository's place in the worktree, and Prefix the worktree's place in its
+	// own repository. Each is empty or ends in a slash.
+	Mount, Prefix string
+	// Past and Outer are as they were at the snapshot.
+	Past  Past
+	Outer outerRules
+}
+
+// ToRepo turns a path of the worktree into one of the repository.
+func (r RepoInfo) ToRepo(path string) string { return r.Prefix + strings.TrimPrefix(path, r.Mount) }
+
+// FromRepo turns a path of the repository into one of the worktree, if it lies there.
+func (r RepoInfo) FromRepo(path string) (string, bool) {
+	rest, inside := strings.CutPrefix(path, r.Prefix)
+	return r.Mount + rest, inside
+}
+
+// BlobID returns the id that content has as a blob.
+func (r RepoInfo) BlobID(content []byte) string {
+	id, _ := gitrepo.BlobID(r.Hash, int64(len(content)), bytes.NewReader(content)) // Reading memory cannot fail.
+	return id
+}
+
+// Repo is an open repository and what it holds now, by the worktree's paths.
+type Repo struct {
+	RepoInfo
+	Git gitrepo.Repository
+	// Index lists the index, and InHead has HEAD's version of the paths for which the index has another.
+	Index  []gitrepo.Entry
+	InHead map[string]gitrepo.Version
+
 	// indexWritten is when the index was written, in seconds.
 	indexWritten int64
 	// filtered is read only for a snapshot. It takes the repository's paths.
@@ -31,163 +64,178 @@ type repo struct {
 	}
 }
 
-// repos are in the order of manifest.Repos. One that has been deleted since is nil.
-type repos []*repo
+// Repos are in the order of Manifest.Repos. One that has been deleted since is nil.
+type Repos []*Repo
 
-func (all repos) close() {
+// Close ends the use of the repositories.
+func (all Repos) Close() {
 	for _, r := range all {
 		if r != nil {
-			r.Close()
+			r.Git.Close()
 		}
 	}
 }
 
-func (s *Snapshot) openRepo(ctx context.Context, info repoInfo) (*repo, error) {
-	opened, err := s.backend.Open(ctx, info.Location)
+func openRepo(ctx context.Context, backend gitrepo.Backend, info RepoInfo) (*Repo, error) {
+	opened, err := backend.Open(ctx, info.Location)
 	if err != nil {
 		return nil, err
 	}
-	info.Hash, info.Head = opened.Hash(), opened.Head()
+	info.Hash = opened.Hash()
+	info.Head = opened.Head()
 	if info.Branch, err = opened.Branch(ctx); err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}
-	return &repo{repoInfo: info, Repository: opened}, nil
+	return &Repo{RepoInfo: info, Git: opened}, nil
 }
 
-// reopen opens the snapshot's repositories, and reads them if asked to.
-func (s *Snapshot) reopen(ctx context.Context, read bool) (repos, error) {
-	all := make(repos, len(s.manifest.Repos))
+// openOwnRepo opens the repository that a snapshot's worktree is in.
+func openOwnRepo(ctx context.Context, s *Snapshot) (*Repo, error) {
+	if s.Untracked {
+		return openRepo(ctx, s.backend, RepoInfo{})
+	}
+	at, ok := gitrepo.Find(s.Dir)
+	if !ok {
+		return nil, ErrNoRepository
+	}
+	info := RepoInfo{Location: at}
+	if place, _ := disk.Relative(at.Top, s.Dir); place != "." {
+		info.Prefix = place + "/"
+	}
+	return openRepo(ctx, s.backend, info)
+}
+
+// OpenRepos opens the manifest's repositories, and does not read their indexes.
+func (m *Manifest) OpenRepos(ctx context.Context) (Repos, error) { return m.openRepos(ctx, false) }
+
+func (m *Manifest) openRepos(ctx context.Context, read bool) (Repos, error) {
+	all := make(Repos, len(m.Repos))
 	var group errgroup.Group
 	group.SetLimit(4)
-	for i, info := range s.manifest.Repos {
+	for i, info := range m.Repos {
 		if i > 0 && !info.Exists() {
 			continue
 		}
 		group.Go(func() (err error) {
-			if all[i], err = s.openRepo(ctx, info); err != nil || !read {
+			all[i], err = openRepo(ctx, m.snapshot.backend, info)
+			if err != nil || !read {
 				return err
 			}
 			return all[i].read(ctx)
 		})
 	}
 	if err := group.Wait(); err != nil {
-		all.close()
+		all.Close()
 		return nil, err
 	}
 	return all, nil
 }
 
 // read reads the index, and how HEAD differs from it.
-func (r *repo) read(ctx context.Context) error {
+func (r *Repo) read(ctx context.Context) error {
 	var group errgroup.Group
 	group.Go(func() error { return r.readIndex(ctx) })
 	group.Go(func() error { return r.readStaged(ctx) })
 	return group.Wait()
 }
 
-func (r *repo) readIndex(ctx context.Context) error {
-	if st, err := lstat(filepath.Join(r.GitDir, "index")); err == nil {
-		r.indexWritten = st.MTime / 1e9
+func (r *Repo) readIndex(ctx context.Context) error {
+	if stamp, err := disk.Lstat(r.IndexFile()); err == nil {
+		r.indexWritten = stamp.MTime / 1e9
 	}
-	entries, err := r.Index(ctx)
+	entries, err := r.Git.Index(ctx)
 	if r.Mount == "" && r.Prefix == "" {
-		r.index = entries
+		r.Index = entries
 		return err
 	}
 	for _, entry := range entries {
-		var inside bool
-		if entry.Path, inside = r.fromRepo(entry.Path); inside {
-			r.index = append(r.index, entry)
+		if path, inside := r.FromRepo(entry.Path); inside {
+			entry.Path = path
+			r.Index = append(r.Index, entry)
 		}
 	}
 	return err
 }
 
-func (r *repo) readStaged(ctx context.Context) error {
-	staged, err := r.Staged(ctx, r.repoInfo.Head)
-	r.inHead = map[string]gitrepo.Version{}
+func (r *Repo) readStaged(ctx context.Context) error {
+	staged, err := r.Git.Staged(ctx, r.Head)
+	r.InHead = map[string]gitrepo.Version{}
 	for path, version := range staged {
-		if path, inside := r.fromRepo(path); inside {
-			r.inHead[path] = version
+		if path, inside := r.FromRepo(path); inside {
+			r.InHead[path] = version
 		}
 	}
 	return err
+}
+
+// Entry returns the index's entry for a path. It is zero if the path is not tracked.
+func (r *Repo) Entry(path string) gitrepo.Entry {
+	entry, _ := gitrepo.FindEntry(r.Index, path)
+	return entry
+}
+
+// Tracks reports whether the index has a path.
+func (r *Repo) Tracks(path string) bool { return r.trackedFrom(path) == path }
+
+// Versions returns what the index and HEAD hold for a path.
+func (r *Repo) Versions(path string) (inIndex, inHead gitrepo.Version) {
+	inIndex = r.Entry(path).Version
+	inHead, staged := r.InHead[path]
+	if !staged {
+		inHead = inIndex
+	}
+	return inIndex, inHead
+}
+
+// Deltas compares two commits, by the worktree's paths.
+func (r *Repo) Deltas(ctx context.Context, from, to string) (map[string]gitrepo.Delta, error) {
+	all, err := r.Git.Compare(ctx, from, to)
+	deltas := make(map[string]gitrepo.Delta, len(all))
+	for path, delta := range all {
+		if path, inside := r.FromRepo(path); inside {
+			deltas[path] = delta
+		}
+	}
+	return deltas, err
+}
+
+// ReadBlob reads a version that is small enough to be compared by lines.
+func ReadBlob(ctx context.Context, git gitrepo.Repository, version gitrepo.Version) ([]byte, bool) {
+	read := &measurer{keep: true, limit: lines.MaxBytes}
+	if !version.HasContent() || git.Blob(ctx, version.ID, read) != nil || read.size > lines.MaxBytes {
+		return nil, false
+	}
+	return read.content.Bytes(), true
 }
 
 // vouchesFor reports whether the file is as git saw it when it made the entry.
-func (r *repo) vouchesFor(entry *gitrepo.Entry, st stamp) bool {
-	asIndexed := entry.Size == uint32(st.Size) && entry.MTime == st.MTime &&
-		(st.CTime == 0 || entry.CTime == st.CTime && entry.Inode == uint32(st.Inode))
+func (r *Repo) vouchesFor(entry *gitrepo.Entry, stamp disk.Stamp) bool {
+	sameInode := stamp.CTime == 0 || entry.CTime == stamp.CTime && entry.Inode == uint32(stamp.Inode)
+	asIndexed := entry.Size == uint32(stamp.Size) && entry.MTime == stamp.MTime && sameInode
 	// A file from the index's own second may have been written again after git read it.
-	return asIndexed && st.MTime/1e9 < r.indexWritten && st.Size > 0
+	return asIndexed && stamp.MTime/1e9 < r.indexWritten && stamp.Size > 0
 }
 
 // trackedFrom returns the first tracked path that does not sort before path.
-func (r *repo) trackedFrom(path string) string {
-	i, _ := slices.BinarySearchFunc(r.index, path, func(e gitrepo.Entry, path string) int { return strings.Compare(e.Path, path) })
-	if i == len(r.index) {
+func (r *Repo) trackedFrom(path string) string {
+	i, _ := slices.BinarySearchFunc(r.Index, path, func(entry gitrepo.Entry, path string) int {
+		return strings.Compare(entry.Path, path)
+	})
+	if i == len(r.Index) {
 		return ""
 	}
-	return r.index[i].Path
+	return r.Index[i].Path
 }
 
-func (r *repo) tracks(path string) bool { return r.trackedFrom(path) == path }
-
-// extractUnignored leaves in found.others what today's rules ignore, and returns the rest. It asks
-// about folders first, which settles all the files of a node_modules at once. A folder with watched
-// files is seldom ignored, so its other files go into the first question too.
-func (s *Snapshot) extractUnignored(ctx context.Context, all repos, found *listing) ([]string, error) {
-	hasWatched := func(folder string) bool { return len(found.expected.inFolder[folder]) > 0 }
-	ignored, err := s.askIgnored(ctx, all, found, slices.AppendSeq(found.others.in(hasWatched), maps.Keys(found.others)))
-	if err != nil {
-		return nil, err
+// covers fails for a worktree that lies in an ignored folder, where every change would be out of sight.
+func (r *Repo) covers(ctx context.Context) error {
+	if r.Prefix == "" || len(r.Index) > 0 {
+		return nil
 	}
-	ignoredBelow, err := s.askIgnored(ctx, all, found, found.others.in(func(folder string) bool { return !hasWatched(folder) && !ignored[folder] }))
-	if err != nil {
-		return nil, err
+	folder := strings.TrimSuffix(r.Prefix, "/")
+	ignored, err := r.Git.Ignored(ctx, []string{folder})
+	if err == nil && ignored[folder] {
+		return ErrNoRepository
 	}
-	maps.Copy(ignored, ignoredBelow)
-	found.ignored = ignored
-	unignored := slices.DeleteFunc(found.others.in(func(folder string) bool { return !ignored[folder] }), func(path string) bool { return ignored[path] })
-	found.others.drop(unignored)
-	return unignored, nil
-}
-
-// askIgnored sorts the paths, and returns those that the rules match.
-func (s *Snapshot) askIgnored(ctx context.Context, all repos, found *listing, paths []string) (map[string]bool, error) {
-	slices.Sort(paths) // Git reads a folder's rules again whenever it comes back to it.
-	questions := make([][]string, len(all))
-	for _, path := range paths {
-		if path == "" || found.blocksGit(path, ".gitignore") {
-			continue
-		}
-		// No rule of an outer repository reaches into a nested one, not even to its top folder.
-		owner := s.manifest.owner(path + "/")
-		if r := all[owner]; r != nil && path+"/" != r.Mount && (r.Mount == "" || r.inPlace()) {
-			questions[owner] = append(questions[owner], r.toRepo(path))
-		}
-	}
-	ignored := map[string]bool{}
-	for owner, question := range questions {
-		if len(question) == 0 {
-			continue
-		}
-		answer, err := all[owner].Ignored(ctx, question)
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range question {
-			if answer[path] {
-				path, _ = all[owner].fromRepo(path)
-				ignored[path] = true
-			}
-		}
-	}
-	return ignored, nil
-}
-
-// inPlace reports whether the checkout still points at the git folder.
-func (r *repo) inPlace() bool {
-	at, ok := gitrepo.At(r.Top)
-	return ok && at == r.Location
+	return err
 }

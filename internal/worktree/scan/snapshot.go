@@ -1,5 +1,4 @@
-// Package scan records the state of a worktree, tells what has changed since and by whom,
-// and puts files back.
+// Package scan records the state of a worktree in a [Snapshot], and tells what has changed since as a [Diff].
 //
 // It looks at the files itself and compares their bytes. A repository is only read: for its ignore
 // rules, for what is staged and committed, and as the store of the files that were clean. So no
@@ -7,27 +6,38 @@
 package scan
 
 import (
-	"cmp"
 	"context"
-	"crypto"
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
-	"os"
-	"path/filepath"
-	"strings"
-	"sync"
+	"fmt"
+	"io/fs"
+	"slices"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/state"
+	"github.com/envgen/envgen/internal/worktree/slash"
 )
 
-// ErrNoRepository reports a worktree whose changes cannot be seen.
-var ErrNoRepository = errors.New("the worktree is not under git, so its changes cannot be seen")
+var (
+	// ErrNoRepository reports a worktree whose changes cannot be seen.
+	ErrNoRepository = errors.New("the worktree is not under git, so its changes cannot be seen")
+	// ErrUnknown reports a token that names no snapshot of the worktree.
+	ErrUnknown = errors.New("unknown snapshot token")
+)
+
+const tokenBytes = 10
+
+// The header is written last, so an entry without one is no snapshot.
+const (
+	headerRecord  = "header"
+	outlineRecord = "manifest"
+)
 
 // Header is what a snapshot says about itself.
 type Header struct {
-	Format int
 	// Dir is the worktree, with links resolved.
 	Dir string
 	// Blind is set for a folder that no repository covers. Such a snapshot has no manifest.
@@ -37,6 +47,9 @@ type Header struct {
 	// Exclude has the paths that never count as changed.
 	Exclude []string
 	Links   []Link
+	// EnvFiles are the absolute paths of the worktree's .env files.
+	EnvFiles []string
+
 	// The rest is kept for the caller. Confined tells an empty Writes from none.
 	Protected, Watched, Writes []string
 	Confined                   bool
@@ -46,128 +59,105 @@ type Header struct {
 	SpecSource []byte
 }
 
-// Snapshot is a stored snapshot. Its methods must not be called at the same time.
+// Excludes reports whether a path never counts as changed.
+func (h *Header) Excludes(path string) bool {
+	return slices.ContainsFunc(h.Exclude, func(excluded string) bool { return slash.Within(path, excluded) })
+}
+
+// Snapshot is the state of a worktree at one time. Its methods must not be called at the same time.
 type Snapshot struct {
 	Header
-	Token string
+	Records Records
 
-	store    Store
 	backend  gitrepo.Backend
-	manifest *manifest
-	// inMemory takes the place of the snapshot's folder, for a snapshot of a commit.
-	inMemory *sync.Map
-	// running is the lock that shows other processes that the phase is alive.
-	running *flock.Flock
-	// gatesRunning says that the record of running gates is this process's own.
-	gatesRunning bool
-	// journal is open from this process's first revert until RevertsTold.
-	journal *os.File
-	// donors are the folders of the snapshots that a new one shares parts with.
-	donors []string
-	links  linkTable
+	manifest *Manifest
 }
 
-// manifest is the state of the worktree. Its paths have slashes and start at the worktree.
-type manifest struct {
-	// Began is before any file was looked at, and Ended after the last, by the file system's clock.
-	Began, Ended int64
-	// Base is the commit that stands for the worktree as it was, if no worktree was looked at.
-	Base string
-	// Repos has the worktree's own repository, then the nested ones, outer before inner.
-	Repos []repoInfo
-	// files are the watched paths: those that are tracked, not ignored, or guarded. They are stored in FileParts.
-	files     []file
-	FileParts []string
-	FileCount int
-	// ignored are all other files. They are stored with the folders, in FoldersPart.
-	ignored     pathSet
-	folders     map[string]folderInfo
-	FoldersPart string
-	// Unreadable has the folders that could not be listed.
-	Unreadable map[string]bool
-	// Guarded has the ignored files that are among files. OnlyWatched has those of them that are not protected.
-	Guarded, OnlyWatched map[string]bool
-	// InHead has HEAD's version of the paths for which the index had another.
-	InHead map[string]gitrepo.Version
-	// Copies has the files that git could not be relied on to give back.
-	Copies map[string]copied
-	// complete is set once the parts have been read.
-	complete bool
+func newSnapshot(folder state.Folder, header Header, backend gitrepo.Backend) *Snapshot {
+	token := make([]byte, tokenBytes)
+	rand.Read(token)
+	entry := folder.Entry(state.Snapshots, hex.EncodeToString(token))
+	_, header.Untracked = backend.(gitrepo.Untracked)
+	return &Snapshot{Header: header, Records: Records{Entry: entry}, backend: backend}
 }
 
-type repoInfo struct {
-	gitrepo.Location
-	Hash crypto.Hash
-	// Head is the commit that was checked out, and Branch the name of its branch.
-	Head, Branch string
-	// Mount is a nested repository's place in the worktree, and Prefix the worktree's place in its
-	// own repository. Each is empty or ends in a slash.
-	Mount, Prefix string
-	History       pastHistory
-	Outer         outerRules
-}
-
-// file is a watched path. Its Stamp is zero if it was tracked but not there.
-type file struct {
-	Path  string
-	Stamp stamp
-	Index gitrepo.Version
-	// InGit says that the content is that of Index. For a path that was not there, it says that a
-	// sparse checkout had left it out.
-	InGit bool
-	// merged is the content of an arrival that git does not have. It is never stored.
-	merged *string
-}
-
-func (s *Snapshot) abs(path string) string { return filepath.Join(s.Dir, filepath.FromSlash(path)) }
-
-// owner returns the index of the innermost repository that path is in.
-func (m *manifest) owner(path string) int {
-	for i := len(m.Repos) - 1; i > 0; i-- {
-		if strings.HasPrefix(path, m.Repos[i].Mount) {
-			return i
-		}
+// Open returns the snapshot with the given token, of any worktree that uses the state folder. The
+// error is fs.ErrNotExist if there is none, and ErrUnknown if this version of envgen cannot read it.
+func Open(folder state.Folder, token string, backend gitrepo.Backend) (*Snapshot, error) {
+	if raw, err := hex.DecodeString(token); err != nil || len(raw) != tokenBytes {
+		return nil, fs.ErrNotExist
 	}
-	return 0
-}
-
-func (m *manifest) hashFor(path string) crypto.Hash { return m.Repos[m.owner(path)].Hash }
-
-func (r repoInfo) toRepo(path string) string { return r.Prefix + strings.TrimPrefix(path, r.Mount) }
-
-func (r repoInfo) fromRepo(path string) (string, bool) {
-	rest, ok := strings.CutPrefix(path, r.Prefix)
-	return r.Mount + rest, ok
-}
-
-// settled reports whether a stamp from the snapshot can be trusted. A file written just before the
-// snapshot can be written again within the same tick of the clock.
-func (m *manifest) settled(st stamp) bool { return st.written() < m.Began-int64(coarsestTick) }
-
-// loadManifest reads the manifest without its parts, the first time that it is needed.
-func (s *Snapshot) loadManifest() error {
-	if s.Blind {
-		return ErrNoRepository
-	} else if s.manifest != nil {
-		return nil
+	s := &Snapshot{Records: Records{Entry: folder.Entry(state.Snapshots, token)}, backend: backend}
+	err := s.Records.Read(headerRecord, &s.Header)
+	if errors.Is(err, state.ErrOtherFormat) {
+		return nil, fmt.Errorf("%w %q: another version of envgen took the snapshot; take a new one, or finish the "+
+			"phase with that version; the copies that it kept stay in %s", ErrUnknown, token, folder)
 	}
-	loaded := new(manifest)
-	if err := s.read(manifestFile, loaded); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if s.Untracked {
+		s.backend = gitrepo.Untracked{}
+	}
+	s.Exclude = append(s.Exclude, s.readLogs()...)
+	return s, nil
+}
+
+// Token names the snapshot for Open.
+func (s *Snapshot) Token() string { return s.Records.Entry.Key }
+
+// Folder returns the state folder that the snapshot is in.
+func (s *Snapshot) Folder() state.Folder { return s.Records.Entry.Folder }
+
+// Shared returns the entry that all the snapshots of the worktree share.
+func (s *Snapshot) Shared() state.Entry { return s.Folder().Worktree(s.Dir) }
+
+// IsStored is false for a snapshot that lives in memory, and for one that has been removed.
+func (s *Snapshot) IsStored() bool { return s.Records.Entry.Has(headerRecord) }
+
+// Remove deletes the snapshot.
+func (s *Snapshot) Remove() error {
+	s.manifest = nil
+	if err := s.Records.Delete(headerRecord); err != nil {
 		return err
 	}
-	s.manifest = loaded
-	return nil
+	return s.Records.Entry.Remove()
 }
 
-// load reads the manifest and its parts, the first time that they are needed.
-func (s *Snapshot) load(ctx context.Context) error {
-	if err := s.loadManifest(); err != nil || s.manifest.complete {
-		return cmp.Or(err, ctx.Err())
+func (s *Snapshot) newManifest() *Manifest {
+	return &Manifest{Dir: s.Dir, snapshot: s, parts: parts{entry: s.Records.Entry}}
+}
+
+// LoadOutline returns the manifest, of which only the Outline may have been read.
+func (s *Snapshot) LoadOutline() (*Manifest, error) {
+	if s.Blind {
+		return nil, ErrNoRepository
+	}
+	if s.manifest == nil {
+		m := s.newManifest()
+		if err := s.Records.Read(outlineRecord, &m.Outline); err != nil {
+			return nil, err
+		}
+		s.manifest = m
+	}
+	return s.manifest, nil
+}
+
+// Load returns the whole manifest. It is read the first time that it is needed.
+func (s *Snapshot) Load(ctx context.Context) (*Manifest, error) {
+	m, err := s.LoadOutline()
+	if err != nil {
+		return nil, err
+	}
+	if m.table != nil {
+		return m, ctx.Err()
 	}
 	var group errgroup.Group
-	group.Go(s.readFolders)
-	group.Go(func() (err error) { s.manifest.files, err = s.readFiles(); return err })
-	err := group.Wait()
-	s.manifest.complete = err == nil
-	return err
+	group.Go(m.readFolders)
+	group.Go(m.readFiles)
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	m.complete()
+	return m, nil
 }

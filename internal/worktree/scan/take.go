@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,250 +12,296 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/state"
+	"github.com/envgen/envgen/internal/worktree/disk"
 	"github.com/envgen/envgen/internal/worktree/pattern"
 )
 
-// Take stores a snapshot of header.Dir. Ignored files are watched only if the guard says so.
-func (st Store) Take(ctx context.Context, header Header, backend gitrepo.Backend, guard Guard) (*Snapshot, error) {
-	_, header.Untracked = backend.(gitrepo.Untracked)
-	st.rescueKilled(ctx, backend)
-	st.sweep(ctx, backend)
-	s, err := st.create(header, backend)
-	if err != nil {
+// Plan says what snapshot to take.
+type Plan struct {
+	Header  Header
+	Folder  state.Folder
+	Backend gitrepo.Backend
+	// Guard names the ignored files that are watched all the same.
+	Guard Guard
+	// Written has the uncommitted contents that are known to hold nothing of a person's.
+	Written map[string]Written
+}
+
+// Take stores a snapshot.
+func Take(ctx context.Context, plan Plan) (*Snapshot, error) {
+	s := newSnapshot(plan.Folder, plan.Header, plan.Backend)
+	recent := plan.Folder.Recent(state.Snapshots)
+	if err := s.Records.Entry.Create(); err != nil {
 		return nil, err
 	}
-	if err = s.take(ctx, guard); errors.Is(err, ErrNoRepository) {
-		s.Blind, s.manifest, err = true, nil, nil
+	t := newTaker(s, plan.Guard)
+	t.m.parts.recent = recent[:min(len(recent), maxRecent)]
+	err := t.take(ctx, plan.Written)
+	t.Repos.Close()
+	switch {
+	case err == nil:
+		s.manifest = t.m
+	case errors.Is(err, ErrNoRepository):
+		s.Blind = true
+		err = nil
 	}
 	if err == nil {
-		err = s.write(headerFile, s.Header)
+		err = s.Records.Write(headerRecord, s.Header)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.remove())
+		return nil, errors.Join(err, s.Remove())
 	}
 	return s, nil
 }
 
-func (s *Snapshot) take(ctx context.Context, guard Guard) error {
-	own, err := s.openOwnRepo(ctx)
-	if err != nil {
-		return err
-	}
-	all := repos{own}
-	defer func() { all.close() }()
-	m := &manifest{
-		Repos: []repoInfo{own.repoInfo}, complete: true,
-		Guarded: map[string]bool{}, OnlyWatched: map[string]bool{}, InHead: map[string]gitrepo.Version{}, Copies: map[string]copied{},
-	}
-	s.manifest = m
-	if m.Began, err = s.clock(); err != nil {
-		return err
-	}
+// taker is the work of looking at a whole worktree for the first time.
+type taker struct {
+	*Present
+	snapshot *Snapshot
+	m        *Manifest
+	guard    Guard
+	// entries are the indexes' entries for the first of the manifest's files, which are the tracked ones.
+	entries []gitrepo.Entry
+}
 
-	var found *listing
-	var group errgroup.Group
-	group.Go(func() error { return own.readStaged(ctx) })
-	group.Go(func() error { return s.readSurroundings(ctx, own, &m.Repos[0]) })
-	group.Go(func() error {
-		err := own.readIndex(ctx)
-		if err == nil {
-			err = own.covers(ctx)
-		}
-		if err == nil {
-			m.files = trackedFiles(own.index)
-			found, err = s.list(ctx, newFileTable(m.files))
-		}
-		return err
-	})
-	if err := group.Wait(); err != nil {
+func newTaker(s *Snapshot, guard Guard) *taker {
+	m := s.newManifest()
+	m.Guarded = map[string]bool{}
+	m.OnlyWatched = map[string]bool{}
+	m.InHead = map[string]gitrepo.Version{}
+	return &taker{Present: &Present{then: m}, snapshot: s, m: m, guard: guard}
+}
+
+func (t *taker) take(ctx context.Context, written map[string]Written) (err error) {
+	m := t.m
+	if m.Began, err = t.clock(); err != nil {
 		return err
 	}
-	m.folders, m.Unreadable = found.folders, found.unreadable
-	s.followLinks(found.links)
-	if all, err = s.addNested(ctx, all, found); err != nil {
+	if err := t.survey(ctx); err != nil {
 		return err
 	}
-	entries, err := s.chooseFiles(ctx, all, found, guard)
-	if err != nil {
-		return err
-	}
-	exact := s.newExactness()
-	err = inParallel(ctx, len(m.files), func(i int) (err error) {
-		f := &m.files[i]
-		if i < len(found.stamps) {
-			f.Stamp = found.stamps[i]
-		} else if f.Stamp, err = s.stamp(found, f.Path); err != nil {
-			return err
-		}
-		if found.isFolder(f.Path, f.Stamp) {
-			f.Stamp = stamp{}
-		}
-		// Protected files are copied even if they are clean, since a gc can prune what git has.
-		if cover, _ := s.Protection(guard, f.Path); i < len(entries) && (!f.Stamp.hasContent() || f.Stamp.Size > MaxCopy || cover == pattern.None) {
-			f.InGit = s.gitHas(ctx, all[m.owner(f.Path)], &entries[i], f.Stamp, found, exact)
-		}
+	exact := newExactness(m)
+	err = inParallel(ctx, len(t.entries), func(i int) error {
+		m.Files[i].InGit = t.gitHas(ctx, &t.entries[i], m.Files[i].Stamp, exact)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	exact.save()
-	group.Go(func() error { return s.copyFiles(ctx, all) })
-	group.Go(s.writeFiles)
-	group.Go(s.writeFolders)
+	var group errgroup.Group
+	group.Go(func() error { return t.copyFiles(ctx, written) })
+	group.Go(m.writeFiles)
+	group.Go(m.writeFolders)
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if m.Ended, err = s.nextTick(); err != nil {
+	if m.Ended, err = t.nextTick(); err != nil {
 		return err
 	}
-	return s.write(manifestFile, m)
+	m.complete()
+	return t.snapshot.Records.Write(outlineRecord, m.Outline)
 }
 
-// readSurroundings reads a repository's filters, and notes its history and its outer ignore rules in info.
-func (s *Snapshot) readSurroundings(ctx context.Context, r *repo, info *repoInfo) (err error) {
-	if r.filtered, err = r.Filtered(ctx); err != nil {
+// survey finds the repositories, sorts the files into watched and ignored, and stamps the watched ones.
+func (t *taker) survey(ctx context.Context) error {
+	m := t.m
+	own, err := openOwnRepo(ctx, t.snapshot)
+	if err != nil {
 		return err
 	}
-	if info.Outer, err = r.readOuterRules(ctx); err != nil {
+	t.Repos = Repos{own}
+	m.Repos = []RepoInfo{own.RepoInfo}
+	var group errgroup.Group
+	group.Go(func() error { return own.readStaged(ctx) })
+	group.Go(func() error { return t.readSurroundings(ctx, own, &m.Repos[0]) })
+	group.Go(func() error { return t.listFiles(ctx, own) })
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	info.History, err = s.readHistory(ctx, r)
+	m.Folders = t.found.folders
+	m.Unreadable = t.found.unreadable
+	m.Caches = t.found.caches
+	t.snapshot.EnvFiles = t.found.envFileNames()
+	t.snapshot.Links = followLinks(m.Dir, t.found.links)
+	t.guard = t.guard.Through(t.snapshot.Links)
+	if err := t.addNested(ctx); err != nil {
+		return err
+	}
+	if err := t.chooseFiles(ctx); err != nil {
+		return err
+	}
+	return inParallel(ctx, len(m.Files), t.stampFile)
+}
+
+func (t *taker) listFiles(ctx context.Context, own *Repo) (err error) {
+	if err := own.readIndex(ctx); err != nil {
+		return err
+	}
+	if err := own.covers(ctx); err != nil {
+		return err
+	}
+	t.m.Files = trackedFiles(own.Index)
+	t.found, err = list(ctx, t.snapshot, newFileTable(t.m.Files))
 	return err
 }
 
-func trackedFiles(entries []gitrepo.Entry) []file {
-	files := make([]file, len(entries), len(entries)+len(entries)/16) // With room for the untracked ones.
+func (t *taker) stampFile(i int) (err error) {
+	f := &t.m.Files[i]
+	if i < len(t.found.stamps) {
+		f.Stamp = t.found.stamps[i]
+	} else {
+		f.Stamp, err = t.found.stamp(f.Path)
+	}
+	if t.found.isFolder(f.Path, f.Stamp) {
+		f.Stamp = disk.Stamp{}
+	}
+	return err
+}
+
+// readSurroundings reads a repository's filters, and notes its history and its outer ignore rules in info.
+func (t *taker) readSurroundings(ctx context.Context, r *Repo, info *RepoInfo) (err error) {
+	r.filtered = gitrepo.None
+	if t.snapshot.Untracked || t.snapshot.Records.InMemory() {
+		return nil
+	}
+	if r.filtered, err = r.Git.Filtered(ctx); err != nil {
+		return err
+	}
+	if info.Outer, err = readOuterRules(ctx, r); err != nil {
+		return err
+	}
+	info.Past, err = readPast(ctx, r, t.m.parts)
+	return err
+}
+
+func trackedFiles(entries []gitrepo.Entry) []File {
+	files := make([]File, len(entries), len(entries)+len(entries)/16) // With room for the untracked ones.
 	for i := range entries {
-		files[i] = file{Path: entries[i].Path, Index: entries[i].Version}
+		files[i] = File{Path: entries[i].Path, Index: entries[i].Version}
 	}
 	return files
 }
 
-func (s *Snapshot) openOwnRepo(ctx context.Context) (*repo, error) {
-	if s.Untracked {
-		return s.openRepo(ctx, repoInfo{})
-	}
-	at, ok := gitrepo.Find(s.Dir)
-	if !ok {
-		return nil, ErrNoRepository
-	}
-	info := repoInfo{Location: at}
-	if rel, err := filepath.Rel(at.Top, s.Dir); err == nil && rel != "." {
-		info.Prefix = filepath.ToSlash(rel) + "/"
-	}
-	return s.openRepo(ctx, info)
-}
-
-// covers fails for a worktree that lies in an ignored folder, where every change would be out of sight.
-func (r *repo) covers(ctx context.Context) error {
-	if r.Prefix == "" || len(r.index) > 0 {
-		return nil
-	}
-	folder := strings.TrimSuffix(r.Prefix, "/")
-	ignored, err := r.Ignored(ctx, []string{folder})
-	if err == nil && ignored[folder] {
-		return ErrNoRepository
-	}
-	return err
-}
-
 // addNested opens the submodules, and the other repositories in folders that are not ignored.
-func (s *Snapshot) addNested(ctx context.Context, all repos, found *listing) (repos, error) {
+func (t *taker) addNested(ctx context.Context) error {
 	var mounts []string
-	for folder := range found.others {
-		if !s.Untracked && found.others.has(folder+"/.git") {
+	for folder := range t.found.others {
+		if !t.snapshot.Untracked && t.found.others.Has(folder+"/.git") {
 			mounts = append(mounts, folder+"/")
 		}
 	}
 	slices.Sort(mounts)
 	for _, mount := range mounts {
-		folder, outer := strings.TrimSuffix(mount, "/"), all[s.manifest.owner(mount)]
-		at, ok := gitrepo.At(s.abs(folder))
+		folder := strings.TrimSuffix(mount, "/")
+		outer := t.Repo(mount)
+		at, ok := gitrepo.At(t.m.Abs(folder))
 		if !ok || strings.HasPrefix(outer.trackedFrom(mount), mount) {
 			continue
 		}
-		if !outer.tracks(folder) {
-			ignored, err := s.askIgnored(ctx, all, found, []string{folder})
+		if !outer.Tracks(folder) {
+			ignored, err := t.askIgnored(ctx, []string{folder})
 			if err != nil {
-				return all, err
-			} else if ignored[folder] {
+				return err
+			}
+			if ignored[folder] {
 				continue
 			}
 		}
-		nested, err := s.openRepo(ctx, repoInfo{Location: at, Mount: mount})
+		nested, err := openRepo(ctx, t.snapshot.backend, RepoInfo{Location: at, Mount: mount})
 		if err != nil {
-			return all, err
+			return err
 		}
-		all, s.manifest.Repos = append(all, nested), append(s.manifest.Repos, nested.repoInfo)
-		if err := errors.Join(nested.read(ctx), s.readSurroundings(ctx, nested, &s.manifest.Repos[len(all)-1])); err != nil {
-			return all, err
+		t.Repos = append(t.Repos, nested)
+		t.m.Repos = append(t.m.Repos, nested.RepoInfo)
+		info := &t.m.Repos[len(t.m.Repos)-1]
+		if err := errors.Join(nested.read(ctx), t.readSurroundings(ctx, nested, info)); err != nil {
+			return err
 		}
 	}
-	return all, nil
+	return nil
 }
 
-// chooseFiles sorts the paths that the worktree's own repository does not track into watched and
-// ignored. The tracked files of all repositories come first, and it returns their entries.
-func (s *Snapshot) chooseFiles(ctx context.Context, all repos, found *listing, guard Guard) ([]gitrepo.Entry, error) {
-	m, entries := s.manifest, slices.Clip(all[0].index)
-	for i, r := range all {
-		if maps.Copy(m.InHead, r.inHead); i > 0 {
-			entries, m.files = append(entries, r.index...), append(m.files, trackedFiles(r.index)...)
-		}
+// chooseFiles sorts the paths that the worktree's own repository does not track into watched and ignored.
+func (t *taker) chooseFiles(ctx context.Context) error {
+	m := t.m
+	others := t.found.others
+	t.entries = slices.Clip(t.Repos[0].Index)
+	maps.Copy(m.InHead, t.Repos[0].InHead)
+	for _, nested := range t.Repos[1:] {
+		maps.Copy(m.InHead, nested.InHead)
+		t.entries = append(t.entries, nested.Index...)
+		m.Files = append(m.Files, trackedFiles(nested.Index)...)
 	}
-	if len(all) > 1 {
-		found.others.extract(func(path string) bool { return all[m.owner(path)].tracks(path) })
+	if len(t.Repos) > 1 {
+		others.Extract(t.Tracks)
 	}
-	unignored, err := s.extractUnignored(ctx, all, found)
+	unignored, err := t.extractUnignored(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	guarded := s.inReach(guard, found.others).matching(func(path string) bool { return s.protectsIgnored(guard, found, path) || s.Watches(guard, path) })
-	found.others.drop(guarded)
+	guarded := t.guard.inReach(others).Matching(func(path string) bool {
+		return t.guard.protectsIgnored(t.found, path) || t.guard.Watches(path)
+	})
+	others.Drop(guarded)
 	for _, path := range guarded {
-		m.Guarded[path], m.OnlyWatched[path] = true, !s.protectsIgnored(guard, found, path)
+		m.Guarded[path] = true
+		m.OnlyWatched[path] = !t.guard.protectsIgnored(t.found, path)
 	}
 	for _, path := range slices.Concat(unignored, guarded) {
-		m.files = append(m.files, file{Path: path})
+		m.Files = append(m.Files, File{Path: path})
 	}
-	m.ignored = found.others
-	return entries, nil
+	m.Ignored = others
+	return nil
 }
 
 // gitHas reports whether git can be relied on for the file's content. It cannot for a blob that
 // is only staged, which a reset and a gc would prune.
-func (s *Snapshot) gitHas(ctx context.Context, r *repo, entry *gitrepo.Entry, st stamp, found *listing, exact *exactness) bool {
-	if !st.Exists {
+func (t *taker) gitHas(ctx context.Context, entry *gitrepo.Entry, stamp disk.Stamp, exact *exactness) bool {
+	if !stamp.Exists {
 		return entry.SkipWorktree
 	}
-	if _, staged := r.inHead[entry.Path]; staged || !st.hasContent() || entry.ID == "" {
+	r := t.Repo(entry.Path)
+	if _, staged := r.InHead[entry.Path]; staged || !stamp.HasContent() || entry.ID == "" {
 		return false
 	}
-	if r.vouchesFor(entry, st) && (st.Size > MaxCopy || !r.filtered(r.toRepo(entry.Path))) {
-		return !r.mayConvert(ctx, found) || exact.holds(r, entry, st)
+	tooLarge := stamp.Size > MaxCopy
+	// Protected files are copied even if they are clean, since a gc can prune what git has.
+	if cover, _ := t.guard.Protection(entry.Path); cover != pattern.None && !tooLarge {
+		return false
 	}
-	return (st.Size <= MaxCopy || entry.Size == uint32(st.Size)) && s.contentID(ctx, entry.Path, st) == entry.ID
+	if r.vouchesFor(entry, stamp) && (tooLarge || !r.filtered(r.ToRepo(entry.Path))) {
+		return !t.MayConvert(ctx, r) || exact.holds(r, entry, stamp)
+	}
+	if tooLarge && entry.Size != uint32(stamp.Size) {
+		return false
+	}
+	return t.m.ContentID(ctx, entry.Path, stamp) == entry.ID
 }
 
 // clock reads the time that the file system gives to a file written now, which lags the system's.
-func (s *Snapshot) clock() (int64, error) {
-	if err := os.WriteFile(s.file("clock"), []byte("\n"), 0o600); err != nil {
+func (t *taker) clock() (int64, error) {
+	name := t.snapshot.Records.Entry.Path("clock")
+	if err := os.WriteFile(name, []byte("\n"), 0o600); err != nil {
 		return 0, err
 	}
-	st, err := lstat(s.file("clock"))
-	return st.written(), err
+	stamp, err := disk.Lstat(name)
+	return stamp.Written(), err
 }
 
 // nextTick returns a time after that of every file written before the snapshot. Only claims on
 // ignored files need one.
-func (s *Snapshot) nextTick() (int64, error) {
-	if len(s.manifest.ignored) == 0 {
-		return s.manifest.Began, nil
+func (t *taker) nextTick() (int64, error) {
+	if len(t.m.Ignored) == 0 {
+		return t.m.Began, nil
 	}
-	for deadline := time.Now().Add(coarsestTick); ; time.Sleep(time.Millisecond) {
-		if now, err := s.clock(); err != nil || now > s.manifest.Began || time.Now().After(deadline) {
+	deadline := time.Now().Add(coarsestTick)
+	for {
+		now, err := t.clock()
+		if err != nil || now > t.m.Began || time.Now().After(deadline) {
 			return now, err
 		}
+		time.Sleep(time.Millisecond)
 	}
 }

@@ -4,26 +4,35 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/secret"
+	"github.com/envgen/envgen/internal/worktree/disk"
+	"github.com/envgen/envgen/internal/worktree/pattern"
+	"github.com/envgen/envgen/internal/worktree/slash"
 )
 
 // listing is what the worktree holds now, ignored files included. It follows no link.
 type listing struct {
+	dir      string
 	expected *fileTable
 	// stamps are those of the expected files, in their order.
-	stamps []stamp
+	stamps []disk.Stamp
 	// others are all else but the folders that were listed. They include a nested .git and an unreadable folder.
-	others     pathSet
-	folders    map[string]folderInfo
+	others     slash.Set
+	folders    map[string]Folder
 	unreadable map[string]bool
 	// special has the FIFOs, sockets and devices.
 	special map[string]bool
 	// attributeFiles are the paths of the files named .gitattributes.
 	attributeFiles []string
+	envFiles       []string
 	links          []string
 	// caches are the folders that a tool has marked as its cache, or as a Python environment.
 	caches map[string]bool
@@ -31,23 +40,24 @@ type listing struct {
 	ignored map[string]bool
 }
 
-type folderInfo struct {
-	Perm  fs.FileMode
-	Inode uint64
-}
-
 type walker struct {
 	*listing
-	snapshot *Snapshot
-	group    errgroup.Group
-	mutex    sync.Mutex
+	stateFolder string
+	group       errgroup.Group
+	mutex       sync.Mutex
 }
 
 // list stamps the expected files, and reads only the names of the others: ignored files are many.
-func (s *Snapshot) list(ctx context.Context, expected *fileTable) (*listing, error) {
-	w := &walker{snapshot: s, listing: &listing{
-		expected: expected, stamps: make([]stamp, len(expected.files)), others: pathSet{},
-		folders: map[string]folderInfo{}, unreadable: map[string]bool{}, special: map[string]bool{}, caches: map[string]bool{},
+func list(ctx context.Context, s *Snapshot, expected *fileTable) (*listing, error) {
+	w := &walker{stateFolder: string(s.Folder()), listing: &listing{
+		dir:        s.Dir,
+		expected:   expected,
+		stamps:     make([]disk.Stamp, len(expected.files)),
+		others:     slash.Set{},
+		folders:    map[string]Folder{},
+		unreadable: map[string]bool{},
+		special:    map[string]bool{},
+		caches:     map[string]bool{},
 	}}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
 	w.group.Go(func() error { return w.visit(ctx, "") })
@@ -56,113 +66,159 @@ func (s *Snapshot) list(ctx context.Context, expected *fileTable) (*listing, err
 	}
 	for folder := range w.unreadable {
 		if expected.find(folder) < 0 {
-			w.others.add(folder)
+			w.others.Add(folder)
 		}
 	}
+	w.envFiles = slices.DeleteFunc(w.envFiles, func(path string) bool {
+		return pattern.CacheIn(path) != "" || markedCache(w.caches, path) != ""
+	})
+	slices.Sort(w.envFiles)
 	return w.listing, nil
 }
 
 func (w *walker) visit(ctx context.Context, folder string) error {
-	if w.snapshot.abs(folder) == string(w.snapshot.store) || ctx.Err() != nil {
+	name := w.abs(folder)
+	if name == w.stateFolder || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	below, err := w.read(folder)
-	if err != nil && folder == "" {
+	found, err := w.read(folder, name)
+	switch {
+	case err != nil && folder == "":
 		return err
-	} else if err != nil && !isGone(err) {
+	case disk.IsGone(err):
+		return nil
+	case err != nil:
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 		w.unreadable[folder] = true
+		return nil
+	case found.hasGitFile && w.isAnotherWorktree(folder):
+		return nil
 	}
-	for _, path := range below {
-		if !w.group.TryGo(func() error { return w.visit(ctx, path) }) {
-			if err := w.visit(ctx, path); err != nil {
-				return err
-			}
+	w.note(folder, found)
+	for _, path := range found.below {
+		if w.group.TryGo(func() error { return w.visit(ctx, path) }) {
+			continue
+		}
+		if err := w.visit(ctx, path); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// read lists one folder, and returns the folders in it.
-func (w *walker) read(folder string) (below []string, err error) {
-	opened, err := openFolder(w.snapshot.abs(folder))
+// isAnotherWorktree reports whether git worktree add has made a folder. Others work there, and it is no
+// part of this worktree. A folder with watched files stays in sight whatever is put into it.
+func (w *walker) isAnotherWorktree(folder string) bool {
+	at, isCheckout := gitrepo.At(w.abs(folder))
+	return isCheckout && at.CommonDir() != at.GitDir && !w.expected.hasBelow(folder)
+}
+
+// contents is what one folder holds. Only others has names, and the other lists have paths.
+type contents struct {
+	self                               disk.Stamp
+	below, others                      []string
+	special, links, envFiles           []string
+	hasAttributes, isCache, hasGitFile bool
+}
+
+// read lists one folder, and stamps the expected files in it.
+func (w *walker) read(folder, name string) (*contents, error) {
+	opened, err := disk.OpenFolder(name)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
+	found := new(contents)
 	// This also fails for a folder that can be listed but not entered.
-	self, err := lstatIn(opened, ".")
-	if err != nil {
+	if found.self, err = disk.LstatIn(opened, "."); err != nil {
 		return nil, err
 	}
 	expected := w.expected.inFolder[folder]
 	for _, i := range expected {
-		if w.stamps[i], err = lstatIn(opened, base(w.expected.files[i].Path)); err != nil && !isGone(err) {
+		w.stamps[i], err = disk.LstatIn(opened, slash.Base(w.expected.files[i].Path))
+		if err != nil && !disk.IsGone(err) {
 			return nil, err
 		}
 	}
-	var others, special, links []string
-	hasAttributes, isCache := false, false
-	err = readFolder(opened, func(name string, kind fs.FileMode) {
+	err = disk.ReadFolder(opened, func(name string, kind fs.FileMode) {
 		switch {
 		case folder == "" && name == ".git":
+			return
 		case kind.IsDir() && name != ".git":
-			below = append(below, join(folder, name))
+			found.below = append(found.below, slash.Join(folder, name))
+			return
 		case w.expected.findIn(folder, expected, name) < 0:
-			others = append(others, name)
+			found.others = append(found.others, name)
 		}
-		hasAttributes = hasAttributes || name == ".gitattributes"
-		isCache = isCache || name == "CACHEDIR.TAG" || name == "pyvenv.cfg"
-		if kind == fs.ModeSymlink {
-			links = append(links, join(folder, name))
-		}
-		if !kind.IsDir() && !hasContent(kind) {
-			special = append(special, name)
-		}
+		found.notice(folder, name, kind)
 	})
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(others)
+	slices.Sort(found.others)
+	return found, err
+}
 
+// notice notes a file whose name or type matters.
+func (c *contents) notice(folder, name string, kind fs.FileMode) {
+	switch {
+	case name == ".git":
+		c.hasGitFile = kind.IsRegular()
+	case name == ".gitattributes":
+		c.hasAttributes = true
+	case name == "CACHEDIR.TAG" || name == "pyvenv.cfg":
+		c.isCache = true
+	case secret.IsEnvFile(name):
+		c.envFiles = append(c.envFiles, slash.Join(folder, name))
+	}
+	switch {
+	case kind == fs.ModeSymlink:
+		c.links = append(c.links, slash.Join(folder, name))
+	case !kind.IsRegular() && !kind.IsDir():
+		c.special = append(c.special, slash.Join(folder, name))
+	}
+}
+
+func (w *walker) note(folder string, found *contents) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.folders[folder] = folderInfo{self.Mode.Perm(), self.Inode}
-	if others != nil {
-		w.others[folder] = others
+	w.folders[folder] = Folder{found.self.Mode.Perm(), found.self.Inode}
+	if found.others != nil {
+		w.others[folder] = found.others
 	}
-	w.links = append(w.links, links...)
-	if hasAttributes {
-		w.attributeFiles = append(w.attributeFiles, join(folder, ".gitattributes"))
+	w.links = append(w.links, found.links...)
+	w.envFiles = append(w.envFiles, found.envFiles...)
+	if found.hasAttributes {
+		w.attributeFiles = append(w.attributeFiles, slash.Join(folder, ".gitattributes"))
 	}
-	if isCache {
+	if found.isCache {
 		w.caches[folder] = true
 	}
-	for _, name := range special {
-		w.special[join(folder, name)] = true
+	for _, path := range found.special {
+		w.special[path] = true
 	}
-	return below, nil
+}
+
+func (l *listing) abs(path string) string { return filepath.Join(l.dir, filepath.FromSlash(path)) }
+
+// envFileNames returns the absolute names of the .env files.
+func (l *listing) envFileNames() []string {
+	names := make([]string, len(l.envFiles))
+	for i, path := range l.envFiles {
+		names[i] = l.abs(path)
+	}
+	return names
 }
 
 // isFolder reports whether a path is a listed folder, which is no file of its own.
-func (l *listing) isFolder(path string, st stamp) bool {
-	return st.Mode.IsDir() && !l.unreadable[path] && !isGitMarker(path)
-}
-
-// markedCache returns the marked cache that a path lies in, or "".
-func (l *listing) markedCache(path string) string {
-	for path = parent(path); path != "" && !l.caches[path]; {
-		path = parent(path)
-	}
-	return path
+func (l *listing) isFolder(path string, stamp disk.Stamp) bool {
+	return stamp.Mode.IsDir() && !l.unreadable[path] && !slash.IsGitMarker(path)
 }
 
 // blocksGit reports whether git would wait for ever on a FIFO when it reads the rules for a path
 // from the files of the given name.
 func (l *listing) blocksGit(path, name string) bool {
 	for len(l.special) > 0 && path != "" {
-		if path = parent(path); l.special[join(path, name)] {
+		path = slash.Parent(path)
+		if l.special[slash.Join(path, name)] {
 			return true
 		}
 	}
@@ -170,15 +226,24 @@ func (l *listing) blocksGit(path, name string) bool {
 }
 
 // stamp looks at a path. One outside the listed folders is not there, even if a link leads to it.
-func (s *Snapshot) stamp(in *listing, path string) (stamp, error) {
-	if _, listed := in.folders[parent(path)]; !listed {
-		return stamp{}, nil
+func (l *listing) stamp(path string) (disk.Stamp, error) {
+	if _, listed := l.folders[slash.Parent(path)]; !listed {
+		return disk.Stamp{}, nil
 	}
-	st, err := lstat(s.abs(path))
-	if isGone(err) {
+	stamp, err := disk.Lstat(l.abs(path))
+	if disk.IsGone(err) {
 		err = nil
 	}
-	return st, err
+	return stamp, err
+}
+
+// markedCache returns the one of the marked caches that a path lies in, or "".
+func markedCache(caches map[string]bool, path string) string {
+	folder := slash.Parent(path)
+	for folder != "" && !caches[folder] {
+		folder = slash.Parent(folder)
+	}
+	return folder
 }
 
 // inParallel calls work for each number below count, from several goroutines.
