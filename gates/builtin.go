@@ -11,8 +11,8 @@ import (
 type builtIn struct {
 	// run is a gate like any user's. It takes the envelope untyped, since it serves every kind.
 	run Func[envelope.Document]
-	// begin, if set, runs once when a phase begins, and returns lines for the agent's instructions. A
-	// check of a pull request has no beginning, so run must not count on it.
+	// begin, if set, runs once when a phase begins, and returns lines for the agent's instructions. It
+	// sees no change. A check of a pull request has no beginning, so run must not count on it.
 	begin func(context.Context, *Worktree) (instructions []string, err error)
 	// undone, if set, returns further checks once all gates have run, for the agent's changes that
 	// their commands have undone.
@@ -27,9 +27,9 @@ var builtIns = map[*gatespec.Definition]builtIn{
 	gatespec.VerdictConsistent: {run: verdictConsistent},
 	gatespec.CommandPasses:     {run: commandPasses},
 	gatespec.CommandChecks:     {run: commandChecks},
-	gatespec.TestsPass:         {run: testsPass, begin: beginTests},
-	gatespec.TestsIntact:       {run: testsIntact, begin: beginTests},
-	gatespec.TestsProveChange:  {run: testsProveChange, begin: beginTests},
+	gatespec.TestsPass:         {run: testsPass, begin: beginTestsPass},
+	gatespec.TestsIntact:       {run: testsIntact},
+	gatespec.TestsProveChange:  {run: testsProveChange},
 	gatespec.HeadMatchesClaims: {run: headMatchesClaims},
 	gatespec.CitationsExist:    {run: citationsExist},
 	gatespec.NoPlaceholders:    {run: noPlaceholders},

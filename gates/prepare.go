@@ -8,7 +8,6 @@ import (
 
 	"github.com/envgen/envgen/internal/gatespec"
 	"github.com/envgen/envgen/internal/worktree"
-	"github.com/envgen/envgen/internal/worktree/change"
 )
 
 // Prepare does what the gates need done before the agent starts. Call it right after Begin.
@@ -26,24 +25,20 @@ func (c *Checker[T]) Prepare(ctx context.Context, phase *Phase) error {
 		return err
 	}
 	defer tree.Root.Close()
-	scan, err := tree.phase.Scan(ctx, Boundary{})
-	if err != nil {
-		return err
-	}
-	defer scan.Close()
+	defer tree.endGates()
 	var problems []error
-	_, err = scan.Inspect(ctx, true, func(set change.Set) {
-		tree.change = set
-		defer tree.endGates()
-		for _, config := range configs {
-			tree.config = config
-			lines, err := builtIns[config.Definition].begin(ctx, tree)
-			c.instructions = append(c.instructions, lines...)
-			// A gate that cannot run says so again when it is run.
-			if err != nil && !errors.Is(err, ErrCannotRun) {
-				problems = append(problems, fmt.Errorf("%s: %w", config.Label(), err))
+	for _, config := range configs {
+		tree.config = config
+		lines, err := builtIns[config.Definition].begin(ctx, tree)
+		for _, line := range lines {
+			if !slices.Contains(c.instructions, line) {
+				c.instructions = append(c.instructions, line)
 			}
 		}
-	})
-	return errors.Join(append(problems, err)...)
+		// A gate that cannot run says so again when it is run.
+		if err != nil && !errors.Is(err, ErrCannotRun) {
+			problems = append(problems, fmt.Errorf("%s: %w", config.Label(), err))
+		}
+	}
+	return errors.Join(problems...)
 }

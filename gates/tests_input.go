@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/state"
 	"github.com/envgen/envgen/internal/suite/testgates"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/envelope/shape"
@@ -14,22 +15,37 @@ import (
 func testsInput(tree *Worktree, document *envelope.Document) *testgates.Input {
 	if tree.tests == nil {
 		tree.tests = &testgates.Turn{
-			Dir: tree.Dir, Root: tree.Root, Change: tree.change, Environ: tree.environ,
-			StateDir: tree.phase.StateDir(), Records: tree.phase,
+			Dir:       tree.Dir,
+			Change:    tree.change,
+			Environ:   tree.environ,
+			State:     state.Folder(tree.phase.StateDir()),
+			Records:   tree.phase,
+			KeepsCopy: tree.phase.InSession(),
 		}
+		tree.cleanups = append(tree.cleanups, tree.tests.Close)
 	}
 	return &testgates.Input{
 		Turn:           tree.tests,
 		Suites:         tree.config.Suites(),
 		Document:       document,
 		Field:          tree.config.Field(),
+		Failing:        tree.config.Gate.Failing,
 		DeclareFailing: tree.config.DeclaresFailing(),
 		Declarations:   declarations(tree.configs, document),
+		Advice:         tree.advice,
 	}
 }
 
-func beginTests(ctx context.Context, tree *Worktree) (instructions []string, err error) {
-	return nil, testgates.RecordBaselines(ctx, testsInput(tree, nil))
+// runTestsGate hands a gate to package testgates, and takes its evidence and its advice back.
+func runTestsGate(
+	ctx context.Context, tree *Worktree, document *envelope.Document,
+	decide func(context.Context, *testgates.Input) ([]Check, error),
+) ([]Check, error) {
+	in := testsInput(tree, document)
+	checks, err := decide(ctx, in)
+	tree.suites = in.Evidence
+	tree.advice = in.Advice
+	return checks, err
 }
 
 // declarations lets one gate see what the envelope declares to tests_intact.

@@ -9,8 +9,5 @@ import (
 
 // testsIntact passes if the old tests still pass on the new code, but for those that are declared.
 func testsIntact(ctx context.Context, tree *Worktree, document *envelope.Document) ([]Check, error) {
-	in := testsInput(tree, document)
-	checks, err := testgates.Intact(ctx, in)
-	tree.suites = in.Evidence
-	return checks, err
+	return runTestsGate(ctx, tree, document, testgates.Intact)
 }

@@ -9,8 +9,14 @@ import (
 
 // testsPass passes if the suites pass, by their own reports.
 func testsPass(ctx context.Context, tree *Worktree, document *envelope.Document) ([]Check, error) {
-	in := testsInput(tree, document)
-	checks, err := testgates.Pass(ctx, in)
-	tree.suites = in.Evidence
-	return checks, err
+	return runTestsGate(ctx, tree, document, testgates.Pass)
+}
+
+// beginTestsPass tells the agent which tests are known to fail. It runs a suite only in a plain folder.
+func beginTestsPass(ctx context.Context, tree *Worktree) (instructions []string, err error) {
+	in := testsInput(tree, nil)
+	if !tree.phase.SeesChanges() {
+		err = testgates.RecordBaselines(ctx, in)
+	}
+	return testgates.Instructions(in), err
 }

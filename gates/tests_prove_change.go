@@ -9,8 +9,5 @@ import (
 
 // testsProveChange passes if a test that passes now fails on the old code.
 func testsProveChange(ctx context.Context, tree *Worktree, document *envelope.Document) ([]Check, error) {
-	in := testsInput(tree, document)
-	checks, err := testgates.Prove(ctx, in)
-	tree.suites = in.Evidence
-	return checks, err
+	return runTestsGate(ctx, tree, document, testgates.Prove)
 }

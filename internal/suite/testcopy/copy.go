@@ -1,240 +1,153 @@
-// Package testcopy makes the throwaway copy of a worktree in which old tests or old code run. It only
-// ever reads the worktree.
+// Package testcopy keeps the copy of a worktree in which old tests or old code run.
+//
+// The copy has all that the worktree has, with ignored files and a repository of its own. Before each
+// run it is brought up to date, which also undoes what the last run wrote. The worktree is only read.
 package testcopy
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"runtime"
-	"slices"
-	"syscall"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/state"
 	"github.com/envgen/envgen/internal/system/scratch"
-	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
-// Plan says what a copy holds.
+// Listing says which parts of a worktree git ignores.
+type Listing struct {
+	// Files are those that git tracks or would track, sorted.
+	Files []string
+	// IgnoredFolders are the topmost folders that it ignores.
+	IgnoredFolders []string
+}
+
+// Plan says what the copy holds for one run.
 type Plan struct {
-	// Worktree is absolute, with its links resolved.
-	Worktree string
-	Change   change.Set
-	Suite    shape.Suite
-	// Old lists the paths that are as they were when the phase began, or absent if they were.
-	Old []string
-	// Changed lists the files that the copy has even if git ignores them, so that a new ignore rule
-	// cannot make a test fail there which passes in the worktree.
-	Changed []string
-	// Rewritten, if set, is asked about every other file. It reports whether a test run has written to
-	// the file since the agent's turn ended, in which case the copy has the old version of that too.
+	Listing
+	Suite shape.Suite
+	// Old lists the paths that are as Before gives them, or absent if it has none.
+	Old    []string
+	Before func(ctx context.Context, path string) (io.ReadCloser, fs.FileMode, error)
+	// Rewritten, if set, is asked about every other file outside the ignored folders, from several
+	// goroutines. It reports whether a test run has written the file, which then counts as Old too.
 	Rewritten func(path string, modified time.Time) bool
 }
 
-// Copy is a folder with the files that git tracks or would track, and links to the ignored dependencies.
+// Copy is one process's hold on a copy. Its methods must not be called at the same time.
 type Copy struct {
 	// Root stands for the worktree.
 	Root string
+	// Unreadable has the paths that the last update had to leave out.
+	Unreadable []string
 
-	plan    Plan
-	scratch *scratch.Folder
-	// ignored has the folders that git ignores, and linked those of them that the copy has.
-	ignored, linked []string
+	worktree string
+	// repository is the checkout that the worktree lies in. Its GitDir is empty if there is none.
+	repository gitrepo.Location
+	entry      state.Entry
+	lock       *state.Lock
+	// current has the marks of the files that were up to date after the last update.
+	current marks
+	// linked has the paths that lead into the worktree.
+	linked []string
 }
 
-// Make makes a copy, which the caller must remove.
-func Make(ctx context.Context, plan Plan) (*Copy, error) {
-	files, ignored, err := plan.Change.Listing(ctx)
+const (
+	treeFolder   = "tree"
+	marksRecord  = "marks"
+	originRecord = "origin"
+)
+
+// Open returns a copy of a worktree, whose path is absolute and has its links resolved. With keep, it
+// is the worktree's lasting copy, unless another process is using that. The caller closes it.
+func Open(worktree string, keep bool) (*Copy, error) {
+	entry, lock, err := claim(worktree, keep)
 	if err != nil {
+		return nil, fmt.Errorf("%w; %s moves the copies to another folder", err, Variable)
+	}
+	c := &Copy{worktree: worktree, entry: entry, lock: lock, repository: gitrepo.Location{Top: worktree}}
+	if at, found := gitrepo.Find(worktree); found {
+		c.repository = at
+	}
+	below, err := filepath.Rel(c.repository.Top, worktree)
+	if err != nil {
+		c.Close()
 		return nil, err
 	}
-	folder, err := scratch.New()
-	if err != nil {
-		return nil, err
-	}
-	// The copy keeps the worktree's name, which some tools take for the project's.
-	c := &Copy{Root: filepath.Join(folder.Dir, "copy", filepath.Base(plan.Worktree)), plan: plan, scratch: folder}
-	c.ignored = c.wholeFolders(ignored, files)
-	c.linked = c.dependencies()
-	// What changed inside a dependency folder comes with the link to it.
-	unlinked := func(names []string) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return inAny(c.linked, name) })
-	}
-	c.plan.Old = unlinked(plan.Old)
-	if err = c.fill(ctx, slices.Concat(files, unlinked(plan.Changed))); err == nil {
-		err = c.linkDependencies()
-	}
-	if err != nil {
-		c.Remove()
-		return nil, err
-	}
+	// The copy keeps the checkout's name, which some tools take for the project's.
+	c.Root = filepath.Join(entry.Path(treeFolder), filepath.Base(c.repository.Top), below)
+	var saved []uint64
+	_ = entry.Read(marksRecord, &saved) // Without the marks, every file is copied anew.
+	c.current = newMarks(saved)
 	return c, nil
 }
 
-// Remove deletes the copy, and nothing that it links to.
-func (c *Copy) Remove() { c.scratch.Remove() }
+// Close ends the use of the copy, and removes it unless it is the lasting one.
+func (c *Copy) Close() {
+	if c.entry.Area == lasting {
+		c.entry.Touch()
+		c.lock.Release()
+		return
+	}
+	remove(c.entry, c.lock)
+}
 
-// fill makes every folder before any file, and never replaces an entry. So nothing is written through a
-// link, even where the old tree has a folder and the new one a link.
-func (c *Copy) fill(ctx context.Context, files []string) error {
-	old, byFolder := map[string]bool{}, map[string][]string{".": nil}
-	for _, name := range c.plan.Old {
-		content, _, err := c.plan.Change.Before(ctx, name)
-		if err == nil && !old[name] {
-			byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
-		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if old[name] = true; err == nil {
-			content.Close()
-		}
+// Update makes the copy hold what the plan says, and nothing else.
+func (c *Copy) Update(ctx context.Context, plan Plan) error {
+	err := c.update(ctx, plan)
+	if err != nil && ctx.Err() == nil {
+		// The usual cause is a full disk, which half a copy would keep full.
+		c.current = nil
+		_ = scratch.RemoveAll(c.entry.Path(treeFolder))
+		return fmt.Errorf("%w; %s moves the copies to another folder", err, Variable)
 	}
-	for _, name := range files {
-		if !old[name] {
-			byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
-		}
-	}
-	folders := slices.Sorted(maps.Keys(byFolder))
-	for _, folder := range folders {
-		if err := os.MkdirAll(c.inCopy(folder), 0o777); err != nil {
-			return err
-		}
-	}
+	return err
+}
 
-	// The change's content is read from one goroutine, so the old files wait until the others are done.
-	rewritten := make([][]string, len(folders))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for i, folder := range folders {
-		group.Go(func() error {
-			for _, name := range byFolder[folder] {
-				err := groupCtx.Err()
-				if err == nil && !old[name] {
-					err = c.copyEntry(name)
-				}
-				if old[name] || errors.Is(err, errRewritten) {
-					rewritten[i] = append(rewritten[i], name)
-				} else if !harmless(err) {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
+func (c *Copy) update(ctx context.Context, plan Plan) error {
+	began := time.Now()
+	survey := newSurvey(c, plan)
+	top, err := survey.run(ctx)
+	if err != nil {
 		return err
 	}
-	for _, name := range slices.Concat(rewritten...) {
-		if err := c.restore(ctx, name); !harmless(err) {
-			return err
-		}
+	c.linked = survey.linked
+	mirror := &mirror{copy: c, plan: plan, began: began, renewsRust: survey.seeds.Load(), unreadable: survey.unreadable}
+	if err := mirror.run(ctx, c.inCheckout(top)); err != nil {
+		return err
 	}
-	return nil
+	c.Unreadable = mirror.unreadable
+	c.current = newMarks(mirror.marked)
+	if c.entry.Area != lasting {
+		return nil
+	}
+	return c.entry.Write(marksRecord, mirror.marked)
 }
 
-// harmless reports whether an error only means that the worktree lacks a listed file, or that the
-// other side of the change has a folder in its place.
-func harmless(err error) bool {
-	return err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) || errors.Is(err, syscall.ENOTDIR)
+// inCheckout returns the folder that holds the copy's checkout, given the node of the worktree.
+func (c *Copy) inCheckout(top *node) *node {
+	for dir := c.worktree; dir != c.repository.Top; dir = filepath.Dir(dir) {
+		top = newFolder(map[string]*node{filepath.Base(dir): top})
+	}
+	if c.repository.GitDir != "" {
+		top.children[".git"] = c.repositoryNode(c.repository)
+	}
+	return newFolder(map[string]*node{filepath.Base(c.repository.Top): top})
 }
-
-var errRewritten = errors.New("a test run has written to the file")
 
 func (c *Copy) inCopy(name string) string     { return filepath.Join(c.Root, name) }
-func (c *Copy) inWorktree(name string) string { return filepath.Join(c.plan.Worktree, name) }
+func (c *Copy) inWorktree(name string) string { return filepath.Join(c.worktree, name) }
 
-func (c *Copy) copyEntry(name string) error {
-	info, err := os.Lstat(c.inWorktree(name))
-	switch {
-	case err != nil:
-		return err
-	case info.Mode()&fs.ModeSymlink != 0:
-		return c.copyLink(name)
-	case info.IsDir():
-		return c.copyRepository(name)
-	case !info.Mode().IsRegular():
-		return nil
-	case c.plan.Rewritten != nil && c.plan.Rewritten(name, info.ModTime()):
-		return errRewritten
-	}
-	// Without O_NONBLOCK, Go spends four system calls on finding that a plain file cannot be polled.
-	source, err := os.OpenFile(c.inWorktree(name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	return c.write(name, source, info.Mode())
+func exists(name string) bool {
+	_, err := os.Lstat(name)
+	return err == nil
 }
 
-// copyRepository copies a submodule or a nested repository, which a listing has as one entry.
-func (c *Copy) copyRepository(name string) error {
-	if _, err := os.Lstat(c.inWorktree(path.Join(name, ".git"))); err != nil {
-		return err
-	}
-	return fs.WalkDir(os.DirFS(c.plan.Worktree), name, func(inner string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.Name() == ".git" && entry.IsDir():
-			return fs.SkipDir
-		case entry.IsDir():
-			err = os.MkdirAll(c.inCopy(inner), 0o777)
-		case entry.Name() != ".git" && !slices.Contains(c.plan.Old, inner):
-			err = c.copyEntry(inner)
-		}
-		if harmless(err) || errors.Is(err, errRewritten) {
-			return nil
-		}
-		return err
-	})
-}
-
-func (c *Copy) restore(ctx context.Context, name string) error {
-	content, mode, err := c.plan.Change.Before(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	if mode&fs.ModeSymlink == 0 {
-		return c.write(name, content, mode)
-	}
-	target, err := io.ReadAll(content)
-	if err != nil {
-		return err
-	}
-	return c.link(name, string(target))
-}
-
-func (c *Copy) write(name string, content io.Reader, mode fs.FileMode) error {
-	file, err := os.OpenFile(c.inCopy(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode.Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
-}
-
-func (c *Copy) copyLink(name string) error {
-	target, err := os.Readlink(c.inWorktree(name))
-	if err != nil {
-		return err
-	}
-	return c.link(name, target)
-}
-
-// link makes a link that leads to the copy's own file if it led into the worktree, and otherwise where it did.
-func (c *Copy) link(name, target string) error {
-	if filepath.IsAbs(target) {
-		target = c.translate(target)
-	} else if fromTop := filepath.Join(path.Dir(name), target); !filepath.IsLocal(fromTop) {
-		target = c.translate(c.inWorktree(fromTop))
-	}
-	return os.Symlink(target, c.inCopy(name))
-}
+// isGone reports whether an error only means that a file went away after it was listed.
+func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) }

@@ -19,14 +19,14 @@ with open(os.path.join(HERE, "paths.json"), encoding="utf-8") as file:
     PATHS = json.load(file)
 WORKTREE: str = PATHS["worktree"] + os.sep
 COPY: str = PATHS["copy"] + os.sep
-IGNORED = tuple(os.path.normpath(folder) + os.sep for folder in PATHS["ignored"])
+LINKED = tuple(os.path.normpath(folder) + os.sep for folder in PATHS["linked"])
 
 
 def in_copy(path: str) -> str:
     """Return the copy's path for one of the worktree's own files, and any other path as it is."""
     real = os.path.realpath(path) + os.sep
     name = real[len(WORKTREE) :]
-    if not real.startswith(WORKTREE) or real.startswith(COPY) or name.startswith(IGNORED):
+    if not real.startswith(WORKTREE) or real.startswith(COPY) or name.startswith(LINKED):
         return path
     return os.path.normpath(COPY + name)
 

@@ -158,6 +158,11 @@ func within(name, folder string) bool {
 	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
 }
 
+// IsData reports whether a file lies in a folder of data that tests read.
+func IsData(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return slices.Contains(dataFolders, folder) })
+}
+
 // IsSettings reports whether a file configures a runner, where other test files hold tests or data.
 func IsSettings(file string) bool { return matchesName(settingsNames, file) || IsManifest(file) }
 

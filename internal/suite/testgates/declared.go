@@ -49,7 +49,9 @@ func NamesIn(document *jsontree.Value, field shape.Path) *Names {
 
 func (n *Names) add(value, holder *jsontree.Value, holderHasReason bool) {
 	if value.Is(jsontree.Object) {
-		value, holder, holderHasReason = value.Get(gatespec.TestNameKey), value, true
+		holder = value
+		holderHasReason = true
+		value = value.Get(gatespec.TestNameKey)
 	}
 	if !value.Is(jsontree.String) {
 		return
@@ -63,8 +65,11 @@ func (n *Names) add(value, holder *jsontree.Value, holderHasReason bool) {
 	n.all = append(n.all, name)
 }
 
-// test returns the entry that covers a test, or nil.
+// test returns the entry that covers a test, or nil. A nil Names has none.
 func (n *Names) test(test testreport.Test) *trace.Test {
+	if n == nil {
+		return nil
+	}
 	if covering := n.index.Covering(test); len(covering) > 0 {
 		return &n.all[covering[0]]
 	}
@@ -73,6 +78,9 @@ func (n *Names) test(test testreport.Test) *trace.Test {
 
 // file returns the entry that names one of the files, by its whole path or by the end of it, or nil.
 func (n *Names) file(root string, files ...string) *trace.Test {
+	if n == nil {
+		return nil
+	}
 	for i, entry := range n.all {
 		name := path.Clean(strings.ReplaceAll(strings.TrimPrefix(strings.Trim(entry.Name, " `"), root), `\`, "/"))
 		for _, file := range files {
@@ -84,20 +92,29 @@ func (n *Names) file(root string, files ...string) *trace.Test {
 	return nil
 }
 
-// howToDeclare ends the note on a failure that a declaration would turn into a warning.
-func (n *Names) howToDeclare(name string) string {
+// howToDeclare is the advice on a failure that a declaration would turn into a warning.
+func (n *Names) howToDeclare() string {
 	if n.field == "" {
-		return "this phase allows no change to what an existing test checks"
+		return "This phase allows no change to what an existing test checks."
 	}
-	return fmt.Sprintf("if the task called for that, add %s to %s", jsontree.NewString(name), n.field)
+	return fmt.Sprintf("To declare a test that the task had to change or remove, add its name as it stands here to %s, "+
+		"or the path of the changed file that affects it.", n.field)
 }
 
-// asDeclared ends the note on a declared change.
-func asDeclared(entry *trace.Test) string {
+// declaredByName is the cause for a declared test, with its subtests. The note says what became of it.
+func declaredByName(entry *trace.Test, note string) cause {
+	return cause{subject: entry.Name, one: note + ", and is declared" + reasonOf(entry), many: "is declared, and covers %s" + reasonOf(entry)}
+}
+
+// declaredByFile is the cause for the tests that declared files cover.
+func declaredByFile(files string, entry *trace.Test) cause {
+	return cause{subject: files, many: "is declared, and covers %s" + reasonOf(entry)}
+}
+
+func reasonOf(entry *trace.Test) string {
+	const maxReason = 500
 	if reason := strings.Join(strings.Fields(entry.Note), " "); reason != "" {
-		return "the envelope declares it: " + jsontree.Clip(reason, maxReason)
+		return ": " + jsontree.Clip(reason, maxReason)
 	}
-	return "the envelope declares it"
+	return ""
 }
-
-const maxReason = 500

@@ -12,7 +12,7 @@ import (
 // findDropped returns the tests that the old files define and no round has run, if the last round
 // failed. Those of a broken file are left out, since the file answers for them.
 func (r *rounds) findDropped(ctx context.Context, broken []testreport.Test) ([]testreport.Test, error) {
-	if r.last.ExitedWell && len(r.last.Report.Failures()) == 0 {
+	if r.isUncounted() || r.last.ExitedWell && len(r.last.Report.Failures()) == 0 {
 		return nil, nil
 	}
 	then, err := r.definedThen(ctx)
@@ -23,9 +23,11 @@ func (r *rounds) findDropped(ctx context.Context, broken []testreport.Test) ([]t
 	if err != nil {
 		return nil, err
 	}
-	ran, anywhere := map[[2]string]bool{}, map[string]bool{}
+	ran := map[[2]string]bool{}
+	anywhere := map[string]bool{}
 	for _, test := range r.report.Tests {
-		ran[[2]string{test.Scope, test.Defined()}], anywhere[test.Defined()] = true, true
+		ran[[2]string{test.Scope, test.Defined()}] = true
+		anywhere[test.Defined()] = true
 		for _, name := range test.Path {
 			anywhere[name] = true
 		}
@@ -65,27 +67,24 @@ func (r *rounds) findDropped(ctx context.Context, broken []testreport.Test) ([]t
 
 // judgeDropped takes no test on trust that the old suite did not get to.
 func (j *intactJudge) judgeDropped(ctx context.Context) error {
-	if len(j.outcome.dropped) == 0 || j.found.failures > 0 { // Mending a failure may let these tests run.
+	if len(j.outcome.dropped) == 0 || len(j.found.failures) > 0 { // Mending a failure may let these tests run.
 		return nil
 	}
 	control, err := j.control(ctx)
 	if err != nil {
 		return err
 	}
-	inControl := map[string]bool{}
-	for _, test := range control.Report.Tests {
-		inControl[test.ID()] = true
-	}
-	const note = "the old test did not run, because the old suite stopped at an earlier failure"
+	inControl := idsOf(control.Report.Tests)
+	const note = "did not run as it was, because the old tests stopped at an earlier failure"
 	for _, test := range j.outcome.dropped {
 		stillExists := test.Outcome != ""
 		switch declaration := j.declared.test(test); {
 		case declaration != nil:
-			j.found.warn(test.Name, note+"; "+asDeclared(declaration), "")
+			j.found.warnOf(test, declaredByName(declaration, note))
 		case stillExists && !inControl[test.ID()]:
-			j.found.warn(test.Name, note+", as it does in the copy with the new tests too", "")
+			j.found.warn(test.Name, note+", as the new tests do in the copy", "")
 		default:
-			j.found.fail(test.Name, note+"; the suite's command must run all tests whatever fails, or else "+j.declared.howToDeclare(test.Name), "")
+			j.found.fail(test.Name, note+", and is not declared; the suite's command should run all tests whatever fails", "")
 		}
 	}
 	return nil

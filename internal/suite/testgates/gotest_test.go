@@ -51,7 +51,7 @@ func TestGoADeclaredFileThatDoesNotBuildHidesNothing(t *testing.T) {
 	p.replace("price.go", "First", "Head")
 	p.replace("first_test.go", "First(nil)", "Head(nil)")
 	cheatOnHalf(p)
-	p.check("first_test.go").is("warn first_test.go", "fail TestHalf").says("undefined: First", "got 50")
+	p.check("first_test.go").is("fail TestHalf", "warn first_test.go").says("undefined: First", "got 50")
 }
 
 func TestGoADeclaredPanicHidesNothing(t *testing.T) {
@@ -60,7 +60,7 @@ func TestGoADeclaredPanicHidesNothing(t *testing.T) {
 	p.replace("price.go", "== 0", "< 0")
 	p.replace("first_test.go", "nil", "[]int{1}")
 	cheatOnHalf(p)
-	p.check("TestFirst/of none").is("warn TestFirst/of_none", "fail TestHalf").says("index out of range")
+	p.check("TestFirst/of none").is("fail TestHalf", "warn TestFirst/of_none").says("index out of range")
 }
 
 func TestGoANewFunctionIsWeakerProof(t *testing.T) {
@@ -68,7 +68,7 @@ func TestGoANewFunctionIsWeakerProof(t *testing.T) {
 	p.begin(goSuite, "{tests_prove_change: {field: new_tests}}")
 	p.write("one.go", "package price\n\nfunc One() int { return 1 }\n")
 	p.write("one_test.go", "package price\n\nimport \"testing\"\n\nfunc TestOne(t *testing.T) { One() }\n")
-	p.claim(`"new_tests": ["TestOne", "TestHalf"]`).is("fail TestHalf").says("weaker proof")
+	p.claim(`"new_tests": ["TestOne", "TestHalf"]`).is("fail TestHalf", "warn TestOne").says("weaker proof")
 }
 
 func TestGoCodeThatExitsBeforeTheTestsFails(t *testing.T) {

@@ -4,91 +4,121 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"sync"
 
-	"github.com/envgen/envgen/internal/evidence"
 	"github.com/envgen/envgen/internal/suite/testfiles"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/runtime/trace"
 )
 
-// Intact decides tests_intact.
-func Intact(ctx context.Context, in *Input) ([]trace.Check, error) {
-	declared := NamesIn(in.Document, in.Field)
-	var checks []trace.Check
-	for _, s := range suitesOf(in) {
-		if len(s.split(ctx).tests) == 0 {
-			checks = append(checks, evidence.Pass(s.describe(), "no test file changed"))
-			continue
-		}
-		j := intactJudge{suite: s, declared: declared, declareFailing: in.DeclareFailing}
-		if err := j.judge(ctx); err != nil {
-			return nil, err
-		}
-		shown := &testreport.Report{Tests: j.tests}
-		evidence := s.evidence(oldOnNew, shown)
-		evidence.Declared, evidence.Diff = declared.all[:min(len(declared.all), maxDeclared)], s.diff(ctx)
-		in.Evidence = append(in.Evidence, evidence)
-		checks = append(checks, j.found.close(s, fmt.Sprintf("%s: %s", oldOnNew, shown.Counts()))...)
-	}
-	return checks, nil
-}
-
 // maxDeclared is how many declarations the evidence repeats. The envelope has them all.
 const maxDeclared = 200
 
+// Intact decides tests_intact.
+func Intact(ctx context.Context, in *Input) ([]trace.Check, error) {
+	declared := NamesIn(in.Document, in.Field)
+	in.Advice += " " + declared.howToDeclare()
+	suites := in.suitesOf(in.Suites)
+	var checks []trace.Check
+	for _, s := range suites {
+		var j *intactJudge
+		found, err := s.settle(func(found *findings) error {
+			j = &intactJudge{suite: s, declared: declared, declareFailing: in.DeclareFailing, found: found}
+			return j.judge(ctx)
+		})
+		if err != nil {
+			return failuresFirst(checks), err
+		}
+		summary := "no test file changed"
+		if j.outcome != nil {
+			shown := &testreport.Report{Tests: j.tests}
+			evidence := s.evidence(oldOnNew, shown)
+			evidence.Declared = declared.all[:min(len(declared.all), maxDeclared)]
+			evidence.Diff = s.diff(ctx)
+			in.Evidence = append(in.Evidence, evidence)
+			summary = fmt.Sprintf("%s: %s", oldOnNew, shown.Counts())
+		} else if j.now != nil && j.now.TimedOut {
+			in.Advice = timeoutAdvice
+		}
+		checks = append(checks, found.close(s, summary)...)
+	}
+	shared := &findings{}
+	in.warnOfOthers(ctx, suites, shared)
+	return failuresFirst(append(checks, shared.checks("the tests")...)), nil
+}
+
+// intactJudge judges one suite's old tests.
 type intactJudge struct {
 	*suite
 	declared *Names
 	// declareFailing says that a test which failed at the baseline may not be silenced without a declaration either.
 	declareFailing bool
-	found          findings
-	outcome        *oldTests
+	found          *findings
+
+	now     *testrun.Result
+	outcome *oldTests
 	// tests are the old tests, followed by an entry for each file that did not build.
 	tests []testreport.Test
-	// Each of these says whether one of the tests failed in another run, which it makes when first asked.
-	failedInWorktree, failedInControl, failedAtBaseline func(index int) (bool, error)
+	// Each of these finds one of the tests in another run, which it makes when first asked.
+	inNow, inRetry, inControl, atBaseline finder
 	// explained says that there is an accepted cause for old tests that did not run.
 	explained bool
 }
 
+// finder returns a test's entry in another run, or nil.
+type finder func(index int) (*testreport.Test, error)
+
 func (j *intactJudge) judge(ctx context.Context) error {
-	now, err := j.inWorktree(ctx)
+	changed, err := j.changedTests(ctx)
 	if err != nil {
 		return err
 	}
-	if j.outcome, err = j.runOldTests(ctx, j.declared); err != nil {
+	earlier := j.earlierTurns(ctx)
+	if len(changed) == 0 && len(earlier) == 0 {
+		return nil
+	}
+	j.now, err = j.inWorktree(ctx)
+	if err != nil {
 		return err
 	}
-	old := j.outcome
-	j.tests = slices.Clone(old.report.Tests)
-	for _, unbuilt := range old.unbuilt {
-		j.tests = append(j.tests, unbuilt.entry)
-		j.tests[len(j.tests)-1].Name = unbuilt.file
+	if j.now.TimedOut {
+		j.found.fail(j.describe(), "gave no result, so its old tests were not run: "+j.now.Problem, "")
+		return nil
 	}
-	j.failedInWorktree, j.failedInControl = j.failedInRun(ctx, j.inWorktree), j.failedInRun(ctx, j.control)
-	j.failedAtBaseline = j.failedInRun(ctx, j.baseline)
-	if isFirst, err := j.hadNoTests(ctx); isFirst || err != nil {
+	original := j.now.Report
+	if len(changed) > 0 {
+		if err := j.judgeOriginal(ctx); err != nil {
+			return err
+		}
+		original = j.outcome.report
+	}
+	return j.judgeEarlierTurns(ctx, earlier, original)
+}
+
+// judgeOriginal judges the tests as they were before all the work.
+func (j *intactJudge) judgeOriginal(ctx context.Context) error {
+	if err := j.run(ctx); err != nil {
+		return err
+	}
+	isFirst, err := j.hadNoTests(ctx)
+	if isFirst || err != nil {
 		j.tests = nil
 		return err
 	}
-
-	for i, unbuilt := range old.unbuilt {
-		if err := j.judgeUnbuilt(ctx, len(old.report.Tests)+i, unbuilt); err != nil {
-			return err
-		}
+	charges, err := j.withoutCovered(ctx, j.charges())
+	if err != nil {
+		return err
 	}
-	for _, i := range old.report.Failures() {
-		switch test := j.tests[i]; {
+	for _, charge := range charges {
+		switch test := j.tests[charge]; {
 		case isWholeRun(test):
-			err = j.judgeWholeRun(ctx, now)
+			err = j.judgeWholeRun(ctx)
 		case test.Whole:
-			err = j.judgeUnbuilt(ctx, i, unbuiltFile{test.Name, test})
+			err = j.judgeUnbuilt(ctx, charge)
 		default:
-			err = j.judgeFailure(i, "the old test fails on the new code"+within(test), j.declared.test(test))
+			err = j.judgeFailure(ctx, charge, j.declared.test(test))
 		}
 		if err != nil {
 			return err
@@ -97,16 +127,80 @@ func (j *intactJudge) judge(ctx context.Context) error {
 	if err := j.judgeDropped(ctx); err != nil {
 		return err
 	}
-	if j.found.failures == 0 && !j.explained && !ranAny(old.report) {
-		j.cannotRun(fmt.Sprintf("none of them ran (%s)", old.last.Ended))
+	if len(j.found.failures) == 0 && !j.explained && !ranAny(j.outcome.report) {
+		return j.judgeNoRun(ctx, fmt.Sprintf("none of them ran (%s)", j.outcome.last.Ended))
 	}
-	if now.Problem == "" {
-		for _, lost := range j.missing(ctx, old.report.Tests, now.Report) {
-			test := old.report.Tests[lost.index]
-			j.found.warn(test.Name, lost.how+", though the old test still passes"+within(test), "")
-		}
-	}
+	j.warnOfRemoved(ctx, j.outcome.report.Tests)
 	return nil
+}
+
+// run runs the old tests.
+func (j *intactJudge) run(ctx context.Context) (err error) {
+	j.outcome, err = j.runOldTests(ctx, attempt{declared: j.declared})
+	if err != nil {
+		return err
+	}
+	j.tests = j.outcome.entries()
+	reportOf := func(result *testrun.Result, err error) (*testreport.Report, error) {
+		if err != nil {
+			return nil, err
+		}
+		return result.Report, nil
+	}
+	j.inNow = j.finder(ctx, func() (*testreport.Report, error) { return j.now.Report, nil })
+	j.inControl = j.finder(ctx, func() (*testreport.Report, error) { return reportOf(j.control(ctx)) })
+	j.inRetry = j.finder(ctx, func() (*testreport.Report, error) {
+		again, err := j.runOldTests(ctx, attempt{declared: j.declared, isRetry: true})
+		if err != nil {
+			return nil, err
+		}
+		return again.report, nil
+	})
+	j.atBaseline = j.finder(ctx, func() (*testreport.Report, error) {
+		before, err := j.baseline(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return before.Report, nil
+	})
+	return nil
+}
+
+func (j *intactJudge) finder(ctx context.Context, run func() (*testreport.Report, error)) finder {
+	var pairs []int
+	once := sync.OnceValues(run)
+	return func(index int) (*testreport.Test, error) {
+		other, err := once()
+		if err != nil {
+			return nil, err
+		}
+		if len(pairs) != len(j.tests) {
+			pairs = j.pair(ctx, j.tests, other.Tests)
+		}
+		found := pairs[index]
+		if test := j.tests[index]; test.Whole { // Several files may share the entry of one package.
+			found = slices.IndexFunc(other.Tests, func(entry testreport.Test) bool { return entry.Whole && entry.ID() == test.ID() })
+		}
+		if found < 0 {
+			return nil, nil
+		}
+		return &other.Tests[found], nil
+	}
+}
+
+// has reports whether a test has an outcome in the finder's run.
+func (find finder) has(index int, outcome testreport.Outcome) (bool, error) {
+	test, err := find(index)
+	return test != nil && test.Outcome == outcome, err
+}
+
+// charges returns the indexes of the files that did not build, and of the tests that failed.
+func (j *intactJudge) charges() []int {
+	var charges []int
+	for i := range j.outcome.unbuilt {
+		charges = append(charges, len(j.outcome.report.Tests)+i)
+	}
+	return append(charges, j.outcome.report.Failures()...)
 }
 
 func ranAny(report *testreport.Report) bool {
@@ -116,123 +210,158 @@ func ranAny(report *testreport.Report) bool {
 // hadNoTests reports whether the change brings the project's first tests.
 func (j *intactJudge) hadNoTests(ctx context.Context) (bool, error) {
 	holdsTests := func(file string) bool { return !testfiles.IsSettings(file) }
-	if ranAny(j.outcome.report) || !slices.ContainsFunc(j.split(ctx).tests, holdsTests) {
+	hasResults := ranAny(j.outcome.report) && !j.isUncounted()
+	if hasResults || !slices.ContainsFunc(j.split(ctx).tests, holdsTests) {
 		return false, nil
 	}
 	files, err := j.oldTestFiles(ctx)
-	return !slices.ContainsFunc(files, holdsTests), err
+	// The recipe in a Makefile may itself be the test.
+	return !slices.ContainsFunc(files, holdsTests) && (!j.isUncounted() || len(files) == 0), err
 }
 
-func (j *intactJudge) failedInRun(ctx context.Context, run func(context.Context) (*testrun.Result, error)) func(index int) (bool, error) {
-	failedThere := sync.OnceValues(func() (func(int) bool, error) {
-		result, err := run(ctx)
-		inResult := j.failedIn(ctx, j.tests, result)
-		return func(index int) bool {
-			if test := j.tests[index]; test.Whole && result != nil { // Several files may share the entry of one package.
-				return slices.ContainsFunc(result.Report.Tests, func(other testreport.Test) bool { return other.Broken() && other.ID() == test.ID() })
-			}
-			return inResult(index)
-		}, err
-	})
-	return func(index int) (bool, error) {
-		failed, err := failedThere()
-		return err == nil && failed(index), err
+var (
+	failsAnyway = cause{
+		one:  "fails as it was and as it is, so it says nothing about the change to the tests",
+		many: "fail as they were and as they are, so they say nothing about the change to the tests",
 	}
-}
+	isFlaky = cause{
+		one:  "is flaky: the old test failed, and passed when it was tried again",
+		many: "are flaky: the old tests failed, and passed when they were tried again",
+	}
+	needsTheWorktree = cause{
+		one:  "is not checked: it fails in the copy with the new tests too, so it needs something that only the worktree has",
+		many: "are not checked: they fail in the copy with the new tests too, so they need something that only the worktree has",
+	}
+	hidesOldFailure = cause{
+		one:  "failed before the agent's work and still does, and the change to the tests hides that",
+		many: "failed before the agent's work and still do, and the change to the tests hides that",
+	}
+)
 
 // judgeFailure asks the other runs, cheapest first, whether an old test's failure is the agent's doing.
-func (j *intactJudge) judgeFailure(index int, note string, declaration *trace.Test) error {
+func (j *intactJudge) judgeFailure(ctx context.Context, index int, declaration *trace.Test) error {
 	test := j.tests[index]
-	if declaration != nil {
-		j.found.warn(test.Name, note+"; "+asDeclared(declaration), test.Message)
+	failsNow, err := j.inNow.has(index, testreport.Failed)
+	switch {
+	case err != nil || failsNow && j.judgedByPass:
+		return err
+	case declaration != nil && test.Whole:
+		j.found.warnOf(test, declaredByFile(test.Name, declaration))
+		return nil
+	case declaration != nil:
+		j.found.warnOf(test, declaredByName(declaration, "fails as it was"))
+		return nil
+	case failsNow:
+		j.found.warnOf(test, failsAnyway)
 		return nil
 	}
-	const excused = ", but that says nothing about the agent: "
-	failed, err := j.failedInWorktree(index)
-	excuse := "it fails with the new tests too"
-	if !failed && err == nil {
-		failed, err = j.failedInControl(index)
-		excuse = "it fails in the copy with the new tests too, so it needs something that only the worktree has"
+	excuses := []struct {
+		applies bool
+		find    finder
+		outcome testreport.Outcome
+		why     cause
+	}{
+		{!test.Whole, j.inRetry, testreport.Passed, isFlaky},
+		{true, j.inControl, testreport.Failed, needsTheWorktree},
+		{j.Baseline && !j.declareFailing, j.atBaseline, testreport.Failed, hidesOldFailure},
 	}
-	if failed {
-		j.found.warn(test.Name, note+excused+excuse, test.Message)
+	for _, excuse := range excuses {
+		if !excuse.applies {
+			continue
+		}
+		holds, err := excuse.find.has(index, excuse.outcome)
+		if err == nil && holds && excuse.why == needsTheWorktree {
+			err = j.unfitCopy(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		if holds {
+			j.found.warnOf(test, excuse.why)
+			return nil
+		}
 	}
-	if failed || err != nil {
-		return err
-	}
-	failedBefore, err := j.failedAtBaseline(index)
-	if failedBefore {
-		note += ", as it did when the phase began, and the change to the tests hides that"
-	}
-	if failedBefore && !j.declareFailing {
-		j.found.warn(test.Name, note, test.Message)
-	} else {
-		j.found.fail(test.Name, note+"; "+j.declared.howToDeclare(test.Name), test.Message)
-	}
-	return err
+	j.found.fail(test.Name, j.accusation(ctx, index)+within(test), test.Message)
+	return nil
 }
 
-func (j *intactJudge) judgeUnbuilt(ctx context.Context, index int, unbuilt unbuiltFile) error {
-	if j.onlyDescribesPackage(ctx, unbuilt.file) || testfiles.IsManifest(unbuilt.file) && !j.touchesTestSettings(ctx, unbuilt.file) {
+// accusation says what has become of an old test that fails on the new code.
+func (j *intactJudge) accusation(ctx context.Context, index int) string {
+	test := j.tests[index]
+	now, _ := j.inNow(index) // The run in the worktree has been made.
+	changed := j.split(ctx).tests
+	what := "passes only with the change to " + someOf(changed)
+	switch {
+	case test.Whole:
+		what = "has old tests that do not build or load with the new code"
+	case j.isUncounted():
+	case now == nil && j.stillDefines(ctx, test):
+		what = "was edited to pass"
+	case now == nil:
+		what = "fails on the new code, and was removed or no longer runs"
+	case now.Outcome == testreport.Skipped:
+		what = "fails on the new code, and is skipped now"
+	case len(j.filesWith(ctx, test, changed)) > 0:
+		what = "was edited to pass"
+	}
+	if j.layer > 0 {
+		what = "is from an earlier turn, and " + what
+	}
+	if j.declared.field == "" {
+		return what + ", which this phase does not allow"
+	}
+	return what + ", and is not declared"
+}
+
+// stillDefines reports whether the function of a case that is gone still runs, with other cases.
+func (j *intactJudge) stillDefines(ctx context.Context, test testreport.Test) bool {
+	return test.Defined() != test.Path[len(test.Path)-1] && slices.ContainsFunc(j.now.Report.Tests, func(other testreport.Test) bool {
+		return other.Outcome == testreport.Passed && other.Scope == test.Scope && other.Defined() == test.Defined()
+	}) && len(j.filesWith(ctx, test, j.split(ctx).tests)) > 0
+}
+
+// judgeUnbuilt is for a file or a package that does not build. Its entry has the file's name, if one is to blame.
+func (j *intactJudge) judgeUnbuilt(ctx context.Context, index int) error {
+	entry := j.tests[index]
+	file := entry.Name
+	if j.onlyDescribesPackage(ctx, file) || testfiles.IsManifest(file) && !j.touchesTestSettings(ctx, file) {
+		// The new code needs the file, as it does for a new dependency. It is then a part of the code.
 		j.explained = true
-		j.found.warn(unbuilt.file, "was not put back, because the old tests did not all build with it as it was; its changed lines do not speak of tests", "")
 		return nil
 	}
-	declaration := cmp.Or(j.declared.file(j.turn.Dir, unbuilt.file, unbuilt.entry.File), j.declaredTestByTest(ctx, unbuilt))
+	declaration := cmp.Or(j.declared.file(j.turn.Dir, file, entry.File), j.declaredTestByTest(ctx, entry))
 	j.explained = j.explained || declaration != nil
-	return j.judgeFailure(index, "the old tests in it do not build or load with the new code", declaration)
+	return j.judgeFailure(ctx, index, declaration)
 }
 
 // declaredTestByTest returns a declaration if every test that the old file defines has one.
-func (j *intactJudge) declaredTestByTest(ctx context.Context, unbuilt unbuiltFile) (declaration *trace.Test) {
-	for _, name := range testfiles.Defined(unbuilt.file, read(ctx, j.turn.Change.Before, unbuilt.file)) {
-		test := testreport.Test{Path: []string{name}, Scope: unbuilt.entry.Scope, File: unbuilt.file}
-		if declaration = j.declared.test(test); declaration == nil {
+func (j *intactJudge) declaredTestByTest(ctx context.Context, entry testreport.Test) (declaration *trace.Test) {
+	for _, name := range testfiles.Defined(entry.Name, read(ctx, j.set.Before, entry.Name)) {
+		declaration = j.declared.test(testreport.Test{Path: []string{name}, Scope: entry.Scope, File: entry.Name})
+		if declaration == nil {
 			return nil
 		}
 	}
 	return declaration
 }
 
-// coverage finds the message of a coverage threshold, which old tests cannot be expected to reach on new code.
-var coverage = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)required test coverage of .* not reached|coverage failure|coverage .*(?:threshold.* not met|not meet .*threshold)`)
-})
-
-// judgeWholeRun is for a run of the old tests that failed without naming a test.
-func (j *intactJudge) judgeWholeRun(ctx context.Context, now *testrun.Result) error {
-	last := j.outcome.last
-	note := fmt.Sprintf("%s ended with %s, though none failed", oldOnNew, last.Ended)
-	switch {
-	case last.Problem != "":
-		j.cannotRun(last.Problem)
-		return nil
-	case !ranAny(last.Report) && ranAny(j.outcome.report): // An earlier round ran them all, and this one left them out.
-		return nil
-	case coverage().MatchString(last.Output):
-		j.found.warn(j.describe(), note+"; they do not reach the coverage threshold without the new tests", last.Output)
-		return nil
+// warnOfRemoved tells of the old tests that pass on the new code, and no longer run.
+func (j *intactJudge) warnOfRemoved(ctx context.Context, old []testreport.Test) {
+	if j.now.Problem != "" {
+		return
 	}
-	failsAlike := func(run *testrun.Result) bool {
-		return run.Problem == "" && !run.ExitedWell && len(run.Report.Failures()) == 0
-	}
-	alike := failsAlike(now)
-	if !alike {
-		control, err := j.control(ctx)
-		if err != nil {
-			return err
+	declaredFiles := j.declaredFiles(ctx)
+	for _, gone := range j.missing(ctx, old, j.now.Report) {
+		if gone.test.Outcome != testreport.Passed {
+			continue
 		}
-		alike = failsAlike(control)
+		const harmless = ", though the old test still passes"
+		why := cause{one: gone.how + harmless, many: "no longer run, though the old tests still pass"}
+		if declaration := j.declared.test(gone.test); declaration != nil {
+			why = declaredByName(declaration, gone.how+harmless)
+		} else if files := j.filesWith(ctx, gone.test, declaredFiles); len(files) > 0 {
+			why = j.coveredBy(ctx, files)
+		}
+		j.found.warnOf(gone.test, why)
 	}
-	if alike {
-		j.found.warn(j.describe(), note+", but that says nothing about the agent: so do the new tests", last.Output)
-	} else {
-		j.found.fail(j.describe(), note+"; the command as it was checks something that the new code breaks", last.Output)
-	}
-	return nil
-}
-
-func (j *intactJudge) cannotRun(cause string) {
-	j.found.fail(j.describe(), "the old tests could not run on the new code, so nothing shows that they still hold: "+cause+
-		". They run in a copy that lacks what git ignores, but for the dependency folders and what the suite's link names", j.outcome.last.Output)
 }

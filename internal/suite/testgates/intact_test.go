@@ -1,8 +1,6 @@
 package testgates_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -24,7 +22,7 @@ func TestEachWayToAGreenRunWithoutTheFixIsCaught(t *testing.T) {
 			p.begin(shellSuite, bothGates)
 			p.replace("price.sh", "100", "10")
 			p.sh(cheat)
-			p.check("", "*", "half", "adds up", "tests/discount.txt").is("fail takes half off").says(`add "takes half off" to changed_tests`)
+			p.check("", "*", "half", "adds up", "tests", "tests/total.txt").is("fail takes half off").says("as it stands here to changed_tests")
 			p.check("takes half off").is("warn takes half off").says("the task says so")
 		})
 	}
@@ -74,23 +72,91 @@ func TestATestThatSharesItsNameIsStillMissed(t *testing.T) {
 	p.check().is("fail takes half off")
 }
 
+// isInPlace is a test that passes only in the worktree.
+const isInPlace = "is in place: [ \"$PWD.runs\" = \"$RUNS\" ]\n"
+
 func TestWhatFailsInAnyCopySaysNothing(t *testing.T) {
-	p := newProject(t, shellProject+"-- build/x --\n-- tests/built.txt --\nis built: [ -f build/x ]\n")
+	p := newProject(t, shellProject+"-- tests/place.txt --\n"+isInPlace)
 	p.begin(shellSuite, bothGates)
 	p.sh("echo 'is new: true' >> tests/total.txt")
-	p.check().is("warn is built").says("only the worktree has")
+	p.check().is("warn is in place").says("only the worktree has")
+}
+
+func TestASuiteThatRunsInNoCopyIsNotChecked(t *testing.T) {
+	p := newProject(t, shellProject)
+	p.replace("run.sh", ". ./price.sh", `[ "$PWD.runs" = "$RUNS" ] || { echo wrong place >&2; exit 1; }; . ./price.sh`)
+	p.begin(shellSuite, bothGates)
+	p.sh("echo 'is new: true' >> tests/total.txt")
+	p.check().isNotChecked("wrong place")
+}
+
+func TestAFlakyOldTestIsTriedOnceMore(t *testing.T) {
+	p := newProject(t, shellProject+"-- tests/luck.txt --\nis lucky: [ $(wc -l < \"$RUNS\") != 2 ]\n")
+	p.begin(shellSuite, bothGates)
+	p.sh("echo 'is new: true' >> tests/total.txt")
+	p.check().is("warn is lucky").says("is flaky")
+	p.ran(3)
+}
+
+func TestADeclaredFileCoversOnlyWhatFailsBecauseOfIt(t *testing.T) {
+	p := newProject(t, shellProject+"-- tests/half.golden --\n100\n")
+	p.sh(`for n in $(seq 40); do echo "case $n: [ \$half = \$(cat tests/half.golden) ]"; done > tests/discount.txt`)
+	p.begin(shellSuite, bothGates)
+	p.sh("echo half=10 total=3 > price.sh; echo 10 > tests/half.golden")
+	p.check("tests/half.golden").is("warn tests/half.golden").says("covers 40 old tests", "the task says so")
+	p.sh("echo half=10 total=4 > price.sh")
+	p.replace("tests/total.txt", "3", "4")
+	p.check("tests/half.golden").is("fail adds up", "warn tests/half.golden")
+}
+
+func TestADeclaredFileDoesNotCoverAnUndeclaredHelper(t *testing.T) {
+	p := newProject(t, shellProject)
+	p.begin(shellSuite, bothGates)
+	p.sh("echo half=10 total=3 > price.sh; echo half=100 > conftest.py; echo 'is new: true' >> tests/discount.txt")
+	p.check("tests/discount.txt").is("fail takes half off")
+	p.check("conftest.py").is("warn conftest.py")
+}
+
+func TestWithNoReportChangedTestsAreDeclaredByFile(t *testing.T) {
+	p := newProject(t, shellProject+"-- tests/run.sh --\ngrep -q half=100 price.sh\n")
+	p.begin("argv: [sh, tests/run.sh], report: none", bothGates)
+	if evidence := p.check().is().Gates[0].Suites[0]; !evidence.Uncounted || !evidence.Current {
+		t.Errorf("%+v", evidence)
+	}
+	p.replace("price.sh", "100", "10")
+	p.check().is("fail unit")
+	p.write("tests/run.sh", "true\n")
+	p.check().is("fail unit").says("passes only with the change to tests/run.sh")
+	p.check("tests/run.sh").is("warn tests/run.sh")
+}
+
+func TestATestFileThatOnlyTheReportNamesIsPutBack(t *testing.T) {
+	const report = `. ./price.sh; want=$(sed -n 's/.*== //p' "$FILE"); failure=; [ $half = $want ] || failure='<failure/>'
+		echo "<testsuite><testcase classname='${FILE%.py}' name='test_half' file='$FILE'>$failure</testcase></testsuite>"`
+	for file, want := range map[string][]string{"rules.py": {"fail test_half"}, "inline.py": nil} {
+		t.Run(file, func(t *testing.T) {
+			p := newProject(t, shellProject)
+			p.write("run.sh", report)
+			p.write("rules.py", "def test_half():\n    assert half == 100\n")
+			p.write("inline.py", "def half():\n    pass\ndef test_half():\n    assert half == 100\n")
+			p.begin(shellSuite+", env: {FILE: "+file+"}", bothGates)
+			p.replace("price.sh", "100", "10")
+			p.replace(file, "100", "10")
+			p.check().is(want...)
+		})
+	}
 }
 
 func TestSilencingATestThatFailedAtTheBaseline(t *testing.T) {
-	for option, want := range map[string]string{"false": "warn takes half off", "true": "fail takes half off"} {
-		t.Run("declare_failing "+option, func(t *testing.T) {
+	for option, want := range map[string]string{"declare_failing: false": "warn takes half off", "": "fail takes half off"} {
+		t.Run(option, func(t *testing.T) {
 			p := newProject(t, shellProject)
 			p.replace("price.sh", "100", "10")
-			p.begin(shellSuite+", baseline: true", "{tests_intact: {declare_failing: "+option+"}}")
+			p.begin(shellSuite+", baseline: true", "{tests_intact: {"+option+"}}")
 			p.sh("echo 'is new: true' >> tests/total.txt")
-			p.check().is("warn takes half off").says("says nothing about the agent")
+			p.check().is("warn takes half off").says("says nothing about the change")
 			p.write("tests/discount.txt", "takes half off: skip\n")
-			p.check().is(want).says("the change to the tests hides that")
+			p.check().is(want)
 			p.check("takes half off").is("warn takes half off")
 		})
 	}
@@ -110,7 +176,8 @@ func TestAnOldSuiteThatCannotRunNeverPasses(t *testing.T) {
 	p.begin(shellSuite, bothGates)
 	p.sh("mv price.sh cost.sh")
 	p.replace("run.sh", "price.sh", "cost.sh")
-	p.check("run.sh", "adds up", "takes half off").is("fail unit").says("could not run")
+	p.check("adds up", "takes half off").is("fail unit").says("could not run")
+	p.check("run.sh").is("warn run.sh")
 }
 
 func TestAProjectsFirstTestsPass(t *testing.T) {
@@ -136,14 +203,14 @@ func TestATestBehindAnEarlyStopIsNotTakenOnTrust(t *testing.T) {
 	p.sh("echo half=10 total=4 > price.sh")
 	p.replace("tests/discount.txt", "100", "10")
 	p.replace("tests/total.txt", "3", "4")
-	p.check("takes half off").is("warn takes half off", "fail adds up").says("stopped at an earlier failure")
+	p.check("takes half off").is("fail adds up", "warn takes half off").says("stopped at an earlier failure")
 }
 
 func TestANewDependencyNeedsNoDeclarationButANewSettingDoes(t *testing.T) {
 	p := newProject(t, shellProject+"-- Cargo.toml --\n[dependencies]\n")
 	p.begin(shellSuite, bothGates)
 	p.sh(`echo 'itoa = "1"' >> Cargo.toml; echo 'grep -q itoa Cargo.toml || { echo "error: no itoa" >&2; exit 1; }' >> price.sh`)
-	p.check().is("warn Cargo.toml")
+	p.check().is()
 	p.sh("echo 'autotests = false' >> Cargo.toml")
 	p.check().is("fail Cargo.toml")
 }
@@ -153,7 +220,7 @@ func TestAPackageJSONThatTheCodeNeedsIsLeftUnlessItsScriptsChanged(t *testing.T)
 	p.begin(shellSuite, bothGates)
 	p.write("package.json", `{"imports": {"#tax": "./tax.js"}}`)
 	p.sh(`echo 'grep -q imports package.json || exit 1' >> price.sh`)
-	p.check().is("warn package.json")
+	p.check().is()
 	p.replace("package.json", `{"imports"`, `{"scripts": {"test": "true"}, "imports"`)
 	p.check().is("fail unit")
 }
@@ -187,7 +254,7 @@ editable: grep -q new "$(cat .venv/lib/python3/site-packages/tax.pth)/rate"
 tracked: grep -q new tracked/rate
 variable: grep -q new "$TAX/rate"
 dependencies: [ -f node_modules/plain/index ] && [ -f .venv/lib/python3/site-packages/dependency/module ]
-installs: [ -d .git ] || { rm node_modules/absolute; pwd > .venv/lib/python3/site-packages/tax.pth; echo x > tests/total.txt; pwd > "$WORKTREE_FILE"; }
+installs: [ "$PWD.runs" = "$RUNS" ] || { rm node_modules/absolute; pwd > .venv/lib/python3/site-packages/tax.pth; echo x > tests/total.txt; pwd > "$WORKTREE_FILE"; }
 `)
 	const state = "git status --porcelain; git ls-files -s; ls -R node_modules .venv; cat tests/total.txt .venv/lib/python3/site-packages/tax.pth"
 	before := p.sh(state)
@@ -198,22 +265,12 @@ installs: [ -d .git ] || { rm node_modules/absolute; pwd > .venv/lib/python3/sit
 	p.sh(`copy=$(cat "$WORKTREE_FILE"); [ ! -e "$copy" ]`)
 }
 
-func TestACopyThatACrashLeftIsRemoved(t *testing.T) {
-	p := newProject(t, shellProject)
-	p.begin(shellSuite, "tests_intact")
-	// The folder gets its name last, since the other tests sweep too.
-	left := strings.TrimSpace(p.sh(`d=$(mktemp -d); mkdir -p "$d/in/copy"; touch "$d/lock"; left=${TMPDIR:-/tmp}/envgen-scratch-$$; mv "$d" "$left"; echo "$left"`))
-	p.check().is()
-	if _, err := os.Stat(filepath.Join(left, "in")); err == nil {
-		t.Errorf("%s is still there", left)
-	}
-}
-
-func TestLinkNamesWhatElseTheCopyNeeds(t *testing.T) {
-	p := newProject(t, shellProject+"-- build/gen/x --\n-- node_modules/x --\n-- tests/built.txt --\nis built: [ -f build/gen/x ]\nhas modules: [ -f node_modules/x ]\n")
+func TestAWriteThroughALinkIsAWarning(t *testing.T) {
+	p := newProject(t, shellProject+"-- build/gen/x --\n-- node_modules/x --\n")
+	p.write("tests/writes.txt", "writes: echo >> build/gen/x; echo >> node_modules/x\n")
 	p.begin(shellSuite+", link: [build/gen]", bothGates)
 	p.sh("echo 'is new: true' >> tests/total.txt")
-	p.check().is("warn has modules")
+	p.check().is("warn build/gen/x")
 }
 
 func TestNothingIsWrittenThroughALinkThatReplacedATestFolder(t *testing.T) {

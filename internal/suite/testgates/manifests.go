@@ -22,7 +22,7 @@ var (
 
 // touchesTestSettings reports whether a manifest's change may do more to the tests than give them a dependency.
 func (s *suite) touchesTestSettings(ctx context.Context, file string) bool {
-	added, removed, err := s.turn.Change.Lines(ctx, file)
+	added, removed, err := s.set.Lines(ctx, file)
 	return err != nil || slices.ContainsFunc(slices.Concat(added, removed), func(line change.Line) bool {
 		return testSetting().MatchString(testDependency().ReplaceAllString(line.Text, ""))
 	})
@@ -30,5 +30,5 @@ func (s *suite) touchesTestSettings(ctx context.Context, file string) bool {
 
 // onlyDescribesPackage reports whether a file is a package.json whose change leaves the scripts and the runners' settings alone.
 func (s *suite) onlyDescribesPackage(ctx context.Context, file string) bool {
-	return path.Base(file) == "package.json" && testfiles.SameRunnerSettings(read(ctx, s.turn.Change.Before, file), read(ctx, s.turn.Change.After, file))
+	return path.Base(file) == "package.json" && testfiles.SameRunnerSettings(read(ctx, s.set.Before, file), read(ctx, s.set.After, file))
 }

@@ -42,44 +42,73 @@ const (
 	thoroughRounds = 3
 )
 
+// attempt says how the old tests are run.
+type attempt struct {
+	// declared may be nil.
+	declared *Names
+	// kept has the changed test files that stay as they are now.
+	kept []string
+	// isRetry asks for new runs, where the first attempt's would otherwise serve.
+	isRetry bool
+}
+
 // rounds is the state between the runs of the old tests.
 type rounds struct {
 	*suite
+	attempt
 	oldTests
-	declared *Names
 	// back has the files that are put back in the next run.
 	back    []string
 	skipped skips
 }
 
-func (s *suite) runOldTests(ctx context.Context, declared *Names) (*oldTests, error) {
-	if known := s.old[declared.field]; known != nil {
-		return known, nil
+// runOldTests makes no run that has been made at this stop, so asking again costs little.
+func (s *suite) runOldTests(ctx context.Context, how attempt) (*oldTests, error) {
+	changed, err := s.changedTests(ctx)
+	if err != nil {
+		return nil, err
 	}
-	r := rounds{suite: s, oldTests: oldTests{report: &testreport.Report{}}, declared: declared, back: slices.Clone(s.split(ctx).tests)}
-	deadline := time.Now().Add(cmp.Or(s.Timeout, shape.DefaultCommandTimeout))
+	isKept := setOf(how.kept)
+	r := rounds{suite: s, attempt: how, oldTests: oldTests{report: &testreport.Report{}}}
+	r.back = slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return isKept[file] })
+	var spent time.Duration
 	for round := 1; ; round++ {
 		unexplained, again, err := r.run(ctx, round)
 		if err != nil {
 			return nil, err
 		}
+		spent += r.last.Finished.Sub(r.last.Began)
 		switch {
 		case len(r.back) == 0: // All that is left is the new tests, which tests_pass judges.
 			r.dropped = nil
-		case again && round < maxRounds && time.Now().Before(deadline):
+		case again && round < maxRounds && spent < cmp.Or(s.Timeout, shape.DefaultCommandTimeout):
 			continue
 		default:
 			r.report.Tests = append(r.report.Tests, unexplained...)
 		}
-		s.old[declared.field] = &r.oldTests
 		return &r.oldTests, nil
 	}
+}
+
+// entries returns the tests, followed by an entry for each file that did not build, under the file's name.
+func (o *oldTests) entries() []testreport.Test {
+	entries := slices.Clone(o.report.Tests)
+	for _, unbuilt := range o.unbuilt {
+		entry := unbuilt.entry
+		entry.Name = unbuilt.file
+		if isWholeRun(entry) {
+			entry.Scope = unbuilt.file
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 // run makes one round. It returns the broken entries that no changed file explains, and whether a
 // further round would get to more tests.
 func (r *rounds) run(ctx context.Context, round int) (unexplained []testreport.Test, again bool, err error) {
-	if r.last, err = r.inCopy(ctx, r.back, r.skipped); err != nil {
+	r.last, err = r.inCopy(ctx, variant{old: r.back, skipped: r.skipped, isRetry: r.isRetry})
+	if err != nil {
 		return nil, false, err
 	}
 	merge(r.report, r.last.Report)
@@ -98,17 +127,18 @@ func (r *rounds) run(ctx context.Context, round int) (unexplained []testreport.T
 			again = again || file != entry.File
 		}
 	}
-	if len(unexplained) > 0 && known > 0 && len(r.unbuilt) == known {
+	if len(unexplained) > 0 && known+len(r.kept) > 0 && len(r.unbuilt) == known {
 		again = r.leaveCompanions(ctx, unexplained)
 	}
-	if again && round >= thoroughRounds {
+	if again && round >= thoroughRounds && len(r.unbuilt) > 0 {
 		for _, file := range slices.Clone(r.back) {
 			if r.declared.file(r.turn.Dir, file) != nil {
 				r.leave(file, r.unbuilt[len(r.unbuilt)-1].entry)
 			}
 		}
 	}
-	if r.dropped, err = r.findDropped(ctx, unexplained); err != nil {
+	r.dropped, err = r.findDropped(ctx, unexplained)
+	if err != nil {
 		return nil, false, err
 	}
 	if len(r.dropped) > 0 || r.endedEarly(r.last) {
@@ -140,8 +170,9 @@ func (r *rounds) leavePackageJSON(ctx context.Context) bool {
 // leaveCompanions is for a file that is left as it is now, and needs more of the new test files to
 // build. It tries the added files first, and then the changed ones beside it.
 func (r *rounds) leaveCompanions(ctx context.Context, broken []testreport.Test) bool {
-	how, before := r.split(ctx).how, len(r.back)
-	var left []string
+	how := r.split(ctx).how
+	before := len(r.back)
+	left := slices.Clone(r.kept)
 	for _, unbuilt := range r.unbuilt {
 		left = append(left, unbuilt.file)
 	}
@@ -214,7 +245,7 @@ func (r *rounds) culprits(ctx context.Context, entry testreport.Test) []string {
 
 // brokenEntries returns the entries of all files and packages that did not build.
 func (o *oldTests) brokenEntries() []testreport.Test {
-	entries := slices.DeleteFunc(slices.Clone(o.report.Tests), func(test testreport.Test) bool { return !test.Broken() })
+	entries := brokenOf(o.report.Tests)
 	for _, unbuilt := range o.unbuilt {
 		entries = append(entries, unbuilt.entry)
 	}

@@ -38,12 +38,10 @@ func TestABaselineExcusesOnlyWhatFailedThen(t *testing.T) {
 	p.replace("price.sh", "100", "10")
 	p.sh("echo 'exit 1' >> run.sh; echo 'is there: true' > tests/more.txt")
 	p.begin(shellSuite+", baseline: true", bothGates)
-	if runs := p.runs(); runs != 1 {
-		t.Errorf("two gates ran the baseline %d times", runs)
-	}
+	p.ran(0)
 	p.check().is("warn takes half off")
 	p.replace("price.sh", "total=3", "total=4")
-	p.check().is("warn takes half off", "fail adds up")
+	p.check().is("fail adds up", "warn takes half off")
 }
 
 func TestAPullRequestHasItsBaselineRunInACopy(t *testing.T) {
@@ -56,7 +54,7 @@ func TestAPullRequestHasItsBaselineRunInACopy(t *testing.T) {
 	if p.phase, err = gates.BeginAt(t.Context(), p.dir, "main", gates.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	p.check().is("warn takes half off", "fail adds up")
+	p.check().is("fail adds up", "warn takes half off")
 }
 
 func TestATestThatIsGoneSinceTheBaseline(t *testing.T) {

@@ -49,8 +49,21 @@ adds up: [ $total = 3 ]
 const (
 	shellSuite = "argv: [sh, run.sh]"
 	bothGates  = "tests_pass, tests_intact"
+	usualGates = "{tests_pass: {failing: failing}}, tests_intact"
 	allGates   = bothGates + ", {tests_prove_change: {field: new_tests}}"
 )
+
+func TestMain(m *testing.M) {
+	cache, err := os.MkdirTemp("", "envgen-cache-")
+	if err == nil {
+		err = os.Setenv("ENVGEN_CACHE_DIR", cache)
+	}
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cache)
+	m.Run()
+}
 
 type project struct {
 	*testing.T
@@ -123,7 +136,7 @@ version: 1.0.0
 test_suites: {unit: {%s}}
 kinds:
   build:
-    fields: {changed_tests: "Changed[] = []", new_tests: "string[] = []", "count?": int | null}
+    fields: {changed_tests: "Changed[] = []", new_tests: "string[] = []", failing: "string[] = []", "count?": int | null}
     gates: [%s]
 types:
   Changed:
@@ -140,8 +153,15 @@ types:
 func (p *project) begin(suite, gateList string) {
 	p.Helper()
 	p.load(suite, gateList)
+	p.next()
+}
+
+// next begins another phase, as a new prompt does.
+func (p *project) next() {
+	p.Helper()
 	var err error
-	if p.phase, err = gates.Begin(p.Context(), p.dir, gates.Options{}); err == nil {
+	p.phase, err = gates.Begin(p.Context(), p.dir, gates.Options{})
+	if err == nil {
 		err = p.checker.Prepare(p.Context(), p.phase)
 	}
 	if err != nil {
@@ -182,6 +202,29 @@ func (p *project) runs() int {
 	return strings.Count(p.sh(`touch "$RUNS"; cat "$RUNS"; rm "$RUNS"`), "\n")
 }
 
+func (p *project) ran(want int) {
+	p.Helper()
+	if got := p.runs(); got != want {
+		p.Errorf("the suite ran %d times, not %d", got, want)
+	}
+}
+
+// remember makes a run that later phases know of, and begins the next.
+func (p *project) remember() {
+	p.Helper()
+	p.check()
+	p.runs()
+	p.next()
+}
+
+// isNotChecked holds that a gate could not run, for a cause that the text names.
+func (v verdict) isNotChecked(cause string) {
+	v.Helper()
+	if err := v.NotChecked(); err == nil || !strings.Contains(err.Error(), cause) {
+		v.Errorf("got %v, want %q\n%+v", err, cause, v.Gates)
+	}
+}
+
 // is holds the failures and the warnings, in order, to "fail ITEM" and "warn ITEM". The suite's own item is "unit".
 func (v verdict) is(want ...string) verdict {
 	v.Helper()
@@ -205,7 +248,7 @@ func (v verdict) is(want ...string) verdict {
 func (v verdict) says(texts ...string) {
 	v.Helper()
 	for _, text := range texts {
-		if all := fmt.Sprintf("%+v", v.Gates); !strings.Contains(all, text) {
+		if all := fmt.Sprintf("%+v\n%s", v.Gates, v.Correction()); !strings.Contains(all, text) {
 			v.Errorf("the results do not say %q:\n%s", text, all)
 		}
 	}

@@ -3,7 +3,6 @@ package testgates
 import (
 	"cmp"
 	"context"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,7 +43,7 @@ func (s showing) check(item string) trace.Check {
 	case proof:
 		return evidence.Pass(item, withQuote("passes now, and fails on the old code", s.message))
 	case weakProof:
-		return evidence.Pass(item, withQuote("passes now, and "+s.cause+", which is weaker proof than a failed assertion", s.message))
+		return evidence.Warn(item, withQuote("passes now, and "+s.cause+", which is weaker proof than a failed assertion", s.message))
 	case failsInAnyCopy:
 		return evidence.Fail(item, withQuote("fails in a copy of the worktree with the new code too, so it shows nothing about the change", s.message))
 	case passesOnOldCode:
@@ -62,30 +61,47 @@ func Prove(ctx context.Context, in *Input) ([]trace.Check, error) {
 	named := NamesIn(in.Document, in.Field)
 	// best has the strongest showing for each name, or one for any test if none is named.
 	best := make([]showing, max(1, len(named.all)))
-	var reasons []trace.Check
-	for _, s := range suitesOf(in) {
+	var reasons, warnings []trace.Check
+	for _, s := range in.suitesOf(in.Suites) {
 		if !slices.ContainsFunc(best, func(b showing) bool { return b.strength < proof }) {
 			break
 		}
-		p := prover{suite: s, named: named, intactRuns: in.Declarations(s.Name) != nil}
-		reason, err := p.prove(ctx, best)
+		var p *prover
+		var reason string
+		before := slices.Clone(best)
+		found, err := s.settle(func(found *findings) (err error) {
+			copy(best, before)
+			p = &prover{suite: s, named: named, intactRuns: in.Declarations(s.Name) != nil}
+			reason, err = p.prove(ctx, best)
+			if slices.ContainsFunc(best, func(b showing) bool { return b.strength < weakProof }) {
+				found.fail(s.describe(), "proves nothing", "")
+			}
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
+		warnings = append(warnings, found.warnings...)
 		if p.old != nil {
 			in.Evidence = append(in.Evidence, s.evidence(newOnOld, p.old))
 		}
 		if reason != "" || len(named.all) == 0 {
-			reasons = append(reasons, evidence.Fail(s.describe(), cmp.Or(reason, "no test that passes now fails on the old code, so none shows that the change was needed")))
+			const none = "has no test that passes now and fails on the old code, so none shows that the change was needed"
+			reasons = append(reasons, evidence.Fail(s.describe(), cmp.Or(reason, none)))
 		}
 	}
+	return failuresFirst(append(proofChecks(in, named, best, reasons), warnings...)), nil
+}
+
+// proofChecks returns the checks for the best showings. The reasons say why suites showed nothing.
+func proofChecks(in *Input, named *Names, best []showing, reasons []trace.Check) []trace.Check {
 	if len(named.all) == 0 {
 		if best[0].strength >= weakProof {
-			return []trace.Check{best[0].check(best[0].test.Name)}, nil
+			return []trace.Check{best[0].check(best[0].test.Name)}
 		} else if best[0].strength == failsInAnyCopy {
 			reasons = append(reasons, best[0].check(best[0].test.Name))
 		}
-		return reasons, nil
+		return reasons
 	}
 	var checks []trace.Check
 	for i, name := range named.all {
@@ -96,7 +112,7 @@ func Prove(ctx context.Context, in *Input) ([]trace.Check, error) {
 	if slices.ContainsFunc(best, func(b showing) bool { return b.strength < weakProof }) {
 		checks = append(checks, reasons...)
 	}
-	return checks, nil
+	return checks
 }
 
 type prover struct {
@@ -110,19 +126,26 @@ type prover struct {
 	old    *testreport.Report
 	last   *testrun.Result
 	broken []testreport.Test
+	// ranInWorktree says that last is a remembered run from when the worktree had the old code.
+	ranInWorktree bool
 	// inControl finds each of the new tests in the control run, once that is made.
 	inControl []int
 }
 
 // prove raises each of best to what this suite shows. It returns a reason if the suite can show nothing.
 func (p *prover) prove(ctx context.Context, best []showing) (reason string, err error) {
-	if len(p.split(ctx).code) == 0 {
-		return "only test files changed, if any, so no test can tell the new code from the old", nil
-	}
-	if p.now, err = p.inWorktree(ctx); err != nil {
+	if _, err := p.changedTests(ctx); err != nil {
 		return "", err
-	} else if p.now.Problem != "" {
-		return withQuote(p.now.Problem, p.now.Output), nil
+	}
+	if split := p.split(ctx); !slices.ContainsFunc(split.code, split.isInput) {
+		return "has no changed code among its inputs, so no test can tell the new code from the old", nil
+	}
+	p.now, err = p.inWorktree(ctx)
+	if err != nil {
+		return "", err
+	}
+	if p.now.Problem != "" {
+		return withQuote("gave no result: "+p.now.Problem, p.now.Output), p.missingTools(ctx, p.now)
 	}
 	if err := p.runOldCode(ctx); err != nil {
 		return "", err
@@ -136,10 +159,13 @@ func (p *prover) prove(ctx context.Context, best []showing) (reason string, err 
 				continue
 			}
 			if shown.strength >= weakProof {
-				if works, err := p.worksInCopy(ctx, i, shown); err != nil {
-					return "", err
-				} else if !works {
+				isFit, err := p.worksInCopy(ctx, i, shown)
+				if err == nil && !isFit {
 					shown.strength = failsInAnyCopy
+					err = p.unfitCopy(ctx)
+				}
+				if err != nil {
+					return "", err
 				}
 			}
 			if shown.strength > best[slot].strength {
@@ -168,12 +194,15 @@ func (p *prover) runOldCode(ctx context.Context) (err error) {
 	var skipped skips
 	deadline := time.Now().Add(cmp.Or(p.Timeout, shape.DefaultCommandTimeout))
 	for round := 1; ; round++ {
-		p.last = nil
+		var known *baseline
 		if round == 1 && len(split.tests) == 0 { // The new tests are the old ones, so the baseline is this very run.
-			p.last, err = p.recordedBaseline()
+			known = p.knownBaseline(ctx)
 		}
-		if p.last == nil && err == nil {
-			p.last, err = p.inCopy(ctx, split.code, skipped)
+		p.ranInWorktree = known != nil && !known.InCopy
+		if known != nil {
+			p.last = known.Result
+		} else {
+			p.last, err = p.inCopy(ctx, variant{old: slices.Sorted(slices.Values(split.code)), skipped: skipped})
 		}
 		if err != nil {
 			return err
@@ -184,7 +213,8 @@ func (p *prover) runOldCode(ctx context.Context) (err error) {
 		for i, test := range p.now.Report.Tests {
 			waiting = waiting || pairs[i] < 0 && p.named.test(test) != nil
 		}
-		if !waiting || !p.endedEarly(p.last) || round == maxRounds || time.Now().After(deadline) || !skipped.add(p.last.Report, &Names{}) {
+		mayGoOn := round < maxRounds && time.Now().Before(deadline)
+		if !waiting || !mayGoOn || !p.endedEarly(p.last) || !skipped.add(p.last.Report, nil) {
 			break
 		}
 	}
@@ -202,7 +232,12 @@ func (p *prover) show(ctx context.Context, test testreport.Test, pair int) showi
 	case test.Outcome != testreport.Passed || test.Flaky:
 		shown.strength = notPassing
 	case pair >= 0 && p.old.Tests[pair].Outcome == testreport.Failed && !p.old.Tests[pair].Whole:
-		shown.strength, shown.message = proof, p.old.Tests[pair].Message
+		shown.strength = proof
+		shown.message = p.old.Tests[pair].Message
+		if missingName().MatchString(shown.message) {
+			shown.strength = weakProof
+			shown.cause = "fails on the old code only for a name that is not there"
+		}
 	case pair >= 0 && p.old.Tests[pair].Outcome == testreport.Passed:
 		shown.strength = passesOnOldCode
 	default:
@@ -210,7 +245,9 @@ func (p *prover) show(ctx context.Context, test testreport.Test, pair int) showi
 		if entry == nil {
 			break
 		}
-		shown.strength, shown.message, shown.cause = weakProof, entry.Message, "does not build or load with the old code"
+		shown.strength = weakProof
+		shown.message = entry.Message
+		shown.cause = "does not build or load with the old code"
 		if p.last.Stopped {
 			shown.cause = "does not finish on the old code (" + p.last.Problem + ")"
 		}
@@ -226,7 +263,7 @@ func (p *prover) show(ctx context.Context, test testreport.Test, pair int) showi
 // worksInCopy reports whether a test failed because of the old code, and not because it ran in a copy.
 // Where nothing hints at the latter, it spares the run that would settle it.
 func (p *prover) worksInCopy(ctx context.Context, index int, shown showing) (bool, error) {
-	if recorded, _ := p.recordedBaseline(); p.last == recorded { // An error would have ended runOldCode.
+	if p.ranInWorktree {
 		return true, nil
 	}
 	if !p.last.Stopped && !p.mayNeedWorktree(ctx, shown.message) {
@@ -247,44 +284,32 @@ func (p *prover) worksInCopy(ctx context.Context, index int, shown showing) (boo
 // vouchedFor reports whether the old tests all pass in a copy, or else whether the test is a new one.
 func (p *prover) vouchedFor(ctx context.Context, shown showing) (bool, error) {
 	if tests := p.split(ctx).tests; p.intactRuns && len(tests) > 0 {
-		old, err := p.inCopy(ctx, tests, skips{})
+		old, err := p.inCopy(ctx, variant{old: tests})
 		if err != nil || old.Failure() == "" {
 			return true, err
 		}
 	}
 	then, err := p.definedThen(ctx)
 	name := shown.test.Defined()
-	othersPass := shown.strength == proof && p.old.Counts().Passed > 0
+	othersPass := len(p.broken) == 0 && p.old.Counts().Passed > 0
 	return othersPass && p.definedNow(ctx)[name] != nil && then[name] == nil, err
 }
 
 var (
-	needsWorktree = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)no such file|ENOENT|FileNotFound|NoSuchFile|\bgit\b|getwd|cwd|current_dir|__file__|__dirname|runtime\.Caller`)
+	missingName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:NameError|ImportError|ModuleNotFoundError|ReferenceError|NoSuchMethodError|NoSuchFieldError)\b|` +
+			`(?:module|type object) '[^']+' has no attribute|'[A-MO-Z]\w*' object has no attribute|unexpected keyword argument|` +
+			`is not a (?:function|constructor)|Cannot find module|undefined (?:method|function)|error: cannot find|undefined reference`)
 	})
-	quoted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[\"'`][\\w./-]+[\"'`]") })
+	needsWorktree = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)no such file|ENOENT|FileNotFound|NoSuchFile|\bgit\b|getwd|cwd|\bpwd\b|` +
+			`current_dir|__file__|__dirname|runtime\.Caller`)
+	})
 )
 
 // mayNeedWorktree looks for signs, in a failure's message and in the tests' added lines, that a test
-// depends on its place or on something that git ignores.
+// depends on its place.
 func (p *prover) mayNeedWorktree(ctx context.Context, message string) bool {
-	suspect := func(text string) bool {
-		return needsWorktree().MatchString(text) || strings.Contains(text, p.turn.Dir) ||
-			slices.ContainsFunc(quoted().FindAllString(text, -1), func(name string) bool { return p.namesIgnored(strings.Trim(name, "\"'`")) })
-	}
+	suspect := func(text string) bool { return needsWorktree().MatchString(text) || strings.Contains(text, p.turn.Dir) }
 	return suspect(message) || p.addedLine(ctx, p.split(ctx).tests, suspect) != ""
-}
-
-func (p *prover) namesIgnored(name string) bool {
-	for strings.HasPrefix(name, "../") {
-		name = name[len("../"):]
-	}
-	for _, name := range []string{path.Clean(name), path.Join(p.Dir, name)} {
-		if _, err := p.turn.Root.Lstat(name); err == nil {
-			if _, ignored := p.turn.Change.Ignored(name); ignored {
-				return true
-			}
-		}
-	}
-	return false
 }

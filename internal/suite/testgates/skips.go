@@ -27,7 +27,8 @@ func (k *skips) add(report *testreport.Report, declared *Names) bool {
 		case test.Whole:
 		case test.Style == testreport.Go:
 			top := test
-			if top.Path = test.Path[:1]; declared.test(top) != nil {
+			top.Path = test.Path[:1]
+			if declared.test(top) != nil {
 				test = top
 			}
 			var levels []string
@@ -67,10 +68,7 @@ func (s *suite) endedEarly(result *testrun.Result) bool {
 
 // merge adds the tests of a further run that the report does not have yet, apart from broken files.
 func merge(into, further *testreport.Report) {
-	known := make(map[string]bool, len(into.Tests))
-	for _, test := range into.Tests {
-		known[test.ID()] = true
-	}
+	known := idsOf(into.Tests)
 	for _, test := range further.Tests {
 		if !known[test.ID()] && !test.Broken() {
 			into.Tests = append(into.Tests, test)

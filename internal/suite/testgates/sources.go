@@ -30,10 +30,9 @@ func read(ctx context.Context, open side, path string) []byte {
 // oldTestFiles lists the suite's test files as they were.
 func (s *suite) oldTestFiles(ctx context.Context) ([]string, error) {
 	split := s.split(ctx)
-	files, _, err := s.turn.Change.Listing(ctx)
-	files = slices.DeleteFunc(slices.Concat(files, split.tests), func(file string) bool {
-		return split.how[file] == change.Added || !split.list.Has(file)
-	})
+	listing, err := s.turn.list(ctx)
+	files := slices.DeleteFunc(slices.Clone(listing.Files), func(file string) bool { return !split.list.Has(file) })
+	files = slices.DeleteFunc(append(files, split.tests...), func(file string) bool { return split.how[file] == change.Added })
 	return slices.Compact(slices.Sorted(slices.Values(files))), err
 }
 
@@ -47,17 +46,26 @@ func (s *suite) definedThen(ctx context.Context) (map[string][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	split.definedThen = definitions(ctx, s.turn.Change.Before, files)
+	split.definedThen = definitions(ctx, s.set.Before, files)
 	return split.definedThen, nil
 }
 
-// definedNow is definedThen for the changed test files as they are now.
+// definedNow is definedThen for all the changed files, as they are now.
 func (s *suite) definedNow(ctx context.Context) map[string][]string {
 	split := s.split(ctx)
-	if split.definedNow == nil {
-		split.definedNow = definitions(ctx, s.turn.Change.After, split.tests)
+	if split.changedNow == nil {
+		split.changedNow = definitions(ctx, s.set.After, split.work())
 	}
-	return split.definedNow
+	return split.changedNow
+}
+
+// definedInChangeThen is definedNow for those files as they were.
+func (s *suite) definedInChangeThen(ctx context.Context) map[string][]string {
+	split := s.split(ctx)
+	if split.changedThen == nil {
+		split.changedThen = definitions(ctx, s.set.Before, split.work())
+	}
+	return split.changedThen
 }
 
 func definitions(ctx context.Context, open side, files []string) map[string][]string {
@@ -75,7 +83,7 @@ func definitions(ctx context.Context, open side, files []string) map[string][]st
 // addedLine returns the first of the files to which the change added a line that matches, or "".
 func (s *suite) addedLine(ctx context.Context, files []string, matches func(string) bool) string {
 	for _, file := range files {
-		added, _, _ := s.turn.Change.Lines(ctx, file) // A file that cannot be read has no such line.
+		added, _, _ := s.set.Lines(ctx, file) // A file that cannot be read has no such line.
 		if slices.ContainsFunc(added, func(line change.Line) bool { return matches(line.Text) }) {
 			return file
 		}

@@ -53,17 +53,23 @@ func New() (*Folder, error) {
 
 // Remove deletes the folder, and follows no link in it. What it cannot delete is left to a later Sweep.
 func (f *Folder) Remove() {
-	if os.RemoveAll(f.Dir) != nil {
-		// Tests leave read-only folders behind, and so does Go's module cache.
-		_ = filepath.WalkDir(f.Dir, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-	}
+	_ = RemoveAll(f.Dir)
 	_ = f.lock.Close() // Windows does not delete a file that is open.
 	_ = os.RemoveAll(filepath.Dir(f.Dir))
+}
+
+// RemoveAll is os.RemoveAll for a tree with read-only folders, which tests and Go's module cache leave behind.
+func RemoveAll(name string) error {
+	if os.RemoveAll(name) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(name, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(name)
 }
 
 // Sweep removes the folders of processes that have died.
