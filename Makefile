@@ -25,7 +25,7 @@ lint: $(GOLANGCI_LINT)
 	done
 	$(GOLANGCI_LINT) run ./... $(GOLDEN)
 	go mod tidy -diff
-	for module in bench examples/temporal; do (cd $$module && $(GOLANGCI_LINT) run ./... && go mod tidy -diff) || exit 1; done
+	for module in bench examples/temporal examples/sdk; do (cd $$module && $(GOLANGCI_LINT) run ./... && go mod tidy -diff) || exit 1; done
 
 # conda-forge has a build of the linter, which saves minutes of compiling it.
 $(GOLANGCI_LINT):

@@ -26,6 +26,7 @@ var update = flag.Bool("update", false, "refresh the golden files and the bundle
 func committedSpecs(t *testing.T) []*spec.Spec {
 	golden, _ := filepath.Glob("../testdata/golden/*/envgen.yaml")
 	bundled, _ := filepath.Glob("../gen/*/envgen.yaml")
+	bundled = append(bundled, "../examples/sdk/triage/envgen.yaml")
 	var specs []*spec.Spec
 	for _, path := range append(golden, bundled...) {
 		if !strings.HasPrefix(filepath.Base(filepath.Dir(path)), "bad-") {

@@ -64,11 +64,11 @@ type Task struct {
 
 // NewTask returns a value with its constants and defaults set.
 func NewTask() *Task {
-	v := new(Task)
-	v.ChangedFiles = []string{}
-	v.ChangedTests = []ChangedTest{}
-	v.Unfinished = []string{}
-	return v
+	return &Task{
+		ChangedFiles: []string{},
+		ChangedTests: []ChangedTest{},
+		Unfinished:   []string{},
+	}
 }
 
 // Review is the envelope of the kind "review". A verdict on a change, by an agent that may only
@@ -89,9 +89,9 @@ type Review struct {
 
 // NewReview returns a value with its constants and defaults set.
 func NewReview() *Review {
-	v := new(Review)
-	v.Findings = []Finding{}
-	return v
+	return &Review{
+		Findings: []Finding{},
+	}
 }
 
 // ChangeType is the type of Task.Type. The sort of change.

@@ -49,7 +49,7 @@ type Dispatch struct {
 
 // NewDispatch returns a value to fill in.
 func NewDispatch() *Dispatch {
-	return new(Dispatch)
+	return &Dispatch{}
 }
 
 // DispatchContextImpact is the type of Dispatch.ContextImpact.
@@ -118,7 +118,7 @@ type DAGDispatch struct {
 
 // NewDAGDispatch returns a value to fill in.
 func NewDAGDispatch() *DAGDispatch {
-	return new(DAGDispatch)
+	return &DAGDispatch{}
 }
 
 // Heartbeat is the envelope of the kind "sub-agent.heartbeat".
@@ -138,7 +138,7 @@ type Heartbeat struct {
 
 // NewHeartbeat returns a value to fill in.
 func NewHeartbeat() *Heartbeat {
-	return new(Heartbeat)
+	return &Heartbeat{}
 }
 
 // HeartbeatStatus is the type of Heartbeat.Status.
@@ -214,9 +214,9 @@ type Share struct {
 
 // NewShare returns a value with its constants and defaults set.
 func NewShare() *Share {
-	v := new(Share)
-	v.OK = true
-	return v
+	return &Share{
+		OK: true,
+	}
 }
 
 // SharedRead is the envelope of the kind "sub-agent.shared-read".
@@ -243,9 +243,9 @@ type SharedRead struct {
 
 // NewSharedRead returns a value with its constants and defaults set.
 func NewSharedRead() *SharedRead {
-	v := new(SharedRead)
-	v.OK = true
-	return v
+	return &SharedRead{
+		OK: true,
+	}
 }
 
 // Await is the envelope of the kind "sub-agent.await".
@@ -262,7 +262,7 @@ type Await struct {
 
 // NewAwait returns a value to fill in.
 func NewAwait() *Await {
-	return new(Await)
+	return &Await{}
 }
 
 // AwaitSummary is the type of Await.Summary.
@@ -304,10 +304,9 @@ type ArtifactMeta struct {
 	Idx       Count              `json:"idx"`
 }
 
-// NewArtifactMeta returns a value with its constants and defaults set.
+// NewArtifactMeta returns a value to fill in.
 func NewArtifactMeta() *ArtifactMeta {
-	v := new(ArtifactMeta)
-	return v
+	return &ArtifactMeta{}
 }
 
 // ArtifactMetaStatus is the type of ArtifactMeta.Status.
@@ -367,9 +366,9 @@ type ChannelEntry struct {
 
 // NewChannelEntry returns a value with its constants and defaults set.
 func NewChannelEntry() *ChannelEntry {
-	v := new(ChannelEntry)
-	v.Version = 1
-	return v
+	return &ChannelEntry{
+		Version: 1,
+	}
 }
 
 // BatchResult is an item of Await.Results.

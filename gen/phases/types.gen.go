@@ -56,9 +56,9 @@ type Generic struct {
 
 // NewGeneric returns a value with its constants and defaults set.
 func NewGeneric() *Generic {
-	v := new(Generic)
-	v.Artifacts = []string{}
-	return v
+	return &Generic{
+		Artifacts: []string{},
+	}
 }
 
 // Plan is the envelope of the kind "plan". A planner's turn.
@@ -81,9 +81,9 @@ type Plan struct {
 
 // NewPlan returns a value with its constants and defaults set.
 func NewPlan() *Plan {
-	v := new(Plan)
-	v.Artifacts = []string{}
-	return v
+	return &Plan{
+		Artifacts: []string{},
+	}
 }
 
 // Build is the envelope of the kind "build". A builder's turn.
@@ -109,10 +109,10 @@ type Build struct {
 
 // NewBuild returns a value with its constants and defaults set.
 func NewBuild() *Build {
-	v := new(Build)
-	v.Artifacts = []string{}
-	v.ChangedFiles = []string{}
-	return v
+	return &Build{
+		Artifacts:    []string{},
+		ChangedFiles: []string{},
+	}
 }
 
 // Scout is the envelope of the kind "scout". A turn that only looks around.
@@ -135,10 +135,10 @@ type Scout struct {
 
 // NewScout returns a value with its constants and defaults set.
 func NewScout() *Scout {
-	v := new(Scout)
-	v.Artifacts = []string{}
-	v.Findings = []string{}
-	return v
+	return &Scout{
+		Artifacts: []string{},
+		Findings:  []string{},
+	}
 }
 
 // Review is the envelope of the kind "review". A reviewer's verdict.
@@ -167,11 +167,11 @@ type Review struct {
 
 // NewReview returns a value with its constants and defaults set.
 func NewReview() *Review {
-	v := new(Review)
-	v.Artifacts = []string{}
-	v.Findings = []Finding{}
-	v.Blocking = []string{}
-	return v
+	return &Review{
+		Artifacts: []string{},
+		Findings:  []Finding{},
+		Blocking:  []string{},
+	}
 }
 
 // Document is the envelope of the kind "document". A documenter's turn.
@@ -197,10 +197,10 @@ type Document struct {
 
 // NewDocument returns a value with its constants and defaults set.
 func NewDocument() *Document {
-	v := new(Document)
-	v.Artifacts = []string{}
-	v.DocumentedFiles = []string{}
-	return v
+	return &Document{
+		Artifacts:       []string{},
+		DocumentedFiles: []string{},
+	}
 }
 
 // Finding is an item of Review.Findings.
@@ -215,8 +215,7 @@ type Finding struct {
 	Evidence string `json:"evidence"`
 }
 
-// NewFinding returns a value with its constants and defaults set.
+// NewFinding returns a value to fill in.
 func NewFinding() *Finding {
-	v := new(Finding)
-	return v
+	return &Finding{}
 }

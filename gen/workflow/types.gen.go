@@ -42,7 +42,7 @@ type Turn struct {
 
 // NewTurn returns a value to fill in.
 func NewTurn() *Turn {
-	return new(Turn)
+	return &Turn{}
 }
 
 // IsRunHalt reports whether state == "HALT" or some blockers[].scope == "run".

@@ -13,7 +13,7 @@ type Audit struct {
 
 // NewAudit returns a value with its constants and defaults set.
 func NewAudit() *Audit {
-	v := new(Audit)
-	v.Blockers = []string{}
-	return v
+	return &Audit{
+		Blockers: []string{},
+	}
 }

@@ -83,28 +83,26 @@ func extraField(of jen.Code, doc string) entry {
 func isEmpty(v *jsontree.Value) bool { return v.Text == "" && len(v.Items) == 0 && len(v.Members) == 0 }
 
 func (g *generator) declareConstructor(f *jen.File, t *shape.Type) {
-	if !goname.HasConstructor(t) {
-		if g.offered["New"+t.GoName] != nil && g.kinds[t] != nil {
-			f.Line()
-			f.Add(comment("New" + t.GoName + " returns a value to fill in.")).
-				Func().Id("New" + t.GoName).Params().Op("*").Id(t.GoName).Block(jen.Return(jen.New(jen.Id(t.GoName))))
-		}
+	name := "New" + t.GoName
+	if !goname.HasConstructor(t) && g.offered[name] == nil {
 		return
 	}
-	body := []jen.Code{jen.Id("v").Op(":=").New(jen.Id(t.GoName))}
+	var presets []jen.Code
 	for _, field := range t.OwnFields() {
 		preset := field.Default
 		if allowed := field.Type.Resolve().Values; field.Required() && len(allowed) == 1 {
 			preset = allowed[0]
 		}
 		if value := g.value(field.Type, preset); value != nil {
-			body = append(body, selector("v", field.GoName).Op("=").Add(value))
+			presets = append(presets, jen.Id(field.GoName).Op(":").Add(value))
 		}
 	}
+	doc := name + " returns a value with its constants and defaults set."
+	if presets == nil {
+		doc = name + " returns a value to fill in."
+	}
 	f.Line()
-	f.Add(comment("New" + t.GoName + " returns a value with its constants and defaults set.")).
-		Func().Id("New" + t.GoName).Params().Op("*").Id(t.GoName).
-		Block(append(body, jen.Return(jen.Id("v")))...)
+	f.Add(comment(doc)).Func().Id(name).Params().Op("*").Id(t.GoName).Block(jen.Return(jen.Op("&").Add(composite(jen.Id(t.GoName), presets...))))
 }
 
 // value returns an expression that makes v anew, or nil where Go's zero value is v or v is absent.

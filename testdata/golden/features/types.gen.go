@@ -39,9 +39,9 @@ type Scalars struct {
 
 // NewScalars returns a value with its constants and defaults set.
 func NewScalars() *Scalars {
-	v := new(Scalars)
-	v.Nothing = json.RawMessage("null")
-	return v
+	return &Scalars{
+		Nothing: json.RawMessage("null"),
+	}
 }
 
 // ScalarsOp is the type of Scalars.Op.
@@ -114,14 +114,14 @@ type Collections struct {
 
 // NewCollections returns a value with its constants and defaults set.
 func NewCollections() *Collections {
-	v := new(Collections)
-	v.Scores = map[string]float64{}
-	v.Tree = Tree{}
-	v.Origin = wire.Default(`{"x":0,"y":0}`, readPointJSON)
-	v.Note = wire.Default(`"none"`, func(d *wire.Decoder) *string {
-		return d.NullableString()
-	})
-	return v
+	return &Collections{
+		Scores: map[string]float64{},
+		Tree:   Tree{},
+		Origin: wire.Default(`{"x":0,"y":0}`, readPointJSON),
+		Note: wire.Default(`"none"`, func(d *wire.Decoder) *string {
+			return d.NullableString()
+		}),
+	}
 }
 
 // IsFar reports whether some points[].x > 100 or origin.x < -0.5.
@@ -159,9 +159,9 @@ type CollectionsOpen struct {
 
 // NewCollectionsOpen returns a value with its constants and defaults set.
 func NewCollectionsOpen() *CollectionsOpen {
-	v := new(CollectionsOpen)
-	v.Known = true
-	return v
+	return &CollectionsOpen{
+		Known: true,
+	}
 }
 
 // Outcome is the envelope of the kind "outcome". A kind that is a union. Exactly one of its fields
@@ -206,7 +206,7 @@ func (v *Outcome) Summary() string {
 
 // NewOutcome returns a value to fill in.
 func NewOutcome() *Outcome {
-	return new(Outcome)
+	return &Outcome{}
 }
 
 // IsFinished reports whether result == "done" and files is not empty.
@@ -229,10 +229,9 @@ type OutcomeStuck struct {
 	Retry bool `json:"retry"`
 }
 
-// NewOutcomeStuck returns a value with its constants and defaults set.
+// NewOutcomeStuck returns a value to fill in.
 func NewOutcomeStuck() *OutcomeStuck {
-	v := new(OutcomeStuck)
-	return v
+	return &OutcomeStuck{}
 }
 
 // Point is an item of Collections.Points.

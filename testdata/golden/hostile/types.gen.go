@@ -19,7 +19,7 @@ type Report struct {
 
 // NewReport returns a value to fill in.
 func NewReport() *Report {
-	return new(Report)
+	return &Report{}
 }
 
 // ReportChoice is the type of Report.Choice.

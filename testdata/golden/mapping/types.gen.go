@@ -39,10 +39,10 @@ type Run struct {
 
 // NewRun returns a value with its constants and defaults set.
 func NewRun() *Run {
-	v := new(Run)
-	v.Level = 1
-	v.Tier = RunTierCheap
-	return v
+	return &Run{
+		Level: 1,
+		Tier:  RunTierCheap,
+	}
 }
 
 // RunTier is the type of Run.Tier.

@@ -19,10 +19,10 @@ type Build struct {
 
 // NewBuild returns a value with its constants and defaults set.
 func NewBuild() *Build {
-	v := new(Build)
-	v.Artifacts = []string{}
-	v.ChangedFiles = []string{}
-	return v
+	return &Build{
+		Artifacts:    []string{},
+		ChangedFiles: []string{},
+	}
 }
 
 // BuildStatus is the type of Build.Status.

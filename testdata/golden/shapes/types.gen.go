@@ -36,16 +36,16 @@ type Report struct {
 
 // NewReport returns a value with its constants and defaults set.
 func NewReport() *Report {
-	v := new(Report)
-	v.Origin = wire.Default("[0,0.5]", func(d *wire.Decoder) *Pair {
-		return wire.Nullable(d, readPairJSON)
-	})
-	v.ByLine = map[int64]string{}
-	v.Steps = []Step{}
-	v.Places = wire.Default(`["line"{"path":"a","line":1},"tag"{"path":"b"}]`, func(d *wire.Decoder) []Place {
-		return wire.List(d, readPlaceJSON)
-	})
-	return v
+	return &Report{
+		Origin: wire.Default("[0,0.5]", func(d *wire.Decoder) *Pair {
+			return wire.Nullable(d, readPairJSON)
+		}),
+		ByLine: map[int64]string{},
+		Steps:  []Step{},
+		Places: wire.Default(`["line"{"path":"a","line":1},"tag"{"path":"b"}]`, func(d *wire.Decoder) []Place {
+			return wire.List(d, readPlaceJSON)
+		}),
+	}
 }
 
 // IsClean reports whether exit.code == 0.
@@ -180,7 +180,7 @@ func (v *Outcome) Tag() string {
 
 // NewOutcome returns a value to fill in.
 func NewOutcome() *Outcome {
-	return new(Outcome)
+	return &Outcome{}
 }
 
 // OutcomeTrue is the Outcome whose ok is true.

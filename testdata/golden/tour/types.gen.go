@@ -13,7 +13,7 @@ type Build struct {
 
 // NewBuild returns a value to fill in.
 func NewBuild() *Build {
-	return new(Build)
+	return &Build{}
 }
 
 // Migration is the envelope of the kind "migration".
@@ -35,9 +35,9 @@ type Migration struct {
 
 // NewMigration returns a value with its constants and defaults set.
 func NewMigration() *Migration {
-	v := new(Migration)
-	v.Risk = 1
-	return v
+	return &Migration{
+		Risk: 1,
+	}
 }
 
 // Step is an item of Migration.Steps. Exactly one of its fields is set.
@@ -85,7 +85,7 @@ type Task struct {
 
 // NewTask returns a value with its constants and defaults set.
 func NewTask() *Task {
-	v := new(Task)
-	v.Subtasks = []Task{}
-	return v
+	return &Task{
+		Subtasks: []Task{},
+	}
 }
