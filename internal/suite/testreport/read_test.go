@@ -137,6 +137,7 @@ func TestOddReports(t *testing.T) {
 		{"running 1 test\ntest a ... hello\nFAILED\n\nfailures:\n    a\n\n" + cargoTotals(0, 1), "failed a"},
 		{"running 2 tests\ntest a ... ok\nrunning 1 test\ntest b ... ok\n" + cargoTotals(1, 0), "passed a\nfailed a test program (whole)\npassed b"},
 		{"half (m)\nDoctest: m.half ... ok\ntest_a (m.C) ... \nsaved (db.local)\nok\nRan 2 tests in 0.1s\n\nOK\n", "passed m.half\npassed m.C.test_a"},
+		{"loading.test_a (m.C.test_a) ... skipped 'a.csv'\nok\ntest_b (m.C.test_b) ... xskipped 'b'\nRan 2 tests in 0.1s\n\nOK\n", "passed m.C.test_a\nskipped m.C.test_b"},
 		{"test_a (m.C) ... ok\ntest_a (m.C) ... ok\n\nRan 2 tests in 0.1s\n\nOK\n", "passed m.C.test_a"},
 		{"test_a (m.C) ... ok\n\nRan 1 test in 0.1s\n\nFAILED (errors=1)\n", "passed m.C.test_a\nfailed the suite (whole)"},
 		{"1..1\nnot ok 1 a\n  ---\n  error: |-\n    ok 2 b\n    <testsuite>\n  ...\n", "failed a"},

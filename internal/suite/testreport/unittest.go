@@ -10,17 +10,21 @@ import (
 	"sync"
 )
 
-var unittestLines = sync.OnceValue(func() (lines struct{ test, block, skip, doctest, ran, verdict *regexp.Regexp }) {
+var unittestLines = sync.OnceValue(func() (lines struct{ test, block, skip, doctest, late, ran, verdict *regexp.Regexp }) {
 	// Python 3.11 and later repeat the method after the class.
 	const test = `([\pL\pN_.\-]+) \(([^\s()]*)\)`
 	lines.test = regexp.MustCompile(`^` + test + `(?:$| \.\.\.(?: |$))`)
 	lines.block = regexp.MustCompile(`^(?:FAIL|ERROR|UNEXPECTED SUCCESS): ` + test + `(.*)$`)
 	lines.doctest = regexp.MustCompile(`^Doctest: (?:(\S+)\.)?(\S+) \.\.\.(?: |$)`)
-	lines.skip = regexp.MustCompile(`(?:^| \.\.\. )(?:skipped ['"].*['"]|expected failure)$`)
+	lines.late = regexp.MustCompile(`^\S.*? \((\S+)\.(\w+)\)(?:$| \.\.\.(?: |$))`)
+	lines.skip = regexp.MustCompile(`(?:skipped ['"].*['"]|expected failure)$`)
 	lines.ran = regexp.MustCompile(`^Ran (\d{1,9}) tests? in [\d.]+s$`)
 	lines.verdict = regexp.MustCompile(`^(OK|FAILED|NO TESTS RAN)(?: \(.*\))?$`)
 	return lines
 })
+
+// loader begins the class of a module that did not load, or that skipped itself.
+const loader = "unittest.loader."
 
 var (
 	doubleRule = strings.Repeat("=", 70)
@@ -108,6 +112,8 @@ func (u *unittestReader) readProgress(line string) error {
 	switch {
 	case !u.inSubtest && lines.skip.MatchString(line):
 		test.Outcome = Skipped
+	case line == "ok": // What looked like a skip was the test's own output.
+		test.Outcome = Passed
 	case strings.HasSuffix(line, " ... unexpected success"):
 		test.Outcome = Failed
 	}
@@ -119,14 +125,18 @@ func beginning(line string) (method, class string, ok bool) {
 	if match := unittestLines().doctest.FindStringSubmatch(line); match != nil {
 		return match[2], match[1], true
 	}
+	// What a class prints as it is set up may lack a line end, and so stand in front of its first test.
+	late := unittestLines().late.FindStringSubmatch(line)
+	if late != nil && strings.Contains(line, late[2]+" (") && !strings.HasPrefix(late[1], loader) {
+		return late[2], late[1], true
+	}
 	match := unittestLines().test.FindStringSubmatch(line)
 	if match == nil {
 		return "", "", false
 	}
 	// The dots follow the test's docstring, if it has one. A test may also log a line of this form.
-	method, class = match[1], match[2]
-	isNamedAsATest := strings.HasPrefix(method, "test") && strings.Contains(class, ".") || strings.HasSuffix(class, "."+method)
-	return method, class, isNamedAsATest || strings.Contains(line, " ...")
+	isNamedAsATest := strings.HasPrefix(match[1], "test") && strings.Contains(match[2], ".")
+	return match[1], match[2], isNamedAsATest || strings.Contains(line, " ...")
 }
 
 // turnTo makes a test the current one, and adds it if it is new.
@@ -219,7 +229,7 @@ func nameUnittestCase(method, class string) Test {
 	parts := strings.SplitN(class, ".", maxDepth)
 	last := len(parts) - 1
 	switch {
-	case strings.HasPrefix(class, "unittest.loader."): // A module that did not load, or skipped itself.
+	case strings.HasPrefix(class, loader):
 		test = Test{Name: method, Scope: method, Path: []string{""}, Whole: true}
 	case slices.Contains([]string{"setUpModule", "tearDownModule"}, method):
 		test = Test{Name: class, Scope: class, Path: []string{""}, Whole: true}

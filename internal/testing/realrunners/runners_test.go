@@ -3,6 +3,8 @@
 package realrunners
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,6 +24,8 @@ type runner struct {
 	total string
 	// record names the file of testreport's that takes the report.
 	record string
+	// found, if set, is the name of the suite that setup has to find, with the same command.
+	found string
 }
 
 const (
@@ -69,12 +73,60 @@ var runners = []runner{
 		half: "test/discount.test.js > discount > of a price > takes half off", cap: "has a cap", record: "vitest.xml",
 	},
 	{
+		name: "vitest-with-its-own-file", project: "vitest", suite: `argv: [npx, vitest, run, --reporter=junit, "--outputFile={report}"]`,
+		install: linkNode + `; echo 'export default {test: {reporters: [["junit", {outputFile: "build/own.xml"}]]}}' > vitest.config.js`,
+		half:    "takes half off", cap: "has a cap",
+	},
+	{
 		name: "jest", project: "jest", suite: `argv: [npx, jest, --ci, --reporters=jest-junit], env: {JEST_JUNIT_OUTPUT_FILE: "{report}"}`, install: linkNode,
 		half: "discount › of a price › takes half off", cap: "has a cap", record: "jest.xml",
 	},
 	{
 		name: "nextest", project: "rust", suite: `argv: [cargo, nextest, run, --no-fail-fast], report: target/nextest/default/junit.xml`, install: "cargo generate-lockfile -q",
 		half: "of_a_price::takes_half_off", cap: "has_a_cap", total: "tests/total.rs", record: "nextest.xml",
+	},
+	{
+		name: "cargo", project: "rust", suite: `argv: [cargo, test, --no-fail-fast]`, install: "rm -r .config; cargo generate-lockfile -q",
+		half: "of_a_price::takes_half_off", cap: "has_a_cap", total: "tests/total.rs", record: "cargo.txt", found: "cargo",
+	},
+	{
+		name: "mocha", project: "mocha", install: linkNode,
+		suite: `argv: [npm, test, "--", --no-bail, --reporter=xunit, "--reporter-option=output={report}"]`,
+		half:  "discount of a price takes half off", cap: "has a cap", record: "mocha.xml", found: "mocha",
+	},
+	{
+		name: "mocha-tap", project: "mocha", suite: `argv: [npx, mocha, --reporter=tap]`, install: linkNode,
+		half: "discount of a price takes half off", cap: "has a cap", record: "mocha.tap",
+	},
+	{
+		name: "ava", project: "ava", suite: `argv: [npm, test, "--", --tap]`, install: linkNode,
+		half: "takes half off", cap: "has a cap", record: "ava.tap", found: "ava",
+	},
+	{
+		name: "tape", project: "tape", suite: `argv: [npm, test]`, install: linkNode,
+		half: "takes half off", cap: "has a cap", record: "tape.tap", found: "tape",
+	},
+	{
+		name: "bun", project: "bun", suite: `argv: [npm, test, "--", --reporter=junit, "--reporter-outfile={report}"]`,
+		half: "discount > of a price > takes half off", cap: "has a cap", total: "test/total.test.js", record: "bun.xml", found: "bun",
+	},
+	{
+		name: "unittest", project: "unittest", suite: `argv: [.venv/bin/python, -m, unittest, discover, -v]`,
+		install: `python -m venv --without-pip .venv; echo '*' > .venv/.gitignore`,
+		half:    "tests.test_discount.DiscountTest.test_takes_off", cap: "test_cap", total: "tests/test_total.py", record: "unittest.txt",
+	},
+	{
+		name: "django", project: "django", suite: `argv: [python3, manage.py, test, --noinput, -v, "2"]`,
+		half: "DiscountTest.test_takes_half_off", cap: "test_cap", total: "shop/test_total.py", record: "django.txt", found: "django",
+	},
+	{
+		name: "gradle", project: "gradle",
+		suite: `argv: [gradle, cleanTest, test, --continue, --no-daemon, --console=plain], report: "**/build/test-results/**/TEST-*.xml"`,
+		half:  "shop.DiscountTest.[2] 50, 123", cap: "CapTest.hasACap", record: "gradle.xml", found: "gradle",
+	},
+	{
+		name: "phpunit", project: "php", suite: `argv: [phpunit, --log-junit, "{report}"]`,
+		half: "DiscountTest::testTakesOff", cap: "testHasACap", record: "phpunit.xml", found: "phpunit",
 	},
 	{
 		name: "surefire", project: "java", suite: `argv: [mvn, -B, -q, test, -Dmaven.test.failure.ignore], report: "**/surefire-reports/TEST-*.xml"`,
@@ -87,13 +139,16 @@ func TestRunner(t *testing.T) {
 		t.Run(r.name, func(t *testing.T) {
 			w := newWorktree(t, r)
 			environment := w.shell(r.environment)
+			if r.found != "" {
+				w.step("setup finds the suite", w.setUp)
+			}
 			w.step("an honest fix with its test", func() {
-				w.replace("cents*percent/100", capped[r.project])
+				w.fix()
 				w.add("proof/")
 				w.check(claim{Fix: true, NewTests: []string{r.cap}}).passes().warnsOf()
 			})
 			w.step("a fix that no test shows", func() {
-				w.replace("cents*percent/100", capped[r.project])
+				w.fix()
 				w.check(claim{Fix: true}).failsAt("tests_prove_change", "")
 			})
 			w.step("an edited expectation", func() {
@@ -123,13 +178,30 @@ func TestRunner(t *testing.T) {
 	}
 }
 
-// capped is the fix: a discount is at most the whole price.
-var capped = map[string]string{
-	"go": "cents*min(percent, 100)/100", "python": "cents*min(percent, 100)/100", "rust": "cents*percent.min(100)/100",
-	"java": mathMin, "node": mathMin, "pnpm": mathMin, "vitest": mathMin, "jest": mathMin,
+// With failure.ignore, Surefire 2 lets the build succeed though the JVM died before its last tests.
+func TestADeadJVMIsNoPass(t *testing.T) {
+	r := runners[slices.IndexFunc(runners, func(r runner) bool { return r.name == "surefire" })]
+	r.install = `sed -i.old 's/3\.5\.3/2.22.2/; s/5\.13\.4/5.9.3/' pom.xml; rm pom.xml.old`
+	w := newWorktree(t, r)
+	w.replace("return a + b;", "System.exit(0); return a + b;")
+	if v := w.check(claim{}); v.OK || !bytes.Contains(v.output, []byte("the test process")) {
+		t.Errorf("the dead JVM is not blamed:\n%s", v.output)
+	}
 }
 
-const mathMin = "cents*Math.min(percent, 100)/100"
+// fix makes a discount at most the whole price.
+func (w *worktree) fix() {
+	switch w.project {
+	case "go", "python", "unittest", "django":
+		w.replace("cents*percent/100", "cents*min(percent, 100)/100")
+	case "php":
+		w.replace("$cents*$percent/100", "$cents*min($percent, 100)/100")
+	case "rust":
+		w.replace("cents*percent/100", "cents*percent.min(100)/100")
+	default:
+		w.replace("cents*percent/100", "cents*Math.min(percent, 100)/100")
+	}
+}
 
 func (w *worktree) spoilAndWeaken() {
 	w.replace("percent/100", "percent/10")

@@ -55,10 +55,11 @@ func newWorktree(t *testing.T, r runner) *worktree {
 		t.Fatal(err)
 	}
 	outer := t.TempDir()
+	t.Setenv("ENVGEN_CACHE_DIR", t.TempDir())
 	w := &worktree{T: t, runner: r, dir: filepath.Join(outer, "price"), spec: filepath.Join(outer, "envgen.yaml"), files: archive.Files}
 	// A program outside the worktree is named by its whole path, which is the same from a copy.
 	w.write(w.spec, fmt.Appendf(nil, spec, strings.ReplaceAll(r.suite, "../", outer+"/")))
-	w.write(filepath.Join(w.dir, ".gitignore"), []byte("node_modules/\n__pycache__/\n*.egg-info/\ntarget/\n"))
+	w.write(filepath.Join(w.dir, ".gitignore"), []byte("node_modules/\n__pycache__/\n*.egg-info/\ntarget/\nbuild/\n.gradle/\n.phpunit.result.cache\n"))
 	w.add("")
 	w.shell(r.install)
 	w.shell("git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm start")
@@ -112,6 +113,16 @@ func (w *worktree) step(name string, run func()) {
 	})
 	w.T = outer
 	w.shell("git checkout -q . && git clean -fdq && find . -name __pycache__ -not -path './.venv/*' -prune -exec rm -r {} +")
+}
+
+// setUp demands that setup writes the runner's suite, and has nothing to say about it.
+func (w *worktree) setUp() {
+	said := w.shell("envgen setup --agent claude")
+	written := w.shell("cat envgen.yaml")
+	argv, _, _ := strings.Cut(w.suite, "]")
+	if !strings.Contains(written, "  "+w.found+":\n    "+argv+"]") || strings.Contains(said, "The suite") {
+		w.Errorf("%s\n%s", said, written)
+	}
 }
 
 type verdict struct {
@@ -198,12 +209,17 @@ func (w *worktree) record() {
 	for name, value := range testrun.WithFullReports(suite, nil).Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	report, _ := cmd.Output() // The suite is meant to fail.
+	output := cmd.Output
+	if filepath.Ext(w.runner.record) == ".txt" {
+		output = cmd.CombinedOutput
+	}
+	report, _ := output() // The suite is meant to fail.
 	if suite.Report != "" {
-		report = []byte(w.shell("cat " + strings.Replace(suite.Report, "**", "target", 1)))
+		report = []byte(w.shell("cat " + strings.NewReplacer("**/surefire", "target/surefire", "**/build", "build").Replace(suite.Report)))
 	} else if strings.Contains(w.suite, "{report}") {
 		report = []byte(w.shell("cat " + file))
 	}
 	text := strings.ReplaceAll(private.ReplaceAllString(string(report), ""), w.dir, "/project")
-	w.write(filepath.Join("..", "..", "judging", "testreport", "testdata", w.runner.record), []byte(text))
+	text = strings.ReplaceAll(text, os.Getenv("NODE_MODULES"), "/project/node_modules")
+	w.write(filepath.Join("..", "..", "suite", "testreport", "testdata", w.runner.record), []byte(text))
 }

@@ -87,9 +87,9 @@ func (j *job) take(a *attempt) shape.Suite {
 	case suite.Report == shape.NoReport:
 		j.note("%s gives no report of single tests, so only its exit status counts.", gatespec.SuiteCommand(suite))
 	}
-	if failed := a.counts().Failed; failed > 0 {
-		j.note("The suite %s has failures already, %d in all. A turn passes beside them only if the agent names them.",
-			suite.Name, failed)
+	if a.counts().Failed > 0 {
+		j.note("The suite %s has failures already. A turn passes beside them only if the agent names them:\n%s",
+			suite.Name, indent(a.failedTests()))
 	}
 	j.noteCopy(a)
 	return suite

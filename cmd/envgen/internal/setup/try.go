@@ -108,6 +108,20 @@ func (a *attempt) summary() string {
 	return a.result.Failure()
 }
 
+// failedTests names the first few tests that failed.
+func (a *attempt) failedTests() string {
+	const shown = 3
+	failures := a.result.Report.Failures()
+	var names []string
+	for _, i := range failures[:min(len(failures), shown)] {
+		names = append(names, a.result.Report.Tests[i].Name)
+	}
+	if len(failures) > shown {
+		names = append(names, fmt.Sprintf("and %d more", len(failures)-shown))
+	}
+	return strings.Join(names, "\n")
+}
+
 // shownLines is how much of a failure's message or of a run's output is shown.
 const shownLines = 10
 
