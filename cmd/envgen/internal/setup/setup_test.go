@@ -46,7 +46,7 @@ func standIns(t *testing.T, scripts ...string) {
 		scripts[i] = strings.Replace(script, " ", " #!/bin/sh\n", 1)
 	}
 	t.Setenv("PATH", project(t, scripts...)+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	t.Setenv("ENVGEN_CACHE_DIR", t.TempDir())
+	t.Setenv("ENVGEN_CACHE_DIR", project(t))
 }
 
 // pytestWrites is a script that writes the cases into the file that its last argument names.
@@ -65,6 +65,7 @@ func TestWhichWayIsTaken(t *testing.T) {
 		{pytest: "exit 2", python: pytestWrites(passes), taken: "python3"},
 		{pytest: pytestWrites(passes + broken), python: pytestWrites(passes + another), taken: "python3"},
 		{pytest: pytestWrites(passes + broken), python: pytestWrites(passes + broken), taken: "pytest", told: "failures already"},
+		{pytest: `case $PWD in "$ENVGEN_CACHE_DIR"*) echo wrong folder; exit 2; esac; ` + pytestWrites(passes), taken: "pytest", told: "wrong folder"},
 		{pytest: "exit 2", python: "exit 2", taken: "make", told: "only its exit status"},
 		{pytest: pytestWrites(skipped), python: pytestWrites(skipped), told: "no test passed"},
 		{pytest: "exit 2", python: pytestWrites(broken), told: "no module named shop"},

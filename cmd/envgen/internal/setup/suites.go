@@ -7,6 +7,7 @@ import (
 
 	"github.com/envgen/envgen/cmd/envgen/internal/setup/runners"
 	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -77,10 +78,7 @@ func (j *job) tryWays(ctx context.Context, ways []runners.Way) (tried attempts, 
 // take returns a suite for the spec, and notes what the person should know of it.
 func (j *job) take(a *attempt) shape.Suite {
 	suite := a.Suite
-	// A turn may run on a busy machine, and a suite grows.
-	if room := (3 * a.took).Round(time.Minute); room > shape.DefaultCommandTimeout {
-		suite.Timeout = room
-	}
+	suite.Timeout = timeoutFor(a.result)
 	switch {
 	case a.Advice != "":
 		j.note("%s", a.Advice)
@@ -95,9 +93,21 @@ func (j *job) take(a *attempt) shape.Suite {
 	return suite
 }
 
+// timeoutFor leaves room for a busy machine and a suite that grows. It is zero if the default does.
+func timeoutFor(run *testrun.Result) time.Duration {
+	if run == nil {
+		return 0
+	}
+	room := (3 * run.Finished.Sub(run.Began)).Round(time.Minute)
+	if room <= shape.DefaultCommandTimeout {
+		return 0
+	}
+	return room
+}
+
 func (j *job) noteCopy(a *attempt) {
 	if a.copyProblem != "" {
-		j.note("The suite %s does not run in a copy of the worktree, so a turn that changes a test file will be not_checked.\n%s",
+		j.note("The suite %s has trouble in a copy of the worktree, so old tests cannot be fully checked when a test file changes:\n%s",
 			a.Name, indent(a.copyProblem))
 	}
 }

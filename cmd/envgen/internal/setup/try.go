@@ -7,11 +7,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/setup/runners"
 	"github.com/envgen/envgen/internal/command"
 	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/suite/testgates"
 	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/internal/system/environ"
@@ -23,8 +23,7 @@ type attempt struct {
 	runners.Way
 	// result is nil in a dry run, which takes it that the way works.
 	result *testrun.Result
-	took   time.Duration
-	// copyProblem says why the suite, which works in the worktree, does not in a copy of it.
+	// copyProblem says what goes wrong only in a copy of the worktree.
 	copyProblem string
 }
 
@@ -58,10 +57,14 @@ func (j *job) try(ctx context.Context, way runners.Way, rival *attempt) (*attemp
 	return a, nil
 }
 
-func (a *attempt) prove(ctx context.Context, top string, variables []string) (err error) {
-	began := time.Now()
-	a.result, err = testrun.Once(ctx, a.Suite, top, variables)
-	a.took = time.Since(began)
+// prove runs the suite in the worktree and, if it works there, in the copy.
+func (a *attempt) prove(ctx context.Context, top string, variables []string) error {
+	trial, err := testgates.Try(ctx, top, a.Suite, variables)
+	a.result = trial.InWorktree
+	a.copyProblem = trial.CopyProblem
+	if inCopy := (attempt{Way: a.Way, result: trial.InCopy}); !inCopy.works() {
+		a.copyProblem = inCopy.cause()
+	}
 	return err
 }
 
