@@ -13,16 +13,6 @@ import (
 	"github.com/envgen/envgen/runtime/envelope"
 )
 
-// The names of some built-in gates.
-const (
-	ArtifactsExist    = "artifacts_exist"
-	FilesNonEmpty     = "files_non_empty"
-	JSONParses        = "json_parses"
-	DiffMatchesClaims = "diff_matches_claims"
-	VerdictConsistent = "verdict_consistent"
-	CommandPasses     = "command_passes"
-)
-
 // ErrUnknownGate reports a name that is neither built in nor the user's own.
 var ErrUnknownGate = errors.New("unknown gate")
 

@@ -156,7 +156,7 @@ func TestYourOwnGatesFailSafe(t *testing.T) {
 
 func TestValidateFindsEveryMistake(t *testing.T) {
 	checker := gates.For(phases.BuildKind)
-	checker.Gates = []gates.Gate{{Name: "typo"}, {Name: gates.CommandPasses}, {Name: gates.VerdictConsistent}}
+	checker.Gates = []gates.Gate{{Name: "typo"}, {Name: "command_passes"}, {Name: "verdict_consistent"}}
 	checker.Boundary.Writes = []string{"../"}
 	err := checker.Validate()
 	for _, want := range []string{`"typo"`, "needs argv", "verdict_consistent reads approved", `"../"`} {

@@ -90,7 +90,7 @@ func TestAConsumersGateSeesBothSides(t *testing.T) {
 				added, start.Branch, now.Branch, start.Commit != now.Commit)
 			return []gates.Check{{Item: "saw", OK: true, Note: note}}, errors.Join(noChanges, noLines, noHeads)
 		})
-		wantChecks(t, run(t, checker, phase, "{}"), `+saw: [{main.go modified agent}] "first main.go\n" "first main.go\nsecond\n" [{2 second}] main work true`)
+		wantChecks(t, run(t, checker, phase, "{}"), `+saw: [{main.go modified agent false}] "first main.go\n" "first main.go\nsecond\n" [{2 second}] main work true`)
 	})
 }
 

@@ -150,7 +150,7 @@ func TestABadPhaseNeverReachesTheAgent(t *testing.T) {
 		"unknown snapshot":    func(p *loop.Phase) { p.Since = "nonsense" },
 		"worktree":            func(p *loop.Phase) { p.Dir += "/missing" },
 		"unknown gate":        func(p *loop.Phase) { p.Gates = []gates.Gate{{Name: "no_such_gate"}} },
-		"argv":                func(p *loop.Phase) { p.Gates = []gates.Gate{{Name: gates.CommandPasses}} },
+		"argv":                func(p *loop.Phase) { p.Gates = []gates.Gate{{Name: "command_passes"}} },
 		"../src":              func(p *loop.Phase) { p.Writes = []string{"../src"} },
 		"ticket":              func(p *loop.Phase) { p.Expect = map[string]any{"ticket": "T-7"} },
 		"not an object":       func(p *loop.Phase) { p.Prior = []loop.Prior{{Envelope: "text"}} },

@@ -24,7 +24,7 @@ func TestASealedGateSeesOnlyWhatIsNamed(t *testing.T) {
 		`test "$CANARY$GIT_INDEX_FILE" = tweet`:               nil,
 	} {
 		p := newPhase(t, idle)
-		p.GateEnv, p.Gates = names, []gates.Gate{{Name: gates.CommandPasses, Argv: []string{"sh", "-c", script}}}
+		p.GateEnv, p.Gates = names, []gates.Gate{{Name: "command_passes", Argv: []string{"sh", "-c", script}}}
 		ends(t, phases.BuildKind, p, loop.Passed, 1)
 	}
 }
@@ -43,7 +43,7 @@ func TestASecretIsNowhere(t *testing.T) {
 	p.Trace, p.SecretEnv, p.Secrets, p.GateRetries = openTrace(t, t.TempDir()), []string{"TOKEN"}, []string{second}, new(1)
 	// The second command's output is cut in the middle of the secret.
 	for _, script := range []string{`echo "$TOKEN $KEY"; exit 1`, `printf %s%3988s "$TOKEN" x; exit 1`} {
-		p.Gates = append(p.Gates, gates.Gate{Name: gates.CommandPasses, Argv: []string{"sh", "-c", script}})
+		p.Gates = append(p.Gates, gates.Gate{Name: "command_passes", Argv: []string{"sh", "-c", script}})
 	}
 	var shown strings.Builder
 	p.Observer = func(row trace.Row) { shown.WriteString(row.Text + row.Message) }

@@ -169,7 +169,7 @@ func TestAPhaseThatCannotBeginIsInTheTrace(t *testing.T) {
 	p := newPhase(t, idle)
 	p.Trace = openTrace(t, t.TempDir())
 	ends(t, phases.BuildKind, p, loop.Passed, 1)
-	p.Gates = []gates.Gate{{Name: gates.CommandPasses, Argv: []string{"no-such-linter"}}}
+	p.Gates = []gates.Gate{{Name: "command_passes", Argv: []string{"no-such-linter"}}}
 	if _, err := run(t, phases.BuildKind, p, loop.NotChecked, 0); !errors.Is(err, gates.ErrCannotRun) || readTrace(t, p.Trace).OK() {
 		t.Errorf("the error is %v, and the trace must not pass", err)
 	}

@@ -94,7 +94,7 @@ func (a publicAPI) reach(t types.Type) {
 			}
 		}
 	case *types.Struct:
-		for field := range t.Fields() {
+		for _, field := range fieldsOf(t) {
 			if a.shown[field.Name()] {
 				a.reach(field.Type())
 			}
@@ -139,7 +139,7 @@ func featuresOf(object types.Object) []feature {
 	switch underlying := object.Type().Underlying().(type) {
 	case *types.Struct:
 		features = append(features, feature{text: "type " + name + " struct"})
-		for field := range underlying.Fields() {
+		for _, field := range fieldsOf(underlying) {
 			if field.Exported() {
 				text := fmt.Sprint("field ", name, ".", field.Name(), " ", show(field.Type()))
 				features = append(features, feature{field.Name(), text})
@@ -161,6 +161,17 @@ func featuresOf(object types.Object) []feature {
 		}
 	}
 	return features
+}
+
+// fieldsOf includes the fields of the structs that a struct embeds, which a program reads as its own.
+func fieldsOf(t *types.Struct) (fields []*types.Var) {
+	for field := range t.Fields() {
+		fields = append(fields, field)
+		if inner, isStruct := field.Type().Underlying().(*types.Struct); isStruct && field.Embedded() {
+			fields = append(fields, fieldsOf(inner)...)
+		}
+	}
+	return fields
 }
 
 // typeText leaves out the names of a function's parameters, which no caller depends on.

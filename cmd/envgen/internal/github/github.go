@@ -66,7 +66,7 @@ func capped(findings []finding) []finding {
 var (
 	escapeMessage  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
-	pathAndLine    = regexp.MustCompile(`^(.+):(\d+)(?:-\d+)?$`)
+	pathAndLine    = regexp.MustCompile(`^(.+?)(?::|#L)(\d+)(?::\d+)?(?:-L?\d+)?$`)
 )
 
 // Annotate writes a workflow command for each failure and warning. dir is the worktree.
