@@ -111,7 +111,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) (err error) {
 
 // open returns the worktree with its "before", and the kind that is to judge it.
 func (f *checkFlags) open(cmd *cobra.Command, phase *loop.Phase) (tree *worktree.Phase, kind *envelope.AnyKind, err error) {
-	if phase.Fields, err = f.customFields(); err != nil {
+	if err = f.setExtensions(phase); err != nil {
 		return nil, nil, err
 	}
 	if f.base == "" {

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"encoding/csv"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,13 +16,14 @@ import (
 	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/loop"
 	"github.com/envgen/envgen/spec"
 )
 
 // contractFlags are the flags that choose a spec and one of its kinds.
 type contractFlags struct {
-	spec, kind string
-	fields     []string
+	spec, kind      string
+	fields, choices []string
 }
 
 func (f *contractFlags) addSpec(cmd *cobra.Command) {
@@ -51,14 +56,17 @@ func (f *contractFlags) addKind(cmd *cobra.Command) {
 	})
 }
 
+// addFields adds --field and --choices.
 func (f *contractFlags) addFields(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.fields, "field", nil,
 		"add a custom field as `name:type` (string, number, boolean or string[]); name? is optional, and \" -- text\" describes it")
+	cmd.Flags().StringArrayVar(&f.choices, "choices", nil,
+		"limit a string to some values, as `path=a,b`; put a value with a comma in double quotes")
 }
 
 func (f *contractFlags) load() (*spec.Spec, error) { return spec.Load(f.spec) }
 
-// loadKind returns the chosen kind with its custom fields.
+// loadKind returns the chosen kind with its custom fields and choices.
 func (f *contractFlags) loadKind() (*envelope.AnyKind, error) {
 	s, err := f.load()
 	if err != nil {
@@ -70,14 +78,56 @@ func (f *contractFlags) loadKind() (*envelope.AnyKind, error) {
 // kindOf is loadKind for a spec that is loaded already.
 func (f *contractFlags) kindOf(s *spec.Spec) (*envelope.AnyKind, error) {
 	kind, err := contract.Choice{Kind: f.kind}.KindOf(s)
-	if err != nil || f.fields == nil {
-		return kind, err
-	}
-	custom, err := f.customFields()
 	if err != nil {
 		return nil, err
 	}
-	return kind.WithFields(custom...)
+	return f.extend(kind)
+}
+
+// extend applies --field and --choices.
+func (f *contractFlags) extend(kind *envelope.AnyKind) (*envelope.AnyKind, error) {
+	custom, fieldsErr := f.customFields()
+	choices, choicesErr := f.listedChoices()
+	err := errors.Join(fieldsErr, choicesErr)
+	if err == nil && custom != nil {
+		kind, err = kind.WithFields(custom...)
+	}
+	for _, path := range slices.Sorted(maps.Keys(choices)) {
+		if err == nil {
+			kind, err = kind.WithChoices(path, choices[path]...)
+		}
+	}
+	return kind, err
+}
+
+// setExtensions puts --field and --choices among the terms of a phase.
+func (f *contractFlags) setExtensions(phase *loop.Phase) (err error) {
+	if phase.Fields, err = f.customFields(); err != nil {
+		return err
+	}
+	phase.Choices, err = f.listedChoices()
+	return err
+}
+
+func (f *contractFlags) listedChoices() (map[string][]string, error) {
+	choices := map[string][]string{}
+	for _, flag := range f.choices {
+		path, list, _ := strings.Cut(flag, "=")
+		path = strings.TrimSpace(path)
+		reader := csv.NewReader(strings.NewReader(strings.TrimSpace(list)))
+		reader.TrimLeadingSpace = true
+		lines, err := reader.ReadAll()
+		if err != nil || len(lines) != 1 {
+			return nil, fmt.Errorf("--choices %q is not a path and its values, as in team=billing,search", flag)
+		}
+		if choices[path] != nil {
+			return nil, fmt.Errorf("--choices names %s twice", path)
+		}
+		for _, value := range lines[0] {
+			choices[path] = append(choices[path], strings.TrimSpace(value))
+		}
+	}
+	return choices, nil
 }
 
 // choice is what the flags ask for, before a snapshot or a base has its say.

@@ -163,6 +163,7 @@ func (f *hookFlags) arguments() []string {
 	add("--spec", f.spec)
 	add("--kind", f.kind)
 	add("--field", f.fields...)
+	add("--choices", f.choices...)
 	add("--dir", f.config.Dir)
 	add("--exclude", f.config.Snapshots.Exclude...)
 	add("--trace", f.config.Trace)

@@ -92,7 +92,7 @@ func (f *phaseFlags) complete(cmd *cobra.Command) (*envelope.AnyKind, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.phase.Fields, err = f.customFields(); err != nil {
+	if err := f.setExtensions(&f.phase); err != nil {
 		return nil, err
 	}
 	if cmd.Flags().Changed("envelope-retries") {
@@ -196,7 +196,7 @@ func (f *phaseFlags) readPrior() error {
 }
 
 func (f *phaseFlags) setExpected(kind *envelope.AnyKind) error {
-	kind, err := kind.WithFields(f.phase.Fields...)
+	kind, err := f.extend(kind)
 	if err != nil {
 		return err
 	}

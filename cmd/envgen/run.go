@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -115,8 +117,13 @@ func (f *runFlags) newSession(kind *envelope.AnyKind, earlier *loop.Status) (*ag
 	if dialect == "" {
 		return nil, fmt.Errorf("--structured needs %s or %s; %s takes no schema", agent.Claude, agent.Codex, f.agent)
 	}
-	if kind, err = kind.WithFields(f.phase.Fields...); err != nil {
+	if kind, err = f.extend(kind); err != nil {
 		return nil, err
+	}
+	for _, path := range slices.Sorted(maps.Keys(f.phase.Expect)) {
+		if kind, err = kind.Expect(path, f.phase.Expect[path]); err != nil {
+			return nil, err
+		}
 	}
 	schema, err := generator.Schema(kind.Shape(), dialect, "")
 	f.phase.Schema = string(schema)
