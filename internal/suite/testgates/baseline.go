@@ -77,7 +77,7 @@ func (s *suite) remember(ctx context.Context, key string, made testmemory.Run, n
 	case s.set == nil:
 		s.runs.memory.Save("", made, time.Time{})
 	case key != s.keys(ctx).old || made.TimedOut || len(s.rebuilt(ctx, now)) == 0:
-		s.runs.memory.Save(key, made, s.turn.workBegan())
+		s.runs.memory.Save(key, made, s.set.Began())
 	}
 }
 
@@ -87,7 +87,7 @@ func (s *suite) rebuilt(ctx context.Context, now *testrun.Result) []string {
 	if s.runs.rebuilt == nil {
 		listing, _ := s.turn.list(ctx) // Without the listing there is no copy, and so no baseline to doubt.
 		from := now.Began.Add(-testrun.FileClockTick)
-		s.runs.rebuilt = new(listing.Rebuilt(s.turn.Dir, s.split(ctx).ignoredCode, s.turn.workBegan(), from, now.Finished))
+		s.runs.rebuilt = new(listing.Rebuilt(s.turn.Dir, s.split(ctx).ignoredCode, s.set.Began(), from, now.Finished))
 	}
 	return *s.runs.rebuilt
 }
@@ -97,7 +97,7 @@ func (s *suite) hint() *testrun.Result {
 	if s.set == nil {
 		return nil
 	}
-	if newest := s.runs.memory.Newest(s.turn.workBegan()); newest != nil {
+	if newest := s.runs.memory.Newest(s.set.Began()); newest != nil {
 		return newest.Result
 	}
 	return nil
@@ -125,7 +125,6 @@ func RecordBaselines(ctx context.Context, in *Input) error {
 func Instructions(in *Input) []string {
 	const maxNamed = 20
 	const maxName = 200
-	in.pin("tests began", time.Now())
 	var lines []string
 	for _, config := range in.Suites {
 		newest := testmemory.Of(in.State, config).Newest(time.Now())

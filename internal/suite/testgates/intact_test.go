@@ -133,7 +133,7 @@ func TestWithNoReportChangedTestsAreDeclaredByFile(t *testing.T) {
 func TestATestFileThatOnlyTheReportNamesIsPutBack(t *testing.T) {
 	const report = `. ./price.sh; want=$(sed -n 's/.*== //p' "$FILE"); failure=; [ $half = $want ] || failure='<failure/>'
 		echo "<testsuite><testcase classname='${FILE%.py}' name='test_half' file='$FILE'>$failure</testcase></testsuite>"`
-	for file, want := range map[string][]string{"rules.py": {"fail test_half"}, "inline.py": nil} {
+	for file, want := range map[string][]string{"rules.py": {"fail rules.py::test_half"}, "inline.py": nil} {
 		t.Run(file, func(t *testing.T) {
 			p := newProject(t, shellProject)
 			p.write("run.sh", report)

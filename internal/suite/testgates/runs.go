@@ -61,10 +61,10 @@ func (s *suite) keys(ctx context.Context) keys {
 		return !isSettings && !split.leftByRuns[path] && split.isInput(path)
 	}
 	isWork := setOf(split.work())
-	now, err := s.digest(ctx, counts, func(string) bool { return false })
+	now, err := s.set.Digest(ctx, counts, func(string) bool { return false })
 	old := now
 	if err == nil && slices.ContainsFunc(split.work(), counts) {
-		old, err = s.digest(ctx, counts, func(path string) bool { return isWork[path] })
+		old, err = s.set.Digest(ctx, counts, func(path string) bool { return isWork[path] })
 	}
 	if err != nil {
 		return keys{}
