@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,100 +11,193 @@ import (
 	"testing"
 	"time"
 
-	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/runtime/envelope"
-	"github.com/envgen/envgen/spec"
+	"github.com/envgen/envgen/internal/suite/testcopy"
+	"github.com/envgen/envgen/internal/worktree"
 )
 
-// BenchmarkTestsCopy times the copy in which the old tests run: from the start of tests_intact to the
-// moment at which the suite's command runs there. Neither side's time includes removing its copy.
+// BenchmarkTestsCopy times the copy in which old tests run, with one file put back as it was. Each time
+// includes listing what git ignores, and reading and writing the record of what is up to date.
 func BenchmarkTestsCopy(b *testing.B) {
-	dir, outside := largeRepository(b), b.TempDir()
-	started, worktree := filepath.Join(outside, "started"), filepath.Join(outside, "worktree")
-	checker, check := testsGates(b, dir, fmt.Sprintf("[sh, -c, '[ -e .git ] || echo > %s; echo 1..1; echo ok 1']", started))
-	var began time.Time
-	checker.OnGate = func(string) { began = time.Now() }
-	writeFile(b, dir, "src/added_test.go", "package src\n")
-
-	var theirs, ours []time.Duration
-	var ratios []float64
-	for b.Loop() {
-		added := timeOf(b, contender{"git", func() error { return mustGit(dir, "worktree", "add", "-q", "--detach", worktree) }}, 1)
-		timeOf(b, contender{"git", func() error { return mustGit(dir, "worktree", "remove", "--force", worktree) }}, 1)
-		timeOf(b, contender{"envgen", check}, 1)
-		stamp, err := os.Stat(started)
-		if err != nil || !stamp.ModTime().After(began) {
-			b.Fatalf("the suite did not run in a copy: %v", err)
-		}
-		copied := stamp.ModTime().Sub(began)
-		theirs, ours, ratios = append(theirs, added), append(ours, copied), append(ratios, float64(copied)/float64(added))
+	b.Setenv(testcopy.Variable, b.TempDir())
+	dir, err := filepath.EvalSymlinks(largeRepository(b))
+	if err != nil {
+		b.Fatal(err)
 	}
-	fmt.Printf("\n| %s | time | ratio |\n|---|--:|--:|\n| git worktree add | %v | 1.00 |\n| the copy | %v | %.2f |\n",
-		b.Name(), threeDigits(median(theirs)), threeDigits(median(ours)), median(ratios))
-	b.ReportMetric(0, "ns/op")
+	phase, err := worktree.Begin(b.Context(), dir, worktree.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for i := range editedFiles {
+		writeFile(b, dir, fileName("src", i*trackedFiles/editedFiles), "edited\n")
+	}
+	scan, err := phase.Scan(b.Context(), worktree.Boundary{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer scan.Close()
+	update := func(keep bool) error {
+		files, ignored, err := scan.Set().Listing(b.Context())
+		if err != nil {
+			return err
+		}
+		copied, err := testcopy.Open(dir, keep)
+		if err != nil {
+			return err
+		}
+		defer copied.Close()
+		return copied.Update(b.Context(), testcopy.Plan{
+			Listing: testcopy.Listing{Files: files, IgnoredFolders: ignored},
+			Old:     []string{fileName("src", 0)}, Before: scan.Set().Before,
+		})
+	}
+	b.Run("warm", func(b *testing.B) {
+		compare(b, contender{"git status --porcelain -uall", func() error {
+			out, err := gitIn(dir, "status", "--porcelain", "-uall")
+			return sawEdits(strings.Count(out, "\n"), err)
+		}}, contender{"bringing the copy up to date", func() error { return update(true) }})
+	})
+	b.Run("cold", func(b *testing.B) {
+		target := filepath.Join(b.TempDir(), "copy")
+		compare(b, contender{"cp -a, then rm -r", func() error {
+			return exec.Command("sh", "-ec", `cp -a "$0" "$1"; rm -rf "$1"`, dir, target).Run()
+		}}, contender{"making and removing a copy", func() error { return update(false) }})
+	})
 }
 
-// BenchmarkTestsTurn times a check with tests_pass and tests_intact after an edit of the code alone,
-// against the suite by itself. The suite is go test on 10 packages with 1,000 tests.
+// BenchmarkTestsTurn times whole turns, from the prompt to the verdict, through envgen's hook with the
+// spec that setup writes. The peer is the suite alone: go test on 20 packages with 2,000 tests.
 func BenchmarkTestsTurn(b *testing.B) {
-	const packages, testsEach = 10, 100
-	dir := b.TempDir()
-	writeFile(b, dir, "go.mod", "module example.com/sums\n\ngo 1.22\n")
+	s := newSumsSession(b)
+	suite := func() error {
+		cmd := exec.Command("go", "test", "-json", "./...")
+		cmd.Dir = s.dir
+		_, err := cmd.Output()
+		return err
+	}
+	turn := func(file string) func() error {
+		return func() error {
+			s.prompt()
+			s.edit(file)
+			return s.finish("envgen: passed", file)
+		}
+	}
+	question := func() error {
+		s.prompt()
+		return s.stop("It adds one.", "")
+	}
+	contenders := []contender{
+		{"the suite alone", func() error { s.edit(sumsCode); return suite() }},
+		{"a question", question},
+		{"a README edit", turn("README.md")},
+		{"a code edit", turn(sumsCode)},
+		{"a test edit", turn(sumsTests)},
+	}
+	b.Run("turns", func(b *testing.B) { compare(b, contenders...) })
+
+	// Only the second stop of a turn is timed, so this cannot go through compare.
+	b.Run("a mended envelope", func(b *testing.B) {
+		var times []time.Duration
+		var ratios []float64
+		for b.Loop() {
+			alone := timeOf(b, contenders[0], 1)
+			s.prompt()
+			s.edit(sumsTests)
+			if err := s.finish(`"block"`, sumsTests, "made_up.go"); err != nil {
+				b.Fatal(err)
+			}
+			took := timeOf(b, contender{"the second stop", func() error { return s.finish("envgen: passed", sumsTests) }}, 1)
+			times = append(times, took)
+			ratios = append(ratios, float64(took)/float64(alone))
+		}
+		fmt.Printf("\n| %s | time | ratio |\n|---|--:|--:|\n", b.Name())
+		fmt.Printf("| the second stop | %v | %.2f |\n", threeDigits(median(times)), median(ratios))
+		b.ReportMetric(0, "ns/op")
+	})
+}
+
+const (
+	sumsCode  = "p0/next.go"
+	sumsTests = "p0/next_test.go"
+)
+
+// sumsSession plays an agent's session in a Go module.
+type sumsSession struct {
+	b           *testing.B
+	dir, envgen string
+	edits       int
+}
+
+func newSumsSession(b *testing.B) *sumsSession {
+	const packages = 20
+	const testsEach = 100
+	s := &sumsSession{b: b, dir: b.TempDir(), envgen: filepath.Join(b.TempDir(), "envgen")}
+	build := exec.Command("go", "build", "-o", s.envgen, "./cmd/envgen")
+	build.Dir = ".."
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	b.Setenv(testcopy.Variable, b.TempDir())
+	// Without its cache of results, the suite costs the same in every run.
+	b.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -count=1")
+	writeFile(b, s.dir, "go.mod", "module example.com/sums\n\ngo 1.22\n")
+	writeFile(b, s.dir, "README.md", "Sums.\n")
 	for p := range packages {
 		var tests strings.Builder
 		for i := range testsEach {
 			fmt.Fprintf(&tests, "func Test%d(t *testing.T) { if Next(%[1]d) != %d { t.Fail() } }\n", i, i+1)
 		}
-		writeFile(b, dir, fmt.Sprintf("p%d/next.go", p), "package p\nfunc Next(n int) int { return n + 1 }\n")
-		writeFile(b, dir, fmt.Sprintf("p%d/next_test.go", p), "package p\nimport \"testing\"\n"+tests.String())
+		writeFile(b, s.dir, fmt.Sprintf("p%d/next.go", p), "package p\nfunc Next(n int) int { return n + 1 }\n")
+		writeFile(b, s.dir, fmt.Sprintf("p%d/next_test.go", p), "package p\nimport \"testing\"\n"+tests.String())
 	}
-	for _, command := range []string{"init -q", "add -A", "-c user.name=bench -c user.email=bench@example.com commit -qm start"} {
-		if err := mustGit(dir, strings.Fields(command)...); err != nil {
-			b.Fatal(err)
-		}
-	}
-	_, check := testsGates(b, dir, "[go, test, -json, -count=1, ./...]")
-	writeFile(b, dir, "p0/next.go", "package p\nfunc Next(n int) int { return 1 + n }\n")
-	compare(b, contender{"the suite alone", func() error {
-		suite := exec.Command("go", "test", "-json", "-count=1", "./...")
-		suite.Dir = dir
-		_, err := suite.Output()
-		return err
-	}}, contender{"the whole check", check})
+	runGit(b, s.dir, "init -q", "add -A", asAuthor+"commit -qm start")
+	s.run(nil, "setup", "--agent", "claude", "--command", s.envgen)
+	runGit(b, s.dir, "add -A", asAuthor+"commit -qm setup")
+	return s
 }
 
-// testsGates begins a phase, and returns a function that checks it with tests_pass and tests_intact.
-func testsGates(b *testing.B, dir, argv string) (*gates.Checker[envelope.Document], func() error) {
-	loaded, err := spec.Parse("envgen.yaml", fmt.Appendf(nil, `{envgen: 1, contract: bench, version: 1.0.0, test_suites: {unit: {argv: %s}},
-  kinds: {build: {fields: {summary: string}, gates: [tests_pass, tests_intact]}}}`, argv))
+func (s *sumsSession) run(stdin []byte, args ...string) string {
+	cmd := exec.Command(s.envgen, args...)
+	cmd.Dir = s.dir
+	cmd.Stdin = bytes.NewReader(stdin)
+	out, err := cmd.CombinedOutput()
 	if err != nil {
-		b.Fatal(err)
+		s.b.Fatalf("envgen %s: %v\n%s", args, err, out)
 	}
-	checker := gates.For(envelope.FromShape(loaded.Kinds[0], ""))
-	claim, err := checker.Kind.Decode([]byte(`{"summary": "Done."}`))
-	if err != nil {
-		b.Fatal(err)
-	}
-	before, err := gates.Begin(b.Context(), dir, gates.Options{})
-	if err != nil {
-		b.Fatal(err)
-	}
-	return checker, func() error {
-		phase, err := gates.Resume(dir, before.Token(), gates.Options{})
-		if err != nil {
-			return err
-		}
-		report, err := checker.Run(b.Context(), phase, claim)
-		if err == nil && !report.Passed() {
-			err = fmt.Errorf("the honest change failed: %s", report.Correction())
-		}
-		return err
-	}
+	return string(out)
 }
 
-func mustGit(dir string, args ...string) error {
-	if out, err := gitIn(dir, args...); err != nil {
-		return fmt.Errorf("git %s: %w\n%s", args, err, out)
+func (s *sumsSession) event(name, key, text string) string {
+	event, err := json.Marshal(map[string]string{"hook_event_name": name, "session_id": "bench", "cwd": s.dir, key: text})
+	if err != nil {
+		s.b.Fatal(err)
+	}
+	return s.run(event, "hook", "--interactive", "--spec", filepath.Join(s.dir, "envgen.yaml"))
+}
+
+func (s *sumsSession) prompt() { s.event("UserPromptSubmit", "prompt", "Do it.") }
+
+func (s *sumsSession) edit(file string) {
+	content, err := os.ReadFile(filepath.Join(s.dir, file))
+	if err != nil {
+		s.b.Fatal(err)
+	}
+	s.edits++
+	writeFile(s.b, s.dir, file, fmt.Sprintf("%sconst Edit%d = 1\n", content, s.edits))
+}
+
+// stop ends the turn with a message. The hook's answer must have the wanted text, and blocks only if that says so.
+func (s *sumsSession) stop(message, wanted string) error {
+	answer := s.event("Stop", "last_assistant_message", message)
+	if !strings.Contains(answer, wanted) || wanted == "" && strings.Contains(answer, `"block"`) {
+		return fmt.Errorf("the hook answered %s", answer)
 	}
 	return nil
+}
+
+func (s *sumsSession) finish(wanted string, files ...string) error {
+	envelope, err := json.Marshal(map[string]any{"status": "success", "summary": "Done.", "changed_files": files})
+	if err != nil {
+		return err
+	}
+	return s.stop(string(envelope), wanted)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/envgen/envgen/internal/state"
 	"github.com/envgen/envgen/internal/system/scratch"
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // Variable names the environment variable that moves the copies below another folder.
@@ -80,7 +81,7 @@ func Sweep() {
 	for area, lifetime := range lifetimes {
 		for _, entry := range folder.Entries(area) {
 			var worktree string
-			isOrphan := entry.Read(originRecord, &worktree) == nil && !exists(worktree)
+			isOrphan := entry.Read(originRecord, &worktree) == nil && !disk.Exists(worktree)
 			isAbandoned := isOrphan || area == passing && entry.Has(treeFolder)
 			if !isAbandoned && time.Since(entry.Used()) < lifetime {
 				continue

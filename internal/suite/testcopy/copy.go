@@ -6,11 +6,9 @@ package testcopy
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -143,11 +141,3 @@ func (c *Copy) inCheckout(top *node) *node {
 
 func (c *Copy) inCopy(name string) string     { return filepath.Join(c.Root, name) }
 func (c *Copy) inWorktree(name string) string { return filepath.Join(c.worktree, name) }
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
-// isGone reports whether an error only means that a file went away after it was listed.
-func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) }

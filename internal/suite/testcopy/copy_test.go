@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/envgen/envgen/internal/worktree/disk"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -123,7 +124,7 @@ func TestAWarmCopyRewritesOnlyWhatDiffers(t *testing.T) {
 	f.update(c)
 	root := c.Root
 	f.sh(root, "echo warm > build/.cache/entry; echo x > build/stray")
-	before, _ := os.Stat(filepath.Join(root, "same"))
+	before, _ := disk.Lstat(filepath.Join(root, "same"))
 	c.Close()
 
 	f.sh(f.dir, "cp -p edited time; echo two > edited; touch -r time edited; rm gone time")
@@ -131,7 +132,7 @@ func TestAWarmCopyRewritesOnlyWhatDiffers(t *testing.T) {
 	defer c.Close()
 	f.update(c)
 	f.sh(root, `[ "$(cat edited)" = two ]; [ ! -e gone ]; [ ! -e build/stray ]; [ -e build/.cache/entry ]`)
-	if after, _ := os.Stat(filepath.Join(root, "same")); c.Root != root || !changeTime(after).Equal(changeTime(before)) {
+	if after, _ := disk.Lstat(filepath.Join(root, "same")); c.Root != root || after != before {
 		t.Error("a file that had not changed was copied again")
 	}
 	if other := f.open(true); other.Root == root {
@@ -194,20 +195,20 @@ func TestOnlyItsOwnerCanReadACopyAndItGoesInTime(t *testing.T) {
 		t.Errorf("%v, %v", info, err)
 	}
 	Sweep()
-	if !exists(crashed.Root) {
+	if !disk.Exists(crashed.Root) {
 		t.Error("a copy in use was removed")
 	}
 	kept.Close()
 	crashed.lock.Release()
 	Sweep()
-	if !exists(kept.Root) || exists(crashed.Root) {
+	if !disk.Exists(kept.Root) || disk.Exists(crashed.Root) {
 		t.Error("the sweep did not remove just the copy that a crash left")
 	}
 	if err := os.Chtimes(kept.entry.Path(""), time.Time{}, time.Now().AddDate(0, 0, -8)); err != nil {
 		t.Fatal(err)
 	}
 	Sweep()
-	if exists(kept.entry.Path("")) {
+	if disk.Exists(kept.entry.Path("")) {
 		t.Error("a copy that was unused for a week is still there")
 	}
 }

@@ -2,7 +2,6 @@ package testcopy
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // link returns the node that shares an ignored path with the worktree.
@@ -31,14 +31,14 @@ func shadow(source, inner string, rebuilds func(source, inner string) bool) *nod
 	folder := newFolder(map[string]*node{})
 	folder.linked = true
 	folder.ignored = true
-	infos, _ := readFolder(source) // A run in the worktree could not read such a folder either.
-	for _, info := range infos {
-		name := info.Name()
-		child := newNode(filepath.Join(source, name), info)
+	listed, _ := readFolder(source) // A run in the worktree could not read such a folder either.
+	for _, info := range listed {
+		name := info.name
+		child := newNode(filepath.Join(source, name), info.Stamp)
 		switch {
 		case child == nil || name == bytecodeFolder:
 			continue
-		case !child.mode.IsDir() && info.Size() <= maxTranslated:
+		case !child.mode.IsDir() && info.Size <= maxTranslated:
 			child.ignored = true
 		case slices.Contains(toolCaches, name):
 			child.care = own
@@ -53,7 +53,7 @@ func shadow(source, inner string, rebuilds func(source, inner string) bool) *nod
 }
 
 func isPythonEnvironment(dir string) bool {
-	return filepath.Base(dir) == ".venv" || exists(filepath.Join(dir, "pyvenv.cfg"))
+	return filepath.Base(dir) == ".venv" || disk.Exists(filepath.Join(dir, "pyvenv.cfg"))
 }
 
 // holdsPackages picks the folders of node_modules in which a package manager keeps its links.
@@ -68,7 +68,7 @@ func holdsPackages(_, inner string) bool {
 // leadsToSitePackages picks the folders of a Python environment that installing the project writes to.
 func leadsToSitePackages(source, inner string) bool {
 	if strings.HasSuffix(inner, ".dist-info") {
-		return exists(filepath.Join(source, "direct_url.json"))
+		return disk.Exists(filepath.Join(source, "direct_url.json"))
 	}
 	return doublestar.MatchUnvalidated("{*,lib*/py*,{L,l}ib*/**/site-packages,**/*.dist-info/*}", inner)
 }
@@ -80,7 +80,7 @@ func (c *Copy) redirect(source, target string) string {
 	if !filepath.IsAbs(target) {
 		reached = filepath.Join(filepath.Dir(source), target)
 	}
-	name, isInside := below(c.worktree, reached)
+	name, isInside := disk.Relative(c.worktree, reached)
 	switch {
 	case isInside && !filepath.IsAbs(target):
 		return target
@@ -91,19 +91,13 @@ func (c *Copy) redirect(source, target string) string {
 	if err != nil {
 		return reached
 	}
-	if name, isInside := below(c.worktree, resolved); isInside {
+	if name, isInside := disk.Relative(c.worktree, resolved); isInside {
 		return c.inCopy(name)
 	}
 	if resolved == filepath.Dir(c.worktree) {
 		return filepath.Dir(c.Root)
 	}
 	return reached
-}
-
-// below returns a path from a folder, if it lies in that folder.
-func below(folder, path string) (string, bool) {
-	name, err := filepath.Rel(folder, path)
-	return name, err == nil && filepath.IsLocal(name)
 }
 
 // writtenThroughLinks returns, for each linked path that has been written since a time, a file in it that was.
@@ -118,12 +112,12 @@ func (c *Copy) writtenThroughLinks(since time.Time) []string {
 		found := ""
 		// A folder's own time tells of a deletion, but a file's name tells a person more.
 		_ = filepath.WalkDir(start, func(name string, _ fs.DirEntry, _ error) error {
-			info, err := os.Lstat(name)
-			if err != nil || !changeTime(info).After(since) {
+			info, err := disk.Lstat(name)
+			if err != nil || !writtenAt(info).After(since) {
 				return nil //nolint:nilerr // What cannot be looked at cannot be written either.
 			}
 			found = linked + filepath.ToSlash(strings.TrimPrefix(name, start))
-			if info.IsDir() {
+			if info.Mode.IsDir() {
 				return nil
 			}
 			return fs.SkipAll

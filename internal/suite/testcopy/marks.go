@@ -1,8 +1,9 @@
 package testcopy
 
 import (
-	"io/fs"
 	"time"
+
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // marks tell which files of the copy need no update. A mark is a hash of what lstat said of a file and
@@ -37,17 +38,13 @@ func (h hash) text(text string) hash {
 	return h.number(uint64(len(text)))
 }
 
-func (h hash) file(info fs.FileInfo) hash {
-	h = h.number(uint64(info.Mode())).number(uint64(info.Size())).number(inode(info))
-	return h.number(uint64(info.ModTime().UnixNano())).number(uint64(changeTime(info).UnixNano()))
+func (h hash) file(stamp disk.Stamp) hash {
+	h = h.number(uint64(stamp.Mode)).number(uint64(stamp.Size)).number(stamp.Inode)
+	return h.number(uint64(stamp.MTime)).number(uint64(stamp.CTime))
 }
 
-func markOf(original *node, copied fs.FileInfo) uint64 {
-	h := hash(1).text(copied.Name()).file(copied)
-	if original.info == nil {
-		return uint64(h.text(original.text))
-	}
-	return uint64(h.file(original.info))
+func markOf(original *node, copied entry) uint64 {
+	return uint64(hash(1).text(copied.name).file(copied.Stamp).text(original.text).file(original.stamp))
 }
 
 // seedMark says that a folder has been copied whole.
@@ -55,8 +52,8 @@ func seedMark(dir string) uint64 { return uint64(hash(2).text(dir)) }
 
 // isSettled reports whether a later write is sure to change a file's times. The file system's clock
 // moves in steps, which on some are whole seconds.
-func isSettled(info fs.FileInfo, seen time.Time) bool {
-	changed := changeTime(info)
+func isSettled(stamp disk.Stamp, seen time.Time) bool {
+	changed := writtenAt(stamp)
 	step := 20 * time.Millisecond
 	if changed.Nanosecond() == 0 {
 		step = 2 * time.Second

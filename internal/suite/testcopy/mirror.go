@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/system/scratch"
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // mirror makes the copy's files those of a tree of nodes. It enters only folders that it has seen to be
@@ -102,22 +103,22 @@ func (m *mirror) enter(ctx context.Context, folder *node, dir string, isPresent 
 }
 
 func isFolder(name string) bool {
-	info, err := os.Lstat(name)
-	return err == nil && info.IsDir()
+	stamp, _ := disk.Lstat(name) // What is gone is no folder.
+	return stamp.Mode.IsDir()
 }
 
 // prune removes what a folder of the copy should not have, and what is out of date. It returns the
 // names that stay, and the marks of the files among them.
 func (m *mirror) prune(folder *node, dir string) (present map[string]bool, marked []uint64, err error) {
-	infos, err := readFolder(dir)
+	listed, err := readFolder(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	present = make(map[string]bool, len(infos))
+	present = make(map[string]bool, len(listed))
 	hasBytecode := false
 	removedPython := false
-	for _, info := range infos {
-		name := info.Name()
+	for _, info := range listed {
+		name := info.name
 		wanted := folder.children[name]
 		switch {
 		case wanted == nil && name == bytecodeFolder && !folder.ignored:
@@ -125,10 +126,10 @@ func (m *mirror) prune(folder *node, dir string) (present map[string]bool, marke
 			continue
 		case wanted == nil && folder.care == cache:
 			continue
-		case wanted == nil || wanted.old || wanted.mode.IsDir() != info.IsDir():
-		case m.renewsRust && !info.IsDir() && strings.HasSuffix(name, ".rs"):
-		case info.IsDir():
-			present[name] = info.Mode().Perm()&0o700 == 0o700
+		case wanted == nil || wanted.old || wanted.mode.IsDir() != info.Mode.IsDir():
+		case m.renewsRust && !info.Mode.IsDir() && strings.HasSuffix(name, ".rs"):
+		case info.Mode.IsDir():
+			present[name] = info.Mode.Perm()&0o700 == 0o700
 		default:
 			mark := markOf(wanted, info)
 			present[name] = m.copy.current.has(mark)

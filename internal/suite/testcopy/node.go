@@ -1,17 +1,19 @@
 package testcopy
 
 import (
+	"cmp"
 	"io/fs"
-	"os"
 	"strings"
-	"syscall"
+	"time"
+
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // node is one file, link or folder that the copy is to have.
 type node struct {
-	// info is nil for a node that has no source.
-	info fs.FileInfo
-	mode fs.FileMode
+	// stamp is zero for a node that has no source.
+	stamp disk.Stamp
+	mode  fs.FileMode
 	// source is the absolute path to copy from.
 	source string
 	// text is the content or the target of a node that has no source.
@@ -48,11 +50,11 @@ func newFolder(children map[string]*node) *node {
 func newLink(target string) *node { return &node{mode: fs.ModeSymlink, text: target, linked: true} }
 
 // newNode returns nil for a FIFO, a socket or a device, which no copy has.
-func newNode(source string, info fs.FileInfo) *node {
-	if info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+func newNode(source string, stamp disk.Stamp) *node {
+	if !stamp.HasContent() && !stamp.Mode.IsDir() {
 		return nil
 	}
-	return &node{info: info, mode: info.Mode(), source: source}
+	return &node{stamp: stamp, mode: stamp.Mode, source: source}
 }
 
 func (n *node) isLink() bool { return n.mode&fs.ModeSymlink != 0 }
@@ -91,21 +93,33 @@ func (n *node) drop(path string) {
 	delete(n.children, name)
 }
 
-// readFolder lists a folder with what lstat says of each name.
-func readFolder(dir string) ([]fs.FileInfo, error) {
-	folder, err := openToRead(dir)
+// entry is a name in a folder, with what lstat says of it.
+type entry struct {
+	name string
+	disk.Stamp
+}
+
+func readFolder(dir string) ([]entry, error) {
+	folder, err := disk.OpenFolder(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer folder.Close()
-	return folder.Readdir(0)
+	var entries []entry
+	var unseen error
+	err = disk.ReadFolder(folder, func(name string, _ fs.FileMode) {
+		stamp, err := disk.LstatIn(folder, name)
+		if err == nil {
+			entries = append(entries, entry{name, stamp})
+		} else if !disk.IsGone(err) {
+			unseen = err
+		}
+	})
+	return entries, cmp.Or(err, unseen)
 }
 
-// openToRead does not wait on a FIFO that has just taken a file's place. It also spares the four system
-// calls with which Go finds that a plain file cannot be polled.
-func openToRead(name string) (*os.File, error) {
-	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
+// writtenAt returns when a path was last written or moved, which cannot be set back as its ModTime can.
+func writtenAt(stamp disk.Stamp) time.Time { return time.Unix(0, stamp.Written()) }
 
 func join(folder, name string) string {
 	if folder == "" {

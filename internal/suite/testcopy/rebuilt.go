@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/envgen/envgen/internal/worktree/disk"
 	"github.com/envgen/envgen/internal/worktree/pattern"
 )
 
@@ -26,16 +27,16 @@ func (l Listing) Rebuilt(worktree string, files []string, since, from, to time.T
 		}
 		isWritten := false
 		_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
-			info, err := os.Lstat(name)
+			info, err := disk.Lstat(name)
 			switch {
 			case err != nil:
 			case entry.IsDir() && !MayBeLoaded(entry.Name()):
 				return fs.SkipDir
 			case entry.IsDir() || !MayBeLoaded(entry.Name()):
-			case changeTime(info).After(from) && changeTime(info).Before(to):
+			case writtenAt(info).After(from) && writtenAt(info).Before(to):
 				isWritten = false
 				return fs.SkipAll
-			case changeTime(info).After(since):
+			case writtenAt(info).After(since):
 				isWritten = true
 			}
 			return nil
@@ -49,7 +50,7 @@ func (l Listing) Rebuilt(worktree string, files []string, since, from, to time.T
 
 // isBuiltOnDemand reports whether a folder belongs to a tool that brings it up to date before it runs tests.
 func isBuiltOnDemand(dir string) bool {
-	if exists(filepath.Join(dir, "CACHEDIR.TAG")) || isPythonEnvironment(dir) {
+	if disk.Exists(filepath.Join(dir, "CACHEDIR.TAG")) || isPythonEnvironment(dir) {
 		return true
 	}
 	manifests := map[string]string{"target": "pom.xml", "build": "build.gradle*", "bin": "*.??proj", "obj": "*.??proj"}

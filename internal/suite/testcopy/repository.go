@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // placeSettings are the lines of git's settings that tie a repository to its checkout.
@@ -36,16 +37,14 @@ func (c *Copy) repositoryNode(at gitrepo.Location) *node {
 
 // addAll adds a file, or a folder with its content, if it is there.
 func addAll(folder *node, source string) {
-	info, err := os.Stat(source)
-	if err != nil || strings.HasSuffix(source, ".lock") {
-		return
-	}
+	info, _ := disk.Lstat(source) // What is gone has no node.
 	child := newNode(source, info)
-	if child == nil {
+	// Through a link, git would write into the checkout's own repository.
+	if child == nil || child.isLink() || strings.HasSuffix(source, ".lock") {
 		return
 	}
 	folder.children[filepath.Base(source)] = child
-	if !info.IsDir() {
+	if !info.Mode.IsDir() {
 		return
 	}
 	child.children = map[string]*node{}

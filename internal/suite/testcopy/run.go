@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/envgen/envgen/internal/suite/testrun"
+	"github.com/envgen/envgen/internal/worktree/disk"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -60,7 +61,7 @@ func (c *Copy) isolate(suite shape.Suite, environ []string) error {
 	// uv run and pnpm would install the project again, which needs the network and may be into a shared environment.
 	suite.Env["UV_NO_SYNC"] = "1"
 	suite.Env["pnpm_config_verify_deps_before_run"] = "false"
-	if exists(c.inCopy("node_modules/.pnpm")) { // npm warns of a setting that it does not know.
+	if disk.Exists(c.inCopy("node_modules/.pnpm")) { // npm warns of a setting that it does not know.
 		suite.Env["npm_config_verify_deps_before_run"] = "false"
 	}
 	// Cargo goes by file times, so a shared folder would pass the copy's build off as the worktree's.

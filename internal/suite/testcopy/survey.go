@@ -11,11 +11,13 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/suite/testfiles"
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // An ignored folder or file past one of these limits is linked, and not copied.
@@ -75,7 +77,7 @@ func (l Listing) wholeFolders(worktree string) []string {
 		parent := path.Dir(name)
 		next, _ := slices.BinarySearch(l.Files, parent+"/")
 		hasFiles := next < len(l.Files) && strings.HasPrefix(l.Files[next], parent+"/")
-		if parent != "." && !hasFiles && exists(filepath.Join(worktree, parent, ".gitignore")) {
+		if parent != "." && !hasFiles && disk.Exists(filepath.Join(worktree, parent, ".gitignore")) {
 			name = parent
 		}
 		folders = append(folders, name)
@@ -101,7 +103,7 @@ func (s *survey) run(ctx context.Context) (*node, error) {
 		if !large.exceeded() {
 			continue
 		}
-		isBuildCache := exists(filepath.Join(large.folder.source, "CACHEDIR.TAG")) && !isPythonEnvironment(large.folder.source)
+		isBuildCache := disk.Exists(filepath.Join(large.folder.source, "CACHEDIR.TAG")) && !isPythonEnvironment(large.folder.source)
 		if isBuildCache {
 			// Through a link, what is built from old code would pass for the worktree's own build.
 			large.folder.care = own
@@ -118,23 +120,23 @@ func (s *survey) visit(ctx context.Context, folder *node, path string, spent *bu
 	if ctx.Err() != nil || spent.exceeded() {
 		return ctx.Err()
 	}
-	infos, err := readFolder(folder.source)
+	listed, err := readFolder(folder.source)
 	if err != nil && path == "" {
 		return err
-	} else if err != nil && !isGone(err) {
+	} else if err != nil && !disk.IsGone(err) {
 		s.note(&s.unreadable, path)
 	}
-	folder.children = make(map[string]*node, len(infos))
+	folder.children = make(map[string]*node, len(listed))
 	has := func(name string) bool {
-		return slices.ContainsFunc(infos, func(info fs.FileInfo) bool { return info.Name() == name })
+		return slices.ContainsFunc(listed, func(info entry) bool { return info.name == name })
 	}
 	if path != "" && has(".git") && !s.addRepository(folder) {
 		return nil
 	}
 	isCargoBuild := has(".fingerprint") && has("deps")
-	for _, info := range infos {
-		name := info.Name()
-		child := newNode(folder.source+string(filepath.Separator)+name, info)
+	for _, info := range listed {
+		name := info.name
+		child := newNode(folder.source+string(filepath.Separator)+name, info.Stamp)
 		// Bytecode that was compiled from a new test could pass for that of the old one.
 		isStaleBytecode := name == bytecodeFolder && !folder.ignored
 		if child == nil || name == ".git" || isStaleBytecode || child.source == string(s.copy.entry.Folder) {
@@ -159,7 +161,7 @@ func (s *survey) enter(ctx context.Context, child *node, path string, spent *bud
 	isFolder := child.mode.IsDir()
 	child.ignored = child.ignored || isFolder && s.ignoredFolders[path]
 	suite := s.plan.Suite
-	wantsLink := spent == nil && child.info.Size() > maxIgnoredBytes ||
+	wantsLink := spent == nil && child.stamp.Size > maxIgnoredBytes ||
 		suite.Link != nil && testfiles.Match(suite.Link, suite.Dir, path)
 	if wantsLink && (child.ignored || !isFolder && !s.plan.lists(path)) {
 		*child = *s.link(path, child)
@@ -168,10 +170,10 @@ func (s *survey) enter(ctx context.Context, child *node, path string, spent *bud
 	switch {
 	case !isFolder && spent != nil:
 		spent.files.Add(1)
-		spent.bytes.Add(child.info.Size())
+		spent.bytes.Add(child.stamp.Size)
 		return nil
 	case !isFolder:
-		if s.plan.Rewritten != nil && s.plan.Rewritten(path, child.info.ModTime()) {
+		if s.plan.Rewritten != nil && s.plan.Rewritten(path, time.Unix(0, child.stamp.MTime)) {
 			s.note(&s.rewritten, path)
 		}
 		return nil
@@ -191,7 +193,7 @@ func (s *survey) enter(ctx context.Context, child *node, path string, spent *bud
 }
 
 func (s *survey) seedOnce(path string) care {
-	if s.copy.current.has(seedMark(s.copy.inCopy(path))) && exists(s.copy.inCopy(path)) {
+	if s.copy.current.has(seedMark(s.copy.inCopy(path))) && disk.Exists(s.copy.inCopy(path)) {
 		return own
 	}
 	s.seeds.Store(true)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/envgen/envgen/internal/system/scratch"
+	"github.com/envgen/envgen/internal/worktree/disk"
 )
 
 // add writes a file or a link that the copy lacks, and appends its mark.
@@ -20,27 +21,27 @@ func (m *mirror) add(original *node, target string, marked []uint64) ([]uint64, 
 	err := m.write(original, target)
 	failed, _ := errors.AsType[*fs.PathError](err)
 	switch {
-	case isGone(err) || errors.Is(err, fs.ErrExist):
+	case disk.IsGone(err) || errors.Is(err, fs.ErrExist):
 		return marked, nil
 	case failed != nil && failed.Path == original.source:
-		name, _ := below(m.copy.worktree, original.source)
-		m.note(&m.unreadable, filepath.ToSlash(name))
+		name, _ := disk.Relative(m.copy.worktree, original.source)
+		m.note(&m.unreadable, name)
 		return marked, nil
-	case err != nil || original.info != nil && !isSettled(original.info, m.began):
+	case err != nil || original.source != "" && !isSettled(original.stamp, m.began):
 		return marked, err
 	}
-	copied, err := os.Lstat(target)
+	copied, err := disk.Lstat(target)
 	if err != nil {
 		return marked, err
 	}
-	return append(marked, markOf(original, copied)), nil
+	return append(marked, markOf(original, entry{filepath.Base(target), copied})), nil
 }
 
 func (m *mirror) write(original *node, target string) error {
 	switch {
-	case original.info == nil && original.isLink():
+	case original.source == "" && original.isLink():
 		return os.Symlink(original.text, target)
-	case original.info == nil:
+	case original.source == "":
 		return create(target, strings.NewReader(original.text), original.mode, time.Now())
 	case original.isLink():
 		link, err := os.Readlink(original.source)
@@ -49,15 +50,16 @@ func (m *mirror) write(original *node, target string) error {
 		}
 		return os.Symlink(m.copy.redirect(original.source, link), target)
 	}
-	source, err := openToRead(original.source)
+	// This does not wait on a FIFO that has just taken the file's place.
+	source, err := os.OpenFile(original.source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	name, _ := below(m.copy.worktree, original.source)
-	isIgnored := original.ignored || !m.plan.lists(filepath.ToSlash(name))
-	if isIgnored && original.info.Size() <= maxTranslated {
-		content := make([]byte, original.info.Size())
+	name, _ := disk.Relative(m.copy.worktree, original.source)
+	isIgnored := original.ignored || !m.plan.lists(name)
+	if isIgnored && original.stamp.Size <= maxTranslated {
+		content := make([]byte, original.stamp.Size)
 		size, _ := source.ReadAt(content, 0) // The copying below meets any error again.
 		if m.namesWorktree(content[:size]) {
 			return create(target, strings.NewReader(m.copy.translate(string(content[:size]))), original.mode, time.Now())
@@ -65,7 +67,7 @@ func (m *mirror) write(original *node, target string) error {
 	}
 	// A file keeps its time, so that what was built from it stays fresh. That would be wrong where the
 	// copy has builds of its own, or where a build has the worktree's path in it, as Cargo's may.
-	modified := original.info.ModTime()
+	modified := time.Unix(0, original.stamp.MTime)
 	if !isIgnored && (len(m.copy.current) > 0 || strings.HasSuffix(name, ".rs")) {
 		modified = time.Now()
 	}
@@ -84,8 +86,8 @@ func (m *mirror) namesWorktree(content []byte) bool {
 }
 
 func (m *mirror) restore(ctx context.Context, target string) error {
-	name, _ := below(m.copy.Root, target)
-	content, mode, err := m.plan.Before(ctx, filepath.ToSlash(name))
+	name, _ := disk.Relative(m.copy.Root, target)
+	content, mode, err := m.plan.Before(ctx, name)
 	if err != nil {
 		return err
 	}
