@@ -36,7 +36,9 @@ func TestRandomSpecs(t *testing.T) {
 			specs = append(specs, spectest.WithGoMappings(t, seed))
 		}
 	}
-	holdInAgreement(t, specs)
+	open, err := spec.Load("testdata/open.yaml")
+	must(t, err)
+	holdInAgreement(t, append(specs, open, spectest.ImporterOfGoMappings(t, *firstSeed)))
 }
 
 func TestCasesOfTuplesTypedKeysAndUnions(t *testing.T) {

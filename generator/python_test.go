@@ -39,7 +39,8 @@ func TestPythonAgrees(t *testing.T) {
 	pythontest.Program(t, "python")
 	specs := committedSpecs(t)
 	for _, path := range []string{
-		"../testdata/types/envgen.yaml", "testdata/outdated.yaml", "../runtime/envelope/schema/testdata/corners.yaml", "internal/python/testdata/traps.yaml",
+		"../testdata/types/envgen.yaml", "testdata/outdated.yaml", "../runtime/envelope/schema/testdata/corners.yaml",
+		"internal/python/testdata/traps.yaml", "testdata/open.yaml",
 	} {
 		s, err := spec.Load(path)
 		must(t, err)

@@ -198,6 +198,7 @@ func compare(t *testing.T, calls []call) {
 func TestSameAsGoOnDocuments(t *testing.T) {
 	nodetest.Dir(t)
 	specs := []*spec.Spec{load(t, root+"runtime/envelope/schema/testdata/corners.yaml"), load(t, root+"testdata/types/envgen.yaml")}
+	specs = append(specs, load(t, root+"generator/testdata/open.yaml"))
 	for _, name := range []string{"phases", "workflow", "dispatch"} {
 		specs = append(specs, load(t, root+"gen/"+name+"/envgen.yaml"))
 	}

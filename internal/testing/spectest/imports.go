@@ -23,9 +23,6 @@ func SpecOrImporter(t testing.TB, seed uint64) *spec.Spec {
 		return Spec(t, seed)
 	}
 	dir := t.TempDir()
-	if err := os.Mkdir(filepath.Join(dir, libraryName), 0o777); err != nil {
-		t.Fatal(err)
-	}
 	imported := entry("spec", text(libraryName))
 	if seed%4 == 2 {
 		imported.Set("go_package", text(fmt.Sprint("driver/", libraryName, seed)))
@@ -52,7 +49,27 @@ func SpecOrImporter(t testing.TB, seed uint64) *spec.Spec {
 	return nil
 }
 
+// ImporterOfGoMappings returns a spec that has a field for each kind of WithGoMappings, whose Go
+// package is driver/mappedSEED, and that maps its own optional fields another way.
+func ImporterOfGoMappings(t testing.TB, seed uint64) *spec.Spec {
+	t.Helper()
+	library := WithGoMappings(t, seed)
+	importer := fmt.Appendf(nil, "envgen: 1\ncontract: random\nversion: 1.0.0\ntargets: {go: {optional: pointer}}\n"+
+		"imports: {lib: {spec: lib, go_package: driver/mapped%d}}\nkinds:\n  holder:\n    fields:\n", seed)
+	for i, kind := range library.Kinds {
+		importer = fmt.Appendf(importer, "      field%d?: lib.%s\n", i, kind.Name)
+	}
+	s, err := loadBoth(t.TempDir(), library.Source, importer)
+	if err != nil {
+		t.Fatalf("%v\n%s\n%s", err, library.Source, importer)
+	}
+	return s
+}
+
 func loadBoth(dir string, library, importer []byte) (*spec.Spec, error) {
+	if err := os.MkdirAll(filepath.Join(dir, libraryName), 0o777); err != nil {
+		return nil, err
+	}
 	var s *spec.Spec
 	for i, name := range []string{filepath.Join(dir, libraryName, spec.DefaultName), filepath.Join(dir, "random.yaml")} {
 		err := os.WriteFile(name, [][]byte{library, importer}[i], 0o666)
