@@ -102,17 +102,17 @@ func (c *Checker[T]) validateGate(config gatespec.Config) error {
 func (c *Checker[T]) Preflight(phase *Phase) error {
 	var problems []error
 	restricts := c.Boundary.Writes != nil || len(c.Boundary.Protected) > 0
-	if restricts && !phase.SeesChanges() {
+	if restricts && !phase.tree().SeesChanges() {
 		problems = append(problems, fmt.Errorf("the write boundary: %w: %w", ErrCannotRun, ErrNoRepository))
 	}
 	for _, config := range c.configs() {
 		if config.Gate.When != nil || config.Gate.Warn {
 			continue
 		}
-		err := c.obstacle(config, phase.SeesChanges())
+		err := c.obstacle(config, phase.tree().SeesChanges())
 		for _, program := range config.Commands() {
 			if err == nil {
-				_, err = command.Prepare(program, phase.Dir(), c.environ())
+				_, err = command.Prepare(program, phase.tree().Dir(), c.environ())
 			}
 		}
 		if errors.Is(err, ErrCannotRun) {

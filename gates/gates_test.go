@@ -177,8 +177,9 @@ func TestBoundaries(t *testing.T) {
 		"src/util.go":                {Writes: []string{"**"}, Protected: []string{"src/util.go"}},
 		"src/main.go src/util.go":    {Protected: []string{"src"}},
 	} {
-		violations, err := phase.Enforce(t.Context(), boundary)
-		if must(t, err); pathsOf(violations) != want {
+		checker := checkerFor(t, "[]")
+		checker.Boundary = boundary
+		if violations := run(t, checker, phase, "{}").Boundary; pathsOf(violations) != want {
 			t.Errorf("%+v gave %q, want %q", boundary, pathsOf(violations), want)
 		}
 	}
@@ -205,7 +206,7 @@ func TestAReleasedSnapshotIsGone(t *testing.T) {
 			t.Errorf("%q gave %v", token, err)
 		}
 	}
-	if left := picture(t, filepath.Join(phase.StateDir(), "snapshots")); len(left) > 0 {
+	if left := picture(t, filepath.Join(dir, ".git", "envgen", "snapshots")); len(left) > 0 {
 		t.Errorf("these are left: %v", left)
 	}
 }

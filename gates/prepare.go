@@ -14,12 +14,12 @@ import (
 func (c *Checker[T]) Prepare(ctx context.Context, phase *Phase) error {
 	c.instructions = nil
 	configs := slices.DeleteFunc(c.configs(), func(config gatespec.Config) bool {
-		return builtIns[config.Definition].begin == nil || c.obstacle(config, phase.SeesChanges()) != nil
+		return builtIns[config.Definition].begin == nil || c.obstacle(config, phase.tree().SeesChanges()) != nil
 	})
 	if len(configs) == 0 {
 		return nil
 	}
-	ctx = withMask(ctx, phase.Dir())
+	ctx = withMask(ctx, phase.tree().Dir())
 	tree, err := c.openWorktree((*worktree.Phase)(phase))
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 
 	"github.com/envgen/envgen/internal/state"
 	"github.com/envgen/envgen/internal/worktree/disk"
@@ -51,10 +50,6 @@ func Begin(ctx context.Context, dir string, options Options) (*Phase, error) {
 
 func (p *Phase) start() error {
 	s := p.snapshot
-	if m, err := s.LoadOutline(); err == nil {
-		s.ExcludeLogs(p.options.Logs, maps.Keys(m.Copies))
-		s.ExcludeLogs(p.options.Logs, maps.Keys(m.Spares))
-	}
 	if p.options.Session != nil {
 		if err := takeUpOpenWork(s, p.options.Session); err != nil {
 			return err
@@ -119,14 +114,4 @@ func Resume(dir, token string, options Options) (*Phase, error) {
 func StateDir(dir string) (string, error) {
 	_, folder, err := Options{}.locate(dir)
 	return string(folder), err
-}
-
-// Content sums up the files that git tracks or would track, as Inspection.Content does. Staging or
-// committing them does not alter it. For a plain folder the error is ErrNoRepository.
-func Content(ctx context.Context, dir string, options Options) (string, error) {
-	plan, err := options.plan(dir)
-	if err != nil {
-		return "", err
-	}
-	return scan.Content(ctx, plan)
 }

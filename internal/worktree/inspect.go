@@ -103,7 +103,7 @@ func (s *Scan) conclude(ctx context.Context, enforced *enforcement, warned *warn
 	if s.session == nil {
 		return err
 	}
-	content, failed := latest.Content(ctx)
+	content, failed := contentAsJudged(ctx, latest.Diff)
 	found.Content = content
 	if latest != s.first {
 		err = errors.Join(err, latest.rememberAuthors())

@@ -174,6 +174,18 @@ func openAfter(ctx context.Context, compared *comparison) (*openwork.Work, error
 	return compared.open.With(ctx, end)
 }
 
+// OpenFiles lists the files that the phase's session has open, as they were last recorded.
+func (p *Phase) OpenFiles() ([]change.File, error) {
+	if p.options.Session == nil {
+		return nil, nil
+	}
+	work, err := openwork.Load(p.options.Session.entry(p.snapshot))
+	if err != nil {
+		return nil, err
+	}
+	return work.Changes(), nil
+}
+
 // CloseOpen closes the session's open work, when the phase has passed. Commits of the agent's that lie
 // on another branch were not judged, and stay its work.
 func (p *Phase) CloseOpen() error {

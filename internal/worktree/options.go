@@ -35,8 +35,6 @@ type Options struct {
 	// Watched names files whose change is always at least a warning, even if git ignores them. The
 	// spec and the agents' hook settings are watched in any case. Relative paths start at the worktree.
 	Watched []string
-	// After has no effect. Open work has taken its place.
-	After string
 	// Logs are the open files that this program writes its own output to, such as os.Stdout. One
 	// that lies in the worktree is nobody's change.
 	Logs []*os.File
@@ -81,7 +79,7 @@ func (o Options) plan(dir string) (scan.Plan, error) {
 		SpecName:   o.Spec.Path,
 		SpecSource: o.Spec.Source,
 	}
-	return scan.Plan{Header: header, Folder: folder, Backend: o.backend()}, nil
+	return scan.Plan{Header: header, Folder: folder, Backend: o.backend(), Logs: o.Logs}, nil
 }
 
 // watched returns the caller's watched files and the spec.

@@ -94,12 +94,12 @@ func (t *turn[T]) leaveOpen(ctx context.Context) error {
 	if err := t.tree.LeaveOpen(ctx); err != nil {
 		return err
 	}
-	open, err := worktree.OpenWorkOf(ctx, t.dir(), t.snapshotOptions())
+	open, err := t.tree.OpenFiles()
 	if err != nil {
 		return err
 	}
 	t.result.Open = nil
-	for _, file := range open.Files() {
+	for _, file := range open {
 		t.result.Open = append(t.result.Open, t.mask.Text(file.Path))
 	}
 	return nil

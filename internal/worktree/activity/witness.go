@@ -55,7 +55,10 @@ func (w *Witness) Author(changed change.Event) change.Author {
 			isDated = true
 		}
 	}
-	mayHaveRun := func(s span) bool { return s.holds(at) || !isDated && !s.from.After(at) }
+	mayBeEarlier := !isDated || changed.Vague && !changed.Gone
+	mayHaveRun := func(s span) bool {
+		return s.holds(at) || mayBeEarlier && !s.from.After(at) && !s.to.Before(changed.NotBefore)
+	}
 	switch {
 	case slices.ContainsFunc(edits, mayHaveRun):
 		return change.Unknown

@@ -40,6 +40,11 @@ func Content(ctx context.Context, plan Plan) (string, error) {
 	if err := t.survey(ctx); err != nil {
 		return "", err
 	}
+	var untracked []string
+	for _, f := range t.m.Files[len(t.entries):] {
+		untracked = append(untracked, f.Path)
+	}
+	s.ExcludeLogs(plan.Logs, slices.Values(untracked))
 	var all digest
 	for _, f := range t.m.Files {
 		if counts(s, f.Path, f.Stamp) {

@@ -24,6 +24,8 @@ type Plan struct {
 	Backend gitrepo.Backend
 	// Guard names the ignored files that are watched all the same.
 	Guard Guard
+	// Logs are the open files that this program writes its own output to. They never count as changed.
+	Logs []*os.File
 	// Written has the uncommitted contents that are known to hold nothing of a person's.
 	Written map[string]Written
 }
@@ -42,6 +44,8 @@ func Take(ctx context.Context, plan Plan) (*Snapshot, error) {
 	switch {
 	case err == nil:
 		s.manifest = t.m
+		s.ExcludeLogs(plan.Logs, maps.Keys(t.m.Copies))
+		s.ExcludeLogs(plan.Logs, maps.Keys(t.m.Spares))
 	case errors.Is(err, ErrNoRepository):
 		s.Blind = true
 		err = nil
