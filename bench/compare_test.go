@@ -30,6 +30,11 @@ func compare(b *testing.B, contenders ...contender) {
 			times[i] = append(times[i], timeOf(b, c, batches[i]))
 		}
 	}
+	printRatios(b, contenders, times)
+}
+
+// printRatios takes the times of each contender, round by round.
+func printRatios(b *testing.B, contenders []contender, times [][]time.Duration) {
 	fmt.Printf("\n| %s | time | ratio |\n|---|--:|--:|\n", b.Name())
 	for i, c := range contenders {
 		ratios := make([]float64, len(times[i]))

@@ -55,7 +55,7 @@ func (c *Checker[T]) scanAndRun(ctx context.Context, phase *Phase, value *T, doc
 	}
 	defer scan.Close()
 	if secret.From(ctx) == nil {
-		mask := secret.Default(phase.Dir())
+		mask := secret.Default(phase.tree().Dir())
 		mask.AddEnviron(c.Env)
 		mask.AddFiles(scan.EnvFiles()...)
 		ctx = secret.With(ctx, mask)

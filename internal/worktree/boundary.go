@@ -177,7 +177,8 @@ func (e *enforcement) violations() []Violation {
 	for _, path := range slices.Sorted(maps.Keys(e.found)) {
 		if b := e.found[path]; b.fails {
 			violations = append(violations, Violation{
-				Path: path, Reverted: b.reverted, Note: b.note(), Kept: b.outcome.Kept, Staged: b.Staged, Committed: b.Committed,
+				Path: path, Reverted: b.reverted, Note: b.note(), Kept: b.outcome.Kept,
+				Staged: b.Staged, Committed: b.Committed,
 			})
 		}
 	}

@@ -104,7 +104,8 @@ func (w *warnings) addChanges(e *enforcement) {
 		}
 	}
 	if shared > 0 {
-		const note = "another phase ran in this worktree and may write %d of the changed files too; they count as this agent's"
+		const note = "another phase ran in this worktree and may write %d of the changed files too; " +
+			"they count as this agent's"
 		w.add(Warning{Path: ".", Note: fmt.Sprintf(note, shared)})
 	}
 	for _, path := range latest.LostRepositories() {

@@ -70,7 +70,8 @@ func (g *program) Refs(ctx context.Context) (map[string]string, error) {
 	// Git prints the ids and then the names, in one order. Unlike for-each-ref, it opens no object
 	// for this, and so it does not fail on a ref whose object is missing.
 	words := strings.Split(strings.TrimSpace(out), "\n")
-	ids, names := words[:len(words)/2], words[len(words)/2:]
+	ids := words[:len(words)/2]
+	names := words[len(words)/2:]
 	refs := make(map[string]string, len(ids))
 	for i, id := range ids {
 		if strings.HasPrefix(names[i], "refs/") && len(id) == 2*g.hash.Size() {
@@ -171,8 +172,10 @@ func (l Location) Unfinished() Operation {
 		{"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"sequencer", "cherry-pick"}, {"BISECT_LOG", "bisect"},
 	} {
 		if file, name := marker[0], marker[1]; exists(file) {
-			if operation.Name = name; name == "rebase" {
-				operation.Onto, operation.Replaying = l.readFile(file+"/onto"), l.readFile(file+"/orig-head")
+			operation.Name = name
+			if name == "rebase" {
+				operation.Onto = l.readFile(file + "/onto")
+				operation.Replaying = l.readFile(file + "/orig-head")
 				operation.StoppedAt = l.readFile("REBASE_HEAD")
 				for _, step := range rebaseStep.FindAllStringSubmatch(l.readFile(file+"/done"), -1) {
 					operation.Replayed = append(operation.Replayed, step[1])

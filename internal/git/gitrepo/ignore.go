@@ -84,7 +84,8 @@ func (ig *Ignorer) folder(name string) folderRules {
 	if ok {
 		return known
 	}
-	if known.ignored = ig.Ignores(name, true); !known.ignored {
+	known.ignored = ig.Ignores(name, true)
+	if !known.ignored {
 		own := ig.parse(ig.read(name+"/.gitignore"), name+"/")
 		known.rules = append(slices.Clip(ig.folder(path.Dir(name)).rules), own...)
 	}

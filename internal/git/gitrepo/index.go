@@ -52,7 +52,8 @@ func parseIndex(data []byte, idSize int) ([]Entry, error) {
 	if len(data) < headerSize+idSize || string(data[:4]) != "DIRC" {
 		return nil, errDamagedIndex
 	}
-	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
+	version := binary.BigEndian.Uint32(data[4:])
+	count := binary.BigEndian.Uint32(data[8:])
 	if version < 2 || version > 4 {
 		return nil, fmt.Errorf("the index has version %d, and envgen reads 2 to 4", version)
 	} else if int64(count) > int64(len(data)/statSize) {
@@ -84,16 +85,22 @@ type indexReader struct {
 }
 
 func (r *indexReader) next() (entry Entry, ok bool) {
-	record, at := r.rest, statSize+r.idSize+2
+	record := r.rest
+	at := statSize + r.idSize + 2
 	if len(record) < at+2 {
 		return entry, false
 	}
 	word := func(n int) uint32 { return binary.BigEndian.Uint32(record[4*n:]) }
-	entry.CTime, entry.MTime = int64(word(0))*1e9+int64(word(1)), int64(word(2))*1e9+int64(word(3))
-	entry.Inode, entry.Mode, entry.Size = word(5), word(6), word(9)
-	flags, extended := binary.BigEndian.Uint16(record[at-2:]), uint16(0)
+	entry.CTime = int64(word(0))*1e9 + int64(word(1))
+	entry.MTime = int64(word(2))*1e9 + int64(word(3))
+	entry.Inode = word(5)
+	entry.Mode = word(6)
+	entry.Size = word(9)
+	flags := binary.BigEndian.Uint16(record[at-2:])
+	extended := uint16(0)
 	if flags&flagExtended != 0 {
-		extended, at = binary.BigEndian.Uint16(record[at:]), at+2
+		extended = binary.BigEndian.Uint16(record[at:])
+		at = at + 2
 	}
 
 	shared := ""
@@ -102,7 +109,8 @@ func (r *indexReader) next() (entry Entry, ok bool) {
 		if size == 0 || drop > len(r.previous) {
 			return entry, false
 		}
-		shared, at = r.previous[:len(r.previous)-drop], at+size
+		shared = r.previous[:len(r.previous)-drop]
+		at = at + size
 	}
 	length := bytes.IndexByte(record[at:], 0)
 	end := at + length + 1
@@ -119,8 +127,10 @@ func (r *indexReader) next() (entry Entry, ok bool) {
 	r.text.WriteString(shared)
 	r.text.Write(record[at : at+length])
 	text := r.text.String()[start:]
-	entry.ID, entry.Path = text[:2*r.idSize], text[2*r.idSize:]
-	r.rest, r.previous = record[end:], entry.Path
+	entry.ID = text[:2*r.idSize]
+	entry.Path = text[2*r.idSize:]
+	r.rest = record[end:]
+	r.previous = entry.Path
 
 	entry.SkipWorktree = extended&flagSkipWorktree != 0
 	if flags&stageBits != 0 {

@@ -60,7 +60,8 @@ func readPointer(name, prefix string) (string, bool) {
 	}
 	text, err := textfile.ReadFile(name, 1<<16)
 	target, ok := strings.CutPrefix(string(text), prefix)
-	if target = filepath.FromSlash(strings.TrimSpace(target)); !filepath.IsAbs(target) {
+	target = filepath.FromSlash(strings.TrimSpace(target))
+	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(name), target)
 	}
 	return target, ok && err == nil

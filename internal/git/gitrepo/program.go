@@ -51,7 +51,8 @@ func (Program) Open(ctx context.Context, at Location) (Repository, error) {
 	git := &program{at: at, dir: at.Top, index: filepath.Join(at.GitDir, "index"), hash: crypto.SHA1, settings: new(cachedSettings)}
 	// Git checks who owns a repository only when it finds it by itself, so let it where it can.
 	if found, ok := At(at.Top); !ok || found != at {
-		git.dir, git.where = at.GitDir, pinned
+		git.dir = at.GitDir
+		git.where = pinned
 	}
 	out, err := git.output(ctx, nil, "rev-parse", "--show-object-format", "--verify", "--quiet", "HEAD")
 	if errors.Is(err, exec.ErrNotFound) {
@@ -63,7 +64,8 @@ func (Program) Open(ctx context.Context, at Location) (Repository, error) {
 	if format == "sha256" {
 		git.hash = crypto.SHA256
 	}
-	git.head, git.where = head, pinned
+	git.head = head
+	git.where = pinned
 	return git, nil
 }
 
@@ -197,7 +199,10 @@ func (g *program) run(ctx context.Context, stdin io.Reader, stdout io.Writer, ar
 	}
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = g.dir, stdin, stdout, &stderr
+	cmd.Dir = g.dir
+	cmd.Stdin = stdin
+	cmd.Stdout = stdout
+	cmd.Stderr = &stderr
 	cmd.Env = append(environ.Clean(cmd.Environ()),
 		"GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1", "GIT_TERMINAL_PROMPT=0", "GIT_FLUSH=0")
 	cmd.Env = append(cmd.Env, g.env...)

@@ -48,7 +48,8 @@ func (t *Tags) LastChange(ctx context.Context, path string) (id string, err erro
 		if found.IsZero() || id != "" && found != wanted {
 			break
 		}
-		id, wanted = commit.Hash.String(), found
+		id = commit.Hash.String()
+		wanted = found
 	}
 	return id, ctx.Err()
 }

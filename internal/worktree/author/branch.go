@@ -118,7 +118,9 @@ func (s *branchSwitch) manifestAt(ctx context.Context, base string, own map[stri
 
 // undoOwn takes the agent's own commits out of the versions that a branch has. A file that somebody
 // else has committed since stays as it is.
-func (s *branchSwitch) undoOwn(ctx context.Context, tip string, own map[string]bool, versions map[string]gitrepo.Version) error {
+func (s *branchSwitch) undoOwn(
+	ctx context.Context, tip string, own map[string]bool, versions map[string]gitrepo.Version,
+) error {
 	if len(own) == 0 {
 		return nil
 	}

@@ -58,7 +58,8 @@ func Diff(before, after []string) []Edit {
 }
 
 func (e Edit) refine(before, after []string) []Edit {
-	oldLines, newLines := e.Old.Of(before), e.New.Of(after)
+	oldLines := e.Old.Of(before)
+	newLines := e.New.Of(after)
 	if len(oldLines) == 0 && len(newLines) == 0 {
 		return nil
 	} else if len(oldLines) == 0 || len(newLines) == 0 {
@@ -71,7 +72,9 @@ func (e Edit) refine(before, after []string) []Edit {
 		if line[0] == '@' {
 			var oldCount int
 			_, _ = fmt.Sscanf(string(line), "@@ -%d,%d +%d", &oldAt, &oldCount, &newAt) // The library wrote it.
-			oldAt, newAt, inHunk = e.Old.From+oldAt-1, e.New.From+newAt-1, true
+			oldAt = e.Old.From + oldAt - 1
+			newAt = e.New.From + newAt - 1
+			inHunk = true
 			continue
 		}
 		if !inHunk {
@@ -90,7 +93,8 @@ func (e Edit) refine(before, after []string) []Edit {
 		if last := len(edits) - 1; last < 0 || edits[last].Old.To != step.Old.From || edits[last].New.To != step.New.From {
 			edits = append(edits, step)
 		}
-		edits[len(edits)-1].Old.To, edits[len(edits)-1].New.To = oldAt, newAt
+		edits[len(edits)-1].Old.To = oldAt
+		edits[len(edits)-1].New.To = newAt
 	}
 	return edits
 }
@@ -148,7 +152,10 @@ func KeepsBoth(base, ours, theirs, merged string) bool {
 		}
 	}
 	for _, count := range counts {
-		inBase, inOurs, inTheirs, inMerged := count[0], count[1], count[2], count[3]
+		inBase := count[0]
+		inOurs := count[1]
+		inTheirs := count[2]
+		inMerged := count[3]
 		// Where both sides added a line, they may have made the very same edit.
 		if inMerged < min(inOurs+inTheirs-inBase, max(inOurs, inTheirs)) || inMerged > inOurs+inTheirs {
 			return false

@@ -37,7 +37,8 @@ func (w *Work) With(ctx context.Context, end Ending) (*Work, error) {
 	next.Files = map[string]*file{}
 	next.Repos = make([]scan.RepoInfo, len(m.Repos))
 	for i, r := range m.Repos {
-		next.Repos[i] = scan.RepoInfo{Location: r.Location, Hash: r.Hash, Head: end.Heads[i], Mount: r.Mount, Prefix: r.Prefix}
+		next.Repos[i] = scan.RepoInfo{Location: r.Location, Hash: r.Hash, Mount: r.Mount, Prefix: r.Prefix}
+		next.Repos[i].Head = end.Heads[i]
 	}
 	if w.IsEmpty() {
 		next.Began = time.Unix(0, m.Began)

@@ -34,12 +34,17 @@ func Compile(name string, written []string, dir string) (List, error) {
 		e := entry{written: text}
 		rest, excludes := strings.CutPrefix(text, "!")
 		relative, inside := fromWorktree(rest, dir)
-		if rest == "" || !inside || !doublestar.ValidatePattern(relative) || slices.Contains(strings.Split(relative, "/"), "..") {
-			return nil, fmt.Errorf("%s has %q, which is not a glob inside the worktree, such as src/ or docs/**/*.md", name, text)
+		leadsOut := !inside || slices.Contains(strings.Split(relative, "/"), "..")
+		if rest == "" || leadsOut || !doublestar.ValidatePattern(relative) {
+			const such = "such as src/ or docs/**/*.md"
+			return nil, fmt.Errorf("%s has %q, which is not a glob inside the worktree, %s", name, text, such)
 		}
-		e.excludes, e.onlyBelow, e.literal = excludes, strings.HasSuffix(filepath.ToSlash(rest), "/"), path.Clean("/" + relative)[1:]
+		e.excludes = excludes
+		e.onlyBelow = strings.HasSuffix(filepath.ToSlash(rest), "/")
+		e.literal = path.Clean("/" + relative)[1:]
 		e.start = strings.TrimSuffix(e.literal[:strings.IndexAny(e.literal+"*", `*?[{\`)], "/")
-		for _, glob := range slices.Compact([]string{e.literal, escapeBrackets.Replace(e.literal), escapeBracketsAndBraces.Replace(e.literal)}) {
+		readings := []string{e.literal, escapeBrackets.Replace(e.literal), escapeBracketsAndBraces.Replace(e.literal)}
+		for _, glob := range slices.Compact(readings) {
 			e.globs = append(e.globs, e.expand(glob)...)
 		}
 		list = append(list, e)
@@ -50,7 +55,8 @@ func Compile(name string, written []string, dir string) (List, error) {
 // Web frameworks and project templates name folders [id] or {{name}}, and people do not escape those.
 var (
 	escapeBrackets          = strings.NewReplacer(`\[`, `\[`, `\]`, `\]`, "[", `\[`, "]", `\]`)
-	escapeBracketsAndBraces = strings.NewReplacer(`\[`, `\[`, `\]`, `\]`, "[", `\[`, "]", `\]`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
+	escapeBracketsAndBraces = strings.NewReplacer(`\[`, `\[`, `\]`, `\]`, "[", `\[`, "]", `\]`,
+		`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 )
 
 // expand returns the doublestar patterns for one reading of the entry. A last part without a

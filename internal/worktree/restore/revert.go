@@ -141,11 +141,13 @@ func (r *reverter) restore(ctx context.Context, then *scan.File) (outcome Outcom
 	if err != nil {
 		return Outcome{Err: err}
 	}
-	if outcome.Displaced, outcome.Err = r.makeFolders(folder); outcome.Err != nil {
+	outcome.Displaced, outcome.Err = r.makeFolders(folder)
+	if outcome.Err != nil {
 		return outcome
 	}
 	// A folder that was made readable again may have had the file all along.
-	if outcome.Kept, outcome.Err = r.setAside(then.Path); outcome.Err != nil {
+	outcome.Kept, outcome.Err = r.setAside(then.Path)
+	if outcome.Err != nil {
 		return outcome
 	}
 	outcome.Err = r.root.Rename(temp, then.Path)
