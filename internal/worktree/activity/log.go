@@ -68,14 +68,12 @@ func (h History) UsedToolsSince(since time.Time) bool {
 	})
 }
 
-// UsedToolsSinceStop reports whether the agent has used a tool that can write since it last stopped.
-func (h History) UsedToolsSinceStop() bool {
-	for _, event := range slices.Backward(h) {
-		if event.Type == Stop {
-			return h.UsedToolsSince(event.At)
-		}
+// Latest returns the time of the newest event. It is zero if there is none.
+func (h History) Latest() time.Time {
+	if len(h) == 0 {
+		return time.Time{}
 	}
-	return h.UsedToolsSince(time.Time{})
+	return h[len(h)-1].At
 }
 
 // IsScheduled reports whether the agent has a prompt with this digest scheduled, as far as is known.

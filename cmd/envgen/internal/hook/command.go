@@ -75,6 +75,7 @@ func (s *session) accept(ctx context.Context, phase *loop.Phase) (string, error)
 	if err != nil {
 		return "", err
 	}
+	s.Gap = false
 	paths := s.openPaths(open)
 	if len(paths) == 0 {
 		return s.recordCommand(phase, notice("no work is open, so there is nothing to accept."))

@@ -131,7 +131,7 @@ func TestInteractive(t *testing.T) {
 		h.want("idle open", blocked)
 	}
 	h.stop(claim("ci/job.yml"))
-	if h.want("idle boundary_violated", letGo, "not reverted: ci/job.yml"); !h.has("ci/job.yml") {
+	if h.want("idle boundary_violated", letGo, "FAILED. ci/job.yml"); !h.has("ci/job.yml") {
 		t.Error("an interactive hook reverted a file")
 	}
 }

@@ -43,17 +43,25 @@ type harness struct {
 	config hook.Config
 	// cwd is the agent's folder.
 	top, cwd string
-	last     hook.Response
+	// session is the one that sends the events, and calls counts its tool calls.
+	session string
+	calls   int
+	last    hook.Response
+}
+
+func configFor(tracePath string) hook.Config {
+	return hook.Config{
+		Spec:  "envgen.yaml",
+		Trace: tracePath,
+		Kind:  func(s *spec.Spec) (*envelope.AnyKind, error) { return generator.Kind(s.Kinds[0]) },
+	}
 }
 
 // newHarness takes lines to add to the spec.
 func newHarness(t *testing.T, more string) *harness {
 	top := t.TempDir()
 	t.Setenv("CLAUDE_PROJECT_DIR", top)
-	h := &harness{t: t, top: top, cwd: top, config: hook.Config{
-		Spec: "envgen.yaml", Trace: filepath.Join(t.TempDir(), "trace.jsonl"),
-		Kind: func(s *spec.Spec) (*envelope.AnyKind, error) { return generator.Kind(s.Kinds[0]) },
-	}}
+	h := &harness{t: t, top: top, cwd: top, config: configFor(filepath.Join(t.TempDir(), "trace.jsonl"))}
 	must(t, os.WriteFile(filepath.Join(top, "envgen.yaml"), []byte(contract+more), 0o666))
 	h.git("init -q")
 	return h
@@ -80,7 +88,8 @@ func (h *harness) has(name string) bool {
 
 func (h *harness) send(event hook.Event) {
 	h.t.Helper()
-	event.Cwd, event.Session = h.cwd, cmp.Or(event.Session, "s")
+	event.Cwd = h.cwd
+	event.Session = cmp.Or(h.session, "s")
 	var err error
 	h.last, err = hook.Handle(h.t.Context(), h.config, event)
 	must(h.t, err)
@@ -96,13 +105,18 @@ func (h *harness) stop(reply string, backgroundTasks ...hook.BackgroundTask) {
 	h.send(hook.Event{Name: "Stop", Reply: &reply, BackgroundTasks: backgroundTasks})
 }
 
-// story has each phase's reason for ending, or "open".
-func (h *harness) story() string {
+func (h *harness) log() *trace.Log {
 	h.t.Helper()
 	log, err := trace.ReadFile(h.config.Trace)
 	must(h.t, err)
+	return log
+}
+
+// story has each phase's reason for ending, or "open".
+func (h *harness) story() string {
+	h.t.Helper()
 	var reasons []string
-	for _, phase := range log.Phases {
+	for _, phase := range h.log().Phases {
 		reasons = append(reasons, cmp.Or(phase.End, &trace.Row{Reason: "open"}).Reason)
 	}
 	return strings.Join(reasons, " ")

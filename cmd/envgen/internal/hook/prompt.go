@@ -36,20 +36,19 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 
 	// Gemini CLI submits another hook's block as a prompt too, and only the next stop tells which this is.
 	mayBeBlock := s.event.Name == beforeAgent && s.hasEnded(last)
-	interruption := s.endCurrent(ctx, "a new prompt came before the verdict")
-	notices := []string{s.Unshown, interruption}
+	notices := []string{s.Unshown, s.endCurrent(ctx, "a new prompt came before the verdict")}
 	s.release(s.Earlier)
 	s.Earlier = nil
-	if mayBeBlock {
-		s.Earlier = last
-	} else {
-		defer s.release(last)
-	}
-	s.Current = nil
 	s.Unshown = ""
 	s.Prompt = promptDigest(s.event.Prompt)
 	s.Unwatched = s.Off || !strings.Contains(s.event.Prompt, s.config.Marker)
-	// If this process is killed from here on, no stop may be judged against the last snapshot.
+	// If no new phase begins, the last snapshot can serve for this turn too, but only where tool
+	// events tell the agent's work from what a person has done since.
+	if last != nil && s.hasWitness(last) {
+		last.Waiting = false
+	} else {
+		s.Current = nil
+	}
 	if err := s.save(); err != nil {
 		return Response{}, err
 	}
@@ -59,8 +58,28 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 	if !s.Unwatched {
 		response, err = s.begin(ctx)
 	}
+	if s.Unwatched {
+		s.Current = nil
+	}
+	if s.Current != last {
+		err = errors.Join(err, s.retire(last, mayBeBlock))
+	}
 	response.Notice = joinNotices(append(notices, response.Notice)...)
 	return response, err
+}
+
+// retire lets go of the phase before the current one, unless it may yet go on.
+func (s *session) retire(last *begun, mayGoOn bool) error {
+	if mayGoOn {
+		s.Earlier = last
+		return nil
+	}
+	// If this process is killed, the session must not be left with a phase whose snapshot is gone.
+	if err := s.save(); err != nil {
+		return err
+	}
+	s.release(last)
+	return nil
 }
 
 // notified reopens the phase that the agent is woken to go on with.
@@ -78,23 +97,40 @@ func (s *session) notified(ctx context.Context) error {
 
 // endCurrent ends the phase that a person has cut short, if there is one, and returns a notice of that.
 func (s *session) endCurrent(ctx context.Context, why string) string {
-	status := s.status(s.Current)
-	if s.Current == nil || status != nil && status.Done && status.Last.Reason != loop.NotChecked {
+	workedOn := s.workedUnjudged()
+	s.Settled = s.history.Latest()
+	if s.Current == nil {
+		s.Gap = s.Gap || workedOn
 		return ""
 	}
-	phase, err := s.resume(ctx, s.Current)
-	var result *loop.Result[envelope.Document]
-	if err == nil {
-		defer phase.Close()
-		result, err = phase.Interrupt(ctx, why)
+	status := s.status(s.Current)
+	hasVerdict := status != nil && status.Done && !workedOn
+	if hasVerdict && status.Last.Reason != loop.NotChecked {
+		return ""
 	}
+	result, err := s.interrupt(ctx, why, workedOn)
 	switch {
 	case err != nil:
+		s.Gap = true
 		return notice("warning: what the last turn changed was NOT CHECKED, and will not be: " + err.Error())
-	case status.Done || result.Reason != loop.Canceled:
+	case result.Reason != loop.Canceled:
 		return ""
 	}
 	return notice("the last turn came to no verdict." + openSentence(result.Open))
+}
+
+func (s *session) interrupt(ctx context.Context, why string, workedOn bool) (*loop.Result[envelope.Document], error) {
+	phase, err := s.resume(ctx, s.Current)
+	if err != nil {
+		return nil, err
+	}
+	defer phase.Close()
+	if workedOn {
+		if err := phase.Wake(wentOn); err != nil {
+			return nil, err
+		}
+	}
+	return phase.Interrupt(ctx, why)
 }
 
 // begin takes a snapshot that pins the spec, and tells the agent how to end its turn.

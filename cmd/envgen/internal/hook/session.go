@@ -32,6 +32,11 @@ type memory struct {
 	Prompt string
 	// Off is set from "envgen off" until "envgen on".
 	Off bool
+	// Settled is the time up to which a verdict or a person has accounted for the agent's tool calls.
+	// Calls after it with no phase running mean that the hook has missed a prompt.
+	Settled time.Time
+	// Gap says that the agent has worked with no snapshot, until the receipt of a pass has said so.
+	Gap bool
 
 	// Unshown is a notice that the host did not show to the person.
 	Unshown string
@@ -111,6 +116,9 @@ func (s *session) once(topic, text string) string {
 func (s *session) hasWitness(p *begun) bool {
 	return p.HooksTools || s.history.UsedToolsSince(time.Time{})
 }
+
+// workedUnjudged reports whether the agent has used a tool since its work was last accounted for.
+func (s *session) workedUnjudged() bool { return !s.Unwatched && s.history.UsedToolsSince(s.Settled) }
 
 // snapshots returns the options under which the session's phases see the worktree.
 func (s *session) snapshots(p *begun) worktree.Options {

@@ -22,6 +22,9 @@ var (
 	errNoMessage  = errors.New("the host did not pass on the agent's final message")
 )
 
+// wentOn is what the trace says woke an agent that had no prompt.
+const wentOn = "The agent went on after the verdict."
+
 // stopped has the turn judged.
 func (s *session) stopped(ctx context.Context) (Response, error) {
 	failed := s.event.isFailure()
@@ -39,7 +42,7 @@ func (s *session) stopped(ctx context.Context) (Response, error) {
 	case s.Unwatched:
 		return Response{}, nil
 	case unprompted && s.hasWitness(p):
-		if !s.history.UsedToolsSinceStop() {
+		if !s.workedUnjudged() {
 			return Response{}, nil
 		}
 	case failed && (p == nil || unprompted):
@@ -52,7 +55,7 @@ func (s *session) stopped(ctx context.Context) (Response, error) {
 		return Response{}, s.unchecked(ctx, err)
 	}
 	defer phase.Close()
-	if err := phase.Wake("The agent went on after the verdict."); err != nil {
+	if err := phase.Wake(wentOn); err != nil {
 		return Response{}, s.unchecked(ctx, err)
 	}
 	p.Waiting = s.event.isWaiting()
@@ -124,7 +127,9 @@ func (s *session) answer(result *loop.Result[envelope.Document], failure error) 
 		}
 		reverted := slices.DeleteFunc(slices.Clone(result.Boundary), func(v gates.Violation) bool { return !v.Reverted })
 		return Response{Decision: "block", Reason: result.Correction, Notice: revertNotice(p.Place, reverted)}, nil
-	case errors.Is(failure, errNoMessage):
+	}
+	s.Settled = s.history.Latest()
+	if errors.Is(failure, errNoMessage) {
 		text := "NOT CHECKED: " + errNoMessage.Error() + ". A turn that ends so is never blocked, and this is said only once."
 		return Response{Notice: s.once("host", notice(text))}, nil
 	}
@@ -140,6 +145,10 @@ func (s *session) answer(result *loop.Result[envelope.Document], failure error) 
 	if s.missesToolEvents(&result.Verdict) {
 		told.more = append(told.more, "the host has sent no tool event, so only the files that the agent claimed count as its work. "+
 			"Start the agent again, or trust the hook.")
+	}
+	if s.Gap && result.OK {
+		s.Gap = false
+		told.more = append(told.more, "the agent worked in an earlier turn that had no snapshot, so what it changed then was not checked.")
 	}
 	if s.event.Name != stopFailure {
 		s.Committed = nil
