@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,9 @@ type keyboard struct {
 }
 
 const screenFile = "/sandbox/screen"
+
+// patience outlasts a prompt that is scheduled for the next minute.
+const patience = 3 * time.Minute
 
 func (s *sandbox) sitDown() *keyboard {
 	s.put(home+"/.claude.json", marshal(object{
@@ -56,7 +60,7 @@ var spacing = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\s`)
 
 func (k *keyboard) awaitOnScreen(text string) {
 	k.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
 		drawn, _ := os.ReadFile(screenFile)
 		screen := spacing.ReplaceAllString(string(drawn), "")
 		if strings.Contains(screen, spacing.ReplaceAllString(text, "")) {
@@ -66,6 +70,17 @@ func (k *keyboard) awaitOnScreen(text string) {
 			k.Fatalf("the screen never showed %q. It ends with %q", text, screen[max(len(screen)-2000, 0):])
 		}
 	}
+}
+
+// awaitStories is wantStories for a turn that may still be running.
+func (k *keyboard) awaitStories(want ...string) {
+	k.Helper()
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		if got, _ := k.stories(); slices.Equal(got, want) {
+			break
+		}
+	}
+	k.wantStories(want...)
 }
 
 func TestHookAtTheKeyboard(t *testing.T) {
