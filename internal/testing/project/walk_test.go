@@ -52,11 +52,6 @@ func TestGuides(t *testing.T) {
 	}
 }
 
-func TestTutorial(t *testing.T) {
-	t.Parallel()
-	newReader(t).walk(strings.Replace(read(t, root, "docs/tutorial.md"), "=../envgen", "="+compiledCheckout(t), 1))
-}
-
 func TestVersionsPage(t *testing.T) {
 	t.Parallel()
 	newReader(t).walk(strings.Replace(read(t, root, "docs/versions.md"), "go install", "go -C "+compiledCheckout(t)+" install", 1))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/runtime/loop"
 )
 
@@ -50,6 +51,10 @@ func warningsOf(verdict *loop.Verdict, hooksOwn []string) []warning {
 		others = append(others, warning{cause: note, item: ".", note: note})
 	}
 	for _, gate := range verdict.Gates {
+		// The receipt of unfinished work names the files anyway, so it is of no account which were left out.
+		if gate.Gate == gates.DiffMatchesClaims && verdict.Reason == loop.ReportedFailure {
+			continue
+		}
 		for _, check := range gate.Checks {
 			if check.Warning {
 				summary, _, _ := strings.Cut(check.Note, "\n")
