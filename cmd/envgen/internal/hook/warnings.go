@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/runtime/loop"
 )
 
@@ -52,7 +51,7 @@ func warningsOf(verdict *loop.Verdict, hooksOwn []string) []warning {
 	}
 	for _, gate := range verdict.Gates {
 		// The receipt of unfinished work names the files anyway, so it is of no account which were left out.
-		if gate.Gate == gates.DiffMatchesClaims && verdict.Reason == loop.ReportedFailure {
+		if gate.Gate == "diff_matches_claims" && verdict.Reason == loop.ReportedFailure {
 			continue
 		}
 		for _, check := range gate.Checks {
