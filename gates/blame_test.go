@@ -64,6 +64,10 @@ git add .; git commit -qm gate`
 			want:     []string{"+a: added", "+changed_files: leaves out 5 files that the agent changed: b, c, d and 2 more\ne\nf"},
 			warnings: 1,
 		},
+		"a file left off by an agent that gives up": {
+			gates: "diff_matches_claims: {unclaimed: warn}", work: "touch a", claim: `{"gave_up": true}`,
+			want: []string{"+a: added; the envelope claims no success"},
+		},
 		"a file made up": {
 			gates: "diff_matches_claims: {unclaimed: warn}", claim: `{"changed_files": ["main.go"]}`,
 			want: []string{"-main.go: claimed, but unchanged"},

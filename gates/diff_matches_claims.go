@@ -50,6 +50,8 @@ func judgeUnclaimed(tree *Worktree, claimed map[string]bool) []Check {
 	field := tree.config.Field().String()
 	var checks []Check
 	var agents, unknown []string
+	kind := tree.config.Kind
+	claimsSuccess := kind.SelfReport == nil || kind.SelfReport.Holds(kind.Type, tree.document)
 	for _, file := range slices.Concat(tree.agentsWork(), tree.workOf(change.Unknown)) {
 		switch {
 		case claimed[file.Path]:
@@ -57,6 +59,9 @@ func judgeUnclaimed(tree *Worktree, claimed map[string]bool) []Check {
 			checks = append(checks, evidence.Pass(file.Path, file.Describe()+"; open work from an earlier turn"))
 		case file.Author == change.Unknown:
 			unknown = append(unknown, file.Path)
+		case tree.config.WarnsOfUnclaimed() && !claimsSuccess:
+			// The list of work that is not finished misleads nobody.
+			checks = append(checks, evidence.Pass(file.Path, file.Describe()+"; the envelope claims no success"))
 		case tree.config.WarnsOfUnclaimed():
 			agents = append(agents, file.Path)
 		default:

@@ -23,11 +23,13 @@ func checkerFor(t *testing.T, list string) *gates.Checker[envelope.Document] {
 contract: work
 version: 1.0.0
 custom_gates: [mine]
+self_report: gave_up == false
 kinds:
   work:
     fields:
       artifacts: string[] = []
       changed_files: string[] = []
+      gave_up: bool = false
       approved: bool = false
       verdict: enum(ship, hold) = "hold"
       blocking: string[] = []

@@ -58,7 +58,7 @@ func (a *attention) add(phase *phaseView, number int) {
 		later.verdict = later.verdict || phase.End != nil && len(phase.End.Open) == 0
 	case !phase.Idle() && !later.verdict:
 		later.verdict = true
-		if phase.badge() == badgeOpen {
+		if phase.badge() == badgeNotFinished {
 			note(&a.unsettled, notFinished, "not finished", phase.cause())
 		} else if !phase.OK() {
 			note(&a.unsettled, gateFailure, "failed", phase.cause())

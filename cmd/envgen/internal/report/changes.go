@@ -26,6 +26,8 @@ var authorNames = map[change.Author]string{
 	change.OtherPhase:    "another phase",
 }
 
+func authorOf(c trace.Change) string { return cmp.Or(authorNames[change.Author(c.Author)], c.Author) }
+
 // changeLine is one changed file, in words.
 type changeLine struct {
 	Path, How, Author string
@@ -52,7 +54,7 @@ func changeLines(changes []trace.Change, most int) (lines []changeLine, leftOut 
 		lines = append(lines, changeLine{
 			Path:    c.Path,
 			How:     cmp.Or(c.How, "as it was"),
-			Author:  cmp.Or(authorNames[change.Author(c.Author)], c.Author),
+			Author:  authorOf(c),
 			Class:   classes[rank(c)],
 			Earlier: c.Open,
 		})

@@ -27,7 +27,7 @@ var (
 	toolCall    = style{"plain tool", "›"}
 	refusedTool = style{"refused-tool", "⊗"}
 	idle        = style{"plain", "○"}
-	notFinished = style{"open", "◐"}
+	notFinished = style{"not-finished", "◐"}
 	accepted    = style{"accepted", "☑"}
 )
 
@@ -124,9 +124,8 @@ func describeAcceptance(row trace.Row) event {
 		how = "the person committed open work"
 	}
 	e := event{style: accepted, Label: "accepted", Summary: join(how, count(len(row.Changes), "file"))}
-	lines, _ := changeLines(row.Changes, len(row.Changes))
-	for _, line := range lines {
-		e.Details = append(e.Details, detail{line.Path, join(line.How, line.Author)})
+	for _, file := range row.Changes {
+		e.Details = append(e.Details, detail{file.Path, join(file.How, authorOf(file))})
 	}
 	return e
 }

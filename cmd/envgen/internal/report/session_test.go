@@ -57,7 +57,7 @@ func sessionOf(t *testing.T, phases ...[]trace.Row) *report.Journal {
 func TestASessionInTheTerminal(t *testing.T) {
 	text := textOf(t, sessionOf(t, unfinishedTurn, acceptance, passedTurn))
 	for _, want := range []string{
-		"OPEN Write the test first.",
+		"NOT FINISHED Write the test first.",
 		"◐ not finished  in_progress: The test fails.",
 		"Open work after this turn: test_cap.py",
 		"ACCEPTED envgen accept",
@@ -66,7 +66,7 @@ func TestASessionInTheTerminal(t *testing.T) {
 		"    price.py  modified · the agent · from an earlier turn\n" +
 			"    tax.py  deleted · author unknown\n" +
 			"    NOTES.md  added · somebody else\n",
-		"OPEN 1 of 2 phases passed, and 1 did not finish",
+		"NOT FINISHED 1 of 2 phases passed, and 1 did not finish",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report lacks %q:\n%s", want, text)

@@ -22,20 +22,23 @@ const (
 	stateIdle
 )
 
-// badge is the word that heads a result. The page's style sheet knows each.
+// badge is the word that heads a result.
 type badge string
 
 const (
 	badgeFail badge = "fail"
 	badgePass badge = "pass"
 	badgeIdle badge = "idle"
-	// badgeOpen is for a turn of a session in which the agent said that it has not finished.
-	badgeOpen badge = "open"
+	// badgeNotFinished is for a turn of a session in which the agent said that it has not finished.
+	badgeNotFinished badge = "not finished"
 	// badgeAccepted is for a person's acceptance of open work.
 	badgeAccepted badge = "accepted"
 	// badgeStale is for a pass that the worktree has moved on from.
 	badgeStale badge = "stale"
 )
+
+// Class is the badge's name in the page's style sheet.
+func (b badge) Class() string { return strings.ReplaceAll(string(b), " ", "-") }
 
 func (s state) badge() badge { return [...]badge{badgeFail, badgePass, badgeIdle}[s] }
 
@@ -72,10 +75,9 @@ type runView struct {
 
 // totals sums up the phases that have been read.
 type totals struct {
-	turns, warnings int
-	// open counts the phases that have the badge open, and acceptances those that have accepted.
-	open, acceptances int
-	usage             trace.Usage
+	turns, warnings          int
+	notFinished, acceptances int
+	usage                    trace.Usage
 }
 
 func (t *totals) add(phase *phaseView) {
@@ -83,8 +85,8 @@ func (t *totals) add(phase *phaseView) {
 	t.warnings += len(phase.warnings())
 	t.usage = t.usage.Add(phase.Usage)
 	switch phase.badge() {
-	case badgeOpen:
-		t.open++
+	case badgeNotFinished:
+		t.notFinished++
 	case badgeAccepted:
 		t.acceptances++
 	}
@@ -102,11 +104,11 @@ func (j *Journal) runView(sum totals) runView {
 	default:
 		run.Verdict = "No phase has begun"
 	}
-	if sum.open > 0 {
-		run.Verdict += fmt.Sprintf(", and %d did not finish", sum.open)
+	if sum.notFinished > 0 {
+		run.Verdict += fmt.Sprintf(", and %d did not finish", sum.notFinished)
 	}
-	if sum.open > 0 && sum.open == counts[stateFailed] && j.damaged.count == 0 {
-		run.Badge = badgeOpen
+	if sum.notFinished > 0 && sum.notFinished == counts[stateFailed] && j.damaged.count == 0 {
+		run.Badge = badgeNotFinished
 	}
 	if sum.warnings > 0 {
 		run.Verdict += ", with " + count(sum.warnings, "warning")
@@ -267,7 +269,7 @@ func (v *phaseView) badge() badge {
 	case v.act != nil && v.act.Type == trace.Acceptance:
 		return badgeAccepted
 	case v.inSession() && v.End != nil && v.End.Reason == reasonReportedFailure:
-		return badgeOpen
+		return badgeNotFinished
 	}
 	return stateOf(&v.Phase).badge()
 }
@@ -297,7 +299,7 @@ func (v *phaseView) cause() string {
 	switch {
 	case v.End == nil:
 		return "it has no end: it is still running, or was stopped"
-	case v.badge() == badgeOpen:
+	case v.badge() == badgeNotFinished:
 		return cmp.Or(v.ownWords(), firstLine(v.End.Message))
 	case stateOf(&v.Phase) == stateFailed:
 		return firstLine(cmp.Or(v.End.Message, words(v.End.Reason)))
