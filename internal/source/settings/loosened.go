@@ -61,11 +61,13 @@ type comparison struct {
 	before, after []side
 	// left has the weakest demand of each subject that is gone from its place, and came the strongest that is new to one.
 	left, came map[string]demand
+	// newTools has the tools that the change begins to run.
+	newTools map[string]bool
 }
 
 // Loosened compares the settings files of one change.
 func Loosened(edits []Edit) []Loosening {
-	c := comparison{left: map[string]demand{}, came: map[string]demand{}}
+	c := comparison{left: map[string]demand{}, came: map[string]demand{}, newTools: newTools(edits)}
 	for _, e := range edits {
 		c.add(readSide(e.Path, e.Before), readSide(e.Path, e.After))
 	}
@@ -77,6 +79,22 @@ func Loosened(edits []Edit) []Loosening {
 		}
 	}
 	return found
+}
+
+func newTools(edits []Edit) map[string]bool {
+	tools := map[string]bool{}
+	for _, tool := range []string{"mypy", "pyright", "ruff", "flake8"} {
+		if slices.ContainsFunc(edits, func(e Edit) bool { return strings.Contains(e.Before, tool) }) {
+			continue
+		}
+		for _, e := range edits {
+			runsTools := scriptFile.MatchString(e.Path) || strings.HasSuffix(e.Path, ".pre-commit-config.yaml")
+			if runsTools && strings.Contains(e.After, tool) {
+				tools[tool] = true
+			}
+		}
+	}
+	return tools
 }
 
 func (c *comparison) add(before, after side) {
@@ -135,9 +153,12 @@ func (c *comparison) weakened(file string, i int) []Loosening {
 // loosensOldCheck leaves out the settings that come with a new step, job or tool, which was not checked before.
 func (c *comparison) loosensOldCheck(file string, i int, d demand) bool {
 	before := c.before[i]
+	tool := checkPlace().FindString(d.place())
 	switch {
 	case len(d.path) == 0:
 		return true
+	case c.newTools[tool]:
+		return false
 	case scriptFile.MatchString(file) && d.step != nil:
 		return slices.ContainsFunc(d.step.marks, func(mark string) bool { return before.values[mark] })
 	case scriptFile.MatchString(file):

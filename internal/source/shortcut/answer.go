@@ -26,7 +26,7 @@ func newAnswer(f *syntax.File, s syntax.Span, functions, inputs []string, value 
 
 // isCommon reports a literal that so many tests have that it shows nothing.
 func isCommon(literal string) bool {
-	return literal == "0" || literal == "1" || literal == "2" || strings.TrimSpace(literal) == ""
+	return literal == "0" || literal == "1" || literal == "2" || strings.Trim(literal, " \t\r\n/.,:;-_") == ""
 }
 
 // distinctive counts the literals that are not common.

@@ -25,6 +25,7 @@ func branchAt(f *syntax.File, i int) (branch, bool) {
 	case f.Is(i, "?") && hasParentheses:
 		b.condition = f.StatementUpTo(i, "return", "=", "=>", "->", ":", ",")
 		b.value = f.Statement(i+1, ":")
+		return b, isInResult(f, i)
 	case f.Is(i, "=>") && f.Language == syntax.Rust:
 		b = branch{f.StatementUpTo(i, ",", "}"), resultOf(f, i+1), true, f.At(i).Parent}
 	case f.Is(i, "case"):
@@ -43,6 +44,7 @@ func branchAt(f *syntax.File, i int) (branch, bool) {
 		b.value = resultOf(f, b.condition.To+1)
 		if f.Is(b.condition.To, "else") {
 			b.value = f.StatementUpTo(i, "return", "=", ":", "else", ",")
+			return b, isInResult(f, i)
 		}
 	default:
 		b.condition = f.Statement(i+1, "{", "=>")
@@ -59,18 +61,31 @@ func resultOf(f *syntax.File, body int) syntax.Span {
 	if f.Is(body, "{") {
 		body++
 	}
-	function := f.FunctionAt(body)
-	if function == nil || !f.Is(body+1, "=") {
-		return syntax.Span{}
+	if f.Is(body+1, "=") && endsByReturning(f, body, f.At(body).Text) {
+		return f.Statement(body + 2)
+	}
+	return syntax.Span{}
+}
+
+// endsByReturning reports whether the function around a token ends by returning a variable.
+func endsByReturning(f *syntax.File, i int, name string) bool {
+	function := f.FunctionAt(i)
+	if function == nil {
+		return false
 	}
 	last := function.To - 1
 	for last > function.To-3 && f.Is(last, "}", ";") {
 		last--
 	}
-	if f.Is(last, f.At(body).Text) && (f.Is(last-1, "return") || f.Language == syntax.Rust) {
-		return f.Statement(body + 2)
+	return f.Is(last, name) && (f.Is(last-1, "return") || f.Language == syntax.Rust)
+}
+
+// isInResult reports whether the conditional expression around a token gives its function's result.
+func isInResult(f *syntax.File, i int) bool {
+	if parent := f.At(i).Parent; f.Is(parent, "(") && !followsValue(f, parent) {
+		i = parent
 	}
-	return syntax.Span{}
+	return f.Find(f.StatementUpTo(i), "return", "=>", "->", "lambda") >= 0 || endsByReturning(f, i, assignedName(f, i))
 }
 
 // inputs returns each set of literals that takes the branch.

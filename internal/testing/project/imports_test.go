@@ -11,7 +11,7 @@ import (
 
 // The two columns of docs/architecture.md, from the top down. Each ends in the layers that they share.
 var (
-	shared  = []string{"internal/source", "internal/suite", "internal/worktree/change", "internal/command", "internal/gatespec", "internal/evidence", "internal/secret", "runtime/trace", "runtime/agent", "templates", "runtime/envelope", "internal/system"}
+	shared  = []string{"internal/source", "internal/suite", "internal/worktree/change", "internal/worktree/lines", "internal/command", "internal/gatespec", "internal/evidence", "internal/secret", "runtime/trace", "runtime/agent", "templates", "runtime/envelope", "internal/system"}
 	writing = slices.Concat([]string{"spec/diff", "generator", "internal/release", "spec", "internal/release/migration", "internal/release/frozen", "internal/gocode", "internal/contract"}, shared)
 	running = slices.Concat([]string{"runtime/loop", "gates", "internal/worktree", "internal/state", "internal/git"}, shared)
 )
