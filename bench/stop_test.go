@@ -13,15 +13,16 @@ import (
 	"time"
 )
 
-const stopSpec = `name: work
+const stopSpec = `envgen: 1
+contract: work
 version: 1.0.0
+self_report: status == success
 protected: [.env]
 kinds:
   task:
     fields:
       status: enum(success, fail)
       changed_files: string[]
-    self_report: status == success
     writes: [src/, data.bin]
     gates: [diff_matches_claims, {command_passes: {argv: ["true"]}}]
 `
