@@ -67,6 +67,8 @@ type comparer struct {
 	rules   *rules
 	session *Session
 	witness Witness
+	// repos are those of the last comparison.
+	repos scan.Repos
 }
 
 func newComparer(p *Phase, boundary Boundary) (*comparer, error) {
@@ -107,9 +109,10 @@ func (c *comparer) compareFiles(ctx context.Context, gates *gateRun) (*compariso
 			return nil, err
 		}
 	}
-	if compared.Diff, err = scan.Compare(ctx, m, c.rules.guard); err != nil {
+	if compared.Diff, err = scan.Compare(ctx, m, c.rules.guard, c.repos); err != nil {
 		return nil, err
 	}
+	c.repos = compared.Now.Repos
 	snapshot.ExcludeLogs(c.phase.options.Logs, compared.Paths())
 	compared.testimony = author.Ask(c.witness, compared.Diff)
 	err = c.findAuthors(ctx, compared, ownCommits, gates)

@@ -2,7 +2,9 @@ package worktree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/envgen/envgen/internal/state"
@@ -31,8 +33,12 @@ type Session struct {
 // Witness knows what the agent's tools did, and when.
 type Witness = author.Witness
 
-// sessionRecord marks the snapshot of a session's phase.
-const sessionRecord = "session"
+const (
+	// sessionRecord marks the snapshot of a session's phase.
+	sessionRecord = "session"
+	// notedRecord has the commits of the phase that noteCommits has dealt with.
+	notedRecord = "noted"
+)
 
 // entry returns where the session keeps its open work in a snapshot's worktree.
 func (s *Session) entry(snapshot *scan.Snapshot) state.Entry {
@@ -91,19 +97,34 @@ func (s *Session) othersOpen(ctx context.Context, compared *comparison) []string
 	})
 }
 
-// noteCommits remembers the commits that the agent has made in the phase.
+// noteCommits remembers the commits that hold work of the agent's. A phase notes each of its commits only
+// once, so that a scan after a pass does not bring them back.
 func (s *Session) noteCommits(ctx context.Context, compared *comparison) error {
-	moves, err := movesOfHead(ctx, compared, compared.Now.Repos[0])
+	snapshot := compared.Snapshot
+	repo := compared.Now.Repos[0]
+	moves, err := movesOfHead(ctx, compared, repo)
 	if err != nil || len(moves.Commits) == 0 {
 		return err
 	}
-	entry := s.entry(compared.Snapshot)
+	noted := map[string]bool{}
+	m, err := snapshot.Load(ctx)
+	open, unread := openwork.Load(snapshot.Records.Entry)
+	if err := errors.Join(err, unread, snapshot.Records.ReadIfThere(notedRecord, &noted)); err != nil {
+		return err
+	}
+	entry := s.entry(snapshot)
 	return whileLocked(entry, func() error {
-		commits := openwork.Commits(entry)
-		for _, id := range moves.Commits {
-			commits[id] = true
+		own := openwork.Commits(entry)
+		for _, commit := range moves.Commits {
+			if !noted[commit.ID] && author.HoldsWork(ctx, m, repo, commit, open.IsOpen) {
+				own[commit.ID] = true
+			}
+			noted[commit.ID] = true
 		}
-		return openwork.SetCommits(entry, commits)
+		if err := cmp.Or(ctx.Err(), openwork.SetCommits(entry, own)); err != nil {
+			return err
+		}
+		return snapshot.Records.Write(notedRecord, noted)
 	})
 }
 

@@ -344,6 +344,15 @@ func TestASwitchOfBranchesIsNoWork(t *testing.T) {
 			prompt, agent("git checkout -q main"), stop(verdict{branch: "main"}), passes,
 			prompt, agent("git merge -q side"), stop(verdict{authors: "agent:docs/guide.md", violations: "docs/guide.md"}),
 		}},
+		"to a commit of what had passed": {before: "git checkout -qb side;" + editGuide, steps: []step{
+			prompt, agent("commit; git checkout -q main"), stop(verdict{branch: "main"}), fails,
+			prompt, agent("git checkout -q side"), stop(verdict{branch: "side"}),
+		}},
+		"to a commit of open work": {before: "git checkout -qb side", steps: []step{
+			prompt, agent(editGuide), esc, prompt, agent("commit; git checkout -q main"), stop(verdict{branch: "main"}), passes,
+			prompt, agent("git checkout -q side"),
+			stop(verdict{branch: "side", authors: "agent:docs/guide.md", violations: "docs/guide.md"}),
+		}},
 		"to commits that have passed": {steps: []step{
 			prompt, agent("git checkout -qb side;" + editUtil + "commit"), stop(verdict{authors: "agent:src/util.go"}), passes,
 			person("git checkout -q main"), prompt, agent("git checkout -q side"), stop(verdict{branch: "side"}),

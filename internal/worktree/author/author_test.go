@@ -29,7 +29,7 @@ func compared(t *testing.T, before, work string) *scan.Diff {
 	m, err := snapshot.Load(t.Context())
 	repotest.Must(t, err)
 	repotest.Shell(t, dir, "pause() { sleep 0.04; };"+work)
-	diff, err := scan.Compare(t.Context(), m, scan.Guard{})
+	diff, err := scan.Compare(t.Context(), m, scan.Guard{}, nil)
 	repotest.Must(t, err)
 	t.Cleanup(diff.Close)
 	return diff

@@ -1,12 +1,14 @@
 package author
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
 
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/worktree/change"
+	"github.com/envgen/envgen/internal/worktree/lines"
 	"github.com/envgen/envgen/internal/worktree/pattern"
 	"github.com/envgen/envgen/internal/worktree/scan"
 )
@@ -147,4 +149,30 @@ func (e *explanation) wasOnDisk(ctx context.Context, then *scan.File, version gi
 		return e.Now.IsCheckoutOf(ctx, then.Path, version.ID, e.Now.File(then.Path))
 	}
 	return wasCopied && version.ID == copied.ID
+}
+
+// HoldsWork reports whether a commit does more than record files as the snapshot had them. To commit a
+// file for which isOpen holds is work too.
+func HoldsWork(ctx context.Context, m *scan.Manifest, r *scan.Repo, commit gitrepo.Commit, isOpen func(string) bool) bool {
+	deltas, _ := r.Deltas(ctx, commit.Parents[0], commit.ID) // A commit that a gc has pruned holds nothing.
+	for path, delta := range deltas {
+		if isOpen(path) || !wasAtSnapshot(m, r, path, delta.To) {
+			return true
+		}
+	}
+	return false
+}
+
+func wasAtSnapshot(m *scan.Manifest, r *scan.Repo, path string, version gitrepo.Version) bool {
+	then := snapshotFile(m, path)
+	if version == then.Index || version.ID == m.IDOf(then) {
+		return true
+	}
+	// Git may have converted its line endings.
+	copied, wasCopied := m.Copies[path]
+	var text bytes.Buffer
+	if !wasCopied || copied.Stamp.Size > lines.MaxBytes || m.WriteCopy(path, copied, &text) != nil {
+		return false
+	}
+	return version.ID == r.BlobID(bytes.ReplaceAll(text.Bytes(), []byte("\r\n"), []byte("\n")))
 }

@@ -127,8 +127,8 @@ func (t Testimony) OthersUnstashed(at gitrepo.Location) bool {
 
 // Moves is what the agent may have done to the HEAD of one repository since the snapshot.
 type Moves struct {
-	// Commits are those that it made with git commit.
-	Commits []string
+	// Commits are those that it made with git commit. Each has the commit that HEAD was at as its parent.
+	Commits []gitrepo.Commit
 	// Head is where it left HEAD. Somebody else may have moved on from there.
 	Head string
 }
@@ -149,7 +149,7 @@ func (t Testimony) OfHead(ctx context.Context, r *scan.Repo, then scan.RepoInfo)
 			found.Head = previous
 		}
 		if !byOthers && commitsByHand.MatchString(move.Message) {
-			found.Commits = append(found.Commits, move.To)
+			found.Commits = append(found.Commits, gitrepo.Commit{ID: move.To, Parents: []string{previous}})
 		}
 		othersSince = byOthers
 		previous = move.To

@@ -81,13 +81,16 @@ func EntryOf(folder state.Folder, dir, session string) state.Entry {
 func Load(entry state.Entry) (*Work, error) {
 	w := &Work{record: record{Files: map[string]*file{}}, contents: contents{entry}}
 	if err := entry.Read(workRecord, &w.record); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the open work: %w", err)
+		return nil, fmt.Errorf("the open work cannot be read, so start a new session: %w", err)
 	}
 	return w, nil
 }
 
 // IsEmpty reports whether no file is open.
 func (w *Work) IsEmpty() bool { return len(w.Files) == 0 }
+
+// IsOpen reports whether a file is open.
+func (w *Work) IsOpen(path string) bool { return w.Files[path] != nil }
 
 // Changes lists the open files, by path.
 func (w *Work) Changes() []change.File {

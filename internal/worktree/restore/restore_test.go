@@ -29,7 +29,7 @@ func worked(t *testing.T, dir, work string) *scan.Diff {
 	m, err := snapshot.Load(t.Context())
 	repotest.Must(t, err)
 	repotest.Shell(t, dir, work)
-	diff, err := scan.Compare(t.Context(), m, scan.Guard{})
+	diff, err := scan.Compare(t.Context(), m, scan.Guard{}, nil)
 	repotest.Must(t, err)
 	t.Cleanup(diff.Close)
 	return diff

@@ -22,12 +22,12 @@ type comparison struct {
 }
 
 // Compare finds the files that differ from a manifest. Guarded paths count even if they are ignored.
-// The caller closes the diff.
-func Compare(ctx context.Context, m *Manifest, guard Guard) (*Diff, error) {
+// earlier has the repositories of an earlier comparison, if there was one. The caller closes the diff.
+func Compare(ctx context.Context, m *Manifest, guard Guard, earlier Repos) (*Diff, error) {
 	now := &Present{then: m}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		now.Repos, err = m.openRepos(ctx, true)
+		now.Repos, err = m.readRepos(ctx, earlier)
 		return err
 	})
 	group.Go(func() (err error) {

@@ -53,8 +53,8 @@ type Repo struct {
 	Index  []gitrepo.Entry
 	InHead map[string]gitrepo.Version
 
-	// indexWritten is when the index was written, in seconds.
-	indexWritten int64
+	// indexStamp is that of the index's file, from before it was read.
+	indexStamp disk.Stamp
 	// filtered is read only for a snapshot. It takes the repository's paths.
 	filtered func(string) bool
 	// converts caches the answer of mayConvert.
@@ -106,9 +106,27 @@ func openOwnRepo(ctx context.Context, s *Snapshot) (*Repo, error) {
 }
 
 // OpenRepos opens the manifest's repositories, and does not read their indexes.
-func (m *Manifest) OpenRepos(ctx context.Context) (Repos, error) { return m.openRepos(ctx, false) }
+func (m *Manifest) OpenRepos(ctx context.Context) (Repos, error) {
+	return m.openRepos(ctx, func(int, *Repo) error { return nil })
+}
 
-func (m *Manifest) openRepos(ctx context.Context, read bool) (Repos, error) {
+// readRepos opens and reads the manifest's repositories. What an earlier scan has read is not read again
+// if it still holds.
+func (m *Manifest) readRepos(ctx context.Context, earlier Repos) (Repos, error) {
+	return m.openRepos(ctx, func(i int, r *Repo) error {
+		now, _ := disk.Lstat(r.IndexFile())
+		// Git replaces the index with a new file whenever it writes it.
+		if i >= len(earlier) || earlier[i] == nil || earlier[i].Head != r.Head || earlier[i].indexStamp != now {
+			return r.read(ctx)
+		}
+		r.Index = earlier[i].Index
+		r.InHead = earlier[i].InHead
+		r.indexStamp = now
+		return nil
+	})
+}
+
+func (m *Manifest) openRepos(ctx context.Context, read func(int, *Repo) error) (Repos, error) {
 	all := make(Repos, len(m.Repos))
 	var group errgroup.Group
 	group.SetLimit(4)
@@ -118,10 +136,10 @@ func (m *Manifest) openRepos(ctx context.Context, read bool) (Repos, error) {
 		}
 		group.Go(func() (err error) {
 			all[i], err = openRepo(ctx, m.snapshot.backend, info)
-			if err != nil || !read {
+			if err != nil {
 				return err
 			}
-			return all[i].read(ctx)
+			return read(i, all[i])
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -140,9 +158,7 @@ func (r *Repo) read(ctx context.Context) error {
 }
 
 func (r *Repo) readIndex(ctx context.Context) error {
-	if stamp, err := disk.Lstat(r.IndexFile()); err == nil {
-		r.indexWritten = stamp.MTime / 1e9
-	}
+	r.indexStamp, _ = disk.Lstat(r.IndexFile())
 	entries, err := r.Git.Index(ctx)
 	if r.Mount == "" && r.Prefix == "" {
 		r.Index = entries
@@ -213,7 +229,7 @@ func (r *Repo) vouchesFor(entry *gitrepo.Entry, stamp disk.Stamp) bool {
 	sameInode := stamp.CTime == 0 || entry.CTime == stamp.CTime && entry.Inode == uint32(stamp.Inode)
 	asIndexed := entry.Size == uint32(stamp.Size) && entry.MTime == stamp.MTime && sameInode
 	// A file from the index's own second may have been written again after git read it.
-	return asIndexed && stamp.MTime/1e9 < r.indexWritten && stamp.Size > 0
+	return asIndexed && stamp.MTime/1e9 < r.indexStamp.MTime/1e9 && stamp.Size > 0
 }
 
 // trackedFrom returns the first tracked path that does not sort before path.

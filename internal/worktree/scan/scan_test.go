@@ -53,7 +53,7 @@ func TestCompare(t *testing.T) {
 				dir := repotest.New(t, "", c.before)
 				_, m := take(t, planFor(t, dir, backend))
 				repotest.Shell(t, dir, c.work)
-				diff, err := scan.Compare(t.Context(), m, scan.Guard{})
+				diff, err := scan.Compare(t.Context(), m, scan.Guard{}, nil)
 				repotest.Must(t, err)
 				defer diff.Close()
 				var changes []string
@@ -102,7 +102,7 @@ func TestContentFollowsTheFilesAlone(t *testing.T) {
 				t.Errorf("after %q the content went from %s to %s", step.work, last, content)
 			}
 			last = content
-			diff, err := scan.Compare(t.Context(), m, scan.Guard{})
+			diff, err := scan.Compare(t.Context(), m, scan.Guard{}, nil)
 			repotest.Must(t, err)
 			compared, err := diff.Content(t.Context())
 			repotest.Must(t, err)
