@@ -26,14 +26,14 @@ func TestREADME(t *testing.T) {
 	}
 	// The test command is the one that is running.
 	page = strings.Replace(page, "\ngo test ./...\n", "\n", 1)
-	// The reader installs the program, tries setup in a repository of their own, and comes back.
-	page = strings.Replace(page, "## Use it in any repository", "```sh\n"+installAndLeave+"```\n", 1)
-	page = strings.Replace(page, "## Use it in your module", "```sh\ncd ../envgen\n```\n", 1)
+	// The reader tries setup in a repository of their own.
+	page = strings.Replace(page, checkedAgentHeading, "```sh\n"+ownRepository+"```\n", 1)
 	newReader(t).walk(page)
 }
 
-const installAndLeave = `go install ./cmd/envgen
-mkdir ../shop && cd ../shop && git init -q && go mod init example.com/shop
+const checkedAgentHeading = "## Have your coding agent checked"
+
+const ownRepository = `mkdir ../shop && cd ../shop && git init -q && go mod init example.com/shop
 printf 'package shop\nimport "testing"\nfunc TestNothing(*testing.T) {}\n' > shop_test.go
 `
 
@@ -78,7 +78,8 @@ func TestInstall(t *testing.T) {
 		"GOFLAGS="+output(t, "go", "env", "GOFLAGS")+" -modcacherw -trimpath -buildvcs=auto", "CGO_ENABLED=0") // As make dist builds, so that one compilation serves all.
 	r.walk("```sh\ngit init -q && git add -A && git commit -qm start && git tag v0.1.0\n```\n" + read(t, root, "docs/install.md"))
 
-	_, adoption, _ := strings.Cut(read(t, root, "README.md"), "envgen is not hosted yet")
+	_, adoption, _ := strings.Cut(read(t, root, "README.md"), "## Write a contract")
+	adoption, _, _ = strings.Cut(adoption, "## Depend on a contract")
 	adoption = strings.NewReplacer("go tool envgen", "envgen", " -tool "+module+"/cmd/envgen", "").Replace(adoption)
 	r.walk("```console\n$ envgen version\nenvgen v0.1.0\n```\n" + adoption + "```sh\ngo mod tidy && go vet ./...\n```\n")
 }
