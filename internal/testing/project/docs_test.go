@@ -71,3 +71,20 @@ func TestSpecsInTheManualLoad(t *testing.T) {
 		t.Error("no spec was found")
 	}
 }
+
+// A manual stays readable only while it is short and shows what it says. The command reference is generated.
+func TestTheManualIsShortAndHasExamples(t *testing.T) {
+	const maxWords, maxWordsPerExample = 32_000, 170
+	var words, examples int
+	for _, page := range pages(t) {
+		if name := filepath.Base(page); name != "cli.md" && name != "CHANGELOG.md" {
+			text := read(t, page)
+			words += len(strings.Fields(text))
+			examples += len(code.FindAllString(text, -1))
+		}
+	}
+	t.Logf("%d words and %d examples", words, examples)
+	if words > maxWords || words > examples*maxWordsPerExample {
+		t.Errorf("the manual may have %d words, and needs an example for every %d", maxWords, maxWordsPerExample)
+	}
+}
