@@ -58,7 +58,7 @@ func (in *includer) keysOf(item *node) (keys []string) {
 		in.report(at(item), "bad_include", "cannot look for %s: %v", quote(written), err)
 		return nil
 	}
-	in.globs = append(in.globs, Glob{Dir: in.nameOf(folder), Pattern: pattern})
+	in.globs = append(in.globs, Glob{Dir: in.nameOf(folder), Pattern: pattern, Except: slices.Clone(noParts)})
 	slices.Sort(matches)
 	for _, match := range slices.DeleteFunc(matches, isNoPart) {
 		keys = append(keys, path.Join(folder, match))
@@ -70,12 +70,12 @@ func (in *includer) keysOf(item *node) (keys []string) {
 	return keys
 }
 
-// isNoPart reports what a glob passes over: an editor's hidden files, and whole specs, such as
-// those of releases and the Python package's copy.
+// noParts is what a glob passes over: hidden files, such as an editor's, and whole specs, such as those
+// of releases and the Python package's copy.
+var noParts = []string{"**/.*", "**/.*/**", "**/envgen.{yaml,yml,json}", "**/src/*/contract.{yaml,json}"}
+
 func isNoPart(match string) bool {
-	isHidden := strings.Contains("/"+match, "/.")
-	isPythonCopy := doublestar.MatchUnvalidated("**/src/*/contract.{yaml,json}", match)
-	return isHidden || isPythonCopy || slices.Contains(namesFor(DefaultName), path.Base(match))
+	return slices.ContainsFunc(noParts, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, match) })
 }
 
 // relativePath reads a path that leads from one file to another, and means the same on every machine.

@@ -64,6 +64,8 @@ type Glob struct {
 	Dir string
 	// Pattern is a slash path, in which ** stands for any number of folders.
 	Pattern string
+	// Except holds the patterns of the matches that do not count.
+	Except []string
 }
 
 // Load reads the spec in a file, with all that it includes and imports. If a file named envgen.yaml

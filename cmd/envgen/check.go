@@ -121,14 +121,7 @@ func (f *checkFlags) open(cmd *cobra.Command, phase *loop.Phase) (tree *worktree
 		kind, err = f.choice(cmd).PinnedKind(tree)
 		return tree, kind, err
 	}
-	if path, err := filepath.Abs(f.spec); err == nil {
-		phase.Snapshots.Watched = []string{path}
-	}
-	if tree, err = worktree.BeginAt(cmd.Context(), f.dir, f.base, phase.Snapshots); err != nil {
-		return nil, nil, err
-	}
-	kind, err = f.choice(cmd).BaseKind(cmd.Context(), tree)
-	return tree, kind, err
+	return f.choice(cmd).BeginAtBase(cmd.Context(), f.dir, f.base, phase.Snapshots)
 }
 
 // checkJSON is a verdict without the keys that only a phase of several turns has. Its own fields

@@ -48,6 +48,22 @@ func (p *Phase) FileBefore(ctx context.Context, path string) ([]byte, error) {
 	return nil, fmt.Errorf("read the earlier %s: too many links", path)
 }
 
+// FilesInBase lists the files that the phase's first commit has below an absolute folder, as slash
+// paths from there.
+func (p *Phase) FilesInBase(ctx context.Context, dir string) ([]string, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	reader, repos, err := openBefore(ctx, p.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	defer repos.Close()
+	if dir, err = disk.Resolve(dir); err != nil {
+		return nil, err
+	}
+	return reader.BelowInBase(ctx, dir)
+}
+
 // openBefore returns a reader of the files as they were. The caller closes the repositories.
 func openBefore(ctx context.Context, snapshot *scan.Snapshot) (scan.Reader, scan.Repos, error) {
 	m, err := snapshot.Load(ctx)

@@ -60,6 +60,10 @@ const (
 type PinnedSpec struct {
 	Path   string
 	Source []byte
+	// Files and Globs are what the spec includes and imports, by absolute paths. They are watched, and
+	// protected if the spec is.
+	Files []string
+	Globs []SpecGlob
 }
 
 // plan says what snapshot the options ask for.
@@ -78,13 +82,14 @@ func (o Options) plan(dir string) (scan.Plan, error) {
 		Outside:    hashOutside(dir, o.watched()),
 		SpecName:   o.Spec.Path,
 		SpecSource: o.Spec.Source,
+		SpecParts:  o.Spec.partsIn(dir),
 	}
 	return scan.Plan{Header: header, Folder: folder, Backend: o.backend(), Logs: o.Logs}, nil
 }
 
 // watched returns the caller's watched files and the spec.
 func (o Options) watched() []string {
-	names := slices.Clone(o.Watched)
+	names := slices.Concat(o.Watched, o.Spec.Files)
 	if spec, err := filepath.Abs(o.Spec.Path); err == nil && o.Spec.Path != "" {
 		names = append(names, spec)
 	}

@@ -45,7 +45,7 @@ func (p *Phase) StateDir() string { return string(p.snapshot.Folder()) }
 
 // Spec returns the spec that Begin pinned, if any.
 func (p *Phase) Spec() (spec PinnedSpec, pinned bool) {
-	return PinnedSpec{p.snapshot.SpecName, slices.Clone(p.snapshot.SpecSource)}, len(p.snapshot.SpecSource) > 0
+	return PinnedSpec{Path: p.snapshot.SpecName, Source: slices.Clone(p.snapshot.SpecSource)}, len(p.snapshot.SpecSource) > 0
 }
 
 // SeesChanges is false for a plain folder, where diff_matches_claims and any boundary fail.

@@ -51,7 +51,8 @@ func (b Boundary) compile(pinned *scan.Header) (*rules, error) {
 		protected, badProtected = pattern.Compile("protected", pinned.Protected, pinned.Dir)
 		guard.Protected = append(guard.Protected, protected)
 	}
-	return &rules{b, writes, guard.Through(pinned.Links)}, errors.Join(badWrites, badProtected, badWatched)
+	guard = guardSpecParts(guard.Through(pinned.Links), pinned.SpecParts)
+	return &rules{b, writes, guard}, errors.Join(badWrites, badProtected, badWatched)
 }
 
 func (r *rules) restrict() bool {

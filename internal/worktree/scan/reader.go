@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/internal/worktree/disk"
@@ -135,6 +136,22 @@ func (r Reader) InBase(ctx context.Context, name string) ([]byte, error) {
 	var content bytes.Buffer
 	err = r.repos[0].Git.Blob(ctx, version.ID, &content)
 	return content.Bytes(), err
+}
+
+// BelowInBase lists the files that InBase can read below a folder, as slash paths from there.
+func (r Reader) BelowInBase(ctx context.Context, dir string) (names []string, err error) {
+	base := r.then.Repos[0]
+	folder, inside := disk.Relative(base.Top, dir)
+	if !inside || !r.then.InGit {
+		return nil, nil
+	}
+	files, err := r.repos[0].Git.Compare(ctx, "", base.Head)
+	for path := range files {
+		if name, below := strings.CutPrefix(path, strings.TrimPrefix(folder+"/", "./")); below {
+			names = append(names, name)
+		}
+	}
+	return names, err
 }
 
 // Listing implements change.Set.

@@ -57,6 +57,15 @@ type Header struct {
 	Outside    map[string]string
 	SpecName   string
 	SpecSource []byte
+	SpecParts  SpecParts
+}
+
+// SpecParts is what a spec includes and imports, as slash paths from the worktree.
+type SpecParts struct {
+	// Of holds the spec's own path, unless that lies outside the worktree.
+	Of []string
+	// Globs are written as the entries of a boundary are.
+	Files, Globs []string
 }
 
 // Excludes reports whether a path never counts as changed.

@@ -77,6 +77,10 @@ func (t *Type) Candidates(v *jsontree.Value) []*Member {
 func (t *Type) MemberOf(v *jsontree.Value) *Member {
 	candidates := t.Candidates(v)
 	if len(candidates) == 0 {
+		// The interpreter checks a faulty object's rules as those of the member that was meant.
+		if t.Tag == "" && v.Is(jsontree.Object) && 0 < v.Choice && int(v.Choice) <= len(t.Members) {
+			return t.Members[v.Choice-1]
+		}
 		return nil
 	}
 	if len(candidates) > 1 {

@@ -4,7 +4,7 @@ package contract
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,9 +40,28 @@ func (c Choice) LoadFrom(files spec.FileSystem, options *worktree.Options) (*spe
 	if err != nil {
 		return nil, err
 	}
+	options.Spec, err = filesOf(s)
 	options.Spec.Source = s.Bundle()
-	options.Spec.Path, err = filepath.Abs(s.Path)
 	return s, err
+}
+
+// filesOf names the files that decide what a spec says.
+func filesOf(s *spec.Spec) (worktree.PinnedSpec, error) {
+	var failure error
+	absolute := func(name string) string {
+		name, err := filepath.Abs(name)
+		failure = cmp.Or(failure, err)
+		return name
+	}
+	pinned := worktree.PinnedSpec{Path: absolute(s.Path)}
+	for _, name := range s.Files[1:] {
+		pinned.Files = append(pinned.Files, absolute(name))
+	}
+	for _, glob := range s.Globs {
+		glob.Dir = absolute(glob.Dir)
+		pinned.Globs = append(pinned.Globs, worktree.SpecGlob(glob))
+	}
+	return pinned, failure
 }
 
 // PinnedSpec returns the spec as it was when the snapshot was taken, or today's if none was pinned.
@@ -78,38 +97,6 @@ func (c Choice) PinnedKind(tree *worktree.Phase) (*envelope.AnyKind, error) {
 		c.notify("the snapshot pinned the kind %s, which decides", pinned)
 	}
 	c.Kind = string(pinned)
-	return c.KindOf(s)
-}
-
-// BaseKind returns the kind as the base of a pull request had it. A spec that the base lacks is read
-// as it is today.
-func (c Choice) BaseKind(ctx context.Context, tree *worktree.Phase) (*envelope.AnyKind, error) {
-	names := []string{c.Spec}
-	if stem, isDefault := strings.CutSuffix(c.Spec, ".yaml"); isDefault && filepath.Base(c.Spec) == spec.DefaultName {
-		names = append(names, stem+".yml", stem+".json")
-	}
-	for _, name := range names {
-		path, err := filepath.Abs(name)
-		if err != nil {
-			return nil, err
-		}
-		source, err := tree.FileBefore(ctx, path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		s, err := spec.Parse(name, source)
-		if err != nil {
-			return nil, fmt.Errorf("the spec at the base: %w", err)
-		}
-		return c.KindOf(s)
-	}
-	s, err := spec.Load(c.Spec)
-	if err != nil {
-		return nil, err
-	}
-	c.notify("the base has no %s, so the spec decides as it is now", c.Spec)
 	return c.KindOf(s)
 }
 
