@@ -80,7 +80,8 @@ func renames(era *shape.Era) map[string]string {
 }
 
 // changedTypes returns the Go names of the era's types that have a step, or a default that the next
-// era has changed. Migrating writes such a default out, so that a document keeps its meaning.
+// era has changed. Migrating writes such a default out, so that a document keeps its meaning. A field
+// that is gone counts too, since a version that is not released yet may still lack the step for it.
 func changedTypes(era *shape.Era, next *shape.Contract) map[string]bool {
 	typeOfKind := map[string]string{}
 	for _, kind := range era.Contract.Kinds {
@@ -97,8 +98,11 @@ func changedTypes(era *shape.Era, next *shape.Contract) map[string]bool {
 	}
 	for _, t := range era.Contract.Types {
 		successor := successors[t.GoName]
+		if successor == nil {
+			continue
+		}
 		for _, f := range t.Fields {
-			if successor != nil && successor.Field(f.Key) != nil && !sameDefault(f, successor.Field(f.Key)) {
+			if kept := successor.Field(f.Key); kept == nil || !sameDefault(f, kept) {
 				changed[t.GoName] = true
 			}
 		}

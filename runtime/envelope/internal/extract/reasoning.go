@@ -22,8 +22,16 @@ type mark struct {
 	mayBeProse bool
 }
 
+// brackets is one way to enclose a mark's name.
+type brackets struct {
+	left, right                      string
+	takesAttributes, isToken, closes bool
+}
+
 const (
 	maxNameLength = 80
+	// inName is what a name may hold besides letters.
+	inName = "0123456789_:-"
 	// anyTokenEnd is the name of <|end|>, which closes whatever a special token has opened.
 	anyTokenEnd = "|"
 	channel     = "|channel"
@@ -31,7 +39,15 @@ const (
 )
 
 var (
-	brackets = [...][2]string{{"<|", "|>"}, {"<|", ">"}, {"<｜", "｜>"}, {"<", "|>"}, {"<", ">"}, {"[", "]"}, {triangle, "▷"}}
+	allBrackets = [...]brackets{
+		{left: "<", right: ">", takesAttributes: true},
+		{left: "[", right: "]"},
+		{left: triangle, right: "▷"},
+		{left: "<|", right: "|>", isToken: true},
+		{left: "<｜", right: "｜>", isToken: true},
+		{left: "<|", right: ">", isToken: true},
+		{left: "<", right: "|>", isToken: true, closes: true},
+	}
 
 	reasoningWords = []string{
 		"think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad", "scratch",
@@ -51,18 +67,22 @@ func markAt(text string) mark {
 	if text == "" || !mayStartMark(text[0]) {
 		return mark{}
 	}
-	for _, pair := range brackets {
-		rest, opened := strings.CutPrefix(text, pair[0])
+	for i := range allBrackets {
+		pair := &allBrackets[i]
+		if text[0] != pair.left[0] {
+			continue
+		}
+		rest, opened := strings.CutPrefix(text, pair.left)
 		rest, slash := strings.CutPrefix(rest, "/")
 		if !opened || !isLetterAt(rest, 0) {
 			continue
 		}
-		name := rest[:wordEnd(rest[:min(len(rest), maxNameLength)], 0, "0123456789_:-")]
+		name := rest[:wordEnd(rest[:min(len(rest), maxNameLength)], 0, inName)]
 		rest = rest[len(name):]
-		if pair == [2]string{"<", ">"} && isAt(rest, 0, " ") {
+		if pair.takesAttributes && isAt(rest, 0, " ") {
 			rest = rest[len(attributes.FindString(rest)):]
 		}
-		rest, closed := strings.CutPrefix(rest, pair[1])
+		rest, closed := strings.CutPrefix(rest, pair.right)
 		if !closed {
 			continue
 		}
@@ -77,28 +97,32 @@ func markAt(text string) mark {
 	return mark{}
 }
 
-func newMark(name string, pair [2]string, slash bool) mark {
-	m := mark{closes: slash || pair == [2]string{"<", "|>"}}
-	var words []string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r < 'a' }) {
+func newMark(name string, pair *brackets, slash bool) mark {
+	m := mark{closes: slash || pair.closes}
+	isAnalysis := false
+	for rest := strings.ToLower(name); rest != ""; {
+		word := rest[:wordEnd(rest, 0, "")]
+		rest = rest[runEnd(rest, len(word), inName):]
 		switch word {
 		case "end":
 			m.closes = true
 		case "begin", "start", "of":
 		default:
-			words = append(words, word)
+			if m.name != "" {
+				m.name += " "
+			}
+			m.name += word
 			m.namesReasoning = m.namesReasoning || slices.Contains(reasoningWords, word)
+			isAnalysis = word == "analysis"
 		}
 	}
-	if strings.ContainsAny(pair[0]+pair[1], "|｜") {
-		m.name = "|"
+	if pair.isToken {
+		m.name = "|" + m.name
 	}
-	m.name += strings.Join(words, " ")
-	isAnalysis := len(words) > 0 && words[len(words)-1] == "analysis"
 	m.namesReasoning = m.namesReasoning || isAnalysis || m.name == channel || m.name == anyTokenEnd && m.closes
-	m.mayBeProse = isAnalysis || strings.Contains(name, "-") || pair[0] == "["
+	m.mayBeProse = isAnalysis || strings.Contains(name, "-") || pair.left == "["
 	// Square brackets also hold links and the labels of a log, so few such names open reasoning.
-	if pair[0] == "[" && !m.closes && !strings.Contains(name, "THINK") {
+	if pair.left == "[" && !m.closes && !strings.Contains(name, "THINK") {
 		m.namesReasoning = false
 	}
 	return m

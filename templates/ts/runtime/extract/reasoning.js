@@ -42,6 +42,7 @@ export function markAt(text, pos) {
   const [, left, slash, written, right = ">"] = match;
   const pair = `${left} ${right}`;
   if (!brackets.has(pair)) return undefined;
+  /** @type {string[]} */
   const allWords = written.toLowerCase().match(/[a-z]+/g) ?? [];
   const words = allWords.filter((word) => !["begin", "start", "of", "end"].includes(word));
   const name = (/[|｜]/.test(pair) ? "|" : "") + words.join(" ");
