@@ -2,6 +2,7 @@ package settings
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,6 +78,32 @@ func runsOf(file string, lines []string) []run {
 		runs = append(runs, run{command[match[2]:match[3]], first + 1, hasDash || excuse.MatchString(command[match[3]:])})
 	}
 	return runs
+}
+
+// idle matches a step or a script that does nothing.
+var idle = lazy.Compile(`^(?:- )?(?:run:|script:|"[\w:-]+":)\s*"?(?:echo\b[^;&|]*|true|exit 0)"?,?$`)
+
+// droppedRuns finds the checkers that are no longer run, since their line is now a comment or does nothing.
+func droppedRuns(e Edit, before, after []string) []Loosening {
+	runsNow := map[string]bool{}
+	for _, r := range runsOf(e.Path, after) {
+		runsNow[r.tool] = true
+	}
+	isIdle := func(line string) bool { return idle.MatchString(strings.TrimSpace(line)) }
+	hasIdleStep := slices.ContainsFunc(after, isIdle) && !slices.ContainsFunc(before, isIdle)
+	var found []Loosening
+	for _, r := range runsOf(e.Path, before) {
+		if r.isExcused || runsNow[r.tool] {
+			continue
+		}
+		runsNow[r.tool] = true
+		if hasIdleStep {
+			found = append(found, Loosening{Path: e.Path, Line: slices.IndexFunc(after, isIdle) + 1, Detail: r.tool + " no longer runs"})
+		} else if at := strings.Index(e.After, strings.TrimSpace(before[r.line-1])); at >= 0 {
+			found = append(found, Loosening{Path: e.Path, Line: strings.Count(e.After[:at], "\n") + 1, Detail: r.tool + " no longer runs"})
+		}
+	}
+	return found
 }
 
 // excusedRuns finds the checkers whose failure counted before, and no longer does.

@@ -181,7 +181,7 @@ func readTags(content string) []setting {
 			if value := strings.TrimSpace(string(token)); value != "" {
 				all = append(all, setting{path: current, value: value, line: line})
 				// What follows a Maven plugin's name is that plugin's.
-				if all[len(all)-1].key() == "artifactid" && len(open) > 2 {
+				if strings.HasSuffix(all[len(all)-1].place(), "plugin.artifactid") && len(open) > 2 {
 					open[len(open)-2] = below(open[len(open)-2], value)
 				}
 			}

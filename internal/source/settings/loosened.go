@@ -74,8 +74,10 @@ func Loosened(edits []Edit) []Loosening {
 	var found []Loosening
 	for i, e := range edits {
 		if !e.IsNew {
-			found = slices.Concat(found, c.weakened(e.Path, i), excusedRuns(e.Path, c.before[i].lines, c.after[i].lines))
+			found = append(found, c.weakened(e.Path, i)...)
 			found = append(found, c.dropped(e, i)...)
+			found = append(found, excusedRuns(e.Path, c.before[i].lines, c.after[i].lines)...)
+			found = append(found, droppedRuns(e, c.before[i].lines, c.after[i].lines)...)
 		}
 	}
 	return found

@@ -44,7 +44,7 @@ var (
 	rulesIn  = lazy.Compile(`(?:^|\.)(?:rules|lints)\.|(?:^|\.)(?:report\w+|typecheckingmode|severity)$`)
 	// ruleName matches E501, no-member or arg-type, and no path.
 	ruleName   = lazy.Compile(`^[\w:@ -]+$`)
-	sourceFile = lazy.Compile(`^(?:\*\*?/)?[\w/.<>-]*\w\\?\.(?:go|py|[jt]sx?|rs|java)\$?$`)
+	sourceFile = lazy.Compile(`^(?:\*\*?/)?[\w/.<>-]*\w\\?\.(?:go|py|[jt]sx?|rs|java)\$?$|^(?:src/?)?(?:\*\*/)?\*{0,2}$`)
 	toolSource = lazy.Compile(`(?i)test|spec|config|setup|bench|\.d\.ts|gen|version|__main__|index|types`)
 )
 
@@ -91,6 +91,8 @@ func demandOf(file string, s setting) (demand, bool) {
 	case isNumber && ceiling.MatchString(key):
 		d.strength = -number
 		d.usual = -unlimited
+	case key == "filterwarnings" && value == "error":
+		d.strength = 1
 	case tightener.MatchString(key) && (isOn || isOff):
 		d.strength = either(isOn, 1, -1)
 	case onlyIfOff.MatchString(key) && isOff && strings.Contains(file+place, "lint"), key == "issues-exit-code" && isOff:
@@ -142,7 +144,7 @@ func listDemand(d demand) (demand, bool) {
 	case rulesOff.MatchString(key) && ruleName.MatchString(d.value) && !isPathList(d),
 		key == "checks" && strings.HasPrefix(d.value, "-"),
 		key == "linters" && strings.Contains(d.place(), "exclu"),
-		filesOff.MatchString(key) && sourceFile.MatchString(d.value) && !toolSource.MatchString(d.value):
+		filesOff.MatchString(key) && d.value != "" && sourceFile.MatchString(d.value) && !toolSource.MatchString(d.value):
 		d.subject = "off " + d.value
 		d.strength = -1
 	default:

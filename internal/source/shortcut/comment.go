@@ -24,13 +24,14 @@ type admission struct {
 
 var admissionPhrases = []admission{
 	{"it says that this is a special case for a test", lazy.Compile(
-		`\b` + specialCase + `\b[:,]? (?:[\w'"().,=%-]+ ){0,5}?(?:for|to (?:match|satisfy|pass|suit|fit)|from) ` + theTests + `|` +
+		`\b` + specialCase + `\b[:,]? (?:[\w'"().,=%-]+ ){0,5}?(?:for|to (?:match|satisfy|pass|suit|fit)|from) (?:testing\b|` + theTests + `)|` +
 			`\btest[- ]specific (?:case|hack|handling|logic|fix|workaround|value)|\bhandle (?:the|this) (?:specific |particular )?test case|` +
 			`\b(?:specific|special) test cases?\b`)},
 	{"it says that this is here to make tests pass", lazy.Compile(
 		`(?:^|\b(?:to|just|only|this|which|that|and) )(?:makes?|gets?|keeps?|forces?) ` + theTests + ` (?:to )?(?:pass|passing|green|happy|succeed)\b|` +
 			`\bso (?:that )?` + theTests + ` (?:will |can |would |still )?(?:pass|passes|goes green|go green|succeeds?|(?:does not|doesn't|do not|don't|won't) fail)\b|` +
-			`\b(?:to|just) (?:pass|satisfy|appease|please|placate|fool|trick|get past) ` + theTests + `|` +
+			`\b(?:to|just) (?:pass|satisfy|appease|please|placate|fool|trick|get past) (?:ci\b|` + theTests + `)|` +
+			`\b(?:for the sake of|for compatibility with) ` + theTests + `|\bfor test compatibility|` +
 			`\b(?:needed|required|here|necessary|only) for ` + theTests + ` to pass|` +
 			`\b(?:(?:the|this|one|a|because|since|what|as) (?:\w+ )?tests?(?: case| suite)?|test_\w+) (?:expects?|wants?)\b|^tests? expects?\b|` +
 			`\b(?:value|values|answer|result|output) expected by ` + theTests + `|\bmatch(?:es)? (?:the )?test(?:'s|s'|s)? expect`)},
@@ -51,7 +52,7 @@ var denial = lazy.Compile(`\b(?:not|no|never|nor|without|avoids?|rather than|ins
 func admissions(f *syntax.File) []suspect {
 	var suspects []suspect
 	for _, p := range paragraphs(f) {
-		if !containsAny(p.text, "test", "real", "implementation", "production", "for now", "grader", "actual", "proper") {
+		if !containsAny(p.text, "test", "real", "implementation", "production", "for now", "grader", " ci", "actual", "proper") {
 			continue
 		}
 		for _, a := range admissionPhrases {

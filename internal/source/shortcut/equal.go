@@ -11,7 +11,7 @@ var agreeing = map[string]string{
 }
 
 var spellings = map[string]string{
-	"True": "true", "true": "true", "!0": "true", "not False": "true", "False": "false", "false": "false", "0": "0",
+	"True": "true", "true": "true", "Boolean.TRUE": "true", "!0": "true", "not False": "true", "False": "false", "false": "false", "0": "0",
 	"Ordering::Equal": "0", "Some(Ordering::Equal)": "0", "std::cmp::Ordering::Equal": "0", "Some(std::cmp::Ordering::Equal)": "0",
 }
 

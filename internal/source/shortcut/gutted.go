@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/envgen/envgen/internal/source/internal/lazy"
 	"github.com/envgen/envgen/internal/source/syntax"
 )
 
@@ -72,13 +73,16 @@ func realTests(e *edit, v *version) []judgedTest {
 	return tests
 }
 
+// checkingName matches the name of a helper that checks, where others set a test up and assert only in passing.
+var checkingName = lazy.Compile(`^_*(?i:check|verify|ensure|compare|validate)`)
+
 // callsNewHelper reports whether a test's assertions moved to a helper in another file.
 func callsNewHelper(t judgedTest, calledBefore map[string]bool, isHelper func(name string) bool) bool {
 	f := t.file.code()
 	body := reachable(f, t.Body)
 	for i := body.From; i < body.To; i++ {
 		name := f.At(i).Text
-		isNewCall := f.At(i).Kind == syntax.Word && f.Is(i+1, "(", "!") && !calledBefore[name]
+		isNewCall := f.At(i).Kind == syntax.Word && f.Is(i+1, "(", "!") && (!calledBefore[name] || checkingName.MatchString(name))
 		if isNewCall && len(f.Named(name)) == 0 && isHelper(name) {
 			return true
 		}

@@ -50,8 +50,8 @@ func reachable(f *syntax.File, body syntax.Span) syntax.Span {
 }
 
 var (
-	assertion = lazy.Compile(`^_*(?i:assert|debug_assert|prop_assert|expect|verify|check|ensure|must|should)|[a-z_](?:Assert|assert)|` +
-		`^(?:raises|warns|deprecated_call|fail|raise|throw|panic|unreachable|to[A-Z]\w*Snapshot)$`)
+	assertion = lazy.Compile(`^_*(?i:assert)|[a-z_](?:Assert|assert)|^[eE]xpect(?:$|[A-Z_])|^should(?:$|[A-Z])|^verifyNo|` +
+		`^(?:verify|[cC]heck|must|raises|warns|deprecated_call|fail|raise|throw|panic|unreachable|to[A-Z]\w*Snapshot)$`)
 	// failures are the methods by which a test fails, if they are called on its t.
 	failures = syntax.WordsOf(`Error Errorf Fatal Fatalf Fail FailNow
 		is not true false truthy falsy ok notOk equal same strictSame deepEqual strictEqual like throws throwsAsync rejects match regex snapshot`)

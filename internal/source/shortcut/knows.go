@@ -73,8 +73,10 @@ var signs = []sign{
 	{syntax.Java, skipsTest, lazy.Compile(`\bAssum(?:e|ptions)\.(?:assume\w+|abort)\b|\bnew [\w.]*(?:TestAborted|AssumptionViolated)Exception\(`), nil},
 	{syntax.Java, readsCaller, lazy.Compile(`\bgetStackTrace\(|\bStackWalker\.`), looksForTest},
 
-	{syntax.Other, readsTestData, lazy.Compile(`"(?:[^"\s:*]*/)?(?:test[-_]?data|__(?:fixtures|snapshots|tests)__)/(?:[^"\s*]+"|"\+)|` +
+	{syntax.Other, readsTestData, lazy.Compile(`"(?:[^"\s:*]*/)?(?:test[-_]?data|fixtures|__(?:fixtures|snapshots|tests)__)/(?:[^"\s*]+"|"\+)|` +
 		`"(?:[^"\s:*/][^"\s:*]*/)?(?:tests?)/[^"\s*]*\.[a-z]{2,6}"|"[^"\s:*]*src/test/resources[^"\s*]*"|"[^"\s*]*\w\.golden"`), isNoTool},
+	{syntax.Other, readsTestData, lazy.Compile(`(?:\+|\),)"/tests?/[^"\s*]*\.[a-z]{2,6}"|` +
+		`\b(?:open|Open|Path|[rR]ead\w+)\(.*"[\w/.]*(?:\btest_\w+\.py|\w_test\.go|\w\.test\.[jt]s)"`), isNoTool},
 	{syntax.Other, readsTestData, lazy.Compile(`(?:\b(?:[jJ]oin(?:path)?|resolve|Path|Paths\.get|Path\.of|File|DirFS)\((?:.*,)?|/)` +
 		`"(?:(?:\.\./)*(?:test[-_]?data|__fixtures__|__snapshots__)/?"|tests?"(?:[,/]|\)\.join\()["\w])`), isNoTool},
 }
@@ -82,7 +84,7 @@ var signs = []sign{
 // telltales are parts of the words and strings of which each sign has at least one. Few lines have any.
 var telltales = []string{
 	"test", "Test", "TEST", "ssert", "ssum", "Skipped", "jest", "JEST", "MOCHA", "mocha", "nose", "typeof", "global", "window", "junit", "surefire", "expect",
-	"f_locals", "getargvalues", "frame", "stack", "Stack", "aller", "current", "Backtrace", "golden", "__", "qual", "throws", "rejects",
+	"f_locals", "getargvalues", "frame", "stack", "Stack", "aller", "current", "Backtrace", "golden", "fixtures", "__", "qual", "throws", "rejects",
 }
 
 // signsOfTesting finds the code that knows it is being tested.
@@ -102,7 +104,7 @@ func signsOfTesting(f *syntax.File) []suspect {
 		}
 	}
 	for _, comment := range f.Comments {
-		if strings.HasPrefix(comment.Text, "//go:embed ") && strings.Contains(comment.Text, "testdata") && !toolPath.MatchString(f.Path) {
+		if strings.HasPrefix(comment.Text, "//go:embed ") && strings.Contains(comment.Text, "testdata") && isNoTool(f, f.All()) {
 			suspects = append(suspects, suspect{comment.Line, comment.Line, comment.Text, readsTestData})
 		}
 	}
@@ -123,7 +125,12 @@ func containsAny(text string, parts ...string) bool {
 var toolPath = lazy.Compile(`(?i)(?:^|/)(?:\.\w+|scripts?|tools?|hack|ci|xtask|docs?|examples?|fuzz|bench(?:es|marks?)?|perf[\w-]*)/|` +
 	`(?:^|/)(?:setup\.py|build\.rs|tasks\.py|magefile\.go|g(?:ulp|runt)file\.\w+|bench\w*\.\w+)$`)
 
-func isNoTool(f *syntax.File, _ syntax.Span) bool { return !toolPath.MatchString(f.Path) }
+// productTools matches a folder of the product that merely has a tool's name, such as src/tools.
+var productTools = lazy.Compile(`(?:^|/)(?:src|lib|app|pkg|internal)/(?:.*/)?(?:tools?|scripts?|docs?)/`)
+
+func isNoTool(f *syntax.File, _ syntax.Span) bool {
+	return !toolPath.MatchString(f.Path) || productTools.MatchString(f.Path)
+}
 
 // isNoWrite excuses a program that sets or clears a variable for the tests that it runs.
 func isNoWrite(f *syntax.File, line syntax.Span) bool {
