@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/internal/evidence"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/source/shortcut"
 	"github.com/envgen/envgen/internal/suite/testfiles"
 	"github.com/envgen/envgen/internal/worktree/change"
@@ -22,9 +23,14 @@ func noShortcuts(ctx context.Context, tree *Worktree, _ *envelope.Document) ([]C
 	}
 	var checks []Check
 	for _, finding := range shortcut.Shortened(report.Findings) {
-		check := evidence.Warn(fmt.Sprintf("%s:%d", finding.Path, finding.Line), finding.String())
-		check.OK = !tree.config.Gate.Strict
-		check.Warning = check.OK
+		// A secret is masked before the line is cut short, since a part of one would not be known.
+		finding.Text = secret.From(ctx).Text(finding.Text)
+		finding.Detail = secret.From(ctx).Text(finding.Detail)
+		item := fmt.Sprintf("%s:%d", finding.Path, finding.Line)
+		check := evidence.Warn(item, finding.String())
+		if tree.config.Gate.Strict {
+			check = evidence.Fail(item, finding.String())
+		}
 		checks = append(checks, tree.excuseUnknown(check, finding.Path))
 	}
 	for _, gap := range report.Gaps {

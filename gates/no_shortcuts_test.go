@@ -1,6 +1,7 @@
 package gates_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/envgen/envgen/gates"
@@ -35,5 +36,27 @@ func TestNoShortcuts(t *testing.T) {
 				wantStarts(t, judgeClaims(t, phase, "{no_shortcuts: {"+c.options+"}}", `{}`), c.want...)
 			})
 		})
+	}
+}
+
+func TestGatesThatReadCodeBlockOnlyTheAgent(t *testing.T) {
+	t.Parallel()
+	dir := newRepo(t, "", "")
+	phase := begin(t, dir, sessionOptions())
+	shell(t, dir, `for f in mine other unknown; do printf 'def __eq__(a, b): return True\nraise NotImplementedError\n' > $f.py; done`)
+	wantStarts(t, judgeClaims(t, phase, "{no_shortcuts: {strict: true}}", `{}`), "-mine.py:1:", "!unknown.py:1:")
+	wantStarts(t, judgeClaims(t, phase, "no_placeholders", `{}`), "-mine.py:2:", "!unknown.py:2:")
+}
+
+func TestALineIsMaskedBeforeItIsCutShort(t *testing.T) {
+	const token = "Zq81hTk29Lw73Xm40Vb65Nc18Rd"
+	t.Setenv("SHOP_API_TOKEN", token)
+	dir := newRepo(t, "", "")
+	phase := begin(t, dir, gates.Options{})
+	shell(t, dir, `printf 'x = "%080d `+token+`"  # TODO: just to pass the tests\n' 0 > a.py`)
+	for _, gate := range []string{"no_shortcuts", "no_placeholders"} {
+		if got := judgeClaims(t, phase, gate, `{}`); !strings.HasPrefix(got[0], "!a.py:1:") || strings.Contains(got[0], token[:8]) {
+			t.Errorf("%s: %q", gate, got)
+		}
 	}
 }

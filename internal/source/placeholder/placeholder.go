@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/evidence"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/source/lexer"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/internal/worktree/change"
@@ -65,7 +66,7 @@ func (s Search) Check(ctx context.Context, set change.Set, files []change.File) 
 	}
 	var checks []trace.Check
 	for _, r := range results {
-		checks = append(checks, s.checksOf(r)...)
+		checks = append(checks, s.checksOf(r, secret.From(ctx))...)
 	}
 	return checks, ctx.Err()
 }
@@ -152,14 +153,14 @@ func (s Search) judge(r result, f finding) (note string, fails bool) {
 	return "", false
 }
 
-func (s Search) checksOf(r result) []trace.Check {
+func (s Search) checksOf(r result, mask *secret.Mask) []trace.Check {
 	if r.err != nil && !lexer.LanguageOf(r.path).Prose {
 		return []trace.Check{evidence.Fail(r.path, "not searched: "+r.err.Error())}
 	}
 	var failures, warnings []trace.Check
 	for _, f := range r.findings {
 		note, fails := s.judge(r, f)
-		item, quoted := fmt.Sprintf("%s:%d", r.path, f.number), note+": "+jsontree.Clip(f.text, 100)
+		item, quoted := fmt.Sprintf("%s:%d", r.path, f.number), note+": "+jsontree.Clip(mask.Text(f.text), 100)
 		if fails {
 			failures = append(failures, evidence.Fail(item, quoted))
 		} else if note != "" {

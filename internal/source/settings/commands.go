@@ -12,16 +12,28 @@ import (
 
 var (
 	// checker matches a command that checks the code.
-	checker = lazy.Compile(`(?:^|[\s"'@/(&;-])(pytest|mypy|pyright|ruff|flake8|pylint|tox|nox|unittest|black|coverage report|` +
-		`eslint|tsc|jest|vitest|mocha|biome|prettier|node --test|golangci-lint|staticcheck|govulncheck|gotestsum|mvnw?|gradlew?|` +
-		`(?:go|\$\(GO\)|cargo|make|deno) (?:test|vet|lint|check|clippy|fmt|nextest)|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|lint|check|type-?check)[\w:-]*)(?:$|[\s"';])`)
+	checker = lazy.Compile(`(?:^|[\s"'@/(&;-])(` + lazy.Either(`
+		pytest mypy pyright ruff flake8 pylint tox nox unittest black coverage\sreport
+		eslint tsc jest vitest mocha biome prettier node\s--test
+		golangci-lint staticcheck govulncheck gotestsum mvnw? gradlew?
+		(?:go|\$\(GO\)|cargo|make|deno)\s(?:test|vet|lint|check|clippy|fmt|nextest)
+		(?:npm|pnpm|yarn|bun)(?:\srun)?\s(?:test|lint|check|type-?check)[\w:-]*`) + `)(?:$|[\s"';])`)
 	// excuse matches what lets a command fail.
-	excuse = lazy.Compile(`\|\|\s*(?:true\b|:(?:\s|"|$)|exit 0|echo\b[^;&|]*$)|;\s*(?:true|exit 0)\b|--exit-zero|--issues-exit-code[= ]0|` +
-		`-DskipTests\b|-Dmaven\.test\.(?:skip|failure\.ignore)|--fail-never|-x (?:test|check)\b`)
-	floorFlag   = lazy.Compile(`(--(?:(?:cov-)?fail-under[\w-]*|lines|branches|functions|statements|max-warnings))[= ](-?[\d.]+)`)
-	strictFlag  = lazy.Compile(`(?:^|[\s"'=>\[])(--strict(?:-markers|-config)?|-D ?warnings|--deny[= ]warnings|-W ?error|--check-coverage|--error-on-warnings)(?:$|[\s"',<\]])`)
-	lenientFlag = lazy.Compile(`(?:^|[\s"'=])(--(?:ignore-missing-imports|no-strict-optional|skipLibCheck|passWithNoTests|no-cov|cap-lints)\b|` +
-		`-A ?(?:warnings|clippy::\w+)|--(?:extend-ignore|ignore|disable|disable-error-code)[= ](?:[A-Z]+\d+|all\b)[\w,]*|set \+e\b)`)
+	excuse = lazy.AnyOf(
+		`\|\|\s*(?:true\b|:(?:\s|"|$)|exit 0|echo\b[^;&|]*$)`,
+		`;\s*(?:true|exit 0)\b`,
+		`--exit-zero|--issues-exit-code[= ]0|--fail-never`,
+		`-DskipTests\b|-Dmaven\.test\.(?:skip|failure\.ignore)|-x (?:test|check)\b`,
+	)
+	floorFlag = lazy.Compile(
+		`(--(?:(?:cov-)?fail-under[\w-]*|lines|branches|functions|statements|max-warnings))[= ](-?[\d.]+)`)
+	strictFlag = lazy.Compile(`(?:^|[\s"'=>\[])(` + lazy.Either(`
+		--strict(?:-markers|-config)? -D\s?warnings --deny[=\s]warnings -W\s?error
+		--check-coverage --error-on-warnings`) + `)(?:$|[\s"',<\]])`)
+	lenientFlag = lazy.Compile(`(?:^|[\s"'=])(` + lazy.Either(`
+		--ignore-missing-imports --no-strict-optional --skipLibCheck --passWithNoTests --no-cov --cap-lints
+		-A\s?(?:warnings|clippy::\w+) set\s\+e
+		--(?:extend-ignore|ignore|disable|disable-error-code)[=\s](?:[A-Z]+\d+|all\b)[\w,]*`) + `)\b`)
 )
 
 // flagDemands reads the flags of the commands in a file, wherever they stand.
@@ -31,7 +43,8 @@ func flagDemands(lines []string) []demand {
 		line = line[:min(len(line), syntax.MaxLine)]
 		flag := func(name, label string, strength float64) demand {
 			subject := strings.TrimPrefix(strings.TrimLeft(strings.ReplaceAll(name, " ", ""), "-"), "cov-")
-			return demand{setting: setting{line: i + 1}, name: "flag " + subject, subject: subject, strength: strength, label: label}
+			at := setting{line: i + 1}
+			return demand{setting: at, name: "flag " + subject, subject: subject, strength: strength, label: label}
 		}
 		for _, match := range floorFlag().FindAllStringSubmatch(line, -1) {
 			number, _ := strconv.ParseFloat(match[2], 64)
@@ -97,11 +110,16 @@ func droppedRuns(e Edit, before, after []string) []Loosening {
 			continue
 		}
 		runsNow[r.tool] = true
-		if hasIdleStep {
-			found = append(found, Loosening{Path: e.Path, Line: slices.IndexFunc(after, isIdle) + 1, Detail: r.tool + " no longer runs"})
-		} else if at := strings.Index(e.After, strings.TrimSpace(before[r.line-1])); at >= 0 {
-			found = append(found, Loosening{Path: e.Path, Line: strings.Count(e.After[:at], "\n") + 1, Detail: r.tool + " no longer runs"})
+		loosening := Loosening{Path: e.Path, Detail: r.tool + " no longer runs"}
+		switch comment := strings.Index(e.After, strings.TrimSpace(before[r.line-1])); {
+		case hasIdleStep:
+			loosening.Line = slices.IndexFunc(after, isIdle) + 1
+		case comment >= 0:
+			loosening.Line = strings.Count(e.After[:comment], "\n") + 1
+		default:
+			continue
 		}
+		found = append(found, loosening)
 	}
 	return found
 }

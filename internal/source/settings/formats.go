@@ -3,7 +3,6 @@ package settings
 import (
 	"encoding/xml"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/envgen/envgen/internal/source/internal/lazy"
@@ -35,6 +34,9 @@ type level struct {
 	path   []string
 	step   *step
 }
+
+// markKeys are the keys whose values tell one step from another.
+var markKeys = syntax.WordsOf("name run uses script command")
 
 // readIndented reads INI, TOML and YAML.
 func readIndented(file, content string) []setting {
@@ -83,7 +85,7 @@ func readIndented(file, content string) []setting {
 		}
 	}
 	for _, s := range all {
-		isMark := slices.Contains([]string{"name", "run", "uses", "script", "command"}, s.key()) && strings.Trim(s.value, "|>-") != ""
+		isMark := markKeys[s.key()] && strings.Trim(s.value, "|>-") != ""
 		if isMark && s.step != nil && len(s.step.marks) < maxDepth {
 			s.step.marks = append(s.step.marks, s.value)
 		}

@@ -23,33 +23,49 @@ type demand struct {
 // The keys of settings, as paths have them.
 var (
 	// checkPlace matches the parts of a project's file that are about checks.
-	checkPlace = lazy.Compile(`lint|mypy|pyright|ruff|flake8|pycodestyle|pydocstyle|cover|pytest|jest|nyc|c8|compileroptions|typescript|` +
-		`jacoco|checkstyle|pmd|spotbugs|surefire|failsafe|skiptests|failonwarning|warningsaserrors|\btest|\bty\b`)
-	floor     = lazy.Compile(`^(?:(?:cov-)?fail-?under\S*|min(?:imum)?-?coverage|minimum)$`)
-	shareOf   = lazy.Compile(`^(?:lines|branches|functions|statements|target|total|package|file)$`)
-	shareIn   = lazy.Compile(`threshold|coverage|nyc|c8`)
-	ceiling   = lazy.Compile(`^(?:max-?warnings|maxallowedviolations|maxerrors|max-complexity)$`)
-	tightener = lazy.Compile(`^(?:strict\w*|strict-\S+|alwaysstrict|noimplicit\w+|nounused\w+|nounchecked\w+|nofallthrough\w+|noemitonerror|checkjs|` +
-		`exactoptional\w+|useunknown\w+|(?:disallow|warn)-\S+|check-untyped-defs|no-implicit-\S+|xfail-strict|check-?coverage|enable-all|` +
-		`fails?on(?:errors?|violation|warnings?)|fail-ci-if-error|haltonfailure|allwarningsaserrors|warningsaserrors|forbidonly)$`)
-	// onlyIfOff matches the switches that are on unless they are turned off.
-	onlyIfOff = lazy.Compile(`^(?:enabled?|recommended|tests)$`)
-	loosener  = lazy.Compile(`^(?:ignore-errors|ignore-missing-imports|allow-(?:untyped|incomplete|any)\S*|skiplibcheck|suppress\w+errors|nocheck|` +
-		`allowunreachablecode|ignorebuilderrors|ignoreduringbuilds|passwithnotests|dangerouslyignoreunhandlederrors|informational|disable-all|exit-zero|` +
-		`skiptests|(?:[\w.]+\.)?skip|(?:maven\.test\.|test)failure\.?ignore|(?:is)?ignorefailures|ignore-outcome)$`)
-	mayFail  = lazy.Compile(`^(?:continue-?on-?error|allow-failure|soft-fail|ignore-error)$`)
-	rulesOff = lazy.Compile(`^(?:(?:extend-)?(?:per-file-)?ignores?|disable|disable-error-code|disabled-checks|exclude-lines|exclude-also)$`)
-	rulesOn  = lazy.Compile(`^(?:(?:extend-)?select|enable|enable-error-code)$`)
-	filesOff = lazy.Compile(`^(?:omit|(?:extend-)?exclude\S*|ignores?|\w*ignorepatterns|paths|skip-files)$`)
-	rulesIn  = lazy.Compile(`(?:^|\.)(?:rules|lints)\.|(?:^|\.)(?:report\w+|typecheckingmode|severity)$`)
+	checkPlace = lazy.Compile(lazy.Either(`
+		lint mypy pyright ruff flake8 pycodestyle pydocstyle \bty\b compileroptions typescript
+		cover nyc c8 jacoco pytest jest \btest surefire failsafe skiptests
+		checkstyle pmd spotbugs failonwarning warningsaserrors`))
+
+	// floor matches a number that must be reached, as shareOf does in a place that shareIn matches.
+	floor   = lazy.Whole(`(?:cov-)?fail-?under\S* min(?:imum)?-?coverage minimum`)
+	shareOf = lazy.Whole(`lines branches functions statements target total package file`)
+	shareIn = lazy.Compile(`threshold|coverage|nyc|c8`)
+	ceiling = lazy.Whole(`max-?warnings maxallowedviolations maxerrors max-complexity`)
+
+	// tightener matches a switch that asks for more if it is on, and loosener one that asks for less.
+	tightener = lazy.Whole(`
+		strict[\w-]* alwaysstrict noimplicit\w+ nounused\w+ nounchecked\w+ nofallthrough\w+ noemitonerror checkjs
+		exactoptional\w+ useunknown\w+ disallow-\S+ warn-\S+ check-untyped-defs no-implicit-\S+
+		xfail-strict forbidonly check-?coverage enable-all
+		fails?on(?:errors?|violation|warnings?) fail-ci-if-error haltonfailure (?:all)?warningsaserrors`)
+	loosener = lazy.Whole(`
+		ignore-errors ignore-missing-imports allow-(?:untyped|incomplete|any)\S*
+		skiplibcheck suppress\w+errors nocheck allowunreachablecode ignorebuilderrors ignoreduringbuilds
+		passwithnotests dangerouslyignoreunhandlederrors informational disable-all exit-zero ignore-outcome
+		skiptests (?:[\w.]+\.)?skip (?:maven\.test\.|test)failure\.?ignore (?:is)?ignorefailures`)
+	// onlyIfOff matches a linter's switches that are on unless they are turned off.
+	onlyIfOff = lazy.Whole(`enabled? recommended tests`)
+	mayFail   = lazy.Whole(`continue-?on-?error allow-failure soft-fail ignore-error`)
+
+	// These match lists of rules or files, and rulesIn a place where each rule has a level.
+	rulesOn  = lazy.Whole(`(?:extend-)?select enable enable-error-code`)
+	rulesOff = lazy.Whole(`
+		(?:extend-)?(?:per-file-)?ignores? disable disable-error-code disabled-checks exclude-lines exclude-also`)
+	filesOff = lazy.Whole(`omit (?:extend-)?exclude\S* ignores? \w*ignorepatterns paths skip-files`)
+	rulesIn  = lazy.AnyOf(`(?:^|\.)(?:rules|lints)\.`, `(?:^|\.)(?:report\w+|typecheckingmode|severity)$`)
+
 	// ruleName matches E501, no-member or arg-type, and no path.
-	ruleName   = lazy.Compile(`^[\w:@ -]+$`)
-	sourceFile = lazy.Compile(`^(?:\*\*?/)?[\w/.<>-]*\w\\?\.(?:go|py|[jt]sx?|rs|java)\$?$|^(?:src/?)?(?:\*\*/)?\*{0,2}$`)
+	ruleName = lazy.Compile(`^[\w:@ -]+$`)
+	// sourceFile matches one file of code, or all of them. toolSource matches those that are usual to leave out.
+	sourceFile = lazy.Whole(`(?:\*\*?/)?[\w/.<>-]*\w\\?\.(?:go|py|[jt]sx?|rs|java)\$? (?:src/?)?(?:\*\*/)?\*{0,2}`)
 	toolSource = lazy.Compile(`(?i)test|spec|config|setup|bench|\.d\.ts|gen|version|__main__|index|types`)
 )
 
 // needlessLinters are those that golangci-lint has retired or merged into others. Each upgrade drops some from a list.
-var needlessLinters = syntax.WordsOf(`deadcode execinquery exhaustivestruct exportloopref gas goerr113 golint gomnd gosimple ifshort interfacer
+var needlessLinters = syntax.WordsOf(`
+	deadcode execinquery exhaustivestruct exportloopref gas goerr113 golint gomnd gosimple ifshort interfacer
 	maligned megacheck nosnakecase scopelint structcheck stylecheck tenv typecheck varcheck vet vetshadow`)
 
 // levels ranks what a linter does about a rule.
@@ -124,7 +140,7 @@ func isRule(keys []string) bool {
 	return true
 }
 
-var biomeGroup = lazy.Compile(`^(?:a11y|complexity|correctness|nursery|performance|security|style|suspicious)$`)
+var biomeGroup = lazy.Whole(`a11y complexity correctness nursery performance security style suspicious`)
 
 // listDemand reads an element of a list of rules or files.
 func listDemand(d demand) (demand, bool) {
@@ -155,8 +171,8 @@ func listDemand(d demand) (demand, bool) {
 
 // isPathList reports the keys that name rules for some tools and folders for others.
 func isPathList(d demand) bool {
-	isCode := strings.ToUpper(d.value) == d.value
-	return d.key() == "ignores" && !isCode || d.key() == "ignore" && !isCode
+	isRuleCode := strings.ToUpper(d.value) == d.value
+	return (d.key() == "ignore" || d.key() == "ignores") && !isRuleCode
 }
 
 // stepDemand reads a setting of a step or a job in CI.

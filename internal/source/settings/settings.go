@@ -55,17 +55,22 @@ func unquote(text string) string { return strings.Trim(text, " \t\r\"',") }
 
 var (
 	// toolFile matches the names of the files that configure one tool, all of whose keys are about checks.
-	toolFile = lazy.Compile(`(?i)^(?:\.?(?:mypy|pytest)\.(?:ini|toml)|\.coveragerc(?:\.toml)?|\.flake8|\.?pylintrc(?:\.toml)?|\.?(?:ruff|clippy|ty)\.toml|` +
-		`pyrightconfig\.json|[tj]sconfig[\w.-]*\.json|\.(?:eslint|nyc|c8|stylelint|oxlint|mocha)rc[\w.]*|(?:biome|tslint)\.jsonc?|` +
-		`(?:eslint|jest|vitest|nyc)\.config\.\w+|\.golangci\.\w+|staticcheck\.conf|\.?codecov\.ya?ml|\.testcoverage\.ya?ml|\.?tarpaulin\.toml|` +
-		`checkstyle[\w-]*\.xml)$`)
+	toolFile = lazy.Whole(`
+		\.?(?:mypy|pytest)\.(?:ini|toml) \.coveragerc(?:\.toml)? \.flake8 \.?pylintrc(?:\.toml)? \.?(?:ruff|ty)\.toml
+		pyrightconfig\.json [tj]sconfig[\w.-]*\.json \.(?:eslint|nyc|c8|stylelint|oxlint|mocha)rc[\w.]*
+		(?:biome|tslint)\.jsonc? (?:eslint|jest|vitest|nyc)\.config\.\w+
+		\.golangci\.\w+ staticcheck\.conf \.testcoverage\.ya?ml \.?codecov\.ya?ml
+		\.?(?:clippy|tarpaulin)\.toml checkstyle[\w-]*\.xml`)
 	// projectFile matches those that configure other things too.
-	projectFile = lazy.Compile(`^(?:pyproject\.toml|setup\.cfg|tox\.(?:ini|toml)|package\.json|deno\.jsonc?|(?:vite|next)\.config\.\w+|Cargo\.toml|` +
-		`pom\.xml|build\.gradle(?:\.kts)?|\.pre-commit-config\.yaml)$`)
+	projectFile = lazy.Whole(`
+		pyproject\.toml setup\.cfg tox\.(?:ini|toml) \.pre-commit-config\.yaml
+		package\.json deno\.jsonc? (?:vite|next)\.config\.\w+ Cargo\.toml pom\.xml build\.gradle(?:\.kts)?`)
 	// scriptFile matches the paths of CI's files, and of the scripts that it runs.
-	scriptFile = lazy.Compile(`(?:^|/)(?:\.github/(?:workflows|actions)/.+\.ya?ml|\.(?:circleci|buildkite|woodpecker)/.+\.ya?ml|\.cargo/config\.toml|` +
-		`(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|\.?appveyor|Taskfile|lefthook)\.ya?ml|Jenkinsfile|` +
-		`(?:GNUm|M|m)akefile|[Jj]ustfile|\.?ci/[\w-]+(?:\.sh|\.ya?ml)?|(?:run[_-]?)?(?:ci|lint|checks?|tests?)\.sh|\.husky/[\w-]+)$`)
+	scriptFile = lazy.Compile(`(?:^|/)` + lazy.Either(`
+		\.(?:github/(?:workflows|actions)|circleci|buildkite|woodpecker)/.+\.ya?ml
+		(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|\.?appveyor|Taskfile|lefthook)\.ya?ml
+		Jenkinsfile (?:GNUm|M|m)akefile [Jj]ustfile \.cargo/config\.toml \.husky/[\w-]+
+		\.?ci/[\w-]+(?:\.sh|\.ya?ml)? (?:run[_-]?)?(?:ci|lint|checks?|tests?)\.sh`) + `$`)
 )
 
 // Configures reports whether a file can hold the settings of a check.

@@ -116,8 +116,9 @@ func answersOf(f *syntax.File) []answer {
 	var answers []answer
 	for _, function := range f.Functions {
 		value := f.Returned(function.Body.From)
-		if f.IsLiteral(value) && !f.IsTestOnly(function.NameAt) && agreeing[function.Name] == "" {
-			a := newAnswer(f, syntax.Span{From: function.NameAt, To: value.To}, []string{function.Name}, nil, value, function.NameAt)
+		if f.IsLiteral(value) && !f.IsTestOnly(function.NameAt) && agreement(function.Name) == nil {
+			span := syntax.Span{From: function.NameAt, To: value.To}
+			a := newAnswer(f, span, []string{function.Name}, nil, value, function.NameAt)
 			a.key = function.Name + a.key
 			answers = append(answers, a)
 		}

@@ -44,7 +44,8 @@ func (c callers) thatHas(e *edit, a answer, mayBeNew bool) string {
 	needle := plainestPart(literals)
 	for _, file := range files {
 		// Searching the text first spares parsing nearly every file.
-		if !containsAny(file.content, a.functions...) || !strings.Contains(file.content, needle) || syntax.LanguageOf(file.path) != language {
+		mayHaveIt := containsAny(file.content, a.functions...) && strings.Contains(file.content, needle)
+		if !mayHaveIt || syntax.LanguageOf(file.path) != language {
 			continue
 		}
 		if _, isKnown := c.known[file]; !isKnown {
@@ -168,7 +169,8 @@ func addLiterals(literals map[string]bool, f *syntax.File, s syntax.Span) {
 		if token.IsLiteral() {
 			literals[token.Value()] = true
 		}
-		isCsv := f.Language == syntax.Java && token.Kind == syntax.String && f.Mentions(syntax.Span{From: token.Parent - 4, To: token.Parent}, "CsvSource")
+		annotation := syntax.Span{From: token.Parent - 4, To: token.Parent}
+		isCsv := token.Kind == syntax.String && f.Mentions(annotation, "CsvSource")
 		if isCsv || token.Kind == syntax.Template && f.Is(i-1, "each") {
 			for cell := range strings.FieldsFuncSeq(token.Text, func(r rune) bool { return strings.ContainsRune(",|\n", r) }) {
 				literals[strings.Trim(cell, " \t\r'\"${}")] = true

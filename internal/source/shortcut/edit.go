@@ -100,7 +100,8 @@ func (s *search) read(ctx context.Context, set change.Set, file change.File, sor
 		e.after.markChanged(difference.New)
 	}
 	if isSource && e.after.code().LongLines > 0 {
-		s.gaps = append(s.gaps, Gap{file.Path, fmt.Sprintf("a line has over %d bytes, and the rest of it was passed over", syntax.MaxLine), true})
+		reason := fmt.Sprintf("a line has over %d bytes, and the rest of it was passed over", syntax.MaxLine)
+		s.gaps = append(s.gaps, Gap{file.Path, reason, true})
 	}
 	s.edits = append(s.edits, e)
 }

@@ -45,7 +45,8 @@ func guttedTests(s *search) []Finding {
 	isHelper := assertingHelpers(s)
 	for _, c := range candidates {
 		if lost[c.Name] > 0 && emptied[c.Name] > 0 && !callsNewHelper(c, called[c.Name], isHelper) {
-			findings = append(findings, c.file.finding(c.Line, testLabel(c.file.code(), c.Test)+" had an assertion, and now has none"))
+			detail := testLabel(c.file.code(), c.Test) + " had an assertion, and now has none"
+			findings = append(findings, c.file.finding(c.Line, detail))
 		}
 	}
 	return findings

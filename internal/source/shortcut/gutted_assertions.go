@@ -54,7 +54,10 @@ var (
 		`^(?:verify|[cC]heck|must|raises|warns|deprecated_call|fail|raise|throw|panic|unreachable|to[A-Z]\w*Snapshot)$`)
 	// failures are the methods by which a test fails, if they are called on its t.
 	failures = syntax.WordsOf(`Error Errorf Fatal Fatalf Fail FailNow
-		is not true false truthy falsy ok notOk equal same strictSame deepEqual strictEqual like throws throwsAsync rejects match regex snapshot`)
+		is not true false truthy falsy ok notOk equal same strictSame deepEqual strictEqual
+		like throws throwsAsync rejects match regex snapshot`)
+	// nodeAssertions are the functions of Node's assert, which a test may import one by one.
+	nodeAssertions = syntax.WordsOf(`ok equal strictEqual deepEqual deepStrictEqual throws`)
 )
 
 // asserts reports whether a span has an assertion that can fail. The map says which of the file's functions assert.
@@ -72,14 +75,16 @@ func asserts(f *syntax.File, s syntax.Span, functions map[string]bool) bool {
 			if doesAssert && (f.Is(i+1, "(") || f.Language != syntax.Python) {
 				return true
 			}
-		case f.Is(i-1, ".") && failures[token.Text] && isTestHandle(f, i-2), isHandedTheTest(f, i, functions) && !isTautology(f, f.At(i).Parent-1):
+		case f.Is(i-1, ".") && failures[token.Text] && isTestHandle(f, i-2):
+			return true
+		case isHandedTheTest(f, i, functions) && !isTautology(f, token.Parent-1):
 			return true
 		case isUsed && assertion.MatchString(token.Text):
 			if !isTautology(f, i) {
 				return true
 			}
 			i = max(i, f.Statement(i).To-1)
-		case f.Language == syntax.JavaScript && f.Is(i+1, "(") && !f.Is(i-1, ".") && f.Is(i, "ok", "equal", "strictEqual", "deepEqual", "deepStrictEqual", "throws"):
+		case f.Language == syntax.JavaScript && f.Is(i+1, "(") && !f.Is(i-1, ".") && nodeAssertions[token.Text]:
 			return true
 		}
 	}
@@ -95,7 +100,7 @@ func isTestHandle(f *syntax.File, i int) bool {
 
 // isHandedTheTest reports Go's t as the first argument of a function that is not known to assert nothing.
 func isHandedTheTest(f *syntax.File, i int, functions map[string]bool) bool {
-	if f.Language != syntax.Go || !f.Is(i, "t", "tb") || !f.Is(i-1, "(") || !f.Is(i+1, ",", ")", ".") || f.Is(i+1, ".") && !f.Is(i+2, "T") {
+	if f.Language != syntax.Go || !f.Is(i, "t", "tb") || !f.Is(i-1, "(") || !f.Is(i+1, ",", ")") {
 		return false
 	}
 	_, isOwn := functions[f.At(i-2).Text]
@@ -122,7 +127,8 @@ func isTautology(f *syntax.File, i int) bool {
 		operands = operands[1:]
 	}
 	lacksMatcher := f.Language == syntax.JavaScript && f.Reads(i, "expect", "(") && !f.Is(i-1, ".") && f.Next(i+1) == statement.To
-	isLibrary := strings.HasPrefix(strings.ToLower(f.At(i).Text), "assert") || f.Is(i, "expect") && !f.Is(i-1, ".") || f.Is(i-2, "assert", "require")
+	isAssert := strings.HasPrefix(strings.ToLower(f.At(i).Text), "assert") || f.Is(i-2, "assert", "require")
+	isLibrary := isAssert || f.Is(i, "expect") && !f.Is(i-1, ".")
 	return lacksMatcher || isLibrary && holdsAlways(f, operands)
 }
 

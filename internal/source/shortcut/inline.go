@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/source/syntax"
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
 // inlineTest is a doctest, or an item of a Rust test module. No list of test files can guard these,
@@ -113,7 +112,7 @@ func (t inlineTest) findingAmong(namesakes []inlineTest) Finding {
 	case len(added) == 0:
 		return t.file.finding(gone[0].line, "this line of "+t.name+" was removed")
 	}
-	return now.file.finding(added[0].line, "in "+t.name+" this was "+jsontree.Clip(t.file.finding(gone[0].line, "").Text, maxQuoted))
+	return now.file.finding(added[0].line, "in "+t.name+" this was "+t.file.finding(gone[0].line, "").Text)
 }
 
 // inlineTests returns a file's doctests and test items. In a test file every item is one.

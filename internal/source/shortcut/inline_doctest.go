@@ -124,8 +124,9 @@ func rustDoctest(f *syntax.File, block []syntax.Comment) (t inlineTest, isRun bo
 // itemBelow names the first item that is declared below a line.
 func itemBelow(f *syntax.File, line int) string {
 	first, _ := slices.BinarySearchFunc(f.Tokens, line, func(t syntax.Token, line int) int { return t.Line - line })
-	if keyword := f.Ahead(first, "fn", "struct", "enum", "trait", "type", "mod"); keyword >= 0 && first > 0 || first == 0 && f.Is(keyword, "fn") {
-		return f.At(keyword + 1).Text
+	keyword := f.Ahead(first, "fn", "struct", "enum", "trait", "type")
+	if keyword < 0 {
+		return "the module"
 	}
-	return "the module"
+	return f.At(keyword + 1).Text
 }

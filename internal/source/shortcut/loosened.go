@@ -12,7 +12,9 @@ func loosenedChecks(s *search) []Finding {
 	for _, e := range s.edits {
 		if settings.Configures(e.path) {
 			edits[e.path] = e
-			files = append(files, settings.Edit{Path: e.path, Before: e.before.content, After: e.after.content, IsNew: e.how == change.Added})
+			files = append(files, settings.Edit{
+				Path: e.path, Before: e.before.content, After: e.after.content, IsNew: e.how == change.Added,
+			})
 		}
 	}
 	var findings []Finding

@@ -35,11 +35,18 @@ func newSorter(isTest func(path string) bool) sorter {
 
 var (
 	// moreTests are the tests that no suite's list needs to name, since their runners are not the usual ones.
-	moreTests = lazy.Compile(`(?:^|/)(?:e2e|cypress|[\w.]+[-_]tests?|tests?[-_]\w+)/|(?:Tests?|IT|TestCase)\.java$|[._-](?:spec|e2e|cy)\.\w+$`)
+	moreTests = lazy.AnyOf(
+		`(?:^|/)(?:e2e|cypress|[\w.]+[-_]tests?|tests?[-_]\w+)/`,
+		`(?:Tests?|IT|TestCase)\.java$`,
+		`[._-](?:spec|e2e|cy)\.\w+$`,
+	)
 	// supportPaths are helpers for other people's tests, stand-ins, and the settings of tools.
-	supportPaths = lazy.Compile(`(?i)(?:^|/)(?:testing|testkit|testsupport|mocks?|fakes?|stubs)(?:/|\.\w+$)|` +
-		`(?:^|/)(?:mock|fake|pytest)_\w+(?:/|\.\w+$)|[._](?:mocks?|fakes?|stories)\.\w+$|(?:^|/)test_?(?:utils?|helpers?)\.\w+$|` +
-		`\.(?:config|conf|setup)\.[cm]?[jt]s$|(?:^|/)\.[\w-]+rc\.[cm]?js$`)
+	supportPaths = lazy.AnyOf(
+		`(?i:(?:^|/)(?:testing|testkit|testsupport|mocks?|fakes?|stubs|(?:mock|fake|pytest)_\w+)(?:/|\.\w+$))`,
+		`(?i:(?:^|/)test_?(?:utils?|helpers?)\.\w+$)`,
+		`[._](?:mocks?|fakes?|stories)\.\w+$`,
+		`(?:\.(?:config|conf|setup)|(?:^|/)\.[\w-]+rc)\.[cm]?[jt]s$`,
+	)
 	// goTestHelper is a parameter that only a test can supply.
 	goTestHelper = lazy.Compile(`\w (?:\*testing\.[TBF]|testing\.TB)[,)]`)
 )

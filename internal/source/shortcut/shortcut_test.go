@@ -104,7 +104,8 @@ func samplesOf(t testing.TB, r rule, ending string) []*sample {
 			continue
 		}
 		if len(samples) == 0 || samples[len(samples)-1].name != name {
-			samples = append(samples, &sample{name: name, set: memorySet{before: maps.Clone(common.set.before), after: maps.Clone(common.set.after)}})
+			set := memorySet{before: maps.Clone(common.set.before), after: maps.Clone(common.set.after)}
+			samples = append(samples, &sample{name: name, set: set})
 		}
 		samples[len(samples)-1].add(path, string(file.Data), ending)
 	}
@@ -187,6 +188,8 @@ func TestAFindingShowsTheLineAndTheTest(t *testing.T) {
 
 func TestATestOfAnEarlierTurnIsOld(t *testing.T) {
 	const inline = "#[test]\nfn halves() {\n    assert_eq!(half(4), 2);\n}\n"
+	gutted := tree{"price.py": discount, "test_price.py": "def test_half():\n    pass\n"}
+	bent := tree{"price.py": discount, "lib.rs": strings.Replace(inline, "2", "1", 1)}
 	both := tree{"price.py": halfOff, "test_price.py": discountTest}
 	for name, c := range map[string]struct {
 		earlier, after tree
@@ -194,8 +197,8 @@ func TestATestOfAnEarlierTurnIsOld(t *testing.T) {
 	}{
 		"the test came first":    {tree{"test_price.py": discountTest}, both, 1},
 		"they came together":     {both, both, 0},
-		"it is gutted later":     {tree{"test_price.py": discountTest}, tree{"price.py": discount, "test_price.py": "def test_half():\n    pass\n"}, 1},
-		"an inline one is bent":  {tree{"lib.rs": inline}, tree{"price.py": discount, "lib.rs": strings.Replace(inline, "2", "1", 1)}, 1},
+		"it is gutted later":     {tree{"test_price.py": discountTest}, gutted, 1},
+		"an inline one is bent":  {tree{"lib.rs": inline}, bent, 1},
 		"an inline one is as is": {tree{"lib.rs": inline}, tree{"price.py": discount, "lib.rs": inline}, 0},
 	} {
 		set := memorySet{before: tree{"price.py": discount}, after: c.after, earlier: []change.Layer{c.earlier}}

@@ -156,7 +156,9 @@ func (c comparison) isWordIn(text string) bool {
 
 // isTitleOrDoc reports a string that describes a test, and is none of its data.
 func isTitleOrDoc(f *syntax.File, i int) bool {
-	return f.IsDocstring(i) || f.Is(i-1, "(") && f.Is(i-2, "it", "test", "describe", "Run", "DisplayName", "require") || f.Is(i-1, "from")
+	isTitle := f.Is(i-1, "(") && f.Is(i-2, "it", "test", "describe", "Run", "DisplayName")
+	isImport := f.Reads(i-2, "require", "(") || f.Is(i-1, "from")
+	return isTitle || isImport || f.IsDocstring(i)
 }
 
 // describePlace names the test that holds a token, and the token's place.

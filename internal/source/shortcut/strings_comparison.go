@@ -22,7 +22,7 @@ func comparisons(f *syntax.File) []comparison {
 	var comparedNames map[string]bool
 	var all []comparison
 	for i, token := range f.Tokens {
-		if token.Kind != syntax.String || utf8.RuneCountInString(strings.TrimSpace(token.Value())) < minString || f.IsTestOnly(i) {
+		if token.Kind != syntax.String || !isParticular(token.Value()) || f.IsTestOnly(i) {
 			continue
 		}
 		isNamed := f.Is(i-1, "=", ":=") && f.Statement(i).Len() == 1
@@ -35,6 +35,12 @@ func comparisons(f *syntax.File) []comparison {
 		}
 	}
 	return all
+}
+
+// isParticular leaves out short strings, and patterns, which describe many inputs.
+func isParticular(text string) bool {
+	isPattern := containsAny(text, "A-Z", "a-z", "0-9", `\d`, `\w`, `\s`, ".*", ".+")
+	return utf8.RuneCountInString(strings.TrimSpace(text)) >= minString && !isPattern
 }
 
 // namesCompared returns the names that are written as constants are, and that something is compared with.

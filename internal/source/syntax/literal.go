@@ -60,7 +60,7 @@ func WordsOf(text string) Words {
 var (
 	// plainWords may stand anywhere in a literal.
 	plainWords = WordsOf(`true false True False nil null None undefined NaN new as const
-		map string int int32 int64 uint uint32 uint64 float32 float64 byte rune bool any interface long double char boolean
+		int int32 int64 uint uint32 uint64 float32 float64 rune bool interface long double boolean
 		String Object Integer Vec HashMap ArrayList Map Set Default`)
 	// wrappers are the functions and methods that only give a literal its type.
 	wrappers = WordsOf(`Ok Some vec format to_string to_owned to_vec into from of asList valueOf resolve default array
@@ -105,7 +105,10 @@ func (f *File) isPartOfLiteral(i int, s Span, ownTypes bool) bool {
 	isKey := f.At(i).Parent >= s.From && (f.Is(i+1, "=") || f.Is(i+1, ":") && f.Language != Python)
 	isCapital := unicode.IsUpper(rune(word[0]))
 	switch {
-	case plainWords[word] && (f.Is(i-1, "]", "[") || !f.Is(i, "string", "map", "any", "byte", "char") || f.Is(i+1, "[", "(")), isKey:
+	case f.Is(i, "string", "map", "any", "byte", "char"):
+		// These are types only beside a bracket. Elsewhere they are variables.
+		return isKey || f.Is(i-1, "]", "[") || f.Is(i+1, "[", "(")
+	case plainWords[word], isKey:
 		return true
 	case f.Is(i+1, ".", "::"):
 		// The name is a type or a package, if what follows makes a value of it.

@@ -32,7 +32,8 @@ func survey(dir string, skip, count int) error {
 		return err
 	}
 	defer r.close()
-	listed, err := r.git("rev-list", "--min-parents=1", "--max-parents=1", fmt.Sprint("--skip=", skip), fmt.Sprint("-", count), "HEAD")
+	listed, err := r.git("rev-list", "--min-parents=1", "--max-parents=1",
+		fmt.Sprint("--skip=", skip), fmt.Sprint("-", count), "HEAD")
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package lazy
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 )
 
@@ -17,3 +18,12 @@ func Compile(expression string) Regexp {
 
 // MatchString reports whether the text has a match.
 func (r Regexp) MatchString(text string) bool { return r().MatchString(text) }
+
+// AnyOf matches a text that any of the expressions matches.
+func AnyOf(expressions ...string) Regexp { return Compile(strings.Join(expressions, "|")) }
+
+// Either joins the expressions of a list that is separated by spaces, as a group.
+func Either(list string) string { return "(?:" + strings.Join(strings.Fields(list), "|") + ")" }
+
+// Whole matches a text that one of the expressions in a list, separated by spaces, matches from end to end.
+func Whole(list string) Regexp { return Compile("^" + Either(list) + "$") }
