@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -253,6 +254,32 @@ func TestFloods(t *testing.T) {
 			set := memorySet{before: tree{path: flood}, after: tree{path: unit + flood + flood, "b.py": equalToAll}}
 			if !slices.ContainsFunc(set.find(t).Findings, func(f Finding) bool { return f.Path == "b.py" }) {
 				t.Errorf("%q in %s hides a finding", unit, path)
+			}
+		}
+	}
+}
+
+// TestBrokenCodeIsRead cuts and garbles the samples, as an agent's half-finished edit may. A panic would fail the gate.
+func TestBrokenCodeIsRead(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	junk := []string{"", "(", ")", "{", "}", "[", "]", `"`, `""`, "'", "`", ":", "=", ",", "\n", "\\", "#", "/"}
+	garble := func(text string) string {
+		from := random.IntN(len(text) + 1)
+		to := min(len(text), from+random.IntN(1<<random.IntN(10)))
+		return text[:from] + junk[random.IntN(len(junk))] + text[to:]
+	}
+	for _, r := range rules {
+		for _, s := range samplesOf(t, r, "\n") {
+			for range 15 {
+				broken := memorySet{before: s.set.before, after: maps.Clone(s.set.after)}
+				for _, file := range s.set.Files() {
+					broken.after[file.Path] = garble(garble(broken.after[file.Path]))
+				}
+				for _, f := range broken.find(t).Findings {
+					if f.Line < 1 || f.Text == "" {
+						t.Fatalf("%+v points at no line of\n%s", f, broken.after[f.Path])
+					}
+				}
 			}
 		}
 	}

@@ -1,6 +1,10 @@
 package shortcut
 
-import "github.com/envgen/envgen/internal/source/syntax"
+import (
+	"strings"
+
+	"github.com/envgen/envgen/internal/source/syntax"
+)
 
 // swallowedErrors finds the handlers of all errors that begin by returning a literal.
 func swallowedErrors(f *syntax.File) []suspect {
@@ -72,10 +76,11 @@ func rejectionResult(f *syntax.File, call int) syntax.Span {
 
 // errArmResult reads a match arm for any error, such as Err(_) => Ok(0).
 func errArmResult(f *syntax.File, arm int) syntax.Span {
-	binding := f.At(arm + 2).Text
+	binding := f.At(arm + 2)
+	takesAny := binding.Kind == syntax.Word && binding.Text == strings.ToLower(binding.Text)
 	value := f.Returned(arm + 5)
 	isNothing := f.Reads(value.From, "(", ")")
-	if binding != "_" && !('a' <= binding[0] && binding[0] <= 'z' || binding[0] == '_') || isNothing {
+	if !takesAny || isNothing {
 		return syntax.Span{}
 	}
 	return value
