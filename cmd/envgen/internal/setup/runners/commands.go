@@ -6,7 +6,7 @@ import "regexp"
 func init() {
 	register(runner{language: anyLanguage, find: findTarget})
 	register(runner{language: "ruby", find: findRuby})
-	register(byManifest("dotnet", "*.sln", "*.slnx", "*.[cf]sproj"))
+	register(runner{language: "dotnet", find: findDotnet})
 	register(byManifest("mix", "mix.exs"))
 	register(byManifest("swift", "Package.swift"))
 }
@@ -19,6 +19,18 @@ func byManifest(program string, manifests ...string) runner {
 		}
 		return []Way{withoutReport(program, program+" on PATH", program, "test")}
 	}}
+}
+
+var dotnetTests = regexp.MustCompile(`(?i)test|xunit|nunit`)
+
+// findDotnet leaves out a project below the top that has no tests, for which dotnet test succeeds.
+func findDotnet(f folder) []Way {
+	projects := f.glob("*.[cf]sproj")
+	isTested := len(projects) > 0 && (f.name == "." || dotnetTests.MatchString(projects[0]+f.text(projects...)))
+	if !isTested && len(f.glob("*.sln", "*.slnx")) == 0 {
+		return nil
+	}
+	return []Way{withoutReport("dotnet", "dotnet on PATH", "dotnet", "test")}
 }
 
 var testTarget = regexp.MustCompile(`(?m)^(?:[\w-]+ +)*?(tests?|check)(?: +[\w-]+)* *:(?:[^=]|$)`)
@@ -38,10 +50,12 @@ func findTarget(f folder) (ways []Way) {
 	return ways
 }
 
+var rakeTests = regexp.MustCompile(`(?i)test|spec`)
+
 func findRuby(f folder) (ways []Way) {
 	add := func(argv ...string) {
 		name := argv[0]
-		if f.has("Gemfile") {
+		if f.has("Gemfile") && isInstalled("bundle") {
 			argv = append([]string{"bundle", "exec"}, argv...)
 		}
 		ways = append(ways, withoutReport(name, "Ruby and the project's gems", argv...))
@@ -49,7 +63,8 @@ func findRuby(f folder) (ways []Way) {
 	if f.has(".rspec", "spec/spec_helper.rb") {
 		add("rspec")
 	}
-	if f.has("Rakefile", "rakefile") && f.has("test", "tests", "spec") {
+	rakefile := f.first("Rakefile", "rakefile")
+	if rakefile != "" && (f.has("test", "tests", "spec") || rakeTests.MatchString(f.text(rakefile))) {
 		add("rake", "test")
 		add("rake")
 	}

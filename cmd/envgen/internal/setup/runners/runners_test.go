@@ -61,7 +61,7 @@ func TestFind(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in programs are not executable")
 	}
-	t.Setenv("PATH", project(t, "uv", "pnpm"))
+	t.Setenv("PATH", project(t, "uv", "pnpm", "bundle"))
 	const (
 		vitest = " --run --reporter=junit --outputFile={report}"
 		tap    = " NODE_OPTIONS=--test-reporter=tap"
@@ -143,6 +143,8 @@ func TestFind(t *testing.T) {
 		{files("Makefile check: lint\n\nall test: a\n"), "make test (no report)"},
 		{files("Makefile test := 1\n.PHONY: test\nunit-test:\n"), ""},
 		{files("Rakefile", "Gemfile", "test/a_test.rb"), "bundle exec rake test (no report)"},
+		{files("Shop/Shop.csproj", "Shop.Tests/Shop.Tests.csproj"), "Shop.Tests: dotnet test (no report)"},
+		{files(`composer.json {"require-dev": {"phpunit/phpunit": "*"}}`, "tests/ATest.php"), "phpunit --log-junit {report} tests"},
 		{files("Shop.sln"), "dotnet test (no report)"},
 		{
 			files("api/go.mod", "api/a_test.go", "web/"+scripts("node --test"), "examples/Cargo.toml", "Makefile test:"),
