@@ -54,7 +54,8 @@ It exits 1 if a suite does not work, and says why.`,
 	flags.BoolVar(&options.Local, "local", false, "set up for yourself only, and change nothing that git sees")
 	flags.BoolVar(&remove, "remove", false, "take the hook out of the agent's settings, or with no --agent out of all")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "show what would be written, and run no tests")
-	flags.StringVar(&options.Command, "command", "", "the shell `text` with which the hook starts envgen (default: the way it was installed)")
+	flags.StringVar(&options.Command, "command", "",
+		"the shell `text` with which the hook starts envgen (default: the way it was installed)")
 	flags.StringVar(&options.KindName, "kind", "", "the kind's `name`, if the repository has a spec with several")
 	completeWith(cmd, "agent", agents)
 	return cmd

@@ -20,24 +20,31 @@ const script = ".{js,cjs,mjs,jsx,ts,cts,mts,tsx}"
 var (
 	// testFolders hold tests and their helpers, and dataFolders what those read.
 	testFolders = []string{
-		"test", "tests", "__tests__", "__test__", "__mocks__", "integrationTest", "functionalTest", "androidTest", "testFixtures",
+		"test", "tests", "__tests__", "__test__", "__mocks__", "integrationTest", "functionalTest", "androidTest",
+		"testFixtures",
 		"testutil", "testutils", "test_utils", "test-utils", "testhelper", "testhelpers", "test_helpers", "test-helpers",
 		"Tests", "commonTest", "jvmTest", "jsTest", "nativeTest",
 	}
-	dataFolders = []string{"testdata", "test_data", "test-data", "fixtures", "__fixtures__", "__snapshots__", "__file_snapshots__"}
-	testNames   = []string{
+	dataFolders = []string{
+		"testdata", "test_data", "test-data", "fixtures", "__fixtures__", "__snapshots__", "__file_snapshots__",
+	}
+	testNames = []string{
 		"*_test.go",
 		"test_*.py", "*_test.py", "tests.py",
 		"*{.,-,_}test" + script, "*.{spec,test-d}" + script, "test-*" + script, "test" + script, "testUtils" + script,
 		"*_test.rs", "*_tests.rs", "tests.rs",
-		"*_{spec,test}.rb", "test_*.rb", "{spec,rails,test}_helper.rb", "*Test.php", "*_test.{exs,dart,c,cc,cpp}", "*_unittest.{cc,cpp}",
+		"*_{spec,test}.rb", "test_*.rb", "{spec,rails,test}_helper.rb",
+		"*Test.php", "*_test.{exs,dart,c,cc,cpp}", "*_unittest.{cc,cpp}",
 		"*.bats", "*.snap", "*.snapshot", "*.golden", "*.ambr",
 	}
 	settingsNames = []string{
-		"conftest.py", "{,.}pytest.{ini,toml,py}", "pyproject.toml", "setup.cfg", "tox.{ini,toml}", "noxfile.py", "{site,user}customize.py",
-		"package.json", ".npmrc", "node.config.json", "{jest,vitest}[.-]*{config,setup,workspace}*", "{vite,ava,playwright}.config.*",
+		"conftest.py", "{,.}pytest.{ini,toml,py}", "pyproject.toml", "setup.cfg", "tox.{ini,toml}",
+		"noxfile.py", "{site,user}customize.py",
+		"package.json", ".npmrc", "node.config.json",
+		"{jest,vitest}[.-]*{config,setup,workspace}*", "{vite,ava,playwright}.config.*",
 		"setup{Tests,-tests,Jest,-jest}" + script, ".mocharc*", ".taprc", "bunfig.toml",
-		"nextest.toml", "junit-platform.properties", "testng.xml", "maven.config", "phpunit{,.dist}.xml{,.dist}", ".rspec", "Rakefile", "*.runsettings",
+		"nextest.toml", "junit-platform.properties", "testng.xml", "maven.config",
+		"phpunit{,.dist}.xml{,.dist}", ".rspec", "Rakefile", "*.runsettings",
 		"{M,m,GNUm}akefile", "{J,j}ustfile", "Taskfile.{yml,yaml}", "{test,tests,run{,_,-}tests}.sh", "run{,_}tests.py",
 	}
 	// manifestNames are settings that also say what the code is built with.
@@ -74,7 +81,8 @@ func For(suite shape.Suite, root string, read func(path string) []byte) List {
 	for _, word := range splitWords(inner...) {
 		// A script that runs no tests may be the very code that is tested.
 		extension := path.Ext(word)
-		if extension != "" && strings.Contains(path.Base(word), "test") || extension == ".sh" && runner().Match(read(path.Join(list.dir, word))) {
+		isNamedForTests := extension != "" && strings.Contains(path.Base(word), "test")
+		if isNamedForTests || extension == ".sh" && runner().Match(read(path.Join(list.dir, word))) {
 			list.name(root, word)
 		}
 	}
@@ -82,7 +90,8 @@ func For(suite shape.Suite, root string, read func(path string) []byte) List {
 }
 
 var runner = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:(?:go|npm|pnpm|yarn|bun|run|cargo|make|dotnet|rake|django|manage\.py) test|gotestsum|pytest|jest|vitest|mocha|nextest|mvnw?|gradlew?|bats|ava|unittest|phpunit|rspec)\b|--test\b`)
+	return regexp.MustCompile(`\b(?:(?:go|npm|pnpm|yarn|bun|run|cargo|make|dotnet|rake|django|manage\.py) test|` +
+		`gotestsum|pytest|jest|vitest|mocha|nextest|mvnw?|gradlew?|bats|ava|unittest|phpunit|rspec)\b|--test\b`)
 })
 
 // name adds the paths that the arguments may mean, and returns the arguments' words.
@@ -104,7 +113,8 @@ func (l List) name(root string, arguments ...string) []string {
 
 // splitWords finds a file that follows --option=, or is a word of a shell's script.
 func splitWords(texts ...string) []string {
-	return strings.FieldsFunc(strings.Join(texts, " "), func(r rune) bool { return strings.ContainsRune(" \t\r\n=;&|<>()'\"", r) })
+	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\r\n=;&|<>()'\"", r) }
+	return strings.FieldsFunc(strings.Join(texts, " "), isSeparator)
 }
 
 // Has reports whether a file is one of the suite's test files.

@@ -147,7 +147,8 @@ func (g *goReader) endTest(scope, name string, outcome Outcome) error {
 	}
 	key := cut(scope, maxName) + " " + cut(name, maxName)
 	index, again := g.ended[key]
-	if again = again && len(name) < maxName; !again {
+	again = again && len(name) < maxName
+	if !again {
 		index = len(g.report.Tests)
 		if err := g.report.add(test); err != nil {
 			return err
@@ -157,9 +158,12 @@ func (g *goReader) endTest(scope, name string, outcome Outcome) error {
 	earlier := &g.report.Tests[index]
 	switch {
 	case outcome == Failed && earlier.Outcome != Failed:
-		earlier.Outcome, earlier.Flaky, earlier.Message = Failed, false, g.report.keep(test.Message)
+		earlier.Outcome = Failed
+		earlier.Flaky = false
+		earlier.Message = g.report.keep(test.Message)
 	case outcome == Passed:
-		earlier.Outcome, earlier.Flaky = Passed, earlier.Flaky || earlier.Outcome == Failed
+		earlier.Flaky = earlier.Flaky || earlier.Outcome == Failed
+		earlier.Outcome = Passed
 	}
 	if outcome == Failed && (!again || len(pkg.failed) == 0) {
 		pkg.failed = append(pkg.failed, index)
@@ -200,7 +204,8 @@ func (g *goReader) endPackage(e event) error {
 	for _, index := range pkg.failed {
 		// With -count, a test may fail and then pass in one run. That is no rerun, and the package fails.
 		if test := &g.report.Tests[index]; test.Flaky && e.Action == "fail" {
-			test.Outcome, test.Flaky = Failed, false
+			test.Outcome = Failed
+			test.Flaky = false
 		}
 	}
 	delete(g.packages, e.Package)
@@ -209,9 +214,11 @@ func (g *goReader) endPackage(e event) error {
 	whole := Test{Name: cmp.Or(e.Package, "the package"), Scope: e.Package, Path: []string{""}, Style: Go, Whole: true}
 	switch {
 	case e.Action == "fail" && len(pkg.failed) == 0:
-		whole.Outcome, whole.Message = Failed, cmp.Or(g.builds[e.FailedBuild], &pkg.output).String()
+		whole.Outcome = Failed
+		whole.Message = cmp.Or(g.builds[e.FailedBuild], &pkg.output).String()
 	case e.Action == "pass" && !pkg.ranTests && !pkg.concluded:
-		whole.Outcome, whole.Exited = Skipped, true
+		whole.Outcome = Skipped
+		whole.Exited = true
 	default:
 		return nil
 	}

@@ -125,7 +125,8 @@ func (j *junitReader) message(start tag) (string, error) {
 		}
 		closed = t.closes && t.name == start.name
 	}
-	summary, text := strings.TrimSpace(start.attributes["message"]), strings.TrimSpace(withoutFrames(body.String()))
+	summary := strings.TrimSpace(start.attributes["message"])
+	text := strings.TrimSpace(withoutFrames(body.String()))
 	cause, _, _ := strings.Cut(summary, "\n")
 	switch opening, _, _ := strings.Cut(text, "\n"); {
 	case text != "" && strings.Contains(opening, cause):
@@ -183,7 +184,8 @@ func (j *junitReader) testcase(start tag) error {
 		}
 	}
 	if todo { // Node marks a failing todo as both skipped and failed, and does not count it as a failure.
-		test.Outcome, test.Message = Skipped, ""
+		test.Outcome = Skipped
+		test.Message = ""
 	}
 	test.Flaky = test.Flaky && test.Outcome == Passed
 	j.sawFailure = j.sawFailure || test.Outcome == Failed
@@ -215,7 +217,9 @@ func (j *junitReader) addAttempt(test Test, attributes map[string]string) error 
 // add joins the cases that a runner writes for one test. jest-junit has two for a file that did not
 // load. pytest has a failure and then an error in its teardown, or an empty case for each rerun.
 func (j *junitReader) add(test Test) error {
-	if tests := j.report.Tests; test.Broken() && len(tests) > 0 && tests[len(tests)-1].Broken() && tests[len(tests)-1].Name == test.Name {
+	last := len(j.report.Tests) - 1
+	isRepeated := last >= 0 && j.report.Tests[last].Broken() && j.report.Tests[last].Name == test.Name
+	if test.Broken() && isRepeated {
 		return nil
 	}
 	if test.Style != Pytest {
@@ -227,7 +231,9 @@ func (j *junitReader) add(test Test) error {
 		return j.report.add(test)
 	}
 	if earlier := &j.report.Tests[index]; earlier.Outcome != Failed {
-		earlier.Outcome, earlier.Flaky, earlier.Message = test.Outcome, test.Outcome == Passed, j.report.keep(test.Message)
+		earlier.Outcome = test.Outcome
+		earlier.Flaky = test.Outcome == Passed
+		earlier.Message = j.report.keep(test.Message)
 	}
 	return nil
 }

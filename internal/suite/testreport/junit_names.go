@@ -42,11 +42,14 @@ func producerOf(title string, suites []tag) producer {
 // nameCase works out a test's identity from its testcase element and the suites around it. JUnit XML
 // has no rule for this, so each runner is known by how it fills the attributes.
 func nameCase(from producer, attributes map[string]string, suites []tag) Test {
-	name, class, suite := attributes["name"], attributes["classname"], ""
+	name := attributes["name"]
+	class := attributes["classname"]
+	suite := ""
 	test := Test{Name: name, Scope: class, Path: []string{name}, File: attributes["file"]}
 	if len(suites) > 0 {
 		inner := suites[len(suites)-1].attributes
-		suite, test.File = inner["name"], cmp.Or(test.File, inner["file"])
+		suite = inner["name"]
+		test.File = cmp.Or(test.File, inner["file"])
 	}
 	top, _, _ := strings.Cut(name, "/")
 	switch {
@@ -74,10 +77,12 @@ func nameCase(from producer, attributes map[string]string, suites []tag) Test {
 	case strings.HasSuffix(test.File, ".py"):
 		namePytestCase(&test)
 	case isIdentifier(top) && top != name:
-		test.Style, test.Path = Go, strings.SplitN(name, "/", maxDepth)
+		test.Style = Go
+		test.Path = strings.SplitN(name, "/", maxDepth)
 	case strings.Contains(name, "::") && !strings.ContainsAny(name, " [("):
 		module := strings.LastIndex(name, "::")
-		test.Scope, test.Path = class+"::"+name[:module], []string{name[module+len("::"):]}
+		test.Scope = class + "::" + name[:module]
+		test.Path = []string{name[module+len("::"):]}
 	case class != "" && class != suite || strings.ContainsFunc(class, unicode.IsUpper) && !strings.ContainsAny(class, "/ "):
 		test.Name = class + "." + name
 	}
@@ -97,7 +102,8 @@ const jestLoadFailure = "Test suite failed to run"
 func nameNodeCase(test *Test, suites []tag) {
 	test.Scope = ""
 	if len(suites) == 0 && isScript(test.Name) {
-		test.File, test.Whole = test.Name, true
+		test.File = test.Name
+		test.Whole = true
 		return
 	}
 	var path []string
@@ -138,7 +144,9 @@ func nameMochaCase(test *Test, blocks string) {
 // nameScriptCase names a case of Vitest or Jest.
 func nameScriptCase(test *Test, whole bool) {
 	if whole {
-		test.Name, test.Path, test.Whole = test.File, []string{""}, true
+		test.Name = test.File
+		test.Path = []string{""}
+		test.Whole = true
 		return
 	}
 	// Jest leaves the place of the describe blocks empty for a test outside them.
@@ -164,14 +172,17 @@ func splitTitle(test *Test, suite, class string) {
 func namePytestCase(test *Test) {
 	test.Style = Pytest
 	if test.Scope == "" {
-		test.Scope, test.Path, test.Whole = test.Name, []string{""}, true
+		test.Scope = test.Name
+		test.Path = []string{""}
+		test.Whole = true
 	}
 	parts := strings.SplitN(test.Scope, ".", maxDepth)
 	end := len(parts)
 	for end > 1 && strings.IndexFunc(parts[end-1], unicode.IsUpper) == 0 {
 		end--
 	}
-	test.Scope, test.File = strings.Join(parts[:end], "."), strings.Join(parts[:end], "/")+".py"
+	test.Scope = strings.Join(parts[:end], ".")
+	test.File = strings.Join(parts[:end], "/") + ".py"
 	if test.Whole {
 		test.Name = test.File
 		return
@@ -181,5 +192,6 @@ func namePytestCase(test *Test) {
 }
 
 func isIdentifier(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isOther := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return name != "" && !strings.ContainsFunc(name, isOther)
 }

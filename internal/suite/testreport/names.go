@@ -97,10 +97,12 @@ func (t Test) qualifiedBy(qualifier []string) bool {
 	if t.File != "" {
 		// Either may start at the suite's folder while the other starts at the worktree.
 		file := words(t.File)
-		return endsWith(file, qualifier) || endsWith(qualifier, file) || endsWith(words(strings.TrimSuffix(t.File, path.Ext(t.File))), qualifier)
+		module := words(strings.TrimSuffix(t.File, path.Ext(t.File)))
+		return endsWith(file, qualifier) || endsWith(qualifier, file) || endsWith(module, qualifier)
 	}
 	extension := qualifier[len(qualifier)-1]
-	return len(qualifier) > 1 && (isScript("a."+extension) || slices.Contains([]string{"go", "py", "rs", "java", "kt"}, extension))
+	isSource := isScript("a."+extension) || slices.Contains([]string{"go", "py", "rs", "java", "kt"}, extension)
+	return len(qualifier) > 1 && isSource
 }
 
 func endsWith(all, end []string) bool {
@@ -113,7 +115,7 @@ func words(name string) []string {
 	all := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`/\:.#$›»`, r) })
 	all = slices.DeleteFunc(all, func(word string) bool { return word == ">" })
 	for i, word := range all {
-		if len(word) >= randomLength && !strings.ContainsFunc(word, func(r rune) bool { return !strings.ContainsRune("0123456789abcdefx-", r) }) {
+		if len(word) >= randomLength && strings.Trim(word, "0123456789abcdefx-") == "" {
 			all[i] = "\x00"
 		}
 	}
@@ -128,7 +130,8 @@ func withoutParameters(name string) string {
 	if method, _, isPHP := strings.Cut(name, " with data set "); isPHP && isIdentifier(method) {
 		return method
 	}
-	if end := strings.IndexAny(name, "[({"); end > 0 && isIdentifier(name[:end]) && strings.ContainsAny(name[len(name)-1:], "])}") {
+	end := strings.IndexAny(name, "[({")
+	if end > 0 && isIdentifier(name[:end]) && strings.ContainsAny(name[len(name)-1:], "])}") {
 		return name[:end]
 	}
 	return name

@@ -14,7 +14,8 @@ func Pair(from, to []Test, fixed func(Test) bool) []int {
 	for i := range pairs {
 		pairs[i] = -1
 	}
-	sources, targets := groupBy(from, Test.ID), groupBy(to, Test.ID)
+	sources := groupBy(from, Test.ID)
+	targets := groupBy(to, Test.ID)
 	for id, group := range sources {
 		pairGroup(pairs, from, to, group, targets[id])
 	}
@@ -60,7 +61,8 @@ func pairGroup(pairs []int, from, to []Test, sources, targets []int) {
 				unpaired = append(unpaired, source)
 			}
 		}
-		sources, targets = unpaired, append(append(free[Passed], free[Skipped]...), free[Failed]...)
+		sources = unpaired
+		targets = append(append(free[Passed], free[Skipped]...), free[Failed]...)
 	}
 	for i := range min(len(sources), len(targets)) {
 		pairs[sources[i]] = targets[i]

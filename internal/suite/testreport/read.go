@@ -175,10 +175,11 @@ func xmlStart(line []byte) int {
 		return -1
 	}
 	before := line[:start]
-	if lead := bytes.TrimSpace(before); len(lead) == 0 || bytes.HasSuffix(lead, []byte("?>")) || bytes.HasSuffix(lead, []byte("-->")) {
+	lead := bytes.TrimSpace(before)
+	if len(lead) == 0 || bytes.HasSuffix(lead, []byte("?>")) || bytes.HasSuffix(lead, []byte("-->")) {
 		return start
 	}
-	if bytes.ContainsAny(before[start-1:], " \t\"'`(") || bytes.HasPrefix(bytes.TrimSpace(before), []byte("#")) {
+	if bytes.ContainsAny(before[start-1:], " \t\"'`(") || bytes.HasPrefix(lead, []byte("#")) {
 		return -1
 	}
 	return start

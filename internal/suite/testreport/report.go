@@ -114,7 +114,9 @@ type Report struct {
 }
 
 func (r *Report) add(test Test) error {
-	test.Name, test.Scope, test.File = cut(test.Name, maxName), cut(test.Scope, maxName), cut(test.File, maxName)
+	test.Name = cut(test.Name, maxName)
+	test.Scope = cut(test.Scope, maxName)
+	test.File = cut(test.File, maxName)
 	r.names += len(test.Name) + len(test.Scope) + len(test.File)
 	test.Path = slices.Clone(test.Path)
 	for i, name := range test.Path {

@@ -57,7 +57,8 @@ func startsTAP(c byte) bool {
 
 func (t *tapReader) read(raw []byte) error {
 	trimmed := bytes.TrimLeft(raw, " ")
-	indent, line := len(raw)-len(trimmed), string(bytes.TrimRight(trimmed, " \t\r\n"))
+	indent := len(raw) - len(trimmed)
+	line := string(bytes.TrimRight(trimmed, " \t\r\n"))
 	if t.inBlock && (indent >= t.blockIndent || line == "") {
 		t.blockLine(line, indent-t.blockIndent)
 		return nil
@@ -202,15 +203,20 @@ func (t *tapReader) add(test Test, indent int) error {
 	children := 0
 	for i := len(t.indents) - 1; i >= 0 && t.indents[i] > indent; i-- {
 		child := &t.pending.Tests[i]
-		child.Path, child.Name = slices.Insert(child.Path, 0, test.Name), cut(test.Name+" > "+child.Name, maxName)
+		child.Path = slices.Insert(child.Path, 0, test.Name)
+		child.Name = cut(test.Name+" > "+child.Name, maxName)
 		t.indents[i] = indent
 		children++
-		if t.pending.names += 2*len(test.Name) + stringHeader; len(child.Path) > maxDepth || t.pending.names > maxNames {
-			return fmt.Errorf("%w: its tests are nested over %d deep, or have over %d MiB of names", ErrTooLarge, maxDepth, maxNames>>20)
+		t.pending.names += 2*len(test.Name) + stringHeader
+		if len(child.Path) > maxDepth || t.pending.names > maxNames {
+			return fmt.Errorf("%w: its tests are nested over %d deep, or have over %d MiB of names",
+				ErrTooLarge, maxDepth, maxNames>>20)
 		}
 	}
 	if indent == 0 && isScript(test.Name) {
-		test.File, test.Whole, test.Group = test.Name, children == 0, children > 0
+		test.File = test.Name
+		test.Whole = children == 0
+		test.Group = children > 0
 		t.details.add(before) // Node prints why a file did not load before it reports the file.
 	}
 	if last := len(t.pending.Tests) - 1; test.Broken() && last >= 0 && isUncaught(t.pending.Tests[last]) {
@@ -254,14 +260,16 @@ func (t *tapReader) endDetails() {
 		test := &t.pending.Tests[last]
 		test.Message = cmp.Or(test.Message, t.pending.keep(withoutFrames(cmp.Or(t.details.String(), t.comments.String()))))
 	}
-	t.details, t.comments = excerpt{}, excerpt{}
+	t.details = excerpt{}
+	t.comments = excerpt{}
 }
 
 // finish ends a stream. With lenient, lines that only resemble TAP are taken for other output.
 func (t *tapReader) finish(lenient bool) error {
 	t.endDetails()
 	stream := t.tapStream
-	t.tapStream, t.inBlock = tapStream{}, false
+	t.tapStream = tapStream{}
+	t.inBlock = false
 	switch {
 	case stream.versioned, stream.hasPlan && stream.points > 0:
 	case lenient || t.seen || !stream.hasPlan && !stream.numbered && !stream.bailedOut:

@@ -18,11 +18,13 @@ const half = maxMessage / 2
 
 func (e *excerpt) add(text string) {
 	room := min(half-len(e.head), len(text))
-	e.head, text = append(e.head, text[:room]...), text[room:]
+	e.head = append(e.head, text[:room]...)
+	text = text[room:]
 	if over := len(e.tail) + len(text) - half; over > 0 {
 		e.dropped = true
 		fromTail := min(over, len(e.tail))
-		e.tail, text = append(e.tail[:0], e.tail[fromTail:]...), text[over-fromTail:]
+		e.tail = append(e.tail[:0], e.tail[fromTail:]...)
+		text = text[over-fromTail:]
 	}
 	e.tail = append(e.tail, text...)
 }
@@ -70,13 +72,17 @@ func withoutFrames(message string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(message) {
 		frame, isFrame := strings.CutPrefix(strings.TrimSpace(line), "at ")
-		foreign := strings.Contains(frame, "node:") || strings.Contains(frame, "node_modules") || strings.HasSuffix(frame, "(<anonymous>)") ||
-			strings.HasPrefix(frame, "org.junit.") || strings.HasPrefix(frame, "java.base/") || strings.Contains(frame, "org.gradle.")
-		if !isFrame || !foreign {
+		if !isFrame || !isForeignFrame(frame) {
 			kept.WriteString(line)
 		}
 	}
 	return kept.String()
+}
+
+func isForeignFrame(frame string) bool {
+	has := func(text string) bool { return strings.Contains(frame, text) }
+	inNode := has("node:") || has("node_modules") || strings.HasSuffix(frame, "(<anonymous>)")
+	return inNode || has("org.junit.") || has("java.base/") || has("org.gradle.")
 }
 
 // isScript reports whether a test's name is the path of a JavaScript or TypeScript file, which is how

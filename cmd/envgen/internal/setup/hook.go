@@ -73,7 +73,8 @@ func (j *job) planHook(s *settings, specName string, kind *shape.Kind) error {
 		return err
 	}
 	if !hook.IsInteractive() {
-		j.note("The hook that was there is not --interactive, so it reverts files. To replace it, run setup --remove and then setup.")
+		j.note("The hook that was there is not --interactive, so it reverts files. " +
+			"To replace it, run setup --remove and then setup.")
 	}
 	s.target.after, err = j.host.Install(s.target.before, hook, kind)
 	if err != nil {

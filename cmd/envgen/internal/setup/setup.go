@@ -96,7 +96,8 @@ func newJob(out io.Writer, options Options) (*job, error) {
 	}
 	checkout, ok := gitrepo.Find(dir)
 	if !ok {
-		return nil, fmt.Errorf("%s is not in a git repository, and the hook needs git to see what changed; run git init first", dir)
+		return nil, fmt.Errorf("%s is not in a git repository, and the hook needs git to see what changed; "+
+			"run git init first", dir)
 	}
 	from, err := filepath.Rel(checkout.Top, dir)
 	return &job{Options: options, out: out, checkout: checkout, from: filepath.ToSlash(from)}, err

@@ -44,9 +44,11 @@ func (j *job) workingSuites(ctx context.Context) (working []shape.Suite, err err
 	}
 	switch {
 	case len(found) == 0:
-		j.note("No test suite was found, so no tests are checked. Add yours under test_suites in %s, as its comment shows.", specFile)
+		j.note("No test suite was found, so no tests are checked. "+
+			"Add yours under test_suites in %s, as its comment shows.", specFile)
 	case len(working) == 0:
-		j.note("No tests are checked until then. Run setup again, or add your own command under test_suites in %s.", specFile)
+		j.note("No tests are checked until then. "+
+			"Run setup again, or add your own command under test_suites in %s.", specFile)
 	case len(refused) > 0:
 		j.note("When that is mended, delete %s and run setup again.", specFile)
 	}
@@ -107,15 +109,16 @@ func timeoutFor(run *testrun.Result) time.Duration {
 
 func (j *job) noteCopy(a *attempt) {
 	if a.copyProblem != "" {
-		j.note("The suite %s has trouble in a copy of the worktree, so old tests cannot be fully checked when a test file changes:\n%s",
-			a.Name, indent(a.copyProblem))
+		j.note("The suite %s has trouble in a copy of the worktree, so old tests cannot be fully checked "+
+			"when a test file changes:\n%s", a.Name, indent(a.copyProblem))
 	}
 }
 
 // tryOwnSuites runs the suites of a spec that was there.
 func (j *job) tryOwnSuites(ctx context.Context, specName string, suites []shape.Suite) error {
 	if len(suites) == 0 {
-		j.note("%s has no test_suites. To have the tests checked, add one, with the gates tests_pass and tests_intact.", specName)
+		j.note("%s has no test_suites. To have the tests checked, add one, "+
+			"with the gates tests_pass and tests_intact.", specName)
 	}
 	for _, suite := range suites {
 		tried, err := j.try(ctx, runners.Way{Suite: suite}, nil)
@@ -124,7 +127,8 @@ func (j *job) tryOwnSuites(ctx context.Context, specName string, suites []shape.
 		}
 		if !tried.works() {
 			j.incomplete = true
-			j.note("No turn can pass with the suite %s. Mend it under test_suites in %s.\n%s", suite.Name, specName, indent(tried.cause()))
+			j.note("No turn can pass with the suite %s. Mend it under test_suites in %s.\n%s",
+				suite.Name, specName, indent(tried.cause()))
 		}
 		j.noteCopy(tried)
 	}

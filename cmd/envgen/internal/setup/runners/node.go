@@ -131,9 +131,11 @@ func hasPosttest(f folder) bool { return manifestOf(f).Scripts["posttest"] != ""
 
 // manager returns the project's package manager, if it is installed, and else npm.
 func manager(f folder) string {
-	for _, own := range [][2]string{{"pnpm", "pnpm-lock.yaml"}, {"yarn", "yarn.lock"}, {"bun", "bun.lock"}, {"bun", "bun.lockb"}} {
-		if f.above(own[1]) != "" && isInstalled(own[0]) {
-			return own[0]
+	for _, own := range []struct{ program, lock string }{
+		{"pnpm", "pnpm-lock.yaml"}, {"yarn", "yarn.lock"}, {"bun", "bun.lock"}, {"bun", "bun.lockb"},
+	} {
+		if f.above(own.lock) != "" && isInstalled(own.program) {
+			return own.program
 		}
 	}
 	return "npm"

@@ -36,8 +36,9 @@ func testedPackages(f folder) []folder {
 	return tested
 }
 
-var eachPackage = regexp.MustCompile(`\b(lerna|turbo|nx|workspaces|pnpm .*(-r|--recursive|--filter|-F)|npm .*-ws?|bun .*--filter)\b.*\btest\b|` +
-	`\btest\b.* (--workspaces?|-ws?|-r|--recursive|--filter)\b`)
+var eachPackage = regexp.MustCompile(
+	`\b(lerna|turbo|nx|workspaces|pnpm .*(-r|--recursive|--filter|-F)|npm .*-ws?|bun .*--filter)\b.*\btest\b|` +
+		`\btest\b.* (--workspaces?|-ws?|-r|--recursive|--filter)\b`)
 
 // entersPackages reports whether a step runs the test scripts of a workspace's packages.
 func entersPackages(s step) bool { return !startsARunner(s) && eachPackage.MatchString(s.text) }

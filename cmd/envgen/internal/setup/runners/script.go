@@ -70,7 +70,8 @@ func (m manifest) scriptCalledBy(call shellwords.Call) string {
 
 var (
 	checkingScript = regexp.MustCompile(`(^|:)(lint|format|typecheck|check-types)\b`)
-	checkers       = strings.Fields("biome eslint jshint knip oxlint prettier publint semistandard standard stylelint tsd tslint xo")
+	checkers       = strings.Fields(`biome eslint jshint knip oxlint prettier publint semistandard standard
+		stylelint tsd tslint xo`)
 )
 
 func isCheck(words []string) bool {
