@@ -22,13 +22,14 @@ import (
 func TestChosenTypesAreReadAndWritten(t *testing.T) {
 	const document = `{"id":"r1","file":"a.go","line":3,"score":0.1,"parent":0,"began":"2026-01-02T03:04:05.5Z","took":"PT1H30M0.25S",` +
 		`"tries":[255],"level":-128,"tags":["x"],"files":[],"extra":{"big":9007199254740993,"n":1.5},"counts":{"65535":"r2"},` +
-		`"tier":"strong","span":{"from":0,"to":0}}`
+		`"names":{"r3":true},"tier":"strong","span":{"from":0,"to":0}}`
 	want := &mapping.Run{
 		ID: "r1", File: "a.go", Line: 3, Score: new(float32(0.1)), Parent: new(int64(0)),
 		Began: time.Date(2026, 1, 2, 3, 4, 5, 5e8, time.UTC), Took: 90*time.Minute + 250*time.Millisecond,
 		Tries: []uint8{255}, Level: -128, Tags: ids.Tags{"x"}, Files: []string{},
 		Extra:  map[string]any{"big": json.Number("9007199254740993"), "n": 1.5},
-		Counts: map[uint16]ids.RunID{65535: "r2"}, Tier: mapping.RunTierStrong, Span: ids.Span{To: new(0)},
+		Counts: map[uint16]ids.RunID{65535: "r2"}, Names: map[ids.RunID]bool{"r3": true},
+		Tier: mapping.RunTierStrong, Span: ids.Span{To: new(0)},
 	}
 	got, err := mapping.DecodeRun([]byte(document))
 	must(t, err)

@@ -16,8 +16,12 @@ import (
 type goChoices struct {
 	types []goTypeChoice
 	// fields has each optional field that the spec writes, and not those that it imports.
-	fields []goFieldChoice
+	fields    []goFieldChoice
+	plainKeys []plainKeys
 }
+
+// plainKeys is a map that has lost its key type, which takes any string but may have a go_type.
+type plainKeys struct{ of, key *shape.Type }
 
 type goTypeChoice struct {
 	t *shape.Type
@@ -91,6 +95,9 @@ type goMapper struct {
 func (m *goMapper) apply() {
 	for _, choice := range m.goChoices.types {
 		m.setGoType(choice.t, choice.n)
+	}
+	for _, plain := range m.goChoices.plainKeys {
+		plain.of.KeyGoType = plain.key.ChosenGoType()
 	}
 	if len(m.goChoices.types) > 0 {
 		m.checkKeys()

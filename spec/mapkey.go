@@ -43,6 +43,7 @@ func (c *typeChecker) checkKeyType(t *shape.Type) {
 	case t.Key.AdmitsNull():
 		c.report(where, "bad_type", "a key cannot be null").hint("remove the null from the type of the keys")
 	case keys.Form == shape.String && !keys.Constrained():
+		c.goChoices.plainKeys = append(c.goChoices.plainKeys, plainKeys{t, t.Key})
 	case keys.Form == shape.String, keys.Form == shape.Enum, keys.Form == shape.Int && keys.Keywords() == nil:
 		return
 	case keys.Form == shape.Number && !keys.Constrained():

@@ -227,7 +227,7 @@ func usualMethod(t *shape.Type) string {
 func (g *generator) readInPlace(t *shape.Type) *jen.Statement {
 	x := decoder(decoderMethods[heldAs(t)])
 	switch {
-	case t.Form == shape.Map && t.Key != nil:
+	case hasTypedKeys(t):
 		return through("KeyedMap", g.keyReader(t), g.reader(t.Elem))
 	case t.Form == shape.Map:
 		return through("Map", g.reader(t.Elem))

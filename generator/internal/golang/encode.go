@@ -149,7 +149,7 @@ func (g *generator) writeInPlace(t *shape.Type, e, x *jen.Statement) *jen.Statem
 	switch {
 	case hasIntegerKeys(t):
 		return wire("PutIntegerMap").Call(e, x, g.writer(t.Elem))
-	case t.Key != nil:
+	case hasTypedKeys(t):
 		return wire("PutKeyedMap").Call(e, x, g.writer(t.Elem))
 	case isCollection(t):
 		return put.Call(e, x, g.writer(t.Elem))

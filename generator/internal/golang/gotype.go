@@ -100,7 +100,12 @@ func literalType(t *shape.Type) *jen.Statement {
 }
 
 // keyType returns the type of a map's keys.
-func keyType(t *shape.Type) *shape.Type { return cmp.Or(t.Key, &shape.Type{Form: shape.String}) }
+func keyType(t *shape.Type) *shape.Type {
+	return cmp.Or(t.Key, &shape.Type{Form: shape.String, GoType: t.KeyGoType})
+}
+
+// hasTypedKeys reports a map whose keys are more than any Go string.
+func hasTypedKeys(t *shape.Type) bool { return t.Key != nil || t.KeyGoType != "" }
 
 // literal returns v as a constant of t's usual Go type, or nil if there is no such constant.
 func literal(t *shape.Type, v *jsontree.Value) *jen.Statement {

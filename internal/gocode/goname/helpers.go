@@ -66,7 +66,7 @@ func sameGoType(a, b *shape.Type) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	if a.Form != b.Form || a.Nullable != b.Nullable || a.Target != b.Target || a.GoType != b.GoType {
+	if a.Form != b.Form || a.Nullable != b.Nullable || a.Target != b.Target || a.GoType != b.GoType || a.KeyGoType != b.KeyGoType {
 		return false
 	}
 	return a.Values.String() == b.Values.String() && sameGoType(a.Key, b.Key) && sameGoType(a.Elem, b.Elem)

@@ -23,8 +23,10 @@ func IsOwnType(goType string) bool {
 func OwnTypes(c *shape.Contract) []string {
 	names := map[string]bool{}
 	EachType(c, func(t *shape.Type) {
-		if IsOwnType(t.GoType) {
-			names[t.GoType] = true
+		for _, goType := range []string{t.GoType, t.KeyGoType} {
+			if IsOwnType(goType) {
+				names[goType] = true
+			}
 		}
 	})
 	return slices.Sorted(maps.Keys(names))

@@ -84,6 +84,8 @@ type Type struct {
 	Items []*Type `json:"items,omitempty"`
 	// Key is the type of a Map's keys: a String, an Enum or an Int, or nil for any key.
 	Key *Type `json:"key,omitempty"`
+	// KeyGoType is the go_type of the keys of a Map that has no Key, since it takes any string.
+	KeyGoType string `json:"-"`
 	// Values are a Const's.
 	Values Values `json:"values,omitempty"`
 	// Options are an Either's. None of them admits null.

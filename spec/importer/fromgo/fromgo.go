@@ -55,16 +55,7 @@ func Types(ctx context.Context, dir, pkg string, names ...string) ([]byte, error
 			}
 			return loaded.Types.Name(), kinds
 		},
-		Finish: func(kinds []*shape.Type) []string {
-			m := mapper{describer: d, kept: map[*shape.Type]bool{}, scalars: map[string]*shape.Type{}}
-			for i, root := range roots {
-				m.named(root, shape.RefTo(kinds[i]))
-			}
-			for _, kind := range kinds {
-				kind.GoType = "" // A kind is always generated.
-			}
-			return m.notes
-		},
+		Finish: func(kinds []*shape.Type) []string { return d.mapKinds(roots, kinds) },
 	})
 	for _, p := range problems {
 		d.report(d.placeOf(p.Pointer), "%s", p.Message)

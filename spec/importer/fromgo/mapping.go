@@ -20,8 +20,31 @@ type mapper struct {
 	kept map[*shape.Type]bool
 	// scalars has the named types that stand for the program's own strings and numbers.
 	scalars map[string]*shape.Type
+	// enums has the type of each enum of strings, and keyed the maps whose keys may turn out to be one.
+	enums map[*types.Named]*shape.Type
+	keyed map[*shape.Type]*types.Named
 	// notes are about the fields that callers will find changed.
 	notes []string
+}
+
+// mapKinds gives the kinds' types the mapping of their structs, and returns the notes.
+func (d *describer) mapKinds(structs []*types.Named, kinds []*shape.Type) []string {
+	m := mapper{
+		describer: d, kept: map[*shape.Type]bool{}, scalars: map[string]*shape.Type{},
+		enums: map[*types.Named]*shape.Type{}, keyed: map[*shape.Type]*types.Named{},
+	}
+	for i, old := range structs {
+		m.named(old, shape.RefTo(kinds[i]))
+	}
+	for t, key := range m.keyed {
+		if enum := m.enums[key]; enum != nil {
+			t.Key = shape.RefTo(enum)
+		}
+	}
+	for _, kind := range kinds {
+		kind.GoType = "" // A kind is always generated.
+	}
+	return m.notes
 }
 
 func (m *mapper) object(name string, old *types.Struct, t *shape.Type) (kept bool) {
@@ -153,7 +176,7 @@ func (m *mapper) keys(old types.Type, t *shape.Type) (kept bool) {
 		key = &shape.Type{Form: shape.String}
 	}
 	if named, ok := types.Unalias(old).(*types.Named); ok {
-		// Whatever constants it has, encoding/json writes any key.
+		m.keyed[t] = named
 		key, kept = m.scalar(named, key)
 	} else if key, kept = m.held("", old, key); key.GoType != "" {
 		key = m.declared(goname.Exported(key.GoType)+"Key", "", key) // A map's line has no place for a go_type.
@@ -182,6 +205,7 @@ func (m *mapper) named(old *types.Named, t *shape.Type) (mapped *shape.Type, kep
 		// Go lets a string type hold any text, and the empty one above all.
 		declared.Open = declared.Form == shape.Enum
 		kept = declared.Form == shape.Enum
+		m.enums[old] = declared
 	default:
 		kept = m.collection(name, underlying, declared)
 	}

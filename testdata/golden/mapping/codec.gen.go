@@ -47,6 +47,7 @@ var layoutOfRun = wire.NewLayout(
 	wire.Omissible("files"),
 	wire.Omissible("extra"),
 	wire.Omissible("counts"),
+	wire.Omissible("names"),
 	wire.Omissible("tier"),
 	wire.Omissible("span"),
 	wire.Omissible("next"),
@@ -98,6 +99,10 @@ func readRunJSON(d *wire.Decoder) (v Run) {
 			}, func(d *wire.Decoder) ids.RunID {
 				return ids.RunID(wire.Sized(d, d.String(), 1, math.MaxInt64))
 			})
+		case "names":
+			v.Names = wire.KeyedMap(d, func(d *wire.Decoder) ids.RunID {
+				return ids.RunID(d.String())
+			}, (*wire.Decoder).Bool)
 		case "tier":
 			v.Tier = readRunTierJSON(d)
 		case "span":
@@ -157,6 +162,9 @@ func writeRunJSON(e *wire.Encoder, v Run) {
 		wire.PutIntegerMap(e.Key("counts"), v.Counts, func(e *wire.Encoder, v ids.RunID) {
 			wire.PutString(e, v)
 		})
+	}
+	if len(v.Names) > 0 {
+		wire.PutKeyedMap(e.Key("names"), v.Names, wire.PutBool)
 	}
 	wire.PutString(e.Key("tier"), cmp.Or(v.Tier, RunTierCheap))
 	if !wire.IsZero(&v.Span) {

@@ -42,6 +42,9 @@ var contractDescription = envelope.Describe(`{
         "counts": {
           "0": "<counts>"
         },
+        "names": {
+          "key": false
+        },
         "tier": "cheap",
         "span": {
           "from": 0,
@@ -98,6 +101,7 @@ var contractDescription = envelope.Describe(`{
           "type": {"form": "map", "elem": {"form": "ref", "ref": "RunID"}, "key": {"form": "ref", "ref": "Port"}},
           "optional": true
         },
+        {"key": "names", "type": {"form": "map", "elem": {"form": "bool"}}, "optional": true},
         {"key": "tier", "type": {"form": "ref", "ref": "RunTier"}, "default": "cheap"},
         {"key": "span", "type": {"form": "ref", "ref": "Span"}, "optional": true},
         {"key": "next", "type": {"form": "ref", "ref": "Run"}, "optional": true}
@@ -123,6 +127,12 @@ var contractDescription = envelope.Describe(`{
       "name": "RunID",
       "form": "string",
       "min": 1,
+      "goType": "github.com/envgen/envgen/testdata/golden/mapping/ids.RunID"
+    },
+    {
+      "goName": "Name",
+      "name": "Name",
+      "form": "string",
       "goType": "github.com/envgen/envgen/testdata/golden/mapping/ids.RunID"
     },
     {"goName": "Port", "name": "Port", "form": "int", "goType": "uint16"},

@@ -22,6 +22,7 @@ kinds:
       files?: {type: "string[]", go_optional: pointer}
       extra?: {type: map(any), go_type: any}
       counts?: map(Port, RunID)
+      names?: map(Name, bool)
       tier: {type: "enum(cheap, strong)", default: cheap}
       span?: Span
       next?: run
@@ -32,6 +33,7 @@ kinds:
 
 types:
   RunID: {type: string(1..), go_type: github.com/envgen/envgen/testdata/golden/mapping/ids.RunID}
+  Name: {type: string, go_type: github.com/envgen/envgen/testdata/golden/mapping/ids.RunID}
   Port: {type: int, go_type: uint16}
   Span:
     go_type: github.com/envgen/envgen/testdata/golden/mapping/ids.Span

@@ -29,6 +29,7 @@ type Run struct {
 	Files  []string             `json:"files,omitzero"`
 	Extra  map[string]any       `json:"extra,omitempty"`
 	Counts map[uint16]ids.RunID `json:"counts,omitempty"`
+	Names  map[ids.RunID]bool   `json:"names,omitempty"`
 
 	// Absent, it reads as "cheap".
 	Tier RunTier `json:"tier"`
@@ -84,6 +85,9 @@ func (v RunTier) Action() string {
 
 // RunID is the type of Run.ID.
 type RunID = ids.RunID
+
+// Name is declared for other packages and contracts to use.
+type Name = ids.RunID
 
 // Port is a key of Run.Counts.
 type Port = uint16
