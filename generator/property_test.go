@@ -190,8 +190,3 @@ func errorText(err error) string {
 	}
 	return err.Error()
 }
-
-func hasOlderStamp(err error) bool {
-	refusal, refused := errors.AsType[*envelope.Error](err)
-	return refused && slices.ContainsFunc(refusal.Problems, func(p envelope.Problem) bool { return p.Code == "older_version" })
-}
