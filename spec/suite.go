@@ -30,7 +30,8 @@ func (r *settingsReader) readSuites(n *node) {
 			Link:     r.givenGlobs(m.get("link")),
 		}
 		if !m.flawed && lacksCommand(m.get("argv")) {
-			r.report(at(cmp.Or(m.get("argv"), e.Key)), "missing_key", "the test suite %s needs argv, the command and its arguments", suite.Name).
+			r.report(at(cmp.Or(m.get("argv"), e.Key)), "missing_key",
+				"the test suite %s needs argv, the command and its arguments", suite.Name).
 				hint("write argv: [go, test, -json, ./...]")
 		}
 		if report, ok := r.text(m.get("report")); ok {
@@ -42,9 +43,12 @@ func (r *settingsReader) readSuites(n *node) {
 }
 
 func (r *settingsReader) checkReportGlob(n *node, suite shape.Suite) {
-	switch glob := suite.Report; {
-	case glob == "" || !doublestar.ValidatePattern(glob) || absoluteSyntax.MatchString(glob) || windowsPathSyntax.MatchString(glob):
-		r.report(at(n), "bad_glob", "%s is not a glob for the suite's reports", quote(glob)).hint("write one from the suite's folder, as in target/surefire-reports/*.xml")
+	glob := suite.Report
+	isSlashPath := !absoluteSyntax.MatchString(glob) && !windowsPathSyntax.MatchString(glob)
+	switch {
+	case glob == "" || !doublestar.ValidatePattern(glob) || !isSlashPath:
+		r.report(at(n), "bad_glob", "%s is not a glob for the suite's reports", quote(glob)).
+			hint("write one from the suite's folder, as in target/surefire-reports/*.xml")
 	case slices.ContainsFunc(suite.Argv, func(word string) bool { return strings.Contains(word, "{report}") }):
 		r.report(at(n), "bad_value", "the suite has both report and {report} in its argv").hint("remove one of them")
 	}

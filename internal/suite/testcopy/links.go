@@ -81,8 +81,9 @@ func (c *Copy) redirect(source, target string) string {
 		reached = filepath.Join(filepath.Dir(source), target)
 	}
 	name, isInside := disk.Relative(c.worktree, reached)
+	folder, _ := disk.Relative(c.worktree, filepath.Dir(source))
 	switch {
-	case isInside && !filepath.IsAbs(target):
+	case !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(folder, target)):
 		return target
 	case isInside:
 		return c.inCopy(name)

@@ -17,12 +17,14 @@ import (
 // tests may load has been written since a time. A copy has them as they are today, whatever code it is
 // given. It leaves out the caches, and what the suite builds by itself, as its run between from and to shows.
 func (l Listing) Rebuilt(worktree string, files []string, since, from, to time.Time) []string {
+	copies, _ := cacheFolder() // With no such folder, there is none to pass over.
 	var rebuilt []string
 	for _, folder := range slices.Concat(l.wholeFolders(worktree), files) {
 		dir := filepath.Join(worktree, folder)
 		// With no time to go by, as for a pull request, every build is taken to be of the new code.
 		isCandidate := !since.IsZero() || pattern.OutputIn(folder) != ""
-		if !isCandidate || !MayBeLoaded(folder) || isBuiltOnDemand(dir) {
+		_, isOurs := disk.Relative(string(copies), dir)
+		if !isCandidate || isOurs || !MayBeLoaded(folder) || isBuiltOnDemand(dir) {
 			continue
 		}
 		isWritten := false
@@ -60,8 +62,8 @@ func isBuiltOnDemand(dir string) bool {
 
 // What runs, servers and editors leave behind is no part of the code.
 var (
-	leftoverExtensions = []string{".log", ".xml", ".out", ".prof", ".lcov", ".tmp", ".swp", ".pid", ".db", ".sqlite", ".sqlite3"}
-	leftoverNames      = []string{"log", "logs", "tmp", "temp", "reports", "test-results", ".idea", ".vscode", ".claude", ".codex", ".gemini"}
+	leftoverExtensions = strings.Fields(".log .xml .out .prof .lcov .tmp .swp .pid .db .sqlite .sqlite3")
+	leftoverNames      = strings.Fields("log logs tmp temp reports test-results .idea .vscode .claude .codex .gemini")
 )
 
 // MayBeLoaded reports whether an ignored path may be code or settings, and is no cache, log or report.

@@ -21,7 +21,7 @@ var pythonHook []byte
 
 // Run runs a suite in the copy, with all that would lead back to the worktree turned to the copy. It also
 // returns the paths of the worktree that were written meanwhile, among those that the copy links to.
-func (c *Copy) Run(ctx context.Context, suite shape.Suite, environ []string) (result *testrun.Result, written []string, err error) {
+func (c *Copy) Run(ctx context.Context, suite shape.Suite, environ []string) (*testrun.Result, []string, error) {
 	environ = c.translateAll(environ)
 	suite.Argv = c.translateAll(suite.Argv)
 	variables := map[string]string{}
@@ -37,7 +37,7 @@ func (c *Copy) Run(ctx context.Context, suite shape.Suite, environ []string) (re
 	if len(c.linked) > 0 {
 		time.Sleep(testrun.FileClockTick) // A write must not get a time from before the run.
 	}
-	result, err = testrun.Once(ctx, suite, c.Root, environ)
+	result, err := testrun.Once(ctx, suite, c.Root, environ)
 	return result, c.writtenThroughLinks(began), err
 }
 
@@ -77,7 +77,8 @@ func (c *Copy) isolate(suite shape.Suite, environ []string) error {
 // serves the environments that are outside the worktree, and so are not in the copy.
 func (c *Copy) writePythonHook() (string, error) {
 	folder := c.entry.Path("python")
-	paths, err := json.Marshal(map[string]any{"worktree": c.worktree, "copy": c.Root, "linked": append([]string{}, c.linked...)})
+	linked := append([]string{}, c.linked...) // In JSON, a nil slice is no list.
+	paths, err := json.Marshal(map[string]any{"worktree": c.worktree, "copy": c.Root, "linked": linked})
 	return folder, errors.Join(err, os.MkdirAll(folder, 0o700),
 		os.WriteFile(filepath.Join(folder, "sitecustomize.py"), pythonHook, 0o600),
 		os.WriteFile(filepath.Join(folder, "paths.json"), paths, 0o600))

@@ -103,7 +103,8 @@ func (s *survey) run(ctx context.Context) (*node, error) {
 		if !large.exceeded() {
 			continue
 		}
-		isBuildCache := disk.Exists(filepath.Join(large.folder.source, "CACHEDIR.TAG")) && !isPythonEnvironment(large.folder.source)
+		dir := large.folder.source
+		isBuildCache := disk.Exists(filepath.Join(dir, "CACHEDIR.TAG")) && !isPythonEnvironment(dir)
 		if isBuildCache {
 			// Through a link, what is built from old code would pass for the worktree's own build.
 			large.folder.care = own

@@ -38,7 +38,8 @@ func pythonHoldsCode(file string, source []byte, names []string) bool {
 	for _, match := range pythonDefinition.FindAllSubmatch(source, -1) {
 		name := string(match[2])
 		isTest := slices.Contains(names, name) || strings.Contains(strings.ToLower(string(match[0])), "test")
-		isFixture := strings.Contains(string(match[1]), "fixture") || strings.HasPrefix(name, "setup") || strings.HasPrefix(name, "teardown")
+		isFixture := strings.Contains(string(match[1]), "fixture") ||
+			strings.HasPrefix(name, "setup") || strings.HasPrefix(name, "teardown")
 		definesTest = definesTest || isTest
 		definesOther = definesOther || !isTest && !isFixture
 	}

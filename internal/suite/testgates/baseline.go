@@ -34,10 +34,11 @@ func (s *suite) knownBaseline(ctx context.Context) *baseline {
 		return s.runs.baseline
 	}
 	key := s.keys(ctx).old
-	if remembered := s.runs.memory.Find(key); key != "" && remembered != nil {
-		return &baseline{Run: *remembered, isRemembered: remembered.Finished.Before(s.turn.began)}
+	remembered := s.runs.remembered.get(func() *testmemory.Run { return s.runs.memory.Find(key) })
+	if key == "" || remembered == nil {
+		return nil
 	}
-	return nil
+	return &baseline{Run: *remembered, isRemembered: remembered.Finished.Before(s.turn.began)}
 }
 
 // baseline returns a known baseline, or else runs one. It may be nil in a plain folder.
@@ -84,12 +85,11 @@ func (s *suite) remember(ctx context.Context, key string, made testmemory.Run, n
 // rebuilt returns the ignored paths that tests may load, and that were written during the agent's work.
 // It leaves out what the suite writes itself, as its run in the worktree shows.
 func (s *suite) rebuilt(ctx context.Context, now *testrun.Result) []string {
-	if s.runs.rebuilt == nil {
+	return s.runs.rebuilt.get(func() []string {
 		listing, _ := s.turn.list(ctx) // Without the listing there is no copy, and so no baseline to doubt.
 		from := now.Began.Add(-testrun.FileClockTick)
-		s.runs.rebuilt = new(listing.Rebuilt(s.turn.Dir, s.split(ctx).ignoredCode, s.set.Began(), from, now.Finished))
-	}
-	return *s.runs.rebuilt
+		return listing.Rebuilt(s.turn.Dir, s.split(ctx).ignoredCode, s.set.Began(), from, now.Finished)
+	})
 }
 
 // hint returns the newest run from before the agent's work, whatever its inputs were, or nil.
@@ -97,10 +97,11 @@ func (s *suite) hint() *testrun.Result {
 	if s.set == nil {
 		return nil
 	}
-	if newest := s.runs.memory.Newest(s.set.Began()); newest != nil {
-		return newest.Result
+	newest := s.runs.hint.get(func() *testmemory.Run { return s.runs.memory.Newest(s.set.Began()) })
+	if newest == nil {
+		return nil
 	}
-	return nil
+	return newest.Result
 }
 
 func (s *suite) baselineRecord() string { return "baseline of " + s.Name }
@@ -140,7 +141,8 @@ func Instructions(in *Input) []string {
 			names = append(names, fmt.Sprintf("and %d more", len(failures)-maxNamed))
 		}
 		if len(names) > 0 {
-			lines = append(lines, fmt.Sprintf("These tests failed when the suite %s last ran: %s.", config.Name, strings.Join(names, ", ")))
+			const format = "These tests failed when the suite %s last ran: %s."
+			lines = append(lines, fmt.Sprintf(format, config.Name, strings.Join(names, ", ")))
 		}
 	}
 	return lines

@@ -124,7 +124,8 @@ func (s *suite) brokenAround(ctx context.Context, test testreport.Test, broken [
 			return &broken[i]
 		case entry.File != "" && test.File == "" && s.set != nil: // Node does not say which file a test is in.
 			then, _ := s.definedThen(ctx) // Without the listing, the test is not known to be in the file.
-			if slices.Contains(then[test.Defined()], entry.File) || slices.Contains(s.definedNow(ctx)[test.Defined()], entry.File) {
+			name := test.Defined()
+			if slices.Contains(then[name], entry.File) || slices.Contains(s.definedNow(ctx)[name], entry.File) {
 				return &broken[i]
 			}
 		}

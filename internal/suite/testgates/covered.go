@@ -23,7 +23,9 @@ func (j *intactJudge) declaredFiles(ctx context.Context) []string {
 func (j *intactJudge) withoutCovered(ctx context.Context, charges []int) ([]int, error) {
 	split := j.split(ctx)
 	isDeclared := setOf(j.declaredFiles(ctx))
-	kept := slices.DeleteFunc(slices.Clone(split.tests), func(file string) bool { return !isDeclared[file] && !split.unknown[file] })
+	kept := slices.DeleteFunc(slices.Clone(split.tests), func(file string) bool {
+		return !isDeclared[file] && !split.unknown[file]
+	})
 	isOpen := func(index int) bool {
 		test := j.tests[index]
 		failsNow, _ := j.inNow.has(index, testreport.Failed) // The run in the worktree has been made.
@@ -52,7 +54,9 @@ func (j *intactJudge) withoutCovered(ctx context.Context, charges []int) ([]int,
 		case isWholeRun(test):
 			return slices.ContainsFunc(broken, isWholeRun)
 		case test.Whole:
-			return slices.ContainsFunc(entries, func(entry testreport.Test) bool { return entry.Broken() && entry.Name == test.Name })
+			return slices.ContainsFunc(entries, func(entry testreport.Test) bool {
+				return entry.Broken() && entry.Name == test.Name
+			})
 		case pairs[index] >= 0:
 			return entries[pairs[index]].Outcome == testreport.Failed
 		}

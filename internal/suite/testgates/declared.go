@@ -103,7 +103,9 @@ func (n *Names) howToDeclare() string {
 
 // declaredByName is the cause for a declared test, with its subtests. The note says what became of it.
 func declaredByName(entry *trace.Test, note string) cause {
-	return cause{subject: entry.Name, one: note + ", and is declared" + reasonOf(entry), many: "is declared, and covers %s" + reasonOf(entry)}
+	why := declaredByFile(entry.Name, entry)
+	why.one = note + ", and is declared" + reasonOf(entry)
+	return why
 }
 
 // declaredByFile is the cause for the tests that declared files cover.

@@ -38,9 +38,12 @@ func (r *rounds) findDropped(ctx context.Context, broken []testreport.Test) ([]t
 	var dropped []testreport.Test
 	for _, test := range now.Report.Tests {
 		name := test.Defined()
-		definedHere := slices.ContainsFunc(then[name], func(file string) bool { return !isUnbuilt(file) && (test.File == "" || test.File == file) })
+		definedHere := slices.ContainsFunc(then[name], func(file string) bool {
+			return !isUnbuilt(file) && (test.File == "" || test.File == file)
+		})
 		located := test.File != "" || test.Style == testreport.Go
-		if definedHere && !ran[[2]string{test.Scope, name}] && (located || !anywhere[name]) && r.brokenAround(ctx, test, broken) == nil {
+		hasRun := ran[[2]string{test.Scope, name}] || !located && anywhere[name]
+		if definedHere && !hasRun && r.brokenAround(ctx, test, broken) == nil {
 			dropped = append(dropped, test)
 			ran[[2]string{test.Scope, name}] = true
 		}

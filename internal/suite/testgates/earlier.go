@@ -79,7 +79,8 @@ func (j *intactJudge) judgeEarlierTurns(ctx context.Context, turns []*suite, ori
 			if isAdded[index] {
 				added = append(added, test)
 			} else if test.Broken() && !j.hasWarnedOf(test) {
-				j.found.warn(test.Name, "does not build or load as an earlier turn left it, so the tests that it added are not checked", test.Message)
+				const note = "does not build or load as an earlier turn left it, so the tests that it added are not checked"
+				j.found.warn(test.Name, note, test.Message)
 			}
 		}
 		earlier.warnOfRemoved(ctx, added)
@@ -178,7 +179,9 @@ func (l *layeredSet) Lines(ctx context.Context, path string) (added, removed []c
 	if !l.has[path] {
 		return l.Set.Lines(ctx, path)
 	}
-	return []change.Line{{Text: string(read(ctx, l.After, path))}}, []change.Line{{Text: string(read(ctx, l.Before, path))}}, nil
+	added = []change.Line{{Text: string(read(ctx, l.After, path))}}
+	removed = []change.Line{{Text: string(read(ctx, l.Before, path))}}
+	return added, removed, nil
 }
 
 func exists(ctx context.Context, open side, path string) bool {

@@ -139,7 +139,7 @@ func (h *history) failedBefore(ctx context.Context, index int) (excuse cause, do
 		}
 	}
 	if len(h.before.rebuilt) > 0 && (h.earlier == nil || h.failureIn(ctx, h.earlier.Report, index) == nil) {
-		return cause{}, "no run from before the work shows it failing, and " + someOf(h.before.rebuilt) + " has been rebuilt", nil
+		return cause{}, someOf(h.before.rebuilt) + " has been rebuilt, and no run from before that shows it failing", nil
 	}
 	return failedAlready, "", nil
 }
@@ -189,7 +189,8 @@ func (j *passJudge) excuseRun(ctx context.Context, note string, failsAlike func(
 			return false, err
 		}
 		if failsAlike(before.Result) {
-			return false, j.cannotRun("does not run without the agent's work either, and somebody else is at work on its inputs", j.now)
+			const why = "does not run without the agent's work either, and somebody else is at work on its inputs"
+			return false, j.cannotRun(why, j.now)
 		}
 	}
 	unknown := j.unknownWork(ctx)
@@ -218,7 +219,9 @@ func (j *passJudge) judgeBadExit(ctx context.Context) error {
 			return nil
 		}
 	}
-	isExcused, err := j.excuseRun(ctx, note, func(other *testrun.Result) bool { return other.Problem == "" && !other.ExitedWell })
+	isExcused, err := j.excuseRun(ctx, note, func(other *testrun.Result) bool {
+		return other.Problem == "" && !other.ExitedWell
+	})
 	if !isExcused && err == nil {
 		j.found.fail(j.describe(), note, j.now.Output)
 	}

@@ -13,7 +13,8 @@ import (
 
 var (
 	testSetting = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)test|skip|exclude|include|filter|surefire|harness|members|modules?>|default\s*=|required-features|runner|enabled`)
+		return regexp.MustCompile(`(?i)test|skip|exclude|include|filter|surefire|harness|members|modules?>|` +
+			`default\s*=|required-features|runner|enabled`)
 	})
 	testDependency = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`<scope>test</scope>|^\s*test(?:Implementation|RuntimeOnly|CompileOnly)\b`)
@@ -28,7 +29,9 @@ func (s *suite) touchesTestSettings(ctx context.Context, file string) bool {
 	})
 }
 
-// onlyDescribesPackage reports whether a file is a package.json whose change leaves the scripts and the runners' settings alone.
+// onlyDescribesPackage reports whether a file is a package.json whose change leaves the scripts and the
+// runners' settings alone.
 func (s *suite) onlyDescribesPackage(ctx context.Context, file string) bool {
-	return path.Base(file) == "package.json" && testfiles.SameRunnerSettings(read(ctx, s.set.Before, file), read(ctx, s.set.After, file))
+	return path.Base(file) == "package.json" &&
+		testfiles.SameRunnerSettings(read(ctx, s.set.Before, file), read(ctx, s.set.After, file))
 }

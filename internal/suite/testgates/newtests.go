@@ -75,7 +75,8 @@ func warnOfIdleFiles(ctx context.Context, ran []*passJudge, found *findings) {
 			for _, file := range files {
 				isMeantToRun := (split.list.Has(file) || testfiles.SoundsLikeTest(file)) && !testfiles.IsData(file)
 				// A Go example without an expected output is only compiled.
-				if split.how[file] == change.Added && split.isInput(file) && isMeantToRun && !strings.HasPrefix(name, "Example") {
+				isExample := strings.HasPrefix(name, "Example")
+				if split.how[file] == change.Added && split.isInput(file) && isMeantToRun && !isExample {
 					defined[file] = append(defined[file], name)
 				}
 			}

@@ -181,7 +181,9 @@ func (r *rounds) leaveCompanions(ctx context.Context, broken []testreport.Test) 
 			if !slices.Contains(left, needy) {
 				continue
 			}
-			r.back = slices.DeleteFunc(r.back, func(file string) bool { return how[file] == change.Added && !testfiles.IsSettings(file) })
+			r.back = slices.DeleteFunc(r.back, func(file string) bool {
+				return how[file] == change.Added && !testfiles.IsSettings(file)
+			})
 			if len(r.back) < before {
 				return true
 			}
@@ -205,7 +207,8 @@ func (s *suite) brokenIn(result *testrun.Result) []testreport.Test {
 	failures := result.Report.Failures()
 	if result.Problem != "" || !result.ExitedWell && len(failures) == 0 {
 		return []testreport.Test{{
-			Name: s.describe(), Scope: wholeRun, Path: []string{""}, Whole: true, Outcome: testreport.Failed, Message: result.Output,
+			Name: s.describe(), Scope: wholeRun, Path: []string{""}, Whole: true,
+			Outcome: testreport.Failed, Message: result.Output,
 		}}
 	}
 	var broken []testreport.Test
@@ -234,7 +237,9 @@ func (r *rounds) culprits(ctx context.Context, entry testreport.Test) []string {
 	case !isWholeRun(entry):
 		return testfiles.Mentioned(entry.Message, r.Dir, sources)
 	// A runner also prints the names of files as it goes, so only a failed build is read for them.
-	case r.last.Stopped || r.last.ExitedWell || !strings.Contains(strings.ToLower(entry.Message), "error") || coverage().MatchString(entry.Message):
+	case r.last.Stopped || r.last.ExitedWell:
+		return nil
+	case !strings.Contains(strings.ToLower(entry.Message), "error") || coverage().MatchString(entry.Message):
 		return nil
 	}
 	if mentioned := testfiles.Mentioned(entry.Message, r.Dir, sources); len(mentioned) > 0 || r.last.Problem == "" {

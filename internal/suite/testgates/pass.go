@@ -83,7 +83,8 @@ func (s *suite) knownFailures(ctx context.Context) *findings {
 	}
 	for _, i := range last.Report.Failures() {
 		found.warnOf(last.Report.Tests[i], cause{
-			one: "is known to fail: it did when the suite last ran", many: "are known to fail: they did when the suite last ran",
+			one:  "is known to fail: it did when the suite last ran",
+			many: "are known to fail: they did when the suite last ran",
 		})
 	}
 	return found
@@ -244,7 +245,9 @@ func (j *passJudge) exitsAnew(ctx context.Context, entry testreport.Test) (bool,
 		return false, nil
 	}
 	exitsIn := func(report *testreport.Report) bool {
-		return slices.ContainsFunc(report.Tests, func(test testreport.Test) bool { return test.Exited && test.ID() == entry.ID() })
+		return slices.ContainsFunc(report.Tests, func(test testreport.Test) bool {
+			return test.Exited && test.ID() == entry.ID()
+		})
 	}
 	if j.declared != nil && len(split.tests) > 0 { // An exit in a test file is for tests_intact to judge.
 		old, err := j.runOldTests(ctx, attempt{declared: j.declared})

@@ -43,17 +43,19 @@ func (s showing) check(item string) trace.Check {
 	case proof:
 		return evidence.Pass(item, withQuote("passes now, and fails on the old code", s.message))
 	case weakProof:
-		return evidence.Warn(item, withQuote("passes now, and "+s.cause+", which is weaker proof than a failed assertion", s.message))
+		note := "passes now, and " + s.cause + ", which is weaker proof than a failed assertion"
+		return evidence.Warn(item, withQuote(note, s.message))
 	case failsInAnyCopy:
-		return evidence.Fail(item, withQuote("fails in a copy of the worktree with the new code too, so it shows nothing about the change", s.message))
+		const note = "fails in a copy of the worktree with the new code too, so it shows nothing about the change"
+		return evidence.Fail(item, withQuote(note, s.message))
 	case passesOnOldCode:
 		return evidence.Fail(item, "passes on the old code too, so it does not show that the change was needed")
 	case notRunOnOldCode:
-		return evidence.Fail(item, "did not run on the old code; a test inside a source file is put back with it, and cannot be proof")
+		return evidence.Fail(item, "did not run on the old code; a test inside a source file goes back with it, and is no proof")
 	case notPassing:
 		return evidence.Fail(item, "does not pass now")
 	}
-	return evidence.Fail(item, "no test of this name ran; write the name as the runner prints it")
+	return evidence.Fail(item, "is the name of no test that ran; write it as the runner prints it")
 }
 
 // Prove decides tests_prove_change.
@@ -252,7 +254,8 @@ func (p *prover) show(ctx context.Context, test testreport.Test, pair int) showi
 			shown.cause = "does not finish on the old code (" + p.last.Problem + ")"
 		}
 		// An unchanged test that is merely built together with a new one shows nothing by itself.
-		byNewTest := p.last.Stopped && len(p.split(ctx).tests) > 0 || len(testfiles.Mentioned(entry.Message, p.Dir, p.split(ctx).tests)) > 0
+		changed := p.split(ctx).tests
+		byNewTest := p.last.Stopped && len(changed) > 0 || len(testfiles.Mentioned(entry.Message, p.Dir, changed)) > 0
 		if entry.File == "" && byNewTest && len(p.definedNow(ctx)) > 0 && p.definedNow(ctx)[test.Defined()] == nil {
 			shown.strength = passesOnOldCode
 		}
@@ -297,9 +300,10 @@ func (p *prover) vouchedFor(ctx context.Context, shown showing) (bool, error) {
 
 var (
 	missingName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:NameError|ImportError|ModuleNotFoundError|ReferenceError|NoSuchMethodError|NoSuchFieldError)\b|` +
-			`(?:module|type object) '[^']+' has no attribute|'[A-MO-Z]\w*' object has no attribute|unexpected keyword argument|` +
-			`is not a (?:function|constructor)|Cannot find module|undefined (?:method|function)|error: cannot find|undefined reference`)
+		return regexp.MustCompile(`\b(?:Name|Import|ModuleNotFound|Reference|NoSuchMethod|NoSuchField)Error\b|` +
+			`(?:module|type object) '[^']+' has no attribute|'[A-MO-Z]\w*' object has no attribute|` +
+			`unexpected keyword argument|is not a (?:function|constructor)|Cannot find module|` +
+			`undefined (?:method|function|reference)|error: cannot find`)
 	})
 	needsWorktree = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)no such file|ENOENT|FileNotFound|NoSuchFile|\bgit\b|getwd|cwd|\bpwd\b|` +

@@ -4,9 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/envgen/envgen/internal/suite/testmemory"
 	"github.com/envgen/envgen/internal/suite/testrun"
@@ -16,12 +18,27 @@ import (
 type runs struct {
 	made   map[string]*run
 	memory testmemory.Memory
-	keys   *keys
+	keys   lazy[keys]
 	// distrustsEarlierStops is set once a verdict has failed, so that nothing more is recalled.
 	distrustsEarlierStops bool
-	// baseline is set once one has been run, and rebuilt once it has been asked for.
+	// baseline is set once one has been run.
 	baseline *baseline
-	rebuilt  *[]string
+	// These are read on first use.
+	remembered, hint lazy[*testmemory.Run]
+	rebuilt          lazy[[]string]
+}
+
+// lazy is a value that is worked out once.
+type lazy[T any] struct {
+	value   T
+	isKnown bool
+}
+
+func (l *lazy[T]) get(workOut func() T) T {
+	if !l.isKnown {
+		*l = lazy[T]{value: workOut(), isKnown: true}
+	}
+	return l.value
 }
 
 // run is a run as it is kept for the later stops of the phase.
@@ -40,27 +57,28 @@ type run struct {
 type keys struct {
 	// now is for the worktree as it is, and old for the worktree without the agent's work.
 	now, old string
-	// turn is now, together with the changed files that now leaves out.
+	// turn is now, together with the ignored files that were written during the phase.
 	turn string
 }
 
-// ownSettings are the files that setup writes after it has run the suite, and that the agent may not change.
+// ownSettings are the files that setup writes after it has run the suite. With them in the key, that run
+// would never be a baseline.
 var ownSettings = regexp.MustCompile(`^(?:envgen\.yaml|\.(?:claude|codex|gemini)/[^/]+\.(?:json|toml))$`)
 
 func (s *suite) keys(ctx context.Context) keys {
-	if s.runs.keys != nil {
-		return *s.runs.keys
-	}
-	s.runs.keys = &keys{}
+	return s.runs.keys.get(func() keys { return s.workOutKeys(ctx) })
+}
+
+func (s *suite) workOutKeys(ctx context.Context) keys {
 	if s.set == nil {
 		return keys{}
 	}
 	split := s.split(ctx)
+	isWork := setOf(split.work())
 	counts := func(path string) bool {
-		isSettings := (path[0] == 'e' || path[0] == '.') && ownSettings.MatchString(path)
+		isSettings := (path[0] == 'e' || path[0] == '.') && ownSettings.MatchString(path) && !isWork[path]
 		return !isSettings && !split.leftByRuns[path] && split.isInput(path)
 	}
-	isWork := setOf(split.work())
 	now, err := s.set.Digest(ctx, counts, func(string) bool { return false })
 	old := now
 	if err == nil && slices.ContainsFunc(split.work(), counts) {
@@ -69,16 +87,26 @@ func (s *suite) keys(ctx context.Context) keys {
 	if err != nil {
 		return keys{}
 	}
-	others := sha256.New()
-	for _, path := range slices.Sorted(maps.Keys(split.how)) {
-		if split.ignored[path] || ownSettings.MatchString(path) {
-			fmt.Fprintf(others, "%q %x\n", path, sha256.Sum256(read(ctx, s.set.After, path)))
-		}
-	}
+	// A digest leaves out what git ignores.
+	ignoredTests := slices.DeleteFunc(slices.Clone(split.tests), func(path string) bool { return !split.ignored[path] })
+	now += s.sum(ctx, ignoredTests)
 	// A run that timed out says nothing about a longer limit.
 	limit := " " + s.Timeout.String()
-	*s.runs.keys = keys{now: now + limit, old: old + limit, turn: fmt.Sprintf("%s %x", now, others.Sum(nil))}
-	return *s.runs.keys
+	return keys{now: now + limit, old: old + limit, turn: now + s.sum(ctx, split.ignoredCode)}
+}
+
+// sum stands for the content of some files. It is empty if there are none.
+func (s *suite) sum(ctx context.Context, paths []string) string {
+	var sums strings.Builder
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		content := sha256.New()
+		if file, _, err := s.set.After(ctx, path); err == nil {
+			_, _ = io.Copy(content, file) // What cannot be read gives another sum, and so a new run.
+			file.Close()
+		}
+		fmt.Fprintf(&sums, " %q %x", path, content.Sum(nil))
+	}
+	return sums.String()
 }
 
 // once returns the run of a name. It is made unless this stop has it, or an earlier stop of the phase
@@ -127,6 +155,7 @@ func (s *suite) settle(judge func(*findings) error) (*findings, error) {
 		s.runs.distrustsEarlierStops = true
 		if recalled > 0 {
 			s.runs.baseline = nil
+			s.runs.remembered = lazy[*testmemory.Run]{}
 			found = &findings{}
 			err = judge(found)
 		}

@@ -62,7 +62,8 @@ func (k skips) applyTo(suite shape.Suite, environ []string) shape.Suite {
 
 // endedEarly reports whether a run shows that a failure kept later tests from running.
 func (s *suite) endedEarly(result *testrun.Result) bool {
-	return slices.ContainsFunc(result.Report.Tests, testreport.Test.Panicked) || strings.Contains(result.Output, " stopping after ") ||
+	return slices.ContainsFunc(result.Report.Tests, testreport.Test.Panicked) ||
+		strings.Contains(result.Output, " stopping after ") ||
 		len(result.Report.Failures()) > 0 && strings.Contains(strings.Join(s.Argv, " "), "-failfast")
 }
 

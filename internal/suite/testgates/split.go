@@ -82,7 +82,8 @@ func (s *split) add(file change.File) {
 	}
 	s.how[file.Path] = file.How
 	isTest := s.list.Has(file.Path)
-	switch byGate := file.Author == change.GateCommand; {
+	byGate := file.Author == change.GateCommand
+	switch {
 	case file.Author == change.OthersCommits:
 		return
 	case file.Author == change.Other || file.Author == change.OtherPhase:
@@ -230,7 +231,8 @@ func (t *Turn) warnOfOthers(ctx context.Context, suites []*suite, found *finding
 			return
 		}
 		for _, file := range s.split(ctx).others {
-			if changed, _ := s.set.Find(file); changed.Author == change.Other && s.split(ctx).list.Has(file) && t.isUntold("other "+file) {
+			changed, _ := s.set.Find(file)
+			if changed.Author == change.Other && s.split(ctx).list.Has(file) && t.isUntold("other "+file) {
 				files = append(files, file)
 			}
 		}
@@ -239,6 +241,7 @@ func (t *Turn) warnOfOthers(ctx context.Context, suites []*suite, found *finding
 	case len(files) == 1:
 		found.warn(files[0], "is a test file that somebody else changed during the turn, and is taken as it is now", "")
 	case len(files) > 1:
-		found.warn(someOf(files), "are test files that somebody else changed during the turn, and are taken as they are now", listOf(files))
+		const note = "are test files that somebody else changed during the turn, and are taken as they are now"
+		found.warn(someOf(files), note, listOf(files))
 	}
 }

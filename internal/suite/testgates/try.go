@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/envgen/envgen/internal/command"
+	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/state"
 	"github.com/envgen/envgen/internal/suite/testmemory"
 	"github.com/envgen/envgen/internal/suite/testreport"
@@ -27,6 +28,9 @@ type Trial struct {
 // Try runs a suite in the worktree, and then in the copy that the hook will use. The first run is
 // remembered as the newest. The worktree's path is absolute and has its links resolved.
 func Try(ctx context.Context, dir string, config shape.Suite, environ []string) (Trial, error) {
+	if secret.From(ctx) == nil {
+		ctx = secret.With(ctx, secret.Default(dir))
+	}
 	result, err := testrun.Once(ctx, config, dir, environ)
 	trial := Trial{InWorktree: result}
 	if err != nil || !works(result) {
