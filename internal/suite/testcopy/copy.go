@@ -50,7 +50,9 @@ type Copy struct {
 	repository gitrepo.Location
 	entry      state.Entry
 	lock       *state.Lock
-	// current has the marks of the files that were up to date after the last update.
+	// marked has the marks of the files that were up to date after the last update. The next one looks
+	// them up in current.
+	marked  []uint64
 	current marks
 	// linked has the paths that lead into the worktree.
 	linked []string
@@ -80,9 +82,7 @@ func Open(worktree string, keep bool) (*Copy, error) {
 	}
 	// The copy keeps the checkout's name, which some tools take for the project's.
 	c.Root = filepath.Join(entry.Path(treeFolder), filepath.Base(c.repository.Top), below)
-	var saved []uint64
-	_ = entry.Read(marksRecord, &saved) // Without the marks, every file is copied anew.
-	c.current = newMarks(saved)
+	_ = entry.Read(marksRecord, &c.marked) // Without the marks, every file is copied anew.
 	return c, nil
 }
 
@@ -101,7 +101,7 @@ func (c *Copy) Update(ctx context.Context, plan Plan) error {
 	err := c.update(ctx, plan)
 	if err != nil && ctx.Err() == nil {
 		// The usual cause is a full disk, which half a copy would keep full.
-		c.current = nil
+		c.marked = nil
 		_ = scratch.RemoveAll(c.entry.Path(treeFolder))
 		return fmt.Errorf("%w; %s moves the copies to another folder", err, Variable)
 	}
@@ -110,6 +110,7 @@ func (c *Copy) Update(ctx context.Context, plan Plan) error {
 
 func (c *Copy) update(ctx context.Context, plan Plan) error {
 	began := time.Now()
+	c.current = newMarks(c.marked)
 	survey := newSurvey(c, plan)
 	top, err := survey.run(ctx)
 	if err != nil {
@@ -121,7 +122,7 @@ func (c *Copy) update(ctx context.Context, plan Plan) error {
 		return err
 	}
 	c.Unreadable = mirror.unreadable
-	c.current = newMarks(mirror.marked)
+	c.marked = mirror.marked
 	if c.entry.Area != lasting {
 		return nil
 	}

@@ -105,7 +105,8 @@ func readFolder(dir string) ([]entry, error) {
 		return nil, err
 	}
 	defer folder.Close()
-	var entries []entry
+	const usual = 32
+	entries := make([]entry, 0, usual)
 	var unseen error
 	err = disk.ReadFolder(folder, func(name string, _ fs.FileMode) {
 		stamp, err := disk.LstatIn(folder, name)
