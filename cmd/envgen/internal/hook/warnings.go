@@ -50,10 +50,6 @@ func warningsOf(verdict *loop.Verdict, hooksOwn []string) []warning {
 		others = append(others, warning{cause: note, item: ".", note: note})
 	}
 	for _, gate := range verdict.Gates {
-		// The receipt of unfinished work names the files anyway, so it is of no account which were left out.
-		if gate.Gate == "diff_matches_claims" && verdict.Reason == loop.ReportedFailure {
-			continue
-		}
 		for _, check := range gate.Checks {
 			if check.Warning {
 				summary, _, _ := strings.Cut(check.Note, "\n")
