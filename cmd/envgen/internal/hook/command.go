@@ -45,8 +45,7 @@ func (s *session) disobey(_ context.Context, phase *loop.Phase) (string, error) 
 }
 
 func (s *session) tellStatus(ctx context.Context, phase *loop.Phase) (string, error) {
-	open, err := s.openWork(ctx, phase)
-	if err != nil {
+	if _, err := s.openWork(ctx, phase); err != nil {
 		return "", err
 	}
 	text := "on."
@@ -60,7 +59,7 @@ func (s *session) tellStatus(ctx context.Context, phase *loop.Phase) (string, er
 	case status.Last.Reason != loop.Idle:
 		text += " The last turn: " + headline(status.Last, s.config.Interactive)
 	}
-	paths := s.openPaths(open)
+	paths := s.open
 	if len(paths) == 0 {
 		return s.recordCommand(phase, notice(text+" No work is open."))
 	}
@@ -70,13 +69,14 @@ func (s *session) tellStatus(ctx context.Context, phase *loop.Phase) (string, er
 
 // accept closes the open work, and with it what a turn that has no verdict has changed.
 func (s *session) accept(ctx context.Context, phase *loop.Phase) (string, error) {
-	s.endCurrent(ctx, "the person accepted the work before the verdict")
+	// If the turn's changes cannot become open work, they are left as they are, which is what was asked.
+	_, _ = s.endCurrent(ctx, "the person accepted the work before the verdict")
 	open, err := s.openWork(ctx, phase)
 	if err != nil {
 		return "", err
 	}
 	s.Gap = false
-	paths := s.openPaths(open)
+	paths := s.open
 	if len(paths) == 0 {
 		return s.recordCommand(phase, notice("no work is open, so there is nothing to accept."))
 	}
@@ -95,7 +95,7 @@ func (s *session) accept(ctx context.Context, phase *loop.Phase) (string, error)
 }
 
 func (s *session) turnOff(ctx context.Context, phase *loop.Phase) (string, error) {
-	s.endCurrent(ctx, "the person turned the hook off before the verdict")
+	_, _ = s.endCurrent(ctx, "the person turned the hook off before the verdict") // The next pass warns of a failure.
 	s.release(s.Current)
 	s.Current = nil
 	s.Off = true
@@ -105,11 +105,10 @@ func (s *session) turnOff(ctx context.Context, phase *loop.Phase) (string, error
 
 func (s *session) turnOn(ctx context.Context, phase *loop.Phase) (string, error) {
 	s.Off = false
-	open, err := s.openWork(ctx, phase)
-	if err != nil {
+	if _, err := s.openWork(ctx, phase); err != nil {
 		return "", err
 	}
-	return s.recordCommand(phase, notice("on. Turns are checked from the next prompt."+openSentence(s.openPaths(open))))
+	return s.recordCommand(phase, notice("on. Turns are checked from the next prompt."+openSentence(s.open)))
 }
 
 // recordCommand puts the command and its answer into the trace, and returns the answer.

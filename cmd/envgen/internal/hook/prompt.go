@@ -3,17 +3,9 @@ package hook
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
-	"text/template"
 
-	"github.com/envgen/envgen/cmd/envgen/internal/contract"
-	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/gates"
-	"github.com/envgen/envgen/internal/secret"
-	"github.com/envgen/envgen/internal/system/atomicfile"
-	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"
 )
@@ -36,7 +28,11 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 
 	// Gemini CLI submits another hook's block as a prompt too, and only the next stop tells which this is.
 	mayBeBlock := s.event.Name == beforeAgent && s.hasEnded(last)
-	notices := []string{s.Unshown, s.endCurrent(ctx, "a new prompt came before the verdict")}
+	notices := []string{s.Unshown}
+	wasCutShort, lost := s.endCurrent(ctx, "a new prompt came before the verdict")
+	if lost != nil {
+		notices = append(notices, notice("warning: what the last turn changed was NOT CHECKED, and will not be: "+lost.Error()))
+	}
 	s.release(s.Earlier)
 	s.Earlier = nil
 	s.Unshown = ""
@@ -57,6 +53,9 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 	var err error
 	if !s.Unwatched {
 		response, err = s.begin(ctx)
+	}
+	if wasCutShort && len(s.open) > 0 {
+		notices = append(notices, notice("the last turn came to no verdict."+openSentence(s.open)))
 	}
 	if s.Unwatched {
 		s.Current = nil
@@ -95,28 +94,26 @@ func (s *session) notified(ctx context.Context) error {
 	return phase.Wake(s.event.Prompt)
 }
 
-// endCurrent ends the phase that a person has cut short, if there is one, and returns a notice of that.
-func (s *session) endCurrent(ctx context.Context, why string) string {
+// endCurrent ends the phase that a person has cut short, and reports whether there was one. After
+// an error, what that phase changed is no open work.
+func (s *session) endCurrent(ctx context.Context, why string) (wasCutShort bool, err error) {
 	workedOn := s.workedUnjudged()
 	s.Settled = s.history.Latest()
 	if s.Current == nil {
 		s.Gap = s.Gap || workedOn
-		return ""
+		return false, nil
 	}
+	// A phase that was not checked may not have been able to save its open work.
 	status := s.status(s.Current)
-	hasVerdict := status != nil && status.Done && !workedOn
-	if hasVerdict && status.Last.Reason != loop.NotChecked {
-		return ""
+	if status != nil && status.Done && !workedOn && status.Last.Reason != loop.NotChecked {
+		return false, nil
 	}
 	result, err := s.interrupt(ctx, why, workedOn)
-	switch {
-	case err != nil:
+	if err != nil {
 		s.Gap = true
-		return notice("warning: what the last turn changed was NOT CHECKED, and will not be: " + err.Error())
-	case result.Reason != loop.Canceled:
-		return ""
+		return false, err
 	}
-	return notice("the last turn came to no verdict." + openSentence(result.Open))
+	return result.Reason == loop.Canceled, nil
 }
 
 func (s *session) interrupt(ctx context.Context, why string, workedOn bool) (*loop.Result[envelope.Document], error) {
@@ -141,7 +138,7 @@ func (s *session) begin(ctx context.Context) (Response, error) {
 		return Response{}, err
 	}
 	phase.Request = s.event.Prompt
-	kind, open, err := s.loadKind(ctx, &phase)
+	kind, err := s.loadKind(ctx, &phase)
 	if err == nil && s.hasWitness(current) {
 		err = s.log.Watch(s.here.Dir)
 	}
@@ -150,7 +147,7 @@ func (s *session) begin(ctx context.Context) (Response, error) {
 	}
 	var instructions string
 	phase.Template = promptTemplate(func(told loop.PromptData) (_ string, err error) {
-		instructions, err = s.instructions(kind.SystemPrompt(), open, told)
+		instructions, err = s.instructions(kind.SystemPrompt(), told)
 		return instructions, err
 	})
 	begunPhase, err := loop.Begin(ctx, kind, phase)
@@ -165,92 +162,4 @@ func (s *session) begin(ctx context.Context) (Response, error) {
 	current.ID = begunPhase.ID()
 	s.Current = current
 	return Response{Addition: &Addition{Event: s.event.Name, Text: instructions}}, nil
-}
-
-// loadKind reads the spec as it was before the session's open work, so that an agent that has
-// weakened it is not judged by its own edit. It also returns the open files.
-func (s *session) loadKind(ctx context.Context, phase *loop.Phase) (*envelope.AnyKind, []string, error) {
-	open, err := s.openWork(ctx, phase)
-	if err != nil {
-		return nil, nil, err
-	}
-	loaded, err := contract.Choice{Spec: s.here.Spec}.LoadFrom(beforeOpenWork{open: open, dir: s.here.Dir}, &phase.Snapshots)
-	if err != nil {
-		return nil, nil, err
-	}
-	kind, err := s.config.Kind(loaded)
-	return kind, s.openPaths(open), err
-}
-
-// openWork returns the session's open work, and records what a commit has just closed.
-func (s *session) openWork(ctx context.Context, phase *loop.Phase) (*worktree.OpenWork, error) {
-	open, err := worktree.OpenWorkOf(ctx, phase.Dir, phase.Snapshots)
-	if err != nil || len(open.Committed()) == 0 {
-		return open, err
-	}
-	closed := s.masked(open.Committed())
-	s.Committed = append(s.Committed, closed...)
-	return open, s.recordAcceptance(phase, "commit", closed, s.openPaths(open))
-}
-
-func (s *session) openPaths(open *worktree.OpenWork) []string {
-	var paths []string
-	for _, file := range open.Files() {
-		paths = append(paths, file.Path)
-	}
-	return s.masked(paths)
-}
-
-func (s *session) masked(paths []string) []string {
-	if len(paths) == 0 {
-		return nil
-	}
-	mask := secret.Default(s.here.Dir, s.config.SecretEnv...)
-	masked := make([]string, len(paths))
-	for i, path := range paths {
-		masked[i] = mask.Text(path)
-	}
-	return masked
-}
-
-// promptTemplate makes the first prompt that the trace shows: the request, and then the instructions.
-func promptTemplate(instructions func(loop.PromptData) (string, error)) *template.Template {
-	functions := template.FuncMap{"instructions": instructions}
-	return template.Must(template.New("hook").Funcs(functions).Parse("{{.Request}}\n\n{{instructions .}}"))
-}
-
-// mayIdle tells an interactive agent what the judge lets pass.
-const mayIdle = "If you change no file in this turn, as when you only answer a question, leave out the JSON object that is described below."
-
-// maxOpenInInstructions is how many open files the agent is told of by name.
-const maxOpenInInstructions = 10
-
-// instructions returns the text that goes to the agent with the prompt. If that is too long for the
-// agent, it is the first part, and where to read the whole.
-func (s *session) instructions(system string, open []string, told loop.PromptData) (string, error) {
-	var paragraphs []string
-	if s.config.Interactive {
-		paragraphs = append(paragraphs, mayIdle)
-	}
-	if len(open) > 0 {
-		paragraphs = append(paragraphs, fmt.Sprintf("Changes from earlier turns have not passed yet, and will be checked together "+
-			"with this turn's: %s. Declare any test that they changed. You may list these files or leave them out.",
-			firstNames(quoted(open), maxOpenInInstructions)))
-	}
-	paragraphs = append(paragraphs, strings.TrimSpace(system), told.Boundary, told.Envelope)
-	text := strings.Join(slices.DeleteFunc(paragraphs, func(p string) bool { return p == "" }), "\n\n")
-	if len(text) <= hostsettings.MaxOutputBytes {
-		return text, nil
-	}
-	file := s.entry.Path("instructions.md")
-	lead := "How to end this turn is too long to give here in full. Read " + file + " before you end it. It begins:\n\n"
-	return fit(lead+text, "[The rest is in that file.]"), atomicfile.Write(file, []byte(text+"\n"), 0o600)
-}
-
-func quoted(texts []string) []string {
-	all := make([]string, len(texts))
-	for i, text := range texts {
-		all[i] = fmt.Sprintf("%q", text)
-	}
-	return all
 }

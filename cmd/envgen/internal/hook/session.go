@@ -74,6 +74,8 @@ type session struct {
 	log   activity.Log
 	// history is what the log held when the event came.
 	history activity.History
+	// open has the files of the open work, masked, once openWork has looked at it.
+	open []string
 }
 
 const memoryRecord = "session"
