@@ -17,7 +17,7 @@ var equalityMethods = []equalityMethod{
 			is_equal deepEqual asymmetricMatch Is`),
 		lazy.Whole(`[tT]rue Boolean\.TRUE !0 not\sFalse`),
 	},
-	{syntax.WordsOf(`__ne__ ne`), lazy.Whole(`[fF]alse`)},
+	{syntax.WordsOf(`__ne__ ne`), lazy.Whole(`false False`)},
 	{syntax.WordsOf(`compareTo Compare Cmp cmp partial_cmp`), lazy.Whole(`0 (?:Some\()?(?:\w+::)*Equal\)?`)},
 }
 
