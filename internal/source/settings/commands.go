@@ -111,10 +111,13 @@ func droppedRuns(e Edit, before, after []string) []Loosening {
 		}
 		runsNow[r.tool] = true
 		loosening := Loosening{Path: e.Path, Detail: r.tool + " no longer runs"}
-		switch comment := strings.Index(e.After, strings.TrimSpace(before[r.line-1])); {
+		command := strings.TrimSpace(before[r.line-1])
+		comment := strings.Index(e.After, command)
+		isCode := slices.ContainsFunc(after, func(line string) bool { return strings.Contains(line, command) })
+		switch {
 		case hasIdleStep:
 			loosening.Line = slices.IndexFunc(after, isIdle) + 1
-		case comment >= 0:
+		case comment >= 0 && !isCode:
 			loosening.Line = strings.Count(e.After[:comment], "\n") + 1
 		default:
 			continue
