@@ -5,11 +5,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/envgen/envgen/internal/state"
 	"github.com/envgen/envgen/internal/worktree/author"
-	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/internal/worktree/lines"
 	"github.com/envgen/envgen/internal/worktree/openwork"
 	"github.com/envgen/envgen/internal/worktree/pattern"
@@ -81,8 +79,8 @@ func readThen(ctx context.Context, diff *scan.Diff, changed *scan.Change) []byte
 	return text.Bytes()
 }
 
-// othersOpen returns the files in which other sessions' open work stands, and that this one has not
-// taken over. It drops the open work that has long been overtaken.
+// othersOpen returns the files in which other sessions' open work stands, even under this one's
+// own edits, which are judged from that work. It drops the open work that has long been overtaken.
 func (s *Session) othersOpen(ctx context.Context, compared *comparison) []string {
 	paths, overtaken := openwork.OfOthers(ctx, compared.Diff, s.entry(compared.Snapshot))
 	for _, entry := range overtaken {
@@ -91,10 +89,7 @@ func (s *Session) othersOpen(ctx context.Context, compared *comparison) []string
 			lock.Release()
 		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		changed := compared.Find(path)
-		return changed != nil && changed.Author == change.Agent
-	})
+	return paths
 }
 
 // noteCommits remembers the commits that hold work of the agent's. A phase notes each of its commits only

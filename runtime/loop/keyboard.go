@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/envgen/envgen/gates"
+	"github.com/envgen/envgen/internal/suite/testfiles"
 	"github.com/envgen/envgen/internal/worktree"
+	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope"
 )
 
@@ -36,6 +38,24 @@ func didWork(scan *worktree.Scan) bool {
 		file, _ := set.Find(violation.Path)
 		return !file.Open
 	})
+}
+
+// warnOfOthersTests names the test files that somebody else changed, in a turn at the keyboard that
+// runs no tests gate. Those gates say so themselves.
+func (t *turn[T]) warnOfOthersTests() error {
+	if !t.atKeyboard() {
+		return nil
+	}
+	isTest := testfiles.OfAny(t.kind.Shape().Contract.TestSuites, t.tree.Dir())
+	var warnings []gates.Warning
+	for _, file := range t.result.Changes {
+		if file.Author == string(change.Other) && isTest(file.Path) {
+			const note = "is a test file that somebody else changed during the turn, and is taken as it is now"
+			warnings = append(warnings, gates.Warning{Path: file.Path, Note: note})
+		}
+	}
+	t.result.Warnings = append(t.result.Warnings, warnings...)
+	return t.write(t.ofTurn(warningRows(warnings)...)...)
 }
 
 // maxNamedChanges is how many files a correction names when it asks for an envelope.

@@ -101,7 +101,7 @@ func (t *turn[T]) refuse(ctx context.Context, refusal *envelope.Error) error {
 	r := t.record
 	if t.isIdle(ctx, refusal) {
 		t.result.end(Idle, "the agent changed nothing and claimed nothing")
-		return t.enforceBoundary(ctx)
+		return errors.Join(t.enforceBoundary(ctx), t.warnOfOthersTests())
 	}
 	for i := range refusal.Problems {
 		t.mask.InPlace(&refusal.Problems[i].Path, &refusal.Problems[i].Message)
@@ -144,7 +144,7 @@ func (t *turn[T]) check(ctx context.Context, reading *envelope.Reading[T]) error
 	case !result.ClaimsSuccess:
 		rule := t.checker.Kind.Shape().SelfReport
 		result.end(ReportedFailure, "the agent did not claim success: "+rule.String()+" does not hold")
-		return nil
+		return t.warnOfOthersTests()
 	case report.Passed():
 		result.end(Passed, confirmation(len(report.Gates)))
 		return nil

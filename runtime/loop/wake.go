@@ -25,16 +25,25 @@ func (s *Steps[T]) Wake(message string) error {
 	return j.reopen(trace.Row{Type: trace.Prompt, Text: j.mask.Text(message)})
 }
 
+// Stopping is what the host knows of an agent's stop.
+type Stopping struct {
+	// Waiting says that the agent will be woken.
+	Waiting bool
+	// UsedNoTool says that a woken agent has surely used no tool since its verdict.
+	UsedNoTool bool
+}
+
 // Stop is Turn for an agent that may have been woken or may be pausing. After Wake, the earlier
 // verdict holds again if the worktree has not changed since and the reply makes no other claim. If
-// waiting says that the agent will be woken, a reply with no JSON is only a pause: the result and
-// the error are nil, and the phase goes on.
-func (s *Steps[T]) Stop(ctx context.Context, reply agent.Reply, waiting bool) (*Result[T], error) {
+// the agent is waiting, a reply with no JSON is only a pause: the result and the error are nil, and
+// the phase goes on.
+func (s *Steps[T]) Stop(ctx context.Context, reply agent.Reply, how Stopping) (*Result[T], error) {
 	if s.Done() {
 		return nil, s.ended()
 	}
 	j := s.judge
-	if j.record.Standing == nil && !waiting {
+	standing := j.record.Standing
+	if standing == nil && !how.Waiting {
 		return s.Turn(ctx, reply)
 	}
 	scan, err := j.scanWorktree(ctx)
@@ -43,12 +52,17 @@ func (s *Steps[T]) Stop(ctx context.Context, reply agent.Reply, waiting bool) (*
 		return s.Result()
 	}
 	reading, refusal := j.read(&answer{Text: reply.Text})
+	hasNoJSON := refusal != nil && errors.Is(refusal, envelope.ErrNoJSON)
 	// A turn at the keyboard that changed nothing is no pause, since a server may run for the whole session.
-	isPause := waiting && refusal != nil && errors.Is(refusal, envelope.ErrNoJSON) && (!j.atKeyboard() || didWork(scan))
+	isPause := how.Waiting && hasNoJSON && (!j.atKeyboard() || didWork(scan))
 	switch {
 	case j.stands(ctx, scan, reading):
 		scan.Close()
 		s.last = j.uphold(ctx)
+	case hasNoJSON && how.UsedNoTool && standing != nil && standing.HasEnvelope():
+		// What has changed since is not known to be the agent's, so it asks for no new envelope.
+		reply.Text = fenced(string(standing.Document))
+		s.last = j.judgeReply(ctx, reply, scan)
 	case isPause:
 		scan.Close()
 		return nil, nil

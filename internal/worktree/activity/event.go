@@ -38,6 +38,8 @@ type Event struct {
 	Call string `json:"call,omitempty"`
 	// Input is a digest of the tool's name and input, by which a Dialog finds its call.
 	Input string `json:"input,omitempty"`
+	// Checkout is the top of the checkout that the agent was in. A repository's worktrees share the logs.
+	Checkout string `json:"checkout,omitempty"`
 	// Subagent marks a call that can go on after the main agent has stopped.
 	Subagent bool `json:"subagent,omitempty"`
 

@@ -76,6 +76,18 @@ func (h History) Latest() time.Time {
 	return h[len(h)-1].At
 }
 
+// RanOnAfterStop returns the time of the newest stop, and reports whether a background task or a
+// stray child may have run after it.
+func (h History) RanOnAfterStop() (stopped time.Time, ranOn bool) {
+	for _, event := range slices.Backward(h) {
+		if event.Type == Stop || event.Type == Interrupt {
+			outlasts := func(s span) bool { return s.certainty == background && s.to.After(event.At) }
+			return event.At, slices.ContainsFunc(h.timeline().commands, outlasts)
+		}
+	}
+	return time.Time{}, false
+}
+
 // IsScheduled reports whether the agent has a prompt with this digest scheduled, as far as is known.
 func (h History) IsScheduled(prompt string) bool {
 	sawStop := false

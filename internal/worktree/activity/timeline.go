@@ -29,6 +29,12 @@ const (
 type span struct {
 	from, to  time.Time
 	certainty certainty
+	// checkout is where a call ran. Background work has none.
+	checkout string
+}
+
+func between(from, to time.Time, known certainty) span {
+	return span{from: from, to: to, certainty: known}
 }
 
 // The file system's clock moves in ticks, so a write can have the very time of the event before it.
@@ -65,10 +71,10 @@ func (h History) timeline() timeline {
 		r.previous = event.At
 	}
 	for _, c := range r.running {
-		r.add(c.Event, span{c.At, c.At.Add(lingering), doubtful})
+		r.add(c.Event, between(c.At, c.At.Add(lingering), doubtful))
 	}
 	for _, started := range r.tasks {
-		r.commands = append(r.commands, span{started, time.Now().Add(lingering), background})
+		r.commands = append(r.commands, between(started, time.Now().Add(lingering), background))
 	}
 	return r.timeline
 }
@@ -83,7 +89,7 @@ func (r *timelineReader) read(event Event) {
 		r.end(event)
 	case Over:
 		if c := r.take(event.Call); c != nil {
-			r.add(c.Event, span{c.At, event.At, doubtful})
+			r.add(c.Event, between(c.At, event.At, doubtful))
 		}
 	case Interrupt, Stop:
 		r.endTurn(event)
@@ -95,6 +101,7 @@ func (r *timelineReader) read(event Event) {
 // add files a span under the paths of an edit, or among the commands.
 func (r *timelineReader) add(event Event, s span) {
 	if !event.IsEdit {
+		s.checkout = event.Checkout
 		r.commands = append(r.commands, s)
 		return
 	}
@@ -132,20 +139,20 @@ func (r *timelineReader) end(event Event) {
 	}
 	switch {
 	case event.IsEdit && event.Failed:
-		r.add(event, span{start, event.At, doubtful})
+		r.add(event, between(start, event.At, doubtful))
 	case event.IsEdit, c != nil && c.asked.IsZero():
-		r.add(event, span{start, event.At, certain})
+		r.add(event, between(start, event.At, certain))
 	default:
-		r.add(event, span{start, event.At, doubtful})
+		r.add(event, between(start, event.At, doubtful))
 		if event.Took > 0 {
-			r.add(event, span{ranFrom(c, event), event.At, certain})
+			r.add(event, between(ranFrom(c, event), event.At, certain))
 		}
 	}
 	if event.Task != "" {
 		r.tasks[event.Task] = event.At
 	}
 	if event.Lingers {
-		r.commands = append(r.commands, span{event.At, event.At.Add(lingering), background})
+		r.commands = append(r.commands, between(event.At, event.At.Add(lingering), background))
 	}
 }
 
@@ -162,14 +169,14 @@ func ranFrom(c *call, end Event) time.Time {
 func (r *timelineReader) endTurn(event Event) {
 	var goOn []*call
 	for _, c := range r.running {
-		ran := span{c.At, event.At, doubtful}
+		ran := between(c.At, event.At, doubtful)
 		switch {
 		case c.Subagent && (event.Type == Interrupt || len(event.Tasks) > 0):
 			goOn = append(goOn, c)
 			continue
 		case c.IsEdit || !c.asked.IsZero():
 		case event.Lingers:
-			r.commands = append(r.commands, span{event.At, event.At.Add(lingering), background})
+			r.commands = append(r.commands, between(event.At, event.At.Add(lingering), background))
 		case event.Type == Interrupt:
 			ran.certainty = certain // Esc has just killed the command, so it ran until now.
 		}
@@ -184,11 +191,17 @@ func (r *timelineReader) endTurn(event Event) {
 			r.endTask(task, event.At)
 		}
 	}
+	// No End tells of a task that the person sent to the background, or whose event was lost.
+	for _, task := range event.Tasks {
+		if _, isKnown := r.tasks[task]; !isKnown {
+			r.tasks[task] = event.At
+		}
+	}
 }
 
 func (r *timelineReader) endTask(task string, at time.Time) {
 	if started, isRunning := r.tasks[task]; isRunning {
-		r.commands = append(r.commands, span{started, at, background})
+		r.commands = append(r.commands, between(started, at, background))
 		delete(r.tasks, task)
 	}
 }

@@ -11,16 +11,17 @@ import (
 // Witness says who made each change of a turn. It reads the logs when it is first asked, and is
 // safe for concurrent use.
 type Witness struct {
-	log  Log
-	once sync.Once
-	own  timeline
+	log      Log
+	checkout string
+	once     sync.Once
+	own      timeline
 	// others are the repository's other sessions.
 	others   []timeline
 	listings listingsByFolder
 }
 
-// Witness returns the witness of the log's session.
-func (l Log) Witness() *Witness { return &Witness{log: l} }
+// Witness returns the witness of the log's session, for the checkout whose top is given.
+func (l Log) Witness(checkout string) *Witness { return &Witness{log: l, checkout: checkout} }
 
 func (w *Witness) load(own History, others []History, since time.Time) {
 	w.own = own.timeline().since(since)
@@ -93,9 +94,9 @@ func (w *Witness) editedByOthers(path string, at time.Time) (author change.Autho
 }
 
 // othersRanAt reports whether another session's command may have run at a time. Its background
-// tasks do not count, or a server that it left running would excuse all that this session does.
+// tasks do not count, or a server that it left running would excuse all that this session does. For
+// the same reason, nor do its commands in another worktree.
 func (w *Witness) othersRanAt(at time.Time) bool {
-	return slices.ContainsFunc(w.others, func(other timeline) bool {
-		return slices.ContainsFunc(other.commands, func(s span) bool { return s.certainty != background && s.holds(at) })
-	})
+	ranHere := func(s span) bool { return s.certainty != background && s.checkout == w.checkout && s.holds(at) }
+	return slices.ContainsFunc(w.others, func(other timeline) bool { return slices.ContainsFunc(other.commands, ranHere) })
 }

@@ -36,6 +36,8 @@ func (s *session) command(ctx context.Context, obey command, isScheduled bool) (
 		// A hook that fails would hand the command to the model.
 		answer = notice("that did not work: " + err.Error())
 	}
+	answer = joinNotices(answer, s.Unshown)
+	s.Unshown = ""
 	return answerPrompt(s.event.host(), answer), nil
 }
 
@@ -52,19 +54,28 @@ func (s *session) tellStatus(ctx context.Context, phase *loop.Phase) (string, er
 	if s.Off {
 		text = `off for this session. Type "envgen on" to check turns again.`
 	}
+	var unjudged []string
 	switch status := s.status(s.Current); {
 	case status == nil:
 	case !status.Done:
 		text += " The last turn has no verdict yet."
+		unjudged = s.changedSincePrompt(ctx, status)
 	case status.Last.Reason != loop.Idle:
 		text += " The last turn: " + headline(status.Last, s.config.Interactive)
 	}
-	paths := s.open
-	if len(paths) == 0 {
-		return s.recordCommand(phase, notice(text+" No work is open."))
+	text += committedSentence(s.Committed)
+	if len(s.open)+len(unjudged) == 0 {
+		text += " No work is open."
 	}
 	const most = 20
-	return s.recordCommand(phase, joinNotices(notice(text), line("  Open work: "+firstNames(paths, most)+"."+howToAccept)))
+	lines := []string{notice(text)}
+	if len(unjudged) > 0 {
+		lines = append(lines, line("  Changed since its prompt: "+firstNames(unjudged, most)+"."))
+	}
+	if len(s.open) > 0 {
+		lines = append(lines, line("  Open work: "+firstNames(s.open, most)+"."+howToAccept))
+	}
+	return s.recordCommand(phase, joinNotices(lines...))
 }
 
 // accept closes the open work, and with it what a turn that has no verdict has changed.
@@ -88,6 +99,7 @@ func (s *session) accept(ctx context.Context, phase *loop.Phase) (string, error)
 		return "", err
 	}
 	// A woken agent must not be judged from before the work that has now been accepted.
+	s.Accepted = s.Current != nil && s.hasWitness(s.Current)
 	s.release(s.Current)
 	s.Current = nil
 	const most = 10

@@ -74,9 +74,12 @@ func logTool(config Config, event Event) error {
 	if len(events) == 0 {
 		return nil
 	}
-	_, home, err := locate(config, event.Cwd)
+	at, home, err := locate(config, event.Cwd)
 	if err != nil {
 		return err
+	}
+	for i := range events {
+		events[i].Checkout = at.Top
 	}
 	return addAll(activity.LogOf(home, event.Session), events)
 }

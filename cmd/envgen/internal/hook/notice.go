@@ -10,6 +10,7 @@ import (
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/system/terminal"
 	"github.com/envgen/envgen/runtime/envelope/jsontree"
+	"github.com/envgen/envgen/runtime/loop"
 )
 
 // maxLineLength is how many characters a line of a notice has at most.
@@ -73,6 +74,14 @@ func openSentence(paths []string) string {
 	return " Open until it passes: " + firstNames(paths, fewNames) + "."
 }
 
+// committedSentence names the open files that a commit has closed. It is empty if there are none.
+func committedSentence(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return " A commit closed the open work in " + firstNames(paths, fewNames) + "."
+}
+
 const howToAccept = ` Type "envgen accept" to keep it.`
 
 // revertNotice tells the person of reverted files. It is empty if there are none.
@@ -82,6 +91,16 @@ func revertNotice(at place, reverted []gates.Violation) string {
 	}
 	lines := []string{notice("changes outside the write boundary were put back")}
 	return at.fitLines(append(lines, revertLines(reverted)...))
+}
+
+// aftermath tells what a phase that gets no receipt has reverted or warned of. It is empty if there is nothing.
+func aftermath(at place, verdict *loop.Verdict) string {
+	warnings := warningLines(verdict, nil, at.reportCommand())
+	if len(warnings) == 0 {
+		return revertNotice(at, verdict.Reverted)
+	}
+	first := notice("a turn that was not judged to the end has left this.")
+	return at.fitLines(slices.Concat([]string{first}, revertLines(verdict.Reverted), warnings))
 }
 
 // revertLines has a line for each file, since each has a copy that the person may want.

@@ -9,7 +9,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/envgen/envgen/cmd/envgen/internal/contract"
-	"github.com/envgen/envgen/internal/secret"
 	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/loop"
@@ -23,14 +22,12 @@ func (s *session) openWork(ctx context.Context, phase *loop.Phase) (*worktree.Op
 	if err != nil || len(open.Files())+len(open.Committed()) == 0 {
 		return open, err
 	}
-	mask := secret.Default(s.here.Dir, s.config.SecretEnv...)
+	var paths []string
 	for _, file := range open.Files() {
-		s.open = append(s.open, mask.Text(file.Path))
+		paths = append(paths, file.Path)
 	}
-	var closed []string
-	for _, path := range open.Committed() {
-		closed = append(closed, mask.Text(path))
-	}
+	s.open = s.masked(paths)
+	closed := s.masked(open.Committed())
 	if closed == nil {
 		return open, nil
 	}

@@ -28,14 +28,16 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 
 	// Gemini CLI submits another hook's block as a prompt too, and only the next stop tells which this is.
 	mayBeBlock := s.event.Name == beforeAgent && s.hasEnded(last)
-	notices := []string{s.Unshown}
+	late := s.lateWrites(ctx)
 	wasCutShort, lost := s.endCurrent(ctx, "a new prompt came before the verdict")
+	notices := []string{s.Unshown, late}
 	if lost != nil {
 		notices = append(notices, notice("warning: what the last turn changed was NOT CHECKED, and will not be: "+lost.Error()))
 	}
 	s.release(s.Earlier)
 	s.Earlier = nil
 	s.Unshown = ""
+	s.Accepted = false
 	s.Prompt = promptDigest(s.event.Prompt)
 	s.Unwatched = s.Off || !strings.Contains(s.event.Prompt, s.config.Marker)
 	// If no new phase begins, the last snapshot can serve for this turn too, but only where tool
@@ -112,6 +114,10 @@ func (s *session) endCurrent(ctx context.Context, why string) (wasCutShort bool,
 	if err != nil {
 		s.Gap = true
 		return false, err
+	}
+	if result.Reason == loop.Canceled {
+		// A stop that was blocked may have found a loss, of which only the receipt would have told.
+		s.Unshown = joinNotices(s.Unshown, aftermath(s.Current.Place, &result.Verdict))
 	}
 	return result.Reason == loop.Canceled, nil
 }

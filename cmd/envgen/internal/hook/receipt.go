@@ -34,9 +34,7 @@ func (r receipt) String() string {
 	if verdict.Branch != "" {
 		first += " Judged from the branch " + jsontree.Clip(verdict.Branch, maxNameLength) + "."
 	}
-	if len(r.committed) > 0 {
-		first += " A commit closed the open work in " + firstNames(r.committed, fewNames) + "."
-	}
+	first += committedSentence(r.committed)
 	switch {
 	case verdict.OK:
 		first = jsontree.Clip(first, maxPassLength-len("envgen: ..."))
@@ -169,20 +167,24 @@ func ownWords(verdict *loop.Verdict) string {
 func firstFailure(verdict *loop.Verdict, message string) string {
 	var first string
 	var others []string
-	add := func(item, note string) {
+	add := func(item, separator, note string) {
 		if first == "" {
-			first = jsontree.Clip(item, maxNameLength) + ": " + sentence(note)
+			first = jsontree.Clip(item, maxNameLength) + separator + sentence(note)
 		} else if !slices.Contains(others, item) && len(others) < 1000 {
 			others = append(others, item)
 		}
 	}
 	for _, violation := range verdict.Boundary {
-		add(violation.Path, violation.Note)
+		add(violation.Path, ": ", violation.Note)
 	}
 	for _, gate := range verdict.Gates {
+		separator := ": "
+		if len(gate.Suites) > 0 {
+			separator = " " // The note of a tests gate goes on from its item, as in "test_total was removed".
+		}
 		for _, check := range gate.Checks {
 			if !check.OK {
-				add(check.Item, check.Note)
+				add(check.Item, separator, check.Note)
 			}
 		}
 	}

@@ -32,6 +32,9 @@ type memory struct {
 	Prompt string
 	// Off is set from "envgen off" until "envgen on".
 	Off bool
+	// Accepted says that "envgen accept" has let go of the latest phase, and that tool events will show
+	// whether the agent does any more before the next prompt.
+	Accepted bool
 	// Settled is the time up to which a verdict or a person has accounted for the agent's tool calls.
 	// Calls after it with no phase running mean that the hook has missed a prompt.
 	Settled time.Time
@@ -132,7 +135,7 @@ func (s *session) snapshots(p *begun) worktree.Options {
 		JudgeSettings: p.Place.judgeSettings,
 	}
 	if s.hasWitness(p) {
-		options.Session.Witness = s.log.Witness()
+		options.Session.Witness = s.log.Witness(p.Place.Top)
 	}
 	return options
 }
@@ -192,15 +195,19 @@ func (s *session) resume(ctx context.Context, p *begun) (*steps, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := contract.Choice{Spec: p.Place.Spec}.PinnedSpec(tree)
-	if err != nil {
-		return nil, err
-	}
-	kind, err := s.config.Kind(loaded)
+	kind, err := s.pinnedKind(p, tree)
 	if err != nil {
 		return nil, err
 	}
 	return loop.Resume(ctx, kind, p.ID, phase)
+}
+
+func (s *session) pinnedKind(p *begun, tree *worktree.Phase) (*envelope.AnyKind, error) {
+	loaded, err := contract.Choice{Spec: p.Place.Spec}.PinnedSpec(tree)
+	if err != nil {
+		return nil, err
+	}
+	return s.config.Kind(loaded)
 }
 
 // release drops a phase's snapshot. The phase may be nil.

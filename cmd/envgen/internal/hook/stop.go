@@ -45,7 +45,7 @@ func (s *session) stopped(ctx context.Context) (Response, error) {
 		if !s.workedUnjudged() {
 			return Response{}, nil
 		}
-	case failed && (p == nil || unprompted):
+	case failed && (p == nil || unprompted), p == nil && s.Accepted && !s.workedUnjudged():
 		return Response{}, nil
 	case p == nil, unprompted:
 		return Response{}, s.unchecked(ctx, errNoSnapshot)
@@ -85,7 +85,7 @@ func (s *session) judge(ctx context.Context, phase *steps) (*loop.Result[envelop
 		return notChecked(fmt.Errorf("%w (%s) than the one in which the turn began (%s); from the next prompt on it is checked there",
 			errMoved, top, p.Place.Top))
 	}
-	return phase.Stop(ctx, reply, p.Waiting)
+	return phase.Stop(ctx, reply, loop.Stopping{Waiting: p.Waiting, UsedNoTool: s.hasWitness(p) && !s.workedUnjudged()})
 }
 
 // takeUpEarlier finds out whether Gemini CLI's latest prompt was another hook's block. If it was, the
@@ -131,15 +131,15 @@ func (s *session) answer(result *loop.Result[envelope.Document], failure error) 
 	s.Settled = s.history.Latest()
 	if errors.Is(failure, errNoMessage) {
 		text := "NOT CHECKED: " + errNoMessage.Error() + ". A turn that ends so is never blocked, and this is said only once."
-		return Response{Notice: s.once("host", notice(text))}, nil
+		return Response{Notice: joinNotices(s.once("host", notice(text)), aftermath(p.Place, &result.Verdict))}, nil
 	}
 	if s.event.Name == stopFailure || result.Reason == loop.Canceled {
 		// Claude Code ignores what a hook prints after an API's error, and so does an agent that has ended the hook.
-		s.Unshown = revertNotice(p.Place, result.Reverted)
+		s.Unshown = aftermath(p.Place, &result.Verdict)
 	}
 	isExpected := errors.Is(failure, errMoved) || errors.Is(failure, gates.ErrCannotRun)
 	if result.Reason == loop.Canceled || result.Reason == loop.NotChecked && !isExpected {
-		return Response{Notice: revertNotice(p.Place, result.Reverted)}, errors.Unwrap(failure)
+		return Response{Notice: aftermath(p.Place, &result.Verdict)}, errors.Unwrap(failure)
 	}
 	told := receipt{verdict: &result.Verdict, place: p.Place, interactive: s.config.Interactive, committed: s.Committed}
 	if s.missesToolEvents(&result.Verdict) {

@@ -27,6 +27,16 @@ type entry struct {
 	state        state
 	hasEnvelope  bool
 	isAcceptance bool
+	inSession    bool
+}
+
+// latest is the line by which phases are ordered. Sessions share a worktree, and each verdict is about
+// all of it, so there the one that came last is the newest, whichever prompt came first.
+func (e entry) latest() uint32 {
+	if e.inSession {
+		return max(e.begun, e.ended)
+	}
+	return e.begun
 }
 
 // phaseKey stands for a phase's id, however long that is.
@@ -89,6 +99,7 @@ func (e *entry) add(line trace.Line) {
 	case trace.PhaseStart:
 		e.begun = uint32(line.Number)
 		e.hasEnvelope = false
+		e.inSession = line.Row.Session != ""
 	case trace.Prompt:
 		e.begun = uint32(line.Number)
 	case trace.Envelope:

@@ -141,12 +141,12 @@ func (j *Journal) readRun(ctx context.Context, start, end int64, visit func(trac
 
 var errRewritten = errors.New("it was rewritten while it was being read")
 
-// KeepLast drops all but the phase that began last, not counting idle ones. Damage from before that
+// KeepLast drops all but the newest phase, not counting idle ones. Damage from before that
 // phase is dropped too, because it cannot hide a later verdict.
 func (j *Journal) KeepLast() {
 	var last *entry
 	for i, e := range j.phases {
-		if e.state != stateIdle && (last == nil || e.begun > last.begun) {
+		if e.state != stateIdle && (last == nil || e.latest() > last.latest()) {
 			last = &j.phases[i]
 		}
 	}
@@ -154,7 +154,7 @@ func (j *Journal) KeepLast() {
 		j.phases = j.phases[max(len(j.phases)-1, 0):]
 		return
 	}
-	j.acceptedSince = slices.ContainsFunc(j.phases, func(e entry) bool { return e.isAcceptance && e.begun > last.begun })
+	j.acceptedSince = slices.ContainsFunc(j.phases, func(e entry) bool { return e.isAcceptance && e.begun > last.latest() })
 	j.phases = []entry{*last}
 	for _, lines := range []*lineSet{&j.torn, &j.damaged} {
 		if lines.last < int(last.begun) {

@@ -145,3 +145,20 @@ func TestAcceptancesInJSON(t *testing.T) {
 		t.Error(out.String())
 	}
 }
+
+func TestTheLastVerdictOfTwoSessions(t *testing.T) {
+	for name, c := range map[string]struct {
+		outer, inner []trace.Row
+		want         bool
+	}{
+		"a pass":    {passedTurn, failedTurn, true},
+		"a failure": {failedTurn, passedTurn, false},
+	} {
+		// The turn that began first ends last.
+		journal := sessionOf(t, c.outer[:1], c.inner, c.outer[1:])
+		journal.KeepLast()
+		if journal.OK() != c.want {
+			t.Errorf("%s came last, and OK gives %v", name, journal.OK())
+		}
+	}
+}
