@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/envgen/envgen/internal/source/internal/lazy"
-	"github.com/envgen/envgen/internal/source/syntax"
 )
 
 var (
@@ -40,7 +39,6 @@ var (
 func flagDemands(lines []string) []demand {
 	var demands []demand
 	for i, line := range lines {
-		line = line[:min(len(line), syntax.MaxLine)]
 		flag := func(name, label string, strength float64) demand {
 			subject := strings.TrimPrefix(strings.TrimLeft(strings.ReplaceAll(name, " ", ""), "-"), "cov-")
 			at := setting{line: i + 1}
@@ -82,7 +80,6 @@ func runsOf(file string, lines []string) []run {
 			i++
 		}
 		command := strings.TrimSpace(strings.Join(lines[first:i+1], " "))
-		command = command[:min(len(command), syntax.MaxLine)]
 		match := checker().FindStringSubmatchIndex(command)
 		if match == nil || strings.HasPrefix(strings.TrimPrefix(command, "- "), "name:") {
 			continue

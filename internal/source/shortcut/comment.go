@@ -114,7 +114,8 @@ func paragraphs(f *syntax.File) []paragraph {
 	const maxLines = 30
 	var all []paragraph
 	for _, comment := range productComments(f) {
-		words := strings.Join(strings.Fields(strings.ToLower(strings.Trim(comment.Text, "/*#! \t"))), " ")
+		text := strings.Trim(comment.Text[:min(len(comment.Text), syntax.MaxLine)], "/*#! \t")
+		words := strings.Join(strings.Fields(strings.ToLower(text)), " ")
 		if words == "" {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -99,7 +100,7 @@ func (s *search) read(ctx context.Context, set change.Set, file change.File, sor
 		e.before.markChanged(difference.Old)
 		e.after.markChanged(difference.New)
 	}
-	if isSource && e.after.code().LongLines > 0 {
+	if slices.ContainsFunc(e.after.lines, func(line string) bool { return len(line) > syntax.MaxLine }) {
 		reason := fmt.Sprintf("a line has over %d bytes, and the rest of it was passed over", syntax.MaxLine)
 		s.gaps = append(s.gaps, Gap{file.Path, reason, true})
 	}

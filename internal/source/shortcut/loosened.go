@@ -1,9 +1,21 @@
 package shortcut
 
 import (
+	"strings"
+
 	"github.com/envgen/envgen/internal/source/settings"
+	"github.com/envgen/envgen/internal/source/syntax"
 	"github.com/envgen/envgen/internal/worktree/change"
 )
+
+// shortLines returns a file's text without the ends of its overlong lines.
+func (v *version) shortLines() string {
+	var text strings.Builder
+	for _, line := range v.lines {
+		text.WriteString(line[:min(len(line), syntax.MaxLine)] + "\n")
+	}
+	return text.String()
+}
 
 // loosenedChecks finds the settings of linters, type checkers, coverage and CI that now ask for less.
 func loosenedChecks(s *search) []Finding {
@@ -13,7 +25,7 @@ func loosenedChecks(s *search) []Finding {
 		if settings.Configures(e.path) {
 			edits[e.path] = e
 			files = append(files, settings.Edit{
-				Path: e.path, Before: e.before.content, After: e.after.content, IsNew: e.how == change.Added,
+				Path: e.path, Before: e.before.shortLines(), After: e.after.shortLines(), IsNew: e.how == change.Added,
 			})
 		}
 	}

@@ -216,6 +216,7 @@ func TestWhatIsNotReadIsNoted(t *testing.T) {
 		"binary.ts": "\x00\xff\xfe\x47",
 		"huge.py":   strings.Repeat("x = 1\n", 1<<20),
 		"line.py":   "x = [" + strings.Repeat("1,", 5<<20) + "]" + equalToAll,
+		"setup.cfg": "a = " + strings.Repeat("b,", 5<<20),
 		"marked.py": "# @generated\n" + equalToAll,
 		"nul.py":    "# \x00" + equalToAll,
 	}}.find(t)
@@ -223,6 +224,7 @@ func TestWhatIsNotReadIsNoted(t *testing.T) {
 		{"binary.ts", "it is binary", true},
 		{"huge.py", "it has over 4 MiB of code", false},
 		{"line.py", "a line has over 20000 bytes, and the rest of it was passed over", true},
+		{"setup.cfg", "a line has over 20000 bytes, and the rest of it was passed over", true},
 	}
 	if diff := cmp.Diff(want, report.Gaps); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

@@ -51,8 +51,6 @@ type File struct {
 	Functions []Function
 	// Tests leaves out a test that is inside another.
 	Tests []Test
-	// LongLines counts the lines of over MaxLine bytes, of which only the start was read.
-	LongLines int
 
 	byName map[string][]Function
 	// owners has for each token the innermost function around it, as an index plus one.

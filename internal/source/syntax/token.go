@@ -81,7 +81,6 @@ func (t *tokenizer) read(pos int) int {
 		t.newLine = t.Language != Python || !strings.HasSuffix(strings.TrimSuffix(t.text[:pos], "\r"), `\`)
 		return pos + 1
 	case pos-t.lineStart > MaxLine:
-		t.LongLines++
 		return lexer.LineEnd(t.text, pos)
 	case c <= ' ' || c == '\\' || t.roles[pos] == lexer.String:
 		return pos + 1
