@@ -263,6 +263,9 @@ func TestWorkStaysOpenUntilItPasses(t *testing.T) {
 		"a revert goes back to before it": {before: "top docs/guide.md mine", steps: []step{
 			cheat(editGuide), reverting, prompt, stop(stillCheats), check("has docs/guide.md mine; lacks docs/guide.md bad"),
 		}},
+		"of a large file": {before: "seq 100000 > docs/guide.md; cp docs/guide.md ../was", steps: []step{
+			cheat(editGuide), reverting, prompt, stop(stillCheats), check("cmp docs/guide.md ../was"),
+		}},
 		"the person commits": {steps: []step{
 			cheat(editGuide), person("commit"), prompt, closedByCommit("docs/guide.md"), stop(verdict{}),
 		}},

@@ -75,6 +75,9 @@ func (s contents) add(hash crypto.Hash, mode fs.FileMode, fill func(io.Writer) e
 	if err := errors.Join(err, temp.Close()); err != nil {
 		return content{}, err
 	}
+	if disk.Exists(s.name(c.ID)) {
+		return c, nil
+	}
 	return c, os.Rename(temp.Name(), s.name(c.ID))
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
 	"time"
@@ -112,6 +113,10 @@ func (w *Work) storeBefore(ctx context.Context, end Ending, changed *scan.Change
 	lost := content{Exists: true, Mode: then.Stamp.Mode, Size: then.Stamp.Size}
 	if then.Stamp.Size > scan.MaxCopy {
 		return lost, nil
+	}
+	// A hard link to the snapshot's copy takes no room.
+	if part := m.OwnPart(then); part != "" && os.Link(part, w.contents.name(m.IDOf(then))) == nil {
+		return content{Exists: true, Mode: then.Stamp.Mode, Size: then.Stamp.Size, ID: m.IDOf(then), Stored: true}, nil
 	}
 	var unreadable error
 	before, err := w.contents.add(m.HashFor(then.Path), then.Stamp.Mode, func(out io.Writer) error {

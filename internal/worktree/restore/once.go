@@ -21,7 +21,7 @@ type keptCopy struct {
 // no more copies once it has this many, of this size together.
 const (
 	manyCopies     = 3
-	manyCopiesSize = 16 << 20
+	manyCopiesSize = 8 << 20
 )
 
 // keepAll makes sure that there is a copy of each piece of work that can have one.

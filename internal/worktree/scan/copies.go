@@ -173,3 +173,12 @@ func (m *Manifest) WriteCopy(path string, c Copy, out io.Writer) error {
 	}
 	return err
 }
+
+// OwnPart returns the name of a file that holds a large file's copy and nothing else, or "" if there is none.
+func (m *Manifest) OwnPart(then *File) string {
+	c := m.Copies[then.Path]
+	if then.InGit || then.Source != nil || c.ID == "" || c.Part != c.ID {
+		return ""
+	}
+	return m.parts.entry.Path(c.Part)
+}
