@@ -52,7 +52,7 @@ func BenchmarkShortcuts(b *testing.B) {
 			var theirs, ours []time.Duration
 			var ratios []float64
 			for b.Loop() {
-				status := timeOf(b, contender{"git", func() error { return mustGit(dir, "status", "--porcelain", "-uall") }}, 1)
+				status := timeOf(b, contender{"git", func() error { return command(dir, "git", "status", "--porcelain", "-uall") }}, 1)
 				gate := timeShortcuts(b, phase, c.warnings)
 				theirs = append(theirs, status)
 				ours = append(ours, gate)
