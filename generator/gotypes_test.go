@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/envgen/envgen/generator"
+	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/spec"
 	"github.com/envgen/envgen/testdata/golden/mapping"
 	"github.com/envgen/envgen/testdata/golden/mapping/ids"
@@ -51,7 +52,7 @@ func TestValuesAreNeverCut(t *testing.T) {
 		`"score": 1e39`:           "score: got 1e39",
 		`"took": "P1M"`:           "without years or months",
 		`"took": "PT9999999H"`:    "below 292 years",
-		`"counts": {"65536": ""}`: "this key is not allowed",
+		`"counts": {"65536": ""}`: "from 0 to 65535",
 		`"line": 0`:               "the rule line_needs_file is broken", // Go would take it for absent.
 
 		`"began": "2026-01-02T03:04:05.0000000001Z"`: "at most nine digits",
@@ -76,6 +77,9 @@ func TestGoKeysChangeNoOtherTarget(t *testing.T) {
 		output, err := generator.Generate(s, generator.Options{Targets: []string{"schema", "prompt", "docs", "ts", "python"}})
 		must(t, err)
 		outputs[i] = output.Files
+		// This is what envgen parse does, and through it the Python package.
+		_, err = envelope.FromShape(s.Kinds[0], "").Parse(`{"id": "r", "tries": [300], "counts": {"-1": "r"}}`)
+		must(t, err)
 	}
 	for name, mapped := range outputs[0] {
 		// The Python package has a copy of the spec itself.

@@ -59,11 +59,14 @@ func TestCasesOfTuplesTypedKeysAndUnions(t *testing.T) {
 func holdInAgreement(t *testing.T, specs []*spec.Spec, trials ...trial) {
 	untyped, validators := map[*shape.Kind]*envelope.AnyKind{}, map[*shape.Kind]func(string) error{}
 	for i, s := range specs {
+		s.HeldInGo = true // As the generated package has it.
 		for _, kind := range s.Kinds {
 			loaded, err := generator.Kind(kind)
 			must(t, err)
 			untyped[kind], validators[kind] = loaded, spectest.Validator(t, []byte(loaded.Schema()))
-			if _, err := loaded.Decode([]byte(loaded.Example())); err != nil {
+			if _, err := loaded.Decode([]byte(loaded.Example())); hasProblem(err, "older_version") {
+				continue // A random rule demands a version that is out of date.
+			} else if err != nil {
 				t.Errorf("p%d: the example is not valid: %v", i, err)
 			}
 			for _, text := range append(spectest.Documents(kind, uint64(i), 100), loaded.Example(), about) {
@@ -150,10 +153,12 @@ func disagreement(t *testing.T, trial trial, got outcome, kind *envelope.AnyKind
 // isDecodesOwn reports a refusal that no schema makes: of a value that a go_type cannot hold, or of an
 // outdated stamp.
 func isDecodesOwn(err error) bool {
+	return hasProblem(err, "overflow") || hasProblem(err, "older_version")
+}
+
+func hasProblem(err error, code string) bool {
 	refused, ok := errors.AsType[*envelope.Error](err)
-	return ok && slices.ContainsFunc(refused.Problems, func(p envelope.Problem) bool {
-		return p.Code == "overflow" || p.Code == "older_version"
-	})
+	return ok && slices.ContainsFunc(refused.Problems, func(p envelope.Problem) bool { return p.Code == code })
 }
 
 // isSpoiledByMapping reports a valid document that Go rightly does not write again: the mapping has

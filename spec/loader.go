@@ -65,6 +65,9 @@ func (d *draft) load() {
 	(&typeChecker{d}).check()
 	mapper := &goMapper{draft: d, optional: first.optionalInGo}
 	mapper.apply()
+	// Defaults and examples must fit the Go types, although a loaded spec reads more than those hold.
+	d.spec.HeldInGo = true
+	defer func() { d.spec.HeldInGo = false }()
 	(&compiler{d}).compileTests()
 	(&nameChecker{d}).checkGoNames()
 	(&valueChecker{draft: d}).checkValues()

@@ -164,6 +164,7 @@ func (c *checker) entries(t *shape.Type, v *Document, field *shape.Field) *Docum
 		if !c.admitsKey(t, m.Key) {
 			c.problem("key", func() string { return "this key is not allowed; expected " + keyPhrase(t.Key, true) })
 		}
+		c.keyFitsGo(t, m.Key)
 		entries.Members[i].Value = c.value(t.Elem, m.Value, field)
 		c.trail.Back()
 	}

@@ -28,6 +28,7 @@ func (c *checker) object(t *shape.Type, v *Document) (object *Document, faulty [
 		c.trail.Key(m.Key)
 		switch {
 		case t.Further != nil && c.admitsKey(t.Further, m.Key):
+			c.keyFitsGo(t.Further, m.Key)
 			object.Members = append(object.Members, jsontree.Member{Key: m.Key, Value: c.value(t.Further.Elem, m.Value, nil)})
 		case t.Unknown == shape.Keep:
 			object.Members = append(object.Members, m)

@@ -46,10 +46,27 @@ func (c *checker) scalar(declared *shape.Type, v *Document, field *shape.Field) 
 		c.mismatch(code, declared, v)
 	} else if t.Pattern != nil && !t.Pattern.Matches(v.Text) {
 		c.mismatch("pattern", declared, v)
-	} else if need := declared.GoMisfit(v); need != "" {
-		c.problem("overflow", func() string { return "got " + quote(v) + ", which the reader cannot hold; expected " + need })
+	} else {
+		c.fitsGo(declared, v)
 	}
 	return v
+}
+
+// fitsGo refuses a valid value that t's go_type cannot hold, if it is to be read into Go.
+func (c *checker) fitsGo(t *shape.Type, v *Document) {
+	if c.contract == nil || !c.contract.HeldInGo || c.trying { // Every reader picks the same member of a union.
+		return
+	}
+	if need := t.GoMisfit(v); need != "" {
+		c.problem("overflow", func() string { return "got " + quote(v) + ", which the reader cannot hold; expected " + need })
+	}
+}
+
+// keyFitsGo is fitsGo for a key of a Map.
+func (c *checker) keyFitsGo(t *shape.Type, key string) {
+	if n, whole := shape.IntKey(key); whole && t.Key != nil && t.Key.Resolve().Form == shape.Int {
+		c.fitsGo(t.Key, jsontree.NewInt(n))
+	}
 }
 
 func (c *checker) text(declared *shape.Type, v *Document, field *shape.Field) {

@@ -39,6 +39,7 @@ func Describe(text string) *Description {
 		if err != nil {
 			panic("envgen: generated code was edited: " + err.Error())
 		}
+		contract.HeldInGo = true
 		d := described{contract: contract, types: make(map[string]*shape.Type, len(contract.Types))}
 		for _, t := range contract.Types {
 			d.types[t.GoName] = t
@@ -97,11 +98,19 @@ func NewKind[T any](name string, codec Codec[T], schema string) *Kind[T] {
 	return &Kind[T]{definition{name: name, schema: schema, load: load}, codec}
 }
 
-// Sample reads a document that the generator has found valid.
+// Sample reads a document that the generator has found valid, whatever version a rule makes it name.
 func (c Codec[T]) Sample(text string) *T {
-	value, err := c.decode(c.GoName, []byte(text), unlimited)
+	known := c.Contract.load()
+	document, err := jsontree.Parse(text)
+	if err == nil {
+		document, _ = CheckValue(known.types[c.GoName], document, known.contract)
+	}
+	if document == nil {
+		panic("envgen: " + c.GoName + " has no sample that its Go types can hold; give its fields examples")
+	}
+	value, err := c.fromDocument(document)
 	if err != nil {
-		panic("envgen: generated code was edited: " + err.Error())
+		panic(err)
 	}
 	return value
 }

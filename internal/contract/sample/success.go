@@ -16,8 +16,10 @@ func Success(kind *shape.Kind) *jsontree.Value {
 		claim := request{minimal: true, goal: &Goal{Tests: []*shape.Test{kind.SelfReport}}}
 		attempts = append([]request{claim}, attempts...)
 	}
+	inGo := *kind.Contract
+	inGo.HeldInGo = true
 	for _, r := range attempts {
-		b := newBuilder(kind.Contract)
+		b := newBuilder(&inGo)
 		b.forAgent = true
 		if v := first(b.values(kind.Type, r)); v != nil && b.valid(kind.Type, v) {
 			return v.Clone()

@@ -28,6 +28,9 @@ func (b *builder) texts(t *shape.Type, r request, yield sink) {
 	case shape.Version:
 		usual = []string{b.contract.Version}
 		conditions = []condition{{fmt.Sprintf(`^(?:%d|0)(?:\.(?:0|[1-9]\d*)){2}(?:[-+][0-9A-Za-z.+-]+)?$`, b.contract.Major()), true}}
+		if b.forPrompt || b.forAgent { // An older series is out of date.
+			conditions = append(conditions, condition{"^" + regexp.QuoteMeta(shape.Series(b.contract.Version)+"."), true})
+		}
 	default:
 		lo, hi = t.IntRange()
 		if format, ok := shape.FormatNamed(t.Format); ok {

@@ -3,8 +3,6 @@ package shape
 import (
 	"strconv"
 	"unicode/utf8"
-
-	"github.com/envgen/envgen/runtime/envelope/jsontree"
 )
 
 // ItemType returns the type of the item at an index of a List or a Tuple, or nil past a Tuple's end.
@@ -34,7 +32,7 @@ func (t *Type) AdmitsKey(key string) bool {
 		return keys.Open || keys.Member(key) != nil
 	case Int:
 		n, ok := IntKey(key)
-		return ok && lo <= n && n <= hi && t.Key.GoMisfit(jsontree.NewInt(n)) == ""
+		return ok && lo <= n && n <= hi
 	}
 	length := int64(utf8.RuneCountInString(key))
 	return lo <= length && length <= hi && (keys.Pattern == nil || keys.Pattern.Matches(key))

@@ -23,6 +23,9 @@ type Contract struct {
 	Protected []string `json:"protected,omitempty"`
 	// CustomGates names the gates that the consumer implements.
 	CustomGates []string `json:"customGates,omitempty"`
+	// HeldInGo is set where envelopes are read into generated Go types, so that the interpreter refuses
+	// what a go_type cannot hold. Every other reader takes those values.
+	HeldInGo bool `json:"-"`
 	// Dialects are the schema dialects that the spec asks for.
 	Dialects []string `json:"dialects,omitempty"`
 	// Outdated says which older stamps are refused, because a migration applies to them.
