@@ -17,6 +17,44 @@ func (s *suite) pair(ctx context.Context, from, to []testreport.Test) []int {
 	return testreport.Pair(from, to, func(test testreport.Test) bool { return s.spelledInChange(ctx, test) })
 }
 
+// follow is pair for runs between which tests may have moved to another file, package or module.
+func (s *suite) follow(ctx context.Context, from, to []testreport.Test) []int {
+	pairs := s.pair(ctx, from, to)
+	isTaken := make([]bool, len(to))
+	for _, pair := range pairs {
+		if pair >= 0 {
+			isTaken[pair] = true
+		}
+	}
+	arrived := map[string][]int{}
+	for i, test := range to {
+		if !isTaken[i] && !test.Whole {
+			arrived[ownName(test)] = append(arrived[ownName(test)], i)
+		}
+	}
+	for i, test := range from {
+		if pairs[i] >= 0 || test.Whole {
+			continue
+		}
+		if namesakes := arrived[ownName(test)]; len(namesakes) > 0 {
+			pairs[i] = namesakes[0]
+			arrived[ownName(test)] = namesakes[1:]
+		}
+	}
+	return pairs
+}
+
+// rustPlace finds the modules in the name of a Rust test, and the file in that of a doctest.
+var rustPlace = regexp.MustCompile(`^(?:\S+ - )?(?:\w+::)*`)
+
+// ownName is the part of a test's name that stays when the test moves.
+func ownName(test testreport.Test) string {
+	if test.Style == testreport.Rust {
+		return rustPlace.ReplaceAllString(test.Path[len(test.Path)-1], "")
+	}
+	return strings.Join(test.Path, "\x00")
+}
+
 // spelledInChange reports whether every word of a test's own name is in the changed lines or paths.
 func (s *suite) spelledInChange(ctx context.Context, test testreport.Test) bool {
 	if s.set == nil {
@@ -96,7 +134,7 @@ func (s *suite) missing(ctx context.Context, before []testreport.Test, now *test
 	present := idsOf(now.Tests)
 	var lost []lostTest
 	ids := map[string]bool{}
-	for i, pair := range s.pair(ctx, before, now.Tests) {
+	for i, pair := range s.follow(ctx, before, now.Tests) {
 		test := before[i]
 		// unittest names a subtest only if it fails.
 		isMended := test.Outcome == testreport.Failed &&

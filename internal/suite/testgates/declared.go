@@ -97,8 +97,9 @@ func (n *Names) howToDeclare() string {
 	if n.field == "" {
 		return "This phase allows no change to what an existing test checks."
 	}
+	list, _, _ := strings.Cut(n.field, "[]")
 	return fmt.Sprintf("To declare a test that the task had to change or remove, add its name as it stands here to %s, "+
-		"or the path of the changed file that affects it.", n.field)
+		"or the path of the changed file that affects it.", list)
 }
 
 // declaredByName is the cause for a declared test, with its subtests. The note says what became of it.

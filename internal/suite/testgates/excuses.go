@@ -98,7 +98,7 @@ func newHistory(j *passJudge) *history {
 func (h *history) failureIn(ctx context.Context, other *testreport.Report, index int) *testreport.Test {
 	if h.compared[other] == nil {
 		tests := h.now.Report.Tests
-		pairs := h.pair(ctx, tests, other.Tests)
+		pairs := h.follow(ctx, tests, other.Tests)
 		broken := brokenOf(other.Tests)
 		h.compared[other] = func(i int) *testreport.Test {
 			switch {

@@ -72,7 +72,7 @@ func (f *findings) addWarningFor(why cause) {
 		}
 		f.warn(why.subject, strings.Replace(why.many, "%s", counted, 1), "")
 	case len(tests) > maxApart:
-		f.warn(someOf(names), why.many, listOf(names))
+		f.warn(fmt.Sprintf("%d tests", len(tests)), why.many+": "+someOf(names), listOf(names))
 	default:
 		for _, test := range tests {
 			f.warn(test.Name, why.one+within(test), test.Message)
@@ -124,7 +124,7 @@ func someOf(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxApart], ", "), len(names)-maxApart)
 }
 
-// listOf has a line for each name, for a note whose item is someOf them.
+// listOf has a line for each name, for a note that has only someOf them.
 func listOf(names []string) string {
 	if len(names) <= maxApart {
 		return ""

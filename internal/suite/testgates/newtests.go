@@ -12,16 +12,15 @@ import (
 )
 
 // isWrittenAnew reports whether the changed files define a test that they did not define before.
+// One that has only moved is not new.
 func (s *suite) isWrittenAnew(ctx context.Context, test testreport.Test) bool {
 	if s.set == nil {
 		return false
 	}
-	name := test.Defined()
-	files := s.definedNow(ctx)[name]
-	if test.File != "" && !test.Whole {
-		return slices.Contains(files, test.File) && !slices.Contains(s.definedInChangeThen(ctx)[name], test.File)
-	}
-	return len(files) > len(s.definedInChangeThen(ctx)[name])
+	now := s.definedNow(ctx)[test.Defined()]
+	then := s.definedInChangeThen(ctx)[test.Defined()]
+	isInNewPlace := test.File == "" || slices.Contains(now, test.File) && !slices.Contains(then, test.File)
+	return len(now) > len(then) && isInNewPlace
 }
 
 // newTests returns the tests that the agent has added. With no baseline at hand it goes by the sources,
@@ -32,7 +31,7 @@ func (s *suite) newTests(ctx context.Context, now *testreport.Report) []testrepo
 	}
 	var isNew func(index int) bool
 	if before := s.knownBaseline(ctx); before != nil && before.Problem == "" {
-		pairs := s.pair(ctx, now.Tests, before.Report.Tests)
+		pairs := s.follow(ctx, now.Tests, before.Report.Tests)
 		broken := brokenOf(before.Report.Tests)
 		isNew = func(i int) bool { return pairs[i] < 0 && s.brokenAround(ctx, now.Tests[i], broken) == nil }
 	} else {

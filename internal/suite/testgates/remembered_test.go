@@ -142,6 +142,20 @@ func TestATestThatTheCodeSilencesMustBeDeclared(t *testing.T) {
 	}
 }
 
+func TestATestThatMovesIsNeitherGoneNorNew(t *testing.T) {
+	p := newProject(t, shellProject)
+	p.write("run.sh", `echo run >> "$RUNS"; . ./price.sh; echo "running 1 test"; echo "test ${name:-tests::halves} ... ok"
+		echo "test result: ok. 1 passed; 0 failed; 0 ignored; 0 measured"`)
+	p.begin(shellSuite, usualGates)
+	p.sh("echo name=price::tests::halves >> price.sh")
+	if evidence := p.check().is().Gates[0].Suites[0]; evidence.New != 0 {
+		t.Errorf("%+v", evidence)
+	}
+	p.ran(2) // Tests inside source files need a baseline when no run is remembered.
+	p.sh("echo name=tests::other >> price.sh")
+	p.check().is("fail tests::halves")
+}
+
 func TestATestThatSkipsByItselfIsAWarning(t *testing.T) {
 	p := newProject(t, shellProject)
 	p.replace("run.sh", "\t\tn=$((n + 1))", `[ "$name" != "adds up" ] || [ ! -e "$RUNS.down" ] || condition=" skip"; n=$((n + 1))`)
