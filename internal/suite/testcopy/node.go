@@ -44,7 +44,7 @@ const (
 )
 
 func newFolder(children map[string]*node) *node {
-	return &node{mode: fs.ModeDir | 0o755, children: children}
+	return &node{mode: fs.ModeDir | 0o755, children: children, care: exact}
 }
 
 func newLink(target string) *node { return &node{mode: fs.ModeSymlink, text: target, linked: true} }

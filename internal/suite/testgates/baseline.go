@@ -87,8 +87,7 @@ func (s *suite) remember(ctx context.Context, key string, made testmemory.Run, n
 func (s *suite) rebuilt(ctx context.Context, now *testrun.Result) []string {
 	return s.runs.rebuilt.get(func() []string {
 		listing, _ := s.turn.list(ctx) // Without the listing there is no copy, and so no baseline to doubt.
-		from := now.Began.Add(-testrun.FileClockTick)
-		return listing.Rebuilt(s.turn.Dir, s.split(ctx).ignoredCode, s.set.Began(), from, now.Finished)
+		return listing.Rebuilt(s.turn.Dir, s.split(ctx).ignoredCode, s.set.Began(), now.Began, now.Finished)
 	})
 }
 

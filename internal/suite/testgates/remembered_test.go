@@ -117,7 +117,7 @@ func TestARebuiltFolderExcusesNothingUnlessAnEarlierRunFailed(t *testing.T) {
 			p.remember()
 			p.sh("echo mine > notes.txt") // No remembered run is of these inputs.
 			p.next()
-			p.sh("sleep 0.05; echo half=1 total=3 > price.sh; cp price.sh build; sleep 0.1")
+			p.sh("sleep 0.05; echo half=1 total=3 > price.sh; cp price.sh build")
 			p.claim(halfFails).is(want)
 		})
 	}
