@@ -12,7 +12,7 @@ import (
 // runner is one way to run one of the projects. Every project has the same code and tests in its own language.
 type runner struct {
 	name, project string
-	// suite is the entry under test_suites, as docs/tests.md gives it.
+	// suite is the entry under test_suites.
 	suite string
 	// install prepares the worktree. $NODE_MODULES has the pinned npm packages.
 	install string
