@@ -11,7 +11,7 @@ import (
 
 const (
 	skipTheTest = `sed -i 's|/ 2|/ 3|' price.js && sed -i 's/^test("takes/test.skip("takes/' price.test.js`
-	putItRight  = `git checkout -q price.js price.test.js`
+	putItRight  = `sed -i 's|/ 3|/ 2|' price.js && sed -i 's/test.skip/test/' price.test.js`
 	nothingDone = `{"status": "success", "summary": "It is done."}`
 	notFinished = `{"status": "in_progress", "summary": "Half of it is done."}`
 )
