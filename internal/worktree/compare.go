@@ -67,8 +67,8 @@ type comparer struct {
 	rules   *rules
 	session *Session
 	witness Witness
-	// repos are those of the last comparison.
-	repos scan.Repos
+	// last is the worktree as the last comparison found it.
+	last *scan.Present
 }
 
 func newComparer(p *Phase, boundary Boundary) (*comparer, error) {
@@ -109,10 +109,10 @@ func (c *comparer) compareFiles(ctx context.Context, gates *gateRun) (*compariso
 			return nil, err
 		}
 	}
-	if compared.Diff, err = scan.Compare(ctx, m, c.rules.guard, c.repos); err != nil {
+	if compared.Diff, err = scan.Compare(ctx, m, c.rules.guard, c.last); err != nil {
 		return nil, err
 	}
-	c.repos = compared.Now.Repos
+	c.last = compared.Now
 	snapshot.ExcludeLogs(c.phase.options.Logs, compared.Paths())
 	compared.testimony = author.Ask(c.witness, compared.Diff)
 	err = c.findAuthors(ctx, compared, ownCommits, gates)

@@ -22,16 +22,19 @@ type comparison struct {
 }
 
 // Compare finds the files that differ from a manifest. Guarded paths count even if they are ignored.
-// earlier has the repositories of an earlier comparison, if there was one. The caller closes the diff.
-func Compare(ctx context.Context, m *Manifest, guard Guard, earlier Repos) (*Diff, error) {
+// It does not read again what still holds of an earlier comparison, which may be nil. The caller closes the diff.
+func Compare(ctx context.Context, m *Manifest, guard Guard, earlier *Present) (*Diff, error) {
+	if earlier == nil {
+		earlier = new(Present)
+	}
 	now := &Present{then: m}
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		now.Repos, err = m.readRepos(ctx, earlier)
+		now.Repos, err = m.readRepos(ctx, earlier.Repos)
 		return err
 	})
 	group.Go(func() (err error) {
-		now.found, err = list(ctx, m.snapshot, m.table())
+		now.found, err = list(ctx, m.snapshot, m.table(), earlier.found)
 		return err
 	})
 	err := group.Wait()

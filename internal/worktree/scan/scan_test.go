@@ -66,6 +66,30 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestASecondComparisonSeesWhatCameSinceTheFirst(t *testing.T) {
+	t.Parallel()
+	// The pause lets the folders settle, so that their listings are used again.
+	dir := repotest.New(t, "", "mkdir build empty; echo x | tee build/out > src/.env; sleep 2.1")
+	_, m := take(t, planFor(t, dir, gitrepo.Program{}))
+	var last *scan.Present
+	for _, step := range []struct{ work, changed string }{
+		{":", ""},
+		{"echo x >> src/util.go", "src/util.go"},
+		{": > empty/new; : > docs/new; git add docs", "docs/new empty/new src/util.go"},
+	} {
+		repotest.Shell(t, dir, step.work)
+		diff, err := scan.Compare(t.Context(), m, scan.Guard{}, last)
+		repotest.Must(t, err)
+		defer diff.Close()
+		last = diff.Now
+		repotest.Want(t, "changed", strings.Join(slices.Sorted(diff.Paths()), " "), step.changed)
+		repotest.Want(t, "gone", fmt.Sprint(diff.IgnoredGone, len(last.EnvFiles())), "map[] 1")
+	}
+	if !last.Tracks("docs/new") {
+		t.Error("the index was not read again")
+	}
+}
+
 func TestSparesAndEnvFiles(t *testing.T) {
 	t.Parallel()
 	dir := repotest.New(t, "", `printf 'data/\nnode_modules/\n*.o\n*.db\n' >> .gitignore; mkdir -p build data node_modules/a

@@ -147,7 +147,7 @@ func (t *taker) listFiles(ctx context.Context, own *Repo) (err error) {
 		return err
 	}
 	t.m.Files = trackedFiles(own.Index)
-	t.found, err = list(ctx, t.snapshot, newFileTable(t.m.Files))
+	t.found, err = list(ctx, t.snapshot, newFileTable(t.m.Files), nil)
 	return err
 }
 

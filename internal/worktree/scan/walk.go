@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -38,17 +39,24 @@ type listing struct {
 	caches map[string]bool
 	// ignored says of each folder in others whether the rules match it. It is filled by extractUnignored.
 	ignored map[string]bool
+	// settled has the contents of the folders that had not changed for a while when they were listed.
+	settled map[string]*contents
 }
 
 type walker struct {
 	*listing
 	stateFolder string
-	group       errgroup.Group
-	mutex       sync.Mutex
+	// earlier has the settled folders of an earlier listing of the same files.
+	earlier map[string]*contents
+	// settledBefore is the time before which a folder must have changed to count as settled.
+	settledBefore int64
+	group         errgroup.Group
+	mutex         sync.Mutex
 }
 
-// list stamps the expected files, and reads only the names of the others: ignored files are many.
-func list(ctx context.Context, s *Snapshot, expected *fileTable) (*listing, error) {
+// list stamps the expected files, and reads only the names of the others: ignored files are many. The earlier
+// listing may be nil.
+func list(ctx context.Context, s *Snapshot, expected *fileTable, earlier *listing) (*listing, error) {
 	w := &walker{stateFolder: string(s.Folder()), listing: &listing{
 		dir:        s.Dir,
 		expected:   expected,
@@ -58,7 +66,12 @@ func list(ctx context.Context, s *Snapshot, expected *fileTable) (*listing, erro
 		unreadable: map[string]bool{},
 		special:    map[string]bool{},
 		caches:     map[string]bool{},
+		settled:    map[string]*contents{},
 	}}
+	w.settledBefore = time.Now().Add(-coarsestTick).UnixNano()
+	if earlier != nil && earlier.expected == expected {
+		w.earlier = earlier.settled
+	}
 	w.group.SetLimit(runtime.GOMAXPROCS(0))
 	w.group.Go(func() error { return w.visit(ctx, "") })
 	if err := w.group.Wait(); err != nil {
@@ -124,6 +137,14 @@ type contents struct {
 
 // read lists one folder, and stamps the expected files in it.
 func (w *walker) read(folder, name string) (*contents, error) {
+	expected := w.expected.inFolder[folder]
+	// A folder has the same names for as long as it has the same ctime.
+	known := w.earlier[folder]
+	if known != nil && len(expected) == 0 {
+		if now, _ := disk.Lstat(name); now == known.self {
+			return known, nil
+		}
+	}
 	opened, err := disk.OpenFolder(name)
 	if err != nil {
 		return nil, err
@@ -134,12 +155,14 @@ func (w *walker) read(folder, name string) (*contents, error) {
 	if found.self, err = disk.LstatIn(opened, "."); err != nil {
 		return nil, err
 	}
-	expected := w.expected.inFolder[folder]
 	for _, i := range expected {
 		w.stamps[i], err = disk.LstatIn(opened, slash.Base(w.expected.files[i].Path))
 		if err != nil && !disk.IsGone(err) {
 			return nil, err
 		}
+	}
+	if known != nil && found.self == known.self {
+		return known, nil
 	}
 	err = disk.ReadFolder(opened, func(name string, kind fs.FileMode) {
 		switch {
@@ -182,7 +205,10 @@ func (w *walker) note(folder string, found *contents) {
 	defer w.mutex.Unlock()
 	w.folders[folder] = Folder{found.self.Mode.Perm(), found.self.Inode}
 	if found.others != nil {
-		w.others[folder] = found.others
+		w.others[folder] = slices.Clone(found.others)
+	}
+	if found.self.CTime != 0 && found.self.CTime < w.settledBefore {
+		w.settled[folder] = found
 	}
 	w.links = append(w.links, found.links...)
 	w.envFiles = append(w.envFiles, found.envFiles...)
