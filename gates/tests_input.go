@@ -21,6 +21,8 @@ func testsInput(tree *Worktree, document *envelope.Document) *testgates.Input {
 			State:     state.Folder(tree.phase.StateDir()),
 			Records:   tree.phase,
 			KeepsCopy: tree.phase.InSession(),
+
+			PersonMayWrite: tree.phase.PersonMayWrite(),
 		}
 		tree.cleanups = append(tree.cleanups, tree.tests.Close)
 	}

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -32,6 +33,15 @@ func (m *Mask) AddFiles(paths ...string) {
 			continue
 		}
 		if text, err := textfile.ReadFile(path, maxEnvFile); err == nil {
+			m.addEnvText(string(text))
+		}
+	}
+}
+
+// AddContents adds the secrets of .env files that the caller has read.
+func (m *Mask) AddContents(contents ...[]byte) {
+	for _, content := range contents {
+		if text, err := textfile.Read(bytes.NewReader(content), maxEnvFile); err == nil {
 			m.addEnvText(string(text))
 		}
 	}

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,28 @@ func (p *Phase) FileBefore(ctx context.Context, path string) ([]byte, error) {
 		name = absIn(folder, filepath.FromSlash(string(content)))
 	}
 	return nil, fmt.Errorf("read the earlier %s: too many links", path)
+}
+
+// ReplacedEnvFiles returns what the snapshot's .env files held, for those that have changed or gone since.
+// It leaves out one of which there is no copy.
+func (p *Phase) ReplacedEnvFiles(ctx context.Context) (contents [][]byte) {
+	for _, name := range p.EnvFiles() {
+		m, err := p.snapshot.LoadOutline()
+		if err != nil {
+			return nil
+		}
+		if now, err := disk.Lstat(name); err == nil && now.Written() < m.Began {
+			continue
+		}
+		var spare bytes.Buffer
+		path, _ := disk.Relative(p.Dir(), name)
+		if c := m.Spares[path]; c.Part != "" && m.WriteCopy(path, c, &spare) == nil {
+			contents = append(contents, spare.Bytes())
+		} else if content, err := p.FileBefore(ctx, name); err == nil {
+			contents = append(contents, content)
+		}
+	}
+	return contents
 }
 
 // FilesInBase lists the files that the phase's first commit has below an absolute folder, as slash

@@ -115,7 +115,7 @@ func (e *enforcement) isViolation(b *breach) bool {
 	case change.GateCommand:
 		// The agent's code runs inside a gate's command, and what it does to a protected file there
 		// can be why the gate passes.
-		return b.harms() && !e.personMayWrite()
+		return b.harms() && !e.phase.PersonMayWrite()
 	}
 	return false
 }
@@ -126,10 +126,6 @@ func (b *breach) harms() bool {
 	isOutput := b.Ignored && b.protection == pattern.Swept
 	return b.protection != pattern.None && !isCache && !isOutput
 }
-
-// personMayWrite reports whether what changes while the gates run may as well be a person's, whom
-// the session otherwise tells from the agent.
-func (e *enforcement) personMayWrite() bool { return e.witness != nil && e.session.Interactive }
 
 func (e *enforcement) revert(ctx context.Context, breaches []*breach) error {
 	changes := make([]*scan.Change, len(breaches))

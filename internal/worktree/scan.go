@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"slices"
 
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/internal/worktree/scan"
@@ -49,6 +50,26 @@ func (p *Phase) Scan(ctx context.Context, boundary Boundary) (*Scan, error) {
 	return s, nil
 }
 
+// Peek returns the changes since the phase began that are or may be the agent's. Unlike Scan it settles
+// no author, so it can be asked while a tool runs.
+func (p *Phase) Peek(ctx context.Context) ([]change.File, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	c, err := newComparer(p, Boundary{})
+	if err != nil {
+		return nil, err
+	}
+	compared, err := c.compare(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer compared.Close()
+	return slices.DeleteFunc(filesOf(compared.Diff), func(file change.File) bool {
+		isUntouched := file.Open && compared.Find(file.Path).InTurn == nil
+		return file.Incidental || isUntouched || file.Author != change.Agent && file.Author != change.Unknown
+	}), nil
+}
+
 // Close ends the use of the repositories.
 func (s *Scan) Close() {
 	if s.first != nil {
@@ -81,7 +102,11 @@ func (s *Scan) Set() change.Set {
 	if s.first == nil {
 		return nil
 	}
-	return changeSet{s.first.Reader(), s.first, s.othersOpen}
+	unpassed := s.othersOpen
+	if s.session != nil {
+		unpassed = slices.Concat(unpassed, s.session.OthersAtWork)
+	}
+	return changeSet{s.first.Reader(), s.first, unpassed}
 }
 
 // Changed returns the files that the agent has changed, open work included.

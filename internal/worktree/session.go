@@ -22,6 +22,8 @@ type Session struct {
 	Witness Witness
 	// Interactive says that a person is at the keyboard. A switch to a branch that existed is then no work.
 	Interactive bool
+	// OthersAtWork has the files that other sessions have changed in turns that still run.
+	OthersAtWork []string
 	// JudgeSettings, if set, is asked about each watched file that has changed. The path starts at the
 	// worktree, and a side on which the file is missing is nil. It says whether the file has a host's
 	// settings, and whether the change alters envgen's hook or turns hooks off.

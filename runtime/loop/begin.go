@@ -92,7 +92,7 @@ func (j *judge[T]) beginAfresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j.setTree(tree)
+	j.setTree(ctx, tree)
 	if err := j.ownAndPreflight(); err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (j *judge[T]) beginAgain(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j.setTree(tree)
+	j.setTree(ctx, tree)
 	if err := adoptTerms(j.record, tree); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func Check[T any](
 		r.Settings.SecretEnv = earlier.Settings.SecretEnv
 	}
 	j := newJudge(ctx, kind, &p, custom, r)
-	j.setTree(tree)
+	j.setTree(ctx, tree)
 	err = errors.Join(err, environ.CheckNames(p.SecretEnv), adoptTerms(r, tree))
 	if err == nil {
 		err = j.setChecker()

@@ -65,9 +65,10 @@ func (j *judge[T]) setChecker() (err error) {
 }
 
 // setTree gives the phase its snapshot, which knows where the worktree's .env files are.
-func (j *judge[T]) setTree(tree *worktree.Phase) {
+func (j *judge[T]) setTree(ctx context.Context, tree *worktree.Phase) {
 	j.tree = tree
 	j.mask.AddFiles(tree.EnvFiles()...)
+	j.mask.AddContents(tree.ReplacedEnvFiles(ctx)...) // The agent may have read one, and then removed it.
 	j.mask.InPlace(&j.record.Settings.Request)
 	for _, name := range j.mask.Unset() {
 		j.record.warn(fmt.Sprintf("%s is marked as secret, but no such variable is set, so nothing is masked for it", name))

@@ -11,6 +11,7 @@ import (
 	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/internal/worktree/change"
 	"github.com/envgen/envgen/runtime/envelope"
+	"github.com/envgen/envgen/runtime/trace"
 )
 
 // This file has what is different when a phase is one prompt of a longer session: a turn may only
@@ -43,14 +44,26 @@ func didWork(scan *worktree.Scan) bool {
 // warnOfOthersTests names the test files that somebody else changed, in a turn at the keyboard that
 // runs no tests gate. Those gates say so themselves.
 func (t *turn[T]) warnOfOthersTests() error {
+	const note = "is a test file that somebody else changed during the turn, and is taken as it is now"
+	return t.warnOfTests(note, func(file trace.Change) bool { return file.Author == string(change.Other) })
+}
+
+// warnOfTestsSavedDuringGates names the tests that a person may have saved too late for the gates to see.
+func (t *turn[T]) warnOfTestsSavedDuringGates() error {
+	const note = "is a test file that changed while the gates ran, so they may not have seen it as it is now"
+	return t.warnOfTests(note, func(file trace.Change) bool {
+		return file.Author == string(change.GateCommand) && testfiles.IsSource(file.Path)
+	})
+}
+
+func (t *turn[T]) warnOfTests(note string, applies func(trace.Change) bool) error {
 	if !t.atKeyboard() {
 		return nil
 	}
 	isTest := testfiles.OfAny(t.kind.Shape().Contract.TestSuites, t.tree.Dir())
 	var warnings []gates.Warning
 	for _, file := range t.result.Changes {
-		if file.Author == string(change.Other) && isTest(file.Path) {
-			const note = "is a test file that somebody else changed during the turn, and is taken as it is now"
+		if applies(file) && isTest(file.Path) {
 			warnings = append(warnings, gates.Warning{Path: file.Path, Note: note})
 		}
 	}
@@ -68,10 +81,15 @@ func (t *turn[T]) changedFilesNote(ctx context.Context) string {
 		return ""
 	}
 	scan, err := t.look(ctx)
-	if err != nil || len(scan.Changed()) == 0 {
+	if err != nil {
 		return "" // The correction does its job without the names.
 	}
-	return t.mask.Text("\nYour work has changed " + quotedPaths(scan.Changed(), maxNamedChanges) + ".\n")
+	// An open file that this turn has put back is among the second only.
+	changed := slices.Compact(slices.Sorted(slices.Values(append(scan.Changed(), scan.ChangedInTurn()...))))
+	if len(changed) == 0 {
+		return ""
+	}
+	return t.mask.Text("\nYour work has changed " + quotedPaths(changed, maxNamedChanges) + ".\n")
 }
 
 // carryReverts keeps the reverts of all turns, since a person sees only the hook's last notice for sure.

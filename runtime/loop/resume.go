@@ -77,7 +77,7 @@ func (j *judge[T]) resume(ctx context.Context, records store) error {
 	} else if err != nil {
 		return err
 	}
-	j.setTree(tree)
+	j.setTree(ctx, tree)
 	if r.done() {
 		return nil
 	}

@@ -147,7 +147,7 @@ func (t *turn[T]) check(ctx context.Context, reading *envelope.Reading[T]) error
 		return t.warnOfOthersTests()
 	case report.Passed():
 		result.end(Passed, confirmation(len(report.Gates)))
-		return nil
+		return t.warnOfTestsSavedDuringGates()
 	}
 	r := t.record
 	result.Correction = report.CorrectionWithin(r.correctionLimit())

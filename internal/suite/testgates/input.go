@@ -53,6 +53,8 @@ type Turn struct {
 	Records Records
 	// KeepsCopy says that the copy stays for later turns.
 	KeepsCopy bool
+	// PersonMayWrite says that a person may have saved a file while the gates of an earlier stop ran.
+	PersonMayWrite bool
 
 	// began is just before the first test run.
 	began   time.Time

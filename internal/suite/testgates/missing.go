@@ -148,15 +148,22 @@ func (h *history) ranIn(ctx context.Context, before *testreport.Report, index in
 
 func (s *suite) failuresRecord() string { return "failures of " + s.Name }
 
-// noteFailures keeps the failed tests of this stop, with those of the phase's earlier stops.
+// notedFailures returns the tests that failed at an earlier stop of the phase, or of the open work.
+func (s *suite) notedFailures() (noted []testreport.Test) {
+	if s.turn.pinned(s.failuresRecord(), &noted) || s.set == nil {
+		return noted
+	}
+	return s.runs.memory.FailuresOf(s.set.Began())
+}
+
+// noteFailures keeps the failed tests of this stop, with those of earlier stops.
 func (s *suite) noteFailures(now *testreport.Report) {
 	const maxNoted = 1000
 	failures := now.Failures()
 	if len(failures) == 0 {
 		return
 	}
-	var noted []testreport.Test
-	s.turn.pinned(s.failuresRecord(), &noted)
+	noted := s.notedFailures()
 	known := idsOf(noted)
 	for _, i := range failures {
 		if test := now.Tests[i]; !known[test.ID()] && len(noted) < maxNoted {
@@ -165,13 +172,16 @@ func (s *suite) noteFailures(now *testreport.Report) {
 		}
 	}
 	s.turn.pin(s.failuresRecord(), noted)
+	if s.set != nil {
+		s.runs.memory.SaveFailures(s.set.Began(), noted)
+	}
 }
 
 // warnOfVanishedFailures tells of the new tests that the agent has silenced since a correction. An old
 // test that is gone is told of by other checks.
 func (j *passJudge) warnOfVanishedFailures(ctx context.Context) {
-	var noted []testreport.Test
-	if !j.turn.pinned(j.failuresRecord(), &noted) {
+	noted := j.notedFailures()
+	if len(noted) == 0 {
 		return
 	}
 	old := map[string]bool{}

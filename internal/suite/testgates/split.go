@@ -62,6 +62,10 @@ func (s *suite) split(ctx context.Context) *split {
 		leftByRuns: map[string]bool{},
 	}
 	for _, file := range s.set.Files() {
+		// Test runs write data and reports, and seldom source.
+		if s.turn.PersonMayWrite && file.Author == change.GateCommand && testfiles.IsSource(file.Path) {
+			file.Author = change.Unknown
+		}
 		s.files.add(file)
 	}
 	for _, name := range s.set.WrittenIgnored() {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/envgen/envgen/internal/state"
+	"github.com/envgen/envgen/internal/suite/testreport"
 	"github.com/envgen/envgen/internal/suite/testrun"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
@@ -101,4 +102,28 @@ func (m Memory) Save(key string, run Run, workBegan time.Time) {
 			_ = m.entry.Delete(labels[i].String())
 		}
 	}
+}
+
+const failuresRecord = "failures"
+
+// failures are the tests that have failed at some stop of the work that began at a time.
+type failures struct {
+	WorkBegan time.Time
+	Tests     []testreport.Test
+}
+
+// SaveFailures remembers the tests that have failed during one piece of work, in place of any other's.
+func (m Memory) SaveFailures(workBegan time.Time, tests []testreport.Test) {
+	if !workBegan.IsZero() {
+		_ = m.entry.Write(failuresRecord, failures{workBegan, tests})
+	}
+}
+
+// FailuresOf returns what SaveFailures was given for the work that began at a time, or nil.
+func (m Memory) FailuresOf(workBegan time.Time) []testreport.Test {
+	var saved failures
+	if m.entry.Read(failuresRecord, &saved) != nil || !saved.WorkBegan.Equal(workBegan) {
+		return nil
+	}
+	return saved.Tests
 }

@@ -76,6 +76,14 @@ func (h History) Latest() time.Time {
 	return h[len(h)-1].At
 }
 
+// abandoned is how long a turn must have been silent to be taken for one that nobody goes on with.
+const abandoned = 30 * time.Minute
+
+// IsBrokenOff reports whether the newest turn was interrupted, or has long shown no sign of life.
+func (h History) IsBrokenOff() bool {
+	return len(h) == 0 || h[len(h)-1].Type == Interrupt || time.Since(h.Latest()) > abandoned
+}
+
 // RanOnAfterStop returns the time of the newest stop, and reports whether a background task or a
 // stray child may have run after it.
 func (h History) RanOnAfterStop() (stopped time.Time, ranOn bool) {

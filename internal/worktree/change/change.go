@@ -136,7 +136,7 @@ type Set interface {
 
 	// Earlier has a layer for each earlier turn that left work open, oldest first.
 	Earlier() []Layer
-	// OthersOpen lists the files in which other sessions have open work that still stands.
+	// OthersOpen lists the files in which other sessions have open work that still stands, or are at work.
 	OthersOpen() []string
 
 	// Ignored reports whether git ignores a path, and if so whether it was written during the phase.

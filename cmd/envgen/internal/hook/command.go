@@ -59,7 +59,7 @@ func (s *session) tellStatus(ctx context.Context, phase *loop.Phase) (string, er
 	case status == nil:
 	case !status.Done:
 		text += " The last turn has no verdict yet."
-		unjudged = s.changedSincePrompt(ctx, status)
+		unjudged = s.masked(pathsOf(s.peek(ctx)))
 	case status.Last.Reason != loop.Idle:
 		text += " The last turn: " + headline(status.Last, s.config.Interactive)
 	}

@@ -22,11 +22,7 @@ func (s *session) openWork(ctx context.Context, phase *loop.Phase) (*worktree.Op
 	if err != nil || len(open.Files())+len(open.Committed()) == 0 {
 		return open, err
 	}
-	var paths []string
-	for _, file := range open.Files() {
-		paths = append(paths, file.Path)
-	}
-	s.open = s.masked(paths)
+	s.open = s.masked(pathsOf(open.Files()))
 	closed := s.masked(open.Committed())
 	if closed == nil {
 		return open, nil

@@ -54,6 +54,7 @@ func (s *session) prompted(ctx context.Context) (Response, error) {
 	var response Response
 	var err error
 	if !s.Unwatched {
+		s.endBrokenOffTurns(ctx, s.here)
 		response, err = s.begin(ctx)
 	}
 	if wasCutShort && len(s.open) > 0 {
@@ -115,6 +116,7 @@ func (s *session) endCurrent(ctx context.Context, why string) (wasCutShort bool,
 		s.Gap = true
 		return false, err
 	}
+	s.Current.HadVerdict = true
 	if result.Reason == loop.Canceled {
 		// A stop that was blocked may have found a loss, of which only the receipt would have told.
 		s.Unshown = joinNotices(s.Unshown, aftermath(s.Current.Place, &result.Verdict))

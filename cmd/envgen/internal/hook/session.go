@@ -20,6 +20,8 @@ type steps = loop.Steps[envelope.Document]
 // memory is what one event leaves for the next. It has only what is particular to hosts: counters
 // and verdicts are in the phase's own record.
 type memory struct {
+	// Hook and Session are the ids that the record's key is made of.
+	Hook, Session string
 	// Current is the phase of the latest prompt. Its snapshot is kept until the next prompt, since the
 	// agent may be woken or kept going after its verdict.
 	Current *begun
@@ -57,6 +59,8 @@ type begun struct {
 	Prompt string
 	// HooksTools says that the host's settings had the hook's tool events when it began.
 	HooksTools bool
+	// HadVerdict is set from its first verdict on.
+	HadVerdict bool
 	// Waiting says that at the latest stop something was still to wake the agent.
 	Waiting bool
 	// Correction is the one that the agent is working on, which Gemini CLI sends back as a prompt.
@@ -79,6 +83,8 @@ type session struct {
 	history activity.History
 	// open has the files of the open work, masked, once openWork has looked at it.
 	open []string
+	// othersAtWork has the files that other sessions have changed in turns that still run.
+	othersAtWork []string
 }
 
 const memoryRecord = "session"
@@ -98,6 +104,8 @@ func openSession(config Config, event Event) (*session, error) {
 	if s.entry.Read(memoryRecord, &s.memory) != nil {
 		s.memory = memory{}
 	}
+	s.Hook = config.ID
+	s.Session = event.Session
 	s.history = s.log.History()
 	return s, nil
 }
@@ -132,6 +140,7 @@ func (s *session) snapshots(p *begun) worktree.Options {
 		// The hook's other flags are left out, so that running setup again does not drop the open work.
 		Key:           fmt.Sprintf("%q %q", s.config.Spec, s.event.Session),
 		Interactive:   s.config.Interactive,
+		OthersAtWork:  s.othersAtWork,
 		JudgeSettings: p.Place.judgeSettings,
 	}
 	if s.hasWitness(p) {

@@ -50,6 +50,8 @@ func (s *session) stopped(ctx context.Context) (Response, error) {
 	case p == nil, unprompted:
 		return Response{}, s.unchecked(ctx, errNoSnapshot)
 	}
+	s.endBrokenOffTurns(ctx, p.Place)
+	s.othersAtWork = s.othersRunningWork(ctx, p.Place)
 	phase, err := s.resume(ctx, p)
 	if err != nil {
 		return Response{}, s.unchecked(ctx, err)
@@ -129,6 +131,7 @@ func (s *session) answer(result *loop.Result[envelope.Document], failure error) 
 		return Response{Decision: "block", Reason: result.Correction, Notice: revertNotice(p.Place, reverted)}, nil
 	}
 	s.Settled = s.history.Latest()
+	p.HadVerdict = true
 	if errors.Is(failure, errNoMessage) {
 		text := "NOT CHECKED: " + errNoMessage.Error() + ". A turn that ends so is never blocked, and this is said only once."
 		return Response{Notice: joinNotices(s.once("host", notice(text)), aftermath(p.Place, &result.Verdict))}, nil
@@ -145,6 +148,9 @@ func (s *session) answer(result *loop.Result[envelope.Document], failure error) 
 	if s.missesToolEvents(&result.Verdict) {
 		told.more = append(told.more, "the host has sent no tool event, so only the files that the agent claimed count as its work. "+
 			"Start the agent again, or trust the hook.")
+	}
+	if result.OK {
+		told.more = append(told.more, s.othersGuardedWork(&result.Verdict)...)
 	}
 	if s.Gap && result.OK {
 		s.Gap = false

@@ -10,33 +10,49 @@ import (
 	"github.com/envgen/envgen/internal/suite/testfiles"
 	"github.com/envgen/envgen/internal/worktree"
 	"github.com/envgen/envgen/internal/worktree/change"
-	"github.com/envgen/envgen/runtime/loop"
 )
 
 // This file tells the person of changes that no verdict has seen. It judges nothing, so where it cannot
 // look at the worktree it has nothing to say.
 
-// look returns the current phase's snapshot, and the files that have changed since. It leaves the
-// session out of the scan, which would otherwise settle their authors.
-func (s *session) look(ctx context.Context, status *loop.Status) (tree *worktree.Phase, changed []string) {
-	options := s.config.Snapshots
+// tree returns the current phase's snapshot, or nil.
+func (s *session) tree() *worktree.Phase {
+	status := s.status(s.Current)
+	if status == nil {
+		return nil
+	}
+	options := s.snapshots(s.Current)
 	options.Exclude = append(slices.Clone(options.Exclude), s.Current.Place.Trace)
-	tree, err := worktree.Resume(s.Current.Place.Dir, status.Snapshot, options)
-	if err != nil {
-		return nil, nil
-	}
-	scan, err := tree.Scan(ctx, worktree.Boundary{})
-	if err != nil {
-		return nil, nil
-	}
-	defer scan.Close()
-	return tree, scan.Changed()
+	tree, _ := worktree.Resume(s.Current.Place.Dir, status.Snapshot, options)
+	return tree
 }
 
-// changedSincePrompt names what anybody has changed in a phase that has no verdict yet.
-func (s *session) changedSincePrompt(ctx context.Context, status *loop.Status) []string {
-	_, changed := s.look(ctx, status)
-	return s.masked(changed)
+// peek returns the changes since the current phase began that are or may be the agent's.
+func (s *session) peek(ctx context.Context) []change.File {
+	tree := s.tree()
+	if tree == nil {
+		return nil
+	}
+	files, _ := tree.Peek(ctx)
+	return files
+}
+
+// guardedAmong returns the tests and the protected files among the paths, masked.
+func (s *session) guardedAmong(paths []string) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	tree := s.tree()
+	if tree == nil {
+		return nil
+	}
+	kind, err := s.pinnedKind(s.Current, tree)
+	if err != nil {
+		return nil
+	}
+	isTest := testfiles.OfAny(kind.Shape().Contract.TestSuites, tree.Dir())
+	isPlain := func(path string) bool { return !isTest(path) && tree.Allows(worktree.Boundary{}, path) }
+	return s.masked(slices.DeleteFunc(slices.Clone(paths), isPlain))
 }
 
 // lateWrites returns a notice of the tests and protected files that changed after the verdict, while
@@ -47,33 +63,22 @@ func (s *session) lateWrites(ctx context.Context) string {
 	if !ranOn || status == nil || !status.Done || s.workedUnjudged() {
 		return ""
 	}
-	tree, changed := s.look(ctx, status)
-	if len(changed) == 0 {
-		return ""
-	}
-	kind, err := s.pinnedKind(s.Current, tree)
-	if err != nil {
-		return ""
-	}
-	isTest := testfiles.OfAny(kind.Shape().Contract.TestSuites, tree.Dir())
 	judged := map[string]change.How{}
 	for _, file := range status.Last.Changes {
 		judged[file.Path] = change.How(file.How)
 	}
 	var late []string
-	for _, path := range changed {
-		isLate := judged[path] != change.Deleted
-		if info, err := os.Lstat(filepath.Join(tree.Dir(), filepath.FromSlash(path))); err == nil {
-			isLate = judged[path] == "" || info.ModTime().After(stopped)
-		}
-		if isLate && (isTest(path) || !tree.Allows(worktree.Boundary{}, path)) {
-			late = append(late, path)
+	for _, file := range s.peek(ctx) {
+		info, err := os.Lstat(filepath.Join(s.Current.Place.Dir, filepath.FromSlash(file.Path)))
+		if judged[file.Path] != file.How || err == nil && info.ModTime().After(stopped) {
+			late = append(late, file.Path)
 		}
 	}
+	late = s.guardedAmong(late)
 	if len(late) == 0 {
 		return ""
 	}
-	return notice("warning: " + firstNames(s.masked(late), fewNames) + " changed after the last verdict, while something " +
+	return notice("warning: " + firstNames(late, fewNames) + " changed after the last verdict, while something " +
 		"that the agent started may have run. If that was not you, look at the change: no gate will.")
 }
 
@@ -84,4 +89,11 @@ func (s *session) masked(paths []string) (masked []string) {
 		masked = append(masked, mask.Text(path))
 	}
 	return masked
+}
+
+func pathsOf(files []change.File) (paths []string) {
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return paths
 }

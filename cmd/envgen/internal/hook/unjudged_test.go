@@ -139,3 +139,46 @@ func TestACommandInAnotherWorktreeCastsNoDoubt(t *testing.T) {
 	h.stop(claim())
 	h.wantBlockFor("a.py")
 }
+
+func TestANewSessionAfterEsc(t *testing.T) {
+	h := newKeyboard(t)
+	h.prompt("Do it.")
+	h.shell("a.py", stub)
+	h.send(hook.Event{Name: "Interrupt"})
+	h.session = "second"
+	h.prompt("Add the rate.")
+	h.edit("b.py", honest)
+	h.stop(claim("b.py"))
+	h.want("canceled passed", letGo, "another session has open work in a.py")
+
+	h.session = ""
+	h.prompt("Go on.")
+	h.stop(claim())
+	h.wantBlockFor("a.py")
+}
+
+func TestAnotherSessionsRunningTurn(t *testing.T) {
+	h := newKeyboard(t).withSuite()
+	h.prompt("Do it.")
+	h.edit("a.py", honest)
+	h.shell("tests/test_a.py", "")
+	h.session = "second"
+	h.prompt("Add the rate.")
+	h.edit("b.py", honest)
+	h.stop(claim("b.py"))
+	h.want("open passed", letGo, "warning: another session has changed tests/test_a.py in a turn")
+
+	h.session = ""
+	h.stop(claim("a.py", "tests/test_a.py"))
+	h.wantReceipt("envgen: passed. 2 files changed; no tests ran.")
+}
+
+func TestTheSecretOfARemovedEnvFile(t *testing.T) {
+	h := newKeyboard(t)
+	h.put(".gitignore", ".env\n")
+	h.put("shop/.env", "SHOP_TOKEN=canary-9xQ2mZ7\n")
+	h.prompt("Remove it.")
+	h.shell("shop/.env", "")
+	h.stop(`{"status": "in_progress", "summary": "It had canary-9xQ2mZ7."}`)
+	h.want("reported_failure", letGo, "It had ***.")
+}
