@@ -2,6 +2,7 @@ package testgates
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/envgen/envgen/internal/suite/testfiles"
@@ -124,5 +125,9 @@ func (j *intactJudge) coveredBy(ctx context.Context, files []string) cause {
 	if j.split(ctx).unknown[files[0]] && j.declared.file(j.turn.Dir, files[0]) == nil {
 		return cause{subject: someOf(files), many: "has " + byUnknown + ", and it hides the failure of %s"}
 	}
-	return declaredByFile(someOf(files), j.declared.file(j.turn.Dir, files[0]))
+	declaration := j.declared.file(j.turn.Dir, files[0])
+	if len(files) > maxApart {
+		return cause{subject: fmt.Sprintf("%d files", len(files)), many: "are declared, and cover %s" + reasonOf(declaration)}
+	}
+	return declaredByFile(someOf(files), declaration)
 }
