@@ -36,6 +36,9 @@ const (
 	anyTokenEnd = "|"
 	channel     = "|channel"
 	triangle    = "◁"
+	// A server that strips special tokens leaves these words of the marks around an analysis channel.
+	strippedOpener = "analysis"
+	strippedCloser = "assistantfinal"
 )
 
 var (
@@ -60,12 +63,24 @@ var (
 	finalChannel = regexp.MustCompile(`^ ?final(?:[ -~]{0,40}?<\|message\|>)?`)
 )
 
-func mayStartMark(c byte) bool { return c == '<' || c == '[' || c == triangle[0] }
+func mayStartMark(c byte) bool {
+	return c == '<' || c == '[' || c == triangle[0] || c == strippedCloser[0]
+}
+
+// startsStrippedChannel reports a reply such as "analysisWe need to...", where a sentence or an object
+// follows the channel's name with no space between them.
+func startsStrippedChannel(reply string) bool {
+	rest, named := strings.CutPrefix(reply, strippedOpener)
+	return named && rest != "" && (rest[0] == '{' || 'A' <= rest[0] && rest[0] <= 'Z')
+}
 
 // markAt returns the mark that text starts with.
 func markAt(text string) mark {
 	if text == "" || !mayStartMark(text[0]) {
 		return mark{}
+	}
+	if strings.HasPrefix(text, strippedCloser) {
+		return mark{name: channel, closes: true, length: len(strippedCloser), namesReasoning: true}
 	}
 	for i := range allBrackets {
 		pair := &allBrackets[i]

@@ -54,6 +54,10 @@ func scan(text string, options Options) (Block, *Fault) {
 	s.reader = jsontree.Reader{Lenient: true, MaxDepth: options.MaxDepth}
 	s.refuse(NoObject, 0)
 	s.answerStart = jsontree.SkipBlank(text, 0)
+	if startsStrippedChannel(text[s.answerStart:]) {
+		s.reasoning = channel
+		s.reasoningStart = s.answerStart
+	}
 	marks := newMarks(text)
 	for pos := marks.next(0); pos < len(text); pos = marks.next(pos) {
 		s.review(pos, prose)
@@ -137,9 +141,9 @@ type marks struct {
 	at   [len(needles)]int
 }
 
-var needles = [...]string{"{", "[", "<", "`", "~~~", triangle}
+var needles = [...]string{"{", "[", "<", "`", "~~~", triangle, strippedCloser}
 
-func newMarks(text string) marks { return marks{text, [...]int{-1, -1, -1, -1, -1, -1}} }
+func newMarks(text string) marks { return marks{text, [...]int{-1, -1, -1, -1, -1, -1, -1}} }
 
 func (m *marks) next(pos int) int {
 	nearest := len(m.text)

@@ -3,7 +3,7 @@
 import { bareKeyEnd } from "../json/read.js";
 import { closingQuote } from "../json/string.js";
 import { runEnd } from "../json/text.js";
-import { closesReasoningLater, markAt } from "./reasoning.js";
+import { closesReasoningLater, markAt, mayStartMark } from "./reasoning.js";
 import { startsFence } from "./scanner.js";
 
 /** @import { SyntaxFault } from "../json/read.js" */
@@ -41,7 +41,7 @@ export function reach(s, pos) {
       s.unbalanced = true;
       return pos;
     }
-    if ("<[◁".includes(c) && endsAtMark(s, pos, closer !== "")) return pos;
+    if (mayStartMark(text, pos) && endsAtMark(s, pos, closer !== "")) return pos;
     if (c === "\\" && pos + 1 < text.length && text[pos + 1] !== "\n") {
       pos++;
     } else if (closer !== "") {

@@ -8,7 +8,7 @@ import { overridesFailure, review } from "./doubt.js";
 import { fillsFence, ticks } from "./fence.js";
 import { inQuotedLine, quotedLine } from "./inline.js";
 import { brace, bracket } from "./object.js";
-import { behindAside, reasoningMark } from "./reasoning.js";
+import { behindAside, openStrippedChannel, reasoningMark } from "./reasoning.js";
 import { Scanner } from "./scanner.js";
 import { tag } from "./tag.js";
 
@@ -39,7 +39,8 @@ function wholeString(reply) {
 
 /** @param {Scanner} s */
 function scan(s) {
-  const marks = /[{[<`◁]|~~~/g;
+  const marks = /[{[<`◁]|~~~|assistantfinal/g;
+  openStrippedChannel(s);
   for (let mark; (mark = marks.exec(s.text)); ) {
     review(s, mark.index, "prose");
     marks.lastIndex = handle(s, mark.index);

@@ -17,6 +17,10 @@ import { skipBlank } from "../json/filler.js";
 /** The name of <|end|>, which closes whatever a special token has opened. */
 const anyTokenEnd = "|";
 const channel = "|channel";
+/** A server that strips special tokens leaves this of the marks behind an analysis channel. */
+const strippedCloser = "assistantfinal";
+/** Matches the start of a reply such as "analysisWe need to...", whose special tokens were stripped. */
+const strippedOpener = /analysis[A-Z{]/y;
 
 const brackets = new Set(["<| |>", "<| >", "<｜ ｜>", "< |>", "< >", "[ ]", "◁ ▷"]);
 const reasoningWords = new Set([
@@ -30,12 +34,23 @@ const markHere = /(<[|｜]?|\[|◁)(\/?)([A-Za-z][\w:-]{0,79})(?:([|｜]?>|\]|�
 const finalChannel = / ?final(?:[ -~]{0,40}?<\|message\|>)?/y;
 
 /**
+ * @param {string} text
+ * @param {number} pos
+ */
+export function mayStartMark(text, pos) {
+  return "<[◁".includes(text[pos]) || text.startsWith(strippedCloser, pos);
+}
+
+/**
  * Returns the mark at pos, if one is there.
  * @param {string} text
  * @param {number} pos
  * @returns {Mark | undefined}
  */
 export function markAt(text, pos) {
+  if (text.startsWith(strippedCloser, pos)) {
+    return { name: channel, closes: true, end: pos + strippedCloser.length, namesReasoning: true, mayBeProse: false };
+  }
   markHere.lastIndex = pos;
   const match = markHere.exec(text);
   if (!match) return undefined;
@@ -77,9 +92,9 @@ export function closesReasoning(text, pos) {
  * @param {number} pos
  */
 function* bracketsFrom(text, pos) {
-  const bracket = /[<[◁]/g;
+  const bracket = /[<[◁]|assistantfinal/g;
   bracket.lastIndex = pos;
-  while (bracket.test(text)) yield bracket.lastIndex - 1;
+  for (let match; (match = bracket.exec(text)); ) yield match.index;
 }
 
 /**
@@ -89,6 +104,17 @@ function* bracketsFrom(text, pos) {
 export function closesReasoningLater(text, start) {
   for (const pos of bracketsFrom(text, start)) if (closesReasoning(text, pos)) return true;
   return false;
+}
+
+/**
+ * Opens the reasoning if the reply starts with the bare name of its channel.
+ * @param {Scanner} s
+ */
+export function openStrippedChannel(s) {
+  strippedOpener.lastIndex = s.answerStart;
+  if (!strippedOpener.test(s.text)) return;
+  s.reasoning = channel;
+  s.reasoningStart = s.answerStart;
 }
 
 /**
