@@ -30,30 +30,13 @@ func unlistedTest(kind *shape.Kind) *shape.Test {
 	var tests []*shape.Test
 	for _, leaf := range kind.SelfReport.Leaves() {
 		types, _ := leaf.Path.Types(kind.Type)
-		for _, t := range types {
-			path := pathToOpenEnum(leaf.Path, t)
-			isKnown := slices.ContainsFunc(tests, func(test *shape.Test) bool { return slices.Equal(test.Path, path) })
-			if path != nil && !isKnown {
-				tests = append(tests, &shape.Test{Op: shape.Unlisted, Quantifier: shape.Some, Path: path})
-			}
+		isKnown := slices.ContainsFunc(tests, func(test *shape.Test) bool { return slices.Equal(test.Path, leaf.Path) })
+		if !isKnown && slices.ContainsFunc(types, (*shape.Type).ReachesOpenEnum) {
+			tests = append(tests, &shape.Test{Op: shape.Unlisted, Quantifier: shape.Some, Path: leaf.Path})
 		}
 	}
 	if tests == nil {
 		return nil
 	}
 	return &shape.Test{Op: shape.Or, Tests: tests}
-}
-
-// pathToOpenEnum extends the path of a value of type t through its lists. It returns nil if that
-// leads to no open enum.
-func pathToOpenEnum(path shape.Path, t *shape.Type) shape.Path {
-	seen := map[*shape.Type]bool{} // A named list may hold itself.
-	for t = t.Resolve(); t.Form == shape.List && !seen[t]; t = t.Elem.Resolve() {
-		seen[t] = true
-		path = append(slices.Clip(path), shape.Step{Each: true})
-	}
-	if t.OpenEnum() == nil {
-		return nil
-	}
-	return path
 }

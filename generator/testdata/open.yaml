@@ -20,7 +20,23 @@ kinds:
         union:
           known: {fields: {state: State}}
           other: {fields: {state: string, note?: string}}
+  nested:
+    self_report: >-
+      byName is not empty or byState is not empty or length(row) > 0 or tree is present or mixed is present or
+      job is present
+    fields:
+      byName?: map(State[])
+      byState?: map(State, int)
+      row?: tuple(string, State?, ...Job)
+      tree?: Tree
+      mixed?: int | State[] | map(State)
+      job?: Job
 types:
+  Tree:
+    fields:
+      state?: State
+      children: Tree[] = []
+    further: map(State, State)
   State:
     enum: {done: It is finished., failed: It is not.}
     groups: {bad: [failed]}

@@ -68,6 +68,33 @@ func TestAnOpenEnumHoldsOnlyAgentsToItsMembers(t *testing.T) {
 	}
 }
 
+func TestAnUnlistedMemberAtAnyDepthClaimsNoSuccess(t *testing.T) {
+	s, err := spec.Load("../../generator/testdata/open.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	kind := envelope.FromShape(s.Kind("nested"), "")
+	for _, document := range []string{
+		`{"byName": {"a": ["done", "MEMBER"]}}`,
+		`{"byState": {"MEMBER": 1}}`,
+		`{"row": ["any text", "MEMBER"]}`,
+		`{"row": ["any text", "done", {"sort": "note", "state": "any text"}, {"sort": "run", "state": "MEMBER"}]}`,
+		`{"tree": {"children": [{"children": [{"state": "MEMBER"}]}]}}`,
+		`{"tree": {"MEMBER": "done"}}`,
+		`{"tree": {"done": "MEMBER"}}`,
+		`{"mixed": ["MEMBER"]}`,
+		`{"mixed": {"a": "MEMBER"}}`,
+	} {
+		for member, claims := range map[string]bool{"done": true, "paused": false} {
+			text := strings.Replace(document, "MEMBER", member, 1)
+			decoded, err := kind.Decode([]byte(text))
+			if err != nil || kind.ClaimsSuccess(decoded) != claims {
+				t.Errorf("%s: Decode says %v, and the claim of success should be %v", text, err, claims)
+			}
+		}
+	}
+}
+
 func TestASpecUsesOnlyListedMembers(t *testing.T) {
 	for right, wrong := range map[string]string{`= "done"`: `= "dome"`, "state != failed and": "state != faild and"} {
 		if _, err := openKind(t, strings.Replace(openSpec, right, wrong, 1)); err == nil || !strings.Contains(err.Error(), `expected one of "done"`) {

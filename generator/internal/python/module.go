@@ -19,6 +19,8 @@ type module struct {
 	fixedCounts  map[*shape.Type]int
 	// unionOf has the union of each member that checks its union's rules.
 	unionOf map[*shape.Type]*shape.Type
+	// searched has the types for which a function that looks for unlisted members has been begun.
+	searched []*shape.Type
 
 	imports map[string]bool
 	// patterns, tests and declarations are the parts of the file, in this order.

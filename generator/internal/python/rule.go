@@ -155,10 +155,7 @@ func (m *module) passes(test *shape.Test, t *shape.Type, value string) condition
 	case shape.Present:
 		return always
 	case shape.Unlisted:
-		if t.OpenEnum() == nil {
-			return always.not()
-		}
-		return asks("_rt.is_unlisted", value, memberValues(t.OpenEnum()))
+		return m.holdsUnlisted(t, value, 0)
 	case shape.Empty:
 		// As one of several options, even a declared object can be empty.
 		return asks("_rt.is_empty", value, flag("models_too", t.Form == shape.Either && t.Admits(jsontree.Object)))

@@ -22,6 +22,49 @@ func (t *Type) IsUnlisted(text string) bool {
 	return enum != nil && enum.Member(text) == nil
 }
 
+// ReachesOpenEnum reports whether an open Enum is t or lies anywhere inside it.
+func (t *Type) ReachesOpenEnum() bool {
+	reaches := false
+	t.Walk(func(part *Type) { reaches = reaches || part.Open })
+	return reaches
+}
+
+// holdsUnlisted reports whether a valid value is or contains an unlisted member, also as a map's key. t may be nil.
+func (t *Type) holdsUnlisted(v *jsontree.Value) bool {
+	if t == nil {
+		return false
+	}
+	switch t = t.Resolve(); t.Form {
+	case Enum:
+		return v.Type == jsontree.String && t.IsUnlisted(v.Text)
+	case Either:
+		return t.Option(v.Type).holdsUnlisted(v)
+	case List, Tuple:
+		for i, item := range v.Items {
+			if t.ItemType(i).holdsUnlisted(item) {
+				return true
+			}
+		}
+	case Map, Object, Union:
+		return v.Type == jsontree.Object && t.objectOf(v).membersHoldUnlisted(v)
+	}
+	return false
+}
+
+func (t *Type) membersHoldUnlisted(v *jsontree.Value) bool {
+	keys := t.Key
+	if t.Further != nil {
+		keys = t.Further.Key
+	}
+	for _, m := range v.Members {
+		keyIsUnlisted := t.Field(m.Key) == nil && keys.IsUnlisted(m.Key)
+		if keyIsUnlisted || t.ValueType(m.Key).holdsUnlisted(m.Value) {
+			return true
+		}
+	}
+	return false
+}
+
 // ClaimsSuccess reports whether a valid envelope, with its defaults filled in, claims success. A member
 // that this version does not know may mean anything, so it is never taken for a success.
 func (k *Kind) ClaimsSuccess(envelope *jsontree.Value) bool {

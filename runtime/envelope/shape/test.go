@@ -41,7 +41,7 @@ const (
 	Empty   Op = "empty"   // is absent, null, "", [], or a map or any without keys
 	Present Op = "present" // has its key, even with null
 	Matches Op = "matches"
-	// Unlisted holds for a string that an open enum does not list. A spec cannot spell it.
+	// Unlisted holds for a value with a string, at any depth, that an open enum does not list. A spec cannot spell it.
 	Unlisted Op = "unlisted"
 )
 
@@ -159,7 +159,7 @@ func (test *Test) passes(t *Type, v *jsontree.Value) bool {
 		}
 		return v.Text == "" && len(v.Items) == 0 && len(v.Members) == 0
 	case Unlisted:
-		return v.Type == jsontree.String && t.IsUnlisted(v.Text)
+		return t.holdsUnlisted(v)
 	case Matches:
 		return v.Type == jsontree.String && test.Pattern.Matches(v.Text)
 	case Equal:

@@ -17,7 +17,7 @@ from .scalars import (
     Version,
 )
 from .unions import Either, Members
-from .values import is_a, is_empty, is_number, is_one_of, is_unlisted, length
+from .values import entries_of, is_a, is_empty, is_number, is_one_of, is_unlisted, items_of, length
 
 __all__ = [
     "Const",
@@ -45,11 +45,13 @@ __all__ = [
     "all_of",
     "broken_rule",
     "count_keys",
+    "entries_of",
     "fields_set",
     "is_a",
     "is_empty",
     "is_number",
     "is_one_of",
     "is_unlisted",
+    "items_of",
     "length",
 ]

@@ -1,7 +1,8 @@
 """JSON's view of Python values, for rules and for lists whose items must differ."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -36,6 +37,16 @@ def is_one_of(value: object, *choices: object) -> bool:
 def is_unlisted(value: object, *members: str) -> bool:
     """Report whether a value is a string that an open enum does not list."""
     return isinstance(value, str) and value not in members
+
+
+def items_of(value: object) -> Sequence[Any]:
+    """Return the items of a list or a tuple, and none for any other value."""
+    return value if isinstance(value, list | tuple) else ()
+
+
+def entries_of(value: object) -> dict[Any, Any]:
+    """Return a map itself, and an empty one for any other value."""
+    return value if isinstance(value, dict) else {}
 
 
 def fingerprint(value: object) -> Hashable:

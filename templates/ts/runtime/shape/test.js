@@ -3,7 +3,7 @@
 import { int64 } from "../json/number.js";
 import { codePointCount } from "../json/text.js";
 import { equal, get, scalar, writeAll, writeString } from "../json/value.js";
-import { isUnlisted, matches, resolve } from "./type.js";
+import { admits, admitsKey, isUnlisted, matches, resolve } from "./type.js";
 import { memberObject } from "./union.js";
 
 /** @import { Value } from "../json/value.js" */
@@ -60,7 +60,7 @@ function passes(test, t, found) {
       if (v.type === "object" && (t?.form === "object" || t?.form === "union")) return false;
       return v.text === "" && v.items.length === 0 && v.members.length === 0;
     case "unlisted":
-      return v.type === "string" && isUnlisted(t, v.text);
+      return holdsUnlisted(t, v);
     case "matches":
       return v.type === "string" && test.pattern !== undefined && matches(test.pattern, v.text);
     case "==":
@@ -68,6 +68,38 @@ function passes(test, t, found) {
   }
   const order = compare(v, test.values[0], asFloat);
   return (order < 0 && test.op[0] === "<") || (order > 0 && test.op[0] === ">") || (order === 0 && test.op[1] === "=");
+}
+
+/**
+ * Reports whether a valid value is or contains an unlisted member, also as a map's key.
+ * @param {Type | undefined} declared
+ * @param {Value} v
+ * @returns {boolean}
+ */
+function holdsUnlisted(declared, v) {
+  const t = declared && resolve(declared);
+  switch (t?.form) {
+    case "enum":
+      return v.type === "string" && isUnlisted(t, v.text);
+    case "either":
+      return holdsUnlisted(t.options.find((option) => admits(option, v.type)), v);
+    case "union":
+      return holdsUnlisted(memberObject(t, v), v);
+    case "list":
+      return v.items.some((item) => holdsUnlisted(t.elem, item));
+    case "tuple":
+      return v.items.some((item, i) => holdsUnlisted(t.items[i] ?? t.elem, item));
+    case "map":
+    case "object": {
+      const map = t.form === "map" ? t : t.further;
+      return v.members.some(({ key, value }) => {
+        const field = t.form === "object" ? t.fields.find((f) => f.key === key) : undefined;
+        if (field) return holdsUnlisted(field.type, value);
+        return map !== undefined && admitsKey(map, key) && (isUnlisted(map.key, key) || holdsUnlisted(map.elem, value));
+      });
+    }
+  }
+  return false;
 }
 
 /**
