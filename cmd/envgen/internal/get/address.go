@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"path"
@@ -136,9 +137,10 @@ func realPath(name string) (string, error) {
 func (a address) open(ctx context.Context) (*source, error) {
 	switch {
 	case a.web != nil:
-		return openWeb(a), nil
+		// The default transport follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
+		return openWeb(a, &http.Client{Timeout: fileTimeout}), nil
 	case a.remote != "":
 		return openRemote(ctx, a)
 	}
-	return openFolder(a.folder, a.recorded)
+	return openFolder(a.folder)
 }

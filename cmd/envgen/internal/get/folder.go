@@ -16,12 +16,12 @@ import (
 // maxCloneBytes bounds what git may fetch. A server that cannot filter sends its whole tree.
 const maxCloneBytes = 1 << 30
 
-func openFolder(dir, name string) (*source, error) {
+func openFolder(dir string) (*source, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, fmt.Errorf("the source %s: %w", dir, causeOf(err))
 	}
-	return sourceIn(root, ".", name), nil
+	return sourceIn(root, ".", filepath.ToSlash(dir)), nil
 }
 
 // sourceIn reads a folder below a root, out of which no link leads.

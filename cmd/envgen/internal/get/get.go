@@ -89,7 +89,8 @@ func (r Request) address(old *frozen.Lock) (address, error) {
 	case r.Source != "":
 		return parseAddress(r.Source, ".", r.Dir)
 	case old == nil:
-		return address{}, fmt.Errorf("there is no %s; name a source, as in: envgen get SOURCE --out DIR", filepath.Join(r.Dir, frozen.LockFile))
+		return address{}, fmt.Errorf("there is no %s; name the folder that has it with --out, or pin a contract with: "+
+			"envgen get SOURCE --out DIR", filepath.Join(r.Dir, frozen.LockFile))
 	}
 	from, err := parseAddress(old.Source, r.Dir, r.Dir)
 	from.recorded = old.Source

@@ -40,6 +40,9 @@ func (s *source) read(ctx context.Context, name string) ([]byte, error) {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the download was cut off")
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the download took longer than the limit of %g minutes", fileTimeout.Minutes())
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s/%s: %w", s.name, name, err)
 	}

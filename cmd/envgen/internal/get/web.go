@@ -28,9 +28,8 @@ func (e statusError) Is(target error) bool {
 	return e == http.StatusNotFound && target == fs.ErrNotExist
 }
 
-func openWeb(a address) *source {
-	// The default transport follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
-	client := &http.Client{Timeout: fileTimeout, CheckRedirect: checkRedirect}
+func openWeb(a address, client *http.Client) *source {
+	client.CheckRedirect = checkRedirect
 	open := func(ctx context.Context, name string) (io.ReadCloser, error) {
 		file := *a.web
 		file.Path += "/" + name
