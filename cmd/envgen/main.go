@@ -69,6 +69,7 @@ func execute() int {
 	case errors.Is(err, context.Canceled):
 		err = errors.New("interrupted")
 	}
+	err = withAdvice(err)
 	// Diagnostics start with file:line:column, which editors look for at the start of a line.
 	if _, isDiagnostics := errors.AsType[spec.Diagnostics](err); !isDiagnostics {
 		fmt.Fprint(os.Stderr, "envgen: ")

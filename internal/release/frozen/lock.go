@@ -118,8 +118,8 @@ func PinnedSpec(dir string, read ReadFunc) (string, error) {
 	}
 	if faults != nil {
 		const mostFaults = 10
-		return "", fmt.Errorf("%s\nThat is not what %s pins. Run envgen get in its folder to restore the release",
-			strings.Join(faults[:min(len(faults), mostFaults)], "\n"), filepath.Join(dir, LockFile))
+		return "", fmt.Errorf("%s. That is not what %s pins. Run envgen get in its folder to restore the release",
+			strings.Join(faults[:min(len(faults), mostFaults)], "; "), filepath.Join(dir, LockFile))
 	}
 	return filepath.Join(dir, ReleasesDir, lock.Version, SpecFile), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/envgen/envgen/cmd/envgen/internal/hostsettings"
 	"github.com/envgen/envgen/internal/gatespec"
+	"github.com/envgen/envgen/internal/release/frozen"
 	"github.com/envgen/envgen/internal/system/textfile"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 	"github.com/envgen/envgen/spec"
@@ -48,8 +49,12 @@ func (j *job) planSpec(ctx context.Context, earlier *hostsettings.Hook) (*file, 
 // readSpec returns the spec that an earlier hook names, or else the one at the top of the checkout.
 func (j *job) readSpec(earlier *hostsettings.Hook) (f *file, err error) {
 	name := specFile
-	if !exists(j.checkout.Top, name) && exists(j.checkout.Top, "envgen.yml") {
-		name = "envgen.yml"
+	// A new envgen.yaml would hide any of the others.
+	for _, candidate := range []string{specFile, "envgen.yml", "envgen.json", frozen.LockFile} {
+		if exists(j.checkout.Top, candidate) {
+			name = candidate
+			break
+		}
 	}
 	if earlier != nil {
 		name = cmp.Or(earlier.Flag("--spec"), name)
@@ -73,7 +78,12 @@ func isBare(text []byte) bool {
 
 // keepSpec tries the suites of a spec that was there, and notes what it lacks for everyday use.
 func (j *job) keepSpec(ctx context.Context, f *file, kindName string) (*shape.Kind, error) {
-	own, err := spec.Load(f.path)
+	path := f.path
+	isPinned := filepath.Base(path) == frozen.LockFile
+	if isPinned {
+		path = filepath.Join(filepath.Dir(path), specFile) // Load then reads the release that the lock pins.
+	}
+	own, err := spec.Load(path)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +91,11 @@ func (j *job) keepSpec(ctx context.Context, f *file, kindName string) (*shape.Ki
 	if err != nil {
 		return nil, err
 	}
-	if len(own.Protected) == 0 {
+	if len(own.Protected) == 0 && !isPinned {
 		j.note("%s protects nothing. Add it and %s under protected, so that the agent cannot change its own checks.",
 			f.name, j.host.File)
 	}
-	if slices.ContainsFunc(kind.Gates, blamesUnclaimedFiles) {
+	if slices.ContainsFunc(kind.Gates, blamesUnclaimedFiles) && !isPinned {
 		j.note("%s blocks a turn for a file that the agent left off its list. A new spec only warns, and lets the agent "+
 			"stop halfway: to get one, move this one away and run setup again.", f.name)
 	}
