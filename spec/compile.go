@@ -66,7 +66,7 @@ func (c *testCompiler) test(written *syntax.Test) *shape.Test {
 	switch throughList := slices.Contains(written.Path, shape.Step{Each: true}); {
 	case throughList && written.Quantifier == "":
 		c.fail(written.Offset, "bad_test", "%s has a value for each item of a list", written.Path).
-			hint("start the test with some or every")
+			hint("start the condition with some or every")
 	case !throughList && written.Quantifier != "":
 		d := c.fail(written.Offset, "bad_test", "%s needs a path with [] in it", written.Quantifier).hint("remove it")
 		if admits(types, jsontree.Array) {
@@ -92,7 +92,7 @@ func (c *testCompiler) pathTypes(path shape.Path, offset int) []*shape.Type {
 		d := c.fail(offset, "unknown_field", "%s", pathMessage(c.owner, cause))
 		d.Hint = c.pathHint(c.owner.t, cause)
 		if c.optOut != "" && len(cause.At) == 0 && suggest.Closest(cause.Step.Key, cause.Known) == "" {
-			d.hint("add the field, or give the kind a test of its own or %s", c.optOut)
+			d.hint("add the field, or give the kind a condition of its own or %s", c.optOut)
 		}
 	}
 	return types
@@ -195,7 +195,7 @@ func (c *testCompiler) operation(test *shape.Test, written *syntax.Test, types [
 		bound, _ := jsontree.Parse(operand.Text)
 		if _, ok := bound.Float(); !ok {
 			c.fail(operand.Offset, "bad_test", "%s needs a number here", test.Op).
-				hint("a test compares a field with a fixed value")
+				hint("a condition compares a field with a fixed value")
 		}
 		test.Values = shape.Values{bound}
 	}
@@ -283,7 +283,7 @@ func (c *testCompiler) refuseFieldName(operand syntax.Operand, t *shape.Type) {
 	}
 	if path, err := shape.ParsePath(operand.Text); err == nil && !isJSON(operand.Text) {
 		if _, err := path.Types(c.owner.t); err == nil {
-			c.fail(operand.Offset, "bad_test", "a test cannot compare two fields").
+			c.fail(operand.Offset, "bad_test", "a condition cannot compare two fields").
 				hint("for the text itself, write %s", quote(operand.Text))
 		}
 	}

@@ -175,7 +175,7 @@ func (c *compiler) checkGate(d *declaration, config gatespec.Config, parsed *par
 		case o.Type == gatespec.Test && written == nil:
 			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o).Path, o.Fix)
 		case o.Type == gatespec.Test:
-			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o).Path, "change the test")
+			c.reportGateField(d, config.Gate.Name, err, nthAt(parsed.key, i), config.Test(o).Path, "change the condition")
 		default:
 			c.report(at(cmp.Or(written, parsed.key)), "bad_gate", "%v", err)
 		}

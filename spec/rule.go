@@ -56,7 +56,7 @@ func (r *reader) readRules(n *node) []*parsedRule {
 		case m.flawed:
 		case m.first("require", "otherwise") == nil:
 			r.report(at(e.Key), "missing_key", "the rule %s requires nothing", e.Key.Text).
-				hint("add require, with the test that must hold")
+				hint("add require, with the condition that must hold")
 		case m.get("when") == nil && m.get("otherwise") != nil:
 			r.report(at(m.first("otherwise")), "missing_key", "otherwise needs a when").hint("add one, or write require")
 		}

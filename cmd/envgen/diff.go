@@ -25,7 +25,7 @@ func newDiffCommand() *cobra.Command {
 		Use:   "diff [OLD NEW | --against REF [FILE]]",
 		Short: "Say how a contract changed, and which version that calls for",
 		Long: `Diff compares two specs, or two JSON Schemas, by meaning. Each break comes with a small
-document that shows it. With no arguments, it compares the spec with its newest release.
+envelope that shows it. With no arguments, it compares the spec with its newest release.
 
 It exits 1 if the new version number does not cover the changes, or for schemas, on a major change.`,
 		Example: `  envgen diff

@@ -30,7 +30,7 @@ func newMigrateCommand() *cobra.Command {
 		Long: `Migrate reads one envelope, or JSON Lines of one kind, that a released version wrote. It takes
 each through the spec's migrations, restamps it, validates it and prints it. FILE is left alone.
 
-It exits 1 if a document cannot be migrated. The output then ends before that document, and --out
+It exits 1 if an envelope cannot be migrated. The output then ends before that envelope, and --out
 writes nothing.`,
 		Example: `  envgen migrate --kind build stored.json
   envgen migrate --kind build --from 1.2.0 --out new.jsonl old.jsonl`,
@@ -38,8 +38,8 @@ writes nothing.`,
 		RunE: flags.run,
 	}
 	flags.addKind(cmd)
-	cmd.Flags().StringVar(&flags.from, "from", "", "the `version` of documents that carry no stamp")
-	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "write to this `file`, and only if every document migrates")
+	cmd.Flags().StringVar(&flags.from, "from", "", "the `version` of envelopes that carry no stamp")
+	cmd.Flags().StringVarP(&flags.out, "out", "o", "", "write to this `file`, and only if every envelope migrates")
 	cmd.Flags().StringArrayVar(&flags.drop, "drop", nil, "discard a key that no version declares, by its `path`; may be repeated")
 	return cmd
 }
@@ -69,7 +69,7 @@ func (f *migrateFlags) run(cmd *cobra.Command, args []string) error {
 	stream := func(w io.Writer) error {
 		written, err := history.Stream(w, textfile.NewReader(input), f.kind, migrate.From(f.from), migrate.Drop(f.drop...))
 		if err == nil && written == 0 {
-			cmd.PrintErrln("The input has no document.")
+			cmd.PrintErrln("The input has no envelope.")
 			return errDoesNotHold
 		}
 		return err

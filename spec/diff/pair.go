@@ -190,7 +190,7 @@ func (w *walk) list(f placed, found evidence) {
 	switch {
 	case change.Bump == Minor && len(f.probes) > 0 && !found.impossible:
 		change.OlderReadersRefuse = true
-		change.Message += " An older reader that validates refuses documents that make use of this."
+		change.Message += " An older reader that validates refuses envelopes that make use of this."
 	case change.Bump < Major || change.Witness != nil:
 	case f.undecided || f.needsDocument:
 		change.Undecided = true

@@ -30,7 +30,7 @@ type Spec struct {
 	Reply         string               `json:"reply" jsonschema:"enum=last_object,enum=last_json_fence,default=last_object" jsonschema_description:"Where the envelope is in a reply."`
 	Within        Text                 `json:"within" jsonschema_description:"The key of a command result that may hold the envelope."`
 	UnknownFields Policy               `json:"unknown_fields" jsonschema_description:"What becomes of keys that an object does not declare."`
-	SelfReport    string               `json:"self_report" jsonschema_description:"The test that holds when an envelope claims success, such as status == success."`
+	SelfReport    string               `json:"self_report" jsonschema_description:"The condition that holds when an envelope claims success, such as status == success."`
 	Retries       Retries              `json:"retries" jsonschema_description:"How many corrections a phase may send."`
 	Protected     []Text               `json:"protected" jsonschema_description:"Globs that no agent may change."`
 	CustomGates   []Text               `json:"custom_gates" jsonschema_description:"The names of the gates that your program implements."`
@@ -66,7 +66,7 @@ type object struct {
 	Further       string            `json:"further" jsonschema_description:"A map such as map(int), which takes the keys beyond the fields."`
 	UnknownFields Policy            `json:"unknown_fields" jsonschema_description:"What becomes of keys that this object does not declare."`
 	Rules         map[string]Rule   `json:"rules" jsonschema_description:"Conditions across fields, by name."`
-	Predicates    map[string]string `json:"predicates" jsonschema_description:"Tests that become Go methods: run_halt gives IsRunHalt."`
+	Predicates    map[string]string `json:"predicates" jsonschema_description:"Conditions that become Go methods: run_halt gives IsRunHalt."`
 }
 
 // Composite holds the keys of an object or a union.
@@ -90,14 +90,14 @@ type Kind struct {
 	Composite
 	Gates      []Gate  `json:"gates" jsonschema_description:"The checks that must confirm the envelope's claims."`
 	Writes     []Text  `json:"writes" jsonschema_description:"Globs that the agent may change. [] is read-only, and no key is anywhere."`
-	SelfReport string  `json:"self_report" jsonschema_description:"This kind's own test for a claim of success, or none."`
+	SelfReport string  `json:"self_report" jsonschema_description:"This kind's own condition for a claim of success, or none."`
 	Retries    Retries `json:"retries" jsonschema_description:"How many corrections a phase of this kind may send."`
 }
 
 // Choices holds the keys of an enum.
 type Choices struct {
 	Enum   Enum              `json:"enum" jsonschema_description:"The members: a list, or a mapping from each to its doc."`
-	Groups map[string][]Text `json:"groups" jsonschema_description:"Named subsets of the enum, for tests and Go methods."`
+	Groups map[string][]Text `json:"groups" jsonschema_description:"Named subsets of the enum, for conditions and Go methods."`
 	Open   bool              `json:"open" jsonschema_description:"Whether a stored envelope may hold a member that a later version adds."`
 }
 
@@ -159,9 +159,9 @@ type EnumMember struct {
 
 // Rule is an entry under rules.
 type Rule struct {
-	When      string `json:"when" jsonschema_description:"The test that decides whether the rule applies, such as state == BLOCKED."`
-	Require   string `json:"require" jsonschema_description:"The test that must hold if it does."`
-	Otherwise string `json:"otherwise" jsonschema_description:"The test that must hold if it does not."`
+	When      string `json:"when" jsonschema_description:"The condition that decides whether the rule applies, such as state == BLOCKED."`
+	Require   string `json:"require" jsonschema_description:"The condition that must hold if it does."`
+	Otherwise string `json:"otherwise" jsonschema_description:"The condition that must hold if it does not."`
 	Hint      Prose  `json:"hint" jsonschema_description:"What to tell an agent that broke the rule."`
 }
 

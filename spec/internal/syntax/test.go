@@ -41,7 +41,7 @@ func ParseTest(text string) (*Test, *Error) {
 	case s.sees("&&") || s.sees("||"):
 		s.expected("a word between two tests", `write "and" for && and "or" for ||`)
 	case s.rest() != "":
-		s.expected(`"and", "or" or the end of the test`, `put "double quotes" around a value that has spaces`)
+		s.expected(`"and", "or" or the end of the condition`, `put "double quotes" around a value that has spaces`)
 	}
 	if s.err != nil {
 		return nil, s.err
@@ -123,7 +123,7 @@ func (s *scanner) leaf() *Test {
 	test.PathOffset = s.offset()
 	path, rest := shape.CutPath(s.rest())
 	if path == nil {
-		s.expected("a field", "a test starts with a path such as status or findings[].met")
+		s.expected("a field", "a condition starts with a path such as status or findings[].met")
 		return test
 	}
 	test.Path = path

@@ -97,7 +97,7 @@ func (b Break) suggestion() (shape.MigrationOp, string) {
 	case diff.RuleTightened:
 		key = yamlKey(jsontree.PathKey(diffnode.New(b.change).Rule.Name))
 	}
-	return shape.NoMigration, key + ": <why such documents cannot be carried over>"
+	return shape.NoMigration, key + ": <why such envelopes cannot be carried over>"
 }
 
 // seriesStart returns 2.0.0 for 2.1.0, and 0.3.0 for 0.3.1.

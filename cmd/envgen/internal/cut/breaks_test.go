@@ -106,7 +106,7 @@ func TestOutline(t *testing.T) {
           "z": <its replacement>
           "w": <its replacement>
       no_migration:
-        s: <why such documents cannot be carried over>
+        s: <why such envelopes cannot be carried over>
 `
 	if refusal, ok := errors.AsType[*Refusal](err); !ok || refusal.Outline != want {
 		t.Errorf("%v\n%+v", err, refusal)

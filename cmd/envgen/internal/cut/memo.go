@@ -47,7 +47,7 @@ func (p *Plan) addMemo(ctx context.Context, files frozen.Files, a audit, package
 		}
 	}
 	if len(unanswered) > 0 {
-		refusal := refuse("Version %s would strand documents stored under %s. Answer each break under \"migrations\" in the spec, with move, fill, replace, drop or no_migration.", p.Version, m.From)
+		refusal := refuse("Version %s would strand envelopes stored under %s. Answer each break under \"migrations\" in the spec, with move, fill, replace, drop or no_migration.", p.Version, m.From)
 		refusal.Unanswered, refusal.Outline = unanswered, outline(p.Version, unanswered)
 		return refusal
 	}
