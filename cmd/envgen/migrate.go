@@ -107,7 +107,7 @@ func (f *migrateFlags) checkOut(args []string, history *migrate.History, version
 	}
 	defer file.Close()
 	if _, err := history.Stream(io.Discard, textfile.NewReader(file), f.kind, migrate.From(version)); err != nil {
-		return fmt.Errorf("--out %s holds something else than envelopes of %s; name another file, or remove it", f.out, f.kind)
+		return fmt.Errorf("--out %s holds something other than envelopes of %s; name another file, or remove it", f.out, f.kind)
 	}
 	return nil
 }

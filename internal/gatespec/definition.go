@@ -36,7 +36,7 @@ type Definition struct {
 var commonOptions = []Option{
 	{
 		Name: "when", In: func(g *shape.Gate) any { return &g.When }, Type: Test, Revision: 2,
-		Doc: "The test that must hold for the envelope, or the gate does not run.",
+		Doc: "The condition that must hold for the envelope, or the gate does not run.",
 	},
 	{
 		Name: "warn", In: func(g *shape.Gate) any { return &g.Warn }, Type: Flag, Revision: 2,

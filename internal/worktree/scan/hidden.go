@@ -39,7 +39,7 @@ func readOuterRules(ctx context.Context, r *Repo) (outerRules, error) {
 	return rules, nil
 }
 
-// ignoreFilesChanged reports whether a .gitignore in the worktree may say something else than it did.
+// ignoreFilesChanged reports whether a .gitignore in the worktree may say something other than it did.
 func (d *Diff) ignoreFilesChanged() bool {
 	for path := range d.changes {
 		if slash.Base(path) == ignoreFile {

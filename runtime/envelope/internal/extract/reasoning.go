@@ -35,7 +35,10 @@ const (
 	// anyTokenEnd is the name of <|end|>, which closes whatever a special token has opened.
 	anyTokenEnd = "|"
 	channel     = "|channel"
+	innerVoice  = "|inner"
 	triangle    = "◁"
+	// tokenSpace stands between the words of some special tokens, as in <｜end▁of▁thinking｜>.
+	tokenSpace = "▁"
 	// A server that strips special tokens leaves these words of the marks around an analysis channel.
 	strippedOpener = "analysis"
 	strippedCloser = "assistantfinal"
@@ -92,7 +95,7 @@ func markAt(text string) mark {
 		if !opened || !isLetterAt(rest, 0) {
 			continue
 		}
-		name := rest[:wordEnd(rest[:min(len(rest), maxNameLength)], 0, inName)]
+		name := nameAt(rest[:min(len(rest), maxNameLength)])
 		rest = rest[len(name):]
 		if pair.takesAttributes && isAt(rest, 0, " ") {
 			rest = rest[len(attributes.FindString(rest)):]
@@ -101,7 +104,7 @@ func markAt(text string) mark {
 		if !closed {
 			continue
 		}
-		m := newMark(name, pair, slash)
+		m := newMark(strings.ReplaceAll(name, tokenSpace, "_"), pair, slash)
 		if m.name == channel && finalChannel.MatchString(rest) {
 			m.closes = true
 			rest = rest[len(finalChannel.FindString(rest)):]
@@ -112,6 +115,14 @@ func markAt(text string) mark {
 	return mark{}
 }
 
+func nameAt(text string) string {
+	end := wordEnd(text, 0, inName)
+	for strings.HasPrefix(text[end:], tokenSpace) {
+		end = wordEnd(text, end+len(tokenSpace), inName)
+	}
+	return text[:end]
+}
+
 func newMark(name string, pair *brackets, slash bool) mark {
 	m := mark{closes: slash || pair.closes}
 	isAnalysis := false
@@ -119,9 +130,9 @@ func newMark(name string, pair *brackets, slash bool) mark {
 		word := rest[:wordEnd(rest, 0, "")]
 		rest = rest[runEnd(rest, len(word), inName):]
 		switch word {
-		case "end":
+		case "end", "suffix":
 			m.closes = true
-		case "begin", "start", "of":
+		case "begin", "start", "prefix", "of":
 		default:
 			if m.name != "" {
 				m.name += " "
@@ -134,7 +145,8 @@ func newMark(name string, pair *brackets, slash bool) mark {
 	if pair.isToken {
 		m.name = "|" + m.name
 	}
-	m.namesReasoning = m.namesReasoning || isAnalysis || m.name == channel || m.name == anyTokenEnd && m.closes
+	isReasoningToken := m.name == channel || m.name == innerVoice || m.name == anyTokenEnd && m.closes
+	m.namesReasoning = m.namesReasoning || isAnalysis || isReasoningToken
 	m.mayBeProse = isAnalysis || strings.Contains(name, "-") || pair.left == "["
 	// Square brackets also hold links and the labels of a log, so few such names open reasoning.
 	if pair.left == "[" && !m.closes && !strings.Contains(name, "THINK") {

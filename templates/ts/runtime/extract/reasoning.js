@@ -17,6 +17,7 @@ import { skipBlank } from "../json/filler.js";
 /** The name of <|end|>, which closes whatever a special token has opened. */
 const anyTokenEnd = "|";
 const channel = "|channel";
+const innerVoice = "|inner";
 /** A server that strips special tokens leaves this of the marks behind an analysis channel. */
 const strippedCloser = "assistantfinal";
 /** Matches the start of a reply such as "analysisWe need to...", whose special tokens were stripped. */
@@ -29,7 +30,7 @@ const reasoningWords = new Set([
 ]);
 
 // Attributes end in a quote, and hold neither < nor >.
-const markHere = /(<[|｜]?|\[|◁)(\/?)([A-Za-z][\w:-]{0,79})(?:([|｜]?>|\]|▷)|(?<=<\/?[\w:-]+)(?: [ -;=?-~]*["'])? ?>)/y;
+const markHere = /(<[|｜]?|\[|◁)(\/?)([A-Za-z][\w:▁-]{0,79})(?:([|｜]?>|\]|▷)|(?<=<\/?[\w:▁-]+)(?: [ -;=?-~]*["'])? ?>)/y;
 /** Matches what follows <|channel|> where the answer starts. */
 const finalChannel = / ?final(?:[ -~]{0,40}?<\|message\|>)?/y;
 
@@ -59,13 +60,13 @@ export function markAt(text, pos) {
   if (!brackets.has(pair)) return undefined;
   /** @type {string[]} */
   const allWords = written.toLowerCase().match(/[a-z]+/g) ?? [];
-  const words = allWords.filter((word) => !["begin", "start", "of", "end"].includes(word));
+  const words = allWords.filter((word) => !["begin", "start", "prefix", "of", "end", "suffix"].includes(word));
   const name = (/[|｜]/.test(pair) ? "|" : "") + words.join(" ");
   finalChannel.lastIndex = markHere.lastIndex;
   const startsAnswer = name === channel && finalChannel.test(text);
-  const closes = slash !== "" || pair === "< |>" || allWords.includes("end");
+  const closes = slash !== "" || pair === "< |>" || allWords.includes("end") || allWords.includes("suffix");
   const isAnalysis = words.at(-1) === "analysis";
-  const isToken = name === channel || (name === anyTokenEnd && closes);
+  const isToken = name === channel || name === innerVoice || (name === anyTokenEnd && closes);
   // Square brackets also hold links and the labels of a log, so few such names open reasoning.
   const isLabel = left === "[" && !closes && !written.includes("THINK");
   return {
