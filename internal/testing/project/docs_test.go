@@ -62,6 +62,9 @@ func TestSpecsInTheManualLoad(t *testing.T) {
 	for _, page := range pages(t) {
 		for _, match := range wholeSpec.FindAllStringSubmatch(read(t, page), -1) {
 			found++
+			if filepath.Base(filepath.Dir(page)) == "guides" && strings.Contains(match[1], "\nimports:") {
+				continue // It needs the guide's other files, with which TestGuides loads it.
+			}
 			if _, err := spec.Parse(page, []byte(match[1])); err != nil {
 				t.Error(err)
 			}
