@@ -17,7 +17,16 @@ from .scalars import (
     Version,
 )
 from .unions import Either, Members
-from .values import entries_of, is_a, is_empty, is_number, is_one_of, is_unlisted, items_of, length
+from .values import (
+    entries_of,
+    is_a,
+    is_empty,
+    is_number,
+    is_one_of,
+    is_unlisted,
+    items_of,
+    length,
+)
 
 __all__ = [
     "Const",
