@@ -37,7 +37,7 @@ type pythonOutcome struct {
 func TestPythonAgrees(t *testing.T) {
 	t.Parallel()
 	pythontest.Program(t, "python")
-	specs := slices.DeleteFunc(committedSpecs(t), choosesGoTypes)
+	specs := committedSpecs(t)
 	for _, path := range []string{
 		"../testdata/types/envgen.yaml", "testdata/outdated.yaml", "../runtime/envelope/schema/testdata/corners.yaml",
 		"internal/python/testdata/traps.yaml", "testdata/open.yaml",
@@ -87,14 +87,6 @@ func TestPythonAgrees(t *testing.T) {
 	if *withMypy {
 		pythontest.Run(t, dir, nil, "mypy", "--strict", ".")
 	}
-}
-
-// choosesGoTypes reports a spec whose Go reader may refuse a valid value, which Python can hold.
-func choosesGoTypes(s *spec.Spec) (chooses bool) {
-	for _, declared := range s.Types {
-		declared.Walk(func(t *shape.Type) { chooses = chooses || t.GoType != "" })
-	}
-	return chooses
 }
 
 func writePythonPackage(t *testing.T, s *spec.Spec, dir, name string) {
