@@ -15,8 +15,8 @@ import (
 	"github.com/envgen/envgen/spec"
 )
 
-// BenchmarkMappedDecode runs BenchmarkDecode again, on contracts in which every field that cannot be null
-// is optional and has the given go_optional.
+// BenchmarkMappedDecode runs BenchmarkDecode again, on contracts in which every field that is no object
+// and cannot be null is optional and has the given go_optional.
 func BenchmarkMappedDecode(b *testing.B) {
 	for _, way := range []shape.GoOptional{shape.GoZero, shape.GoPointer} {
 		b.Run(string(way), func(b *testing.B) {
@@ -47,7 +47,7 @@ func overlayWith(b *testing.B, way shape.GoOptional) string {
 		}
 		for _, t := range s.Types {
 			for _, f := range t.Fields {
-				if !f.Type.AdmitsNull() {
+				if !f.Type.AdmitsNull() && f.Type.Objects() == nil {
 					f.Optional = true
 					f.Default = nil
 					f.GoOptional = way

@@ -179,3 +179,13 @@ func TestAKindIsLeftOutOfADialectThatCannotExpressIt(t *testing.T) {
 		t.Errorf("plain: %v, open: %v, warnings: %q", isWritten("plain"), isWritten("open"), output.Warnings)
 	}
 }
+
+func TestAnEmptyOpenEnumNeverBecomesAClaim(t *testing.T) {
+	s, err := spec.Parse("envgen.yaml", []byte(`{envgen: 1, contract: c, version: 1.0.0, self_report: status == done,
+		kinds: {k: {fields: {status: State = "done", other: State = "done"}}}, types: {State: {enum: [done, stuck], open: true}}}`))
+	must(t, err)
+	got := runGenerated(t, []*spec.Spec{s}, []trial{{Package: "p0", Kind: "k", Text: `{"status": "", "other": ""}`}})
+	if want := `{"status":"","other":"done"}`; got[0].Decoded != want {
+		t.Errorf("got %+v, want %s", got[0], want)
+	}
+}

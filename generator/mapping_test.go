@@ -37,13 +37,23 @@ func essence(t *shape.Type, v *jsontree.Value) *jsontree.Value {
 	case resolved.Form == shape.Object || resolved.Form == shape.Map:
 		object := jsontree.NewObject()
 		for _, m := range v.Members {
-			if value := essence(resolved.ValueType(m.Key), m.Value); !mayVanish(resolved.Field(m.Key), value) {
+			field := resolved.Field(m.Key)
+			value := essence(resolved.ValueType(m.Key), m.Value)
+			if isEmptyOpenEnum(field, value) {
+				value = field.Default
+			}
+			if !mayVanish(field, value) {
 				object.Set(m.Key, value)
 			}
 		}
 		return object
 	}
 	return v
+}
+
+// isEmptyOpenEnum reports a value that Go may write as its field's default.
+func isEmptyOpenEnum(f *shape.Field, v *jsontree.Value) bool {
+	return f != nil && f.Default != nil && f.Type.Resolve().Open && v.Is(jsontree.String) && v.Text == ""
 }
 
 func mayVanish(f *shape.Field, v *jsontree.Value) bool {

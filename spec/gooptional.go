@@ -43,9 +43,11 @@ func (m *goMapper) checkClaims() {
 		for _, leaf := range kind.SelfReport.Leaves() {
 			for step, fields := range goname.FieldsOn(leaf.Path, kind.Type) {
 				for _, f := range fields {
-					dropped := m.droppedValue(f)
-					rest := leaf.Path[step+1:]
-					if dropped == nil || reported[f] || leaf.HoldsAt(rest, f.Type, dropped) == leaf.HoldsAt(rest, nil, nil) {
+					dropped := goname.DroppedValue(f, leaf, step)
+					if dropped == nil || reported[f] {
+						continue
+					}
+					if _, problems := envelope.CheckValue(f.Type, dropped, m.spec.Contract); problems != nil {
 						continue
 					}
 					reported[f] = true
@@ -63,51 +65,4 @@ func keeping(f *shape.Field) string {
 		return "wrapped"
 	}
 	return string(shape.GoPointer)
-}
-
-// droppedValue returns the valid value that the field's Go type takes for an absent one, or nil.
-func (m *goMapper) droppedValue(f *shape.Field) *jsontree.Value {
-	switch {
-	case f.GoOptional == shape.GoWrapped:
-		return nil
-	case goname.LosesNull(f.Type):
-		return jsontree.NewNull()
-	case f.GoOptional == shape.GoPointer || goname.HeldAs(f.Type) == shape.Any:
-		return nil
-	}
-	zero, _ := envelope.CheckValue(f.Type, zeroOf(f.Type, 0), m.spec.Contract)
-	return zero
-}
-
-// zeroOf returns the JSON of the zero value of t's Go type, which need not be valid.
-func zeroOf(t *shape.Type, depth int) *jsontree.Value {
-	const deepEnough = 4
-	if t.AdmitsNull() || depth > deepEnough {
-		return jsontree.NewNull()
-	}
-	switch form := goname.HeldAs(t); {
-	case form == shape.Int || form == shape.Number:
-		return jsontree.NewInt(0)
-	case form == shape.Bool:
-		return jsontree.NewBool(false)
-	case form == shape.List || form == shape.Tuple:
-		list := jsontree.NewArray()
-		for _, item := range t.Resolve().Items {
-			list.Items = append(list.Items, zeroOf(item, depth+1))
-		}
-		return list
-	case form == shape.Map || form == shape.Object:
-		object := jsontree.NewObject()
-		for _, f := range t.Resolve().Fields {
-			if !f.Optional {
-				object.Set(f.Key, zeroOf(f.Type, depth+1))
-			}
-		}
-		return object
-	case t.ChosenGoType() == "time.Time":
-		return jsontree.NewString("0001-01-01T00:00:00Z")
-	case t.ChosenGoType() == "time.Duration":
-		return jsontree.NewString("PT0S")
-	}
-	return jsontree.NewString("")
 }

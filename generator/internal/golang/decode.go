@@ -99,6 +99,9 @@ func pointerTo(t *shape.Type, x *jen.Statement) *jen.Statement {
 	if method := pointerMethods[heldAs(t)]; method != "" && conversionOf(t) == unchosen {
 		return decoder(method, x)
 	}
+	if heldAs(t) == shape.Enum && conversionOf(t) == unchosen {
+		return jen.Parens(jen.Op("*").Add(usualType(t))).Call(decoder("StringPointer", jen.String().Call(x)))
+	}
 	return jen.New(x)
 }
 

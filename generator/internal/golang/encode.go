@@ -1,8 +1,11 @@
 package golang
 
 import (
+	"slices"
+
 	"github.com/dave/jennifer/jen"
 
+	"github.com/envgen/envgen/internal/gocode/goname"
 	"github.com/envgen/envgen/runtime/envelope/shape"
 )
 
@@ -49,7 +52,7 @@ func (g *generator) writeField(field *shape.Field, e *jen.Statement) *jen.Statem
 	x := selector("v", field.GoName)
 	t := heldType(field)
 	if !field.Optional {
-		return g.write(t, e, orDefault(field, x))
+		return g.write(t, e, g.orDefault(field, x))
 	}
 	present := jen.If(isPresent(field, x, true).code())
 	switch {
@@ -63,9 +66,13 @@ func (g *generator) writeField(field *shape.Field, e *jen.Statement) *jen.Statem
 
 // orDefault puts its default in the place of an enum that is empty. So a struct literal stays valid when
 // the contract gains such a field.
-func orDefault(field *shape.Field, x *jen.Statement) *jen.Statement {
+func (g *generator) orDefault(field *shape.Field, x *jen.Statement) *jen.Statement {
 	enum := field.Type.Resolve()
 	if field.Default == nil || enum.Form != shape.Enum || field.Type.AdmitsNull() || enum.Member("") != nil {
+		return x
+	}
+	// An open enum can be decoded as empty, and that must not turn into a claim of success.
+	if enum.Open && g.claimed[field] {
 		return x
 	}
 	if fallback := constantOf(field.Type, field.Default); fallback != nil {
@@ -97,6 +104,19 @@ func (g *generator) writeValue(t *shape.Type, e, x *jen.Statement) *jen.Statemen
 		return g.usualWriter(resolved).Call(e, x)
 	}
 	return g.writeInPlace(t.Resolve(), e, x)
+}
+
+// claimedFields returns the fields that a self_report reads.
+func claimedFields(c *shape.Contract) map[*shape.Field]bool {
+	claimed := map[*shape.Field]bool{}
+	for _, kind := range c.Kinds {
+		for _, leaf := range kind.SelfReport.Leaves() {
+			for _, f := range slices.Concat(goname.FieldsOn(leaf.Path, kind.Type)...) {
+				claimed[f] = true
+			}
+		}
+	}
+	return claimed
 }
 
 func isText(t *shape.Type) bool {

@@ -53,6 +53,7 @@ func Generate(pkg Package) (map[string][]byte, error) {
 		}
 	}
 	g.ruled = findRuledFields(pkg.Contract)
+	g.claimed = claimedFields(pkg.Contract)
 	g.offered = map[string]any{}
 	for _, name := range goname.List(pkg.Contract) {
 		if name.Helper && !pkg.HandWritten[name.String()] {
@@ -94,6 +95,7 @@ type generator struct {
 	// imported holds the types that another package declares.
 	imported map[*shape.Type]bool
 	ruled    ruledFields
+	claimed  map[*shape.Field]bool
 	// aliases names the imported packages by their paths.
 	aliases map[string]string
 	// offered has the exported helpers whose names are free, such as SampleBuild and Step.Reason, each

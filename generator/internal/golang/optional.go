@@ -68,10 +68,14 @@ func omitOption(f *shape.Field) string {
 	return ",omitempty"
 }
 
-// ruledFields has the fields that the contract's rules look at, and says whether they look at the
-// value or only for the key. The fast path checks rules on Go values, so it must leave a document to
-// the interpreter wherever one of these differs from what was written.
-type ruledFields map[*shape.Field]bool
+// ruledFields says what the contract's rules need to know of each field. The fast path checks rules on
+// Go values, so it must leave a document to the interpreter wherever those have lost something of that.
+type ruledFields map[*shape.Field]needs
+
+type needs struct {
+	// spelling is the value as it was written, and presence is whether a zero or a null was there.
+	spelling, presence bool
+}
 
 func findRuledFields(c *shape.Contract) ruledFields {
 	ruled := ruledFields{}
@@ -88,9 +92,13 @@ func findRuledFields(c *shape.Contract) ruledFields {
 }
 
 func (ruled ruledFields) add(leaf *shape.Test, root *shape.Type) {
-	for _, fields := range goname.FieldsOn(leaf.Path, root) {
+	for step, fields := range goname.FieldsOn(leaf.Path, root) {
 		for _, f := range fields {
-			ruled[f] = ruled[f] || leaf.Op != shape.Present
+			need := ruled[f]
+			need.spelling = need.spelling || leaf.Op != shape.Present
+			// Several documents give a struct its zero value, so no one of them can be tried.
+			need.presence = need.presence || isStruct(f.Type) || goname.DroppedValue(f, leaf, step) != nil
+			ruled[f] = need
 		}
 	}
 	if leaf.Op != shape.Equal || leaf.Length {
@@ -100,7 +108,7 @@ func (ruled ruledFields) add(leaf *shape.Test, root *shape.Type) {
 	for _, end := range ends {
 		end.Walk(func(t *shape.Type) {
 			for _, f := range t.Fields {
-				ruled[f] = true
+				ruled[f] = needs{spelling: true, presence: true}
 			}
 		})
 	}
@@ -109,11 +117,10 @@ func (ruled ruledFields) add(leaf *shape.Test, root *shape.Type) {
 // guard returns the statement that gives up if x, which has just been read, is not all that a rule
 // needs to know of the field. It is nil if x always is.
 func (ruled ruledFields) guard(f *shape.Field, x *jen.Statement) *jen.Statement {
-	byValue, isRuled := ruled[f]
-	switch {
-	case byValue && isRewritten(f.Type, map[*shape.Type]bool{}):
+	switch need := ruled[f]; {
+	case need.spelling && isRewritten(f.Type, map[*shape.Type]bool{}):
 		return decoder("Require", jen.False())
-	case isRuled && f.Optional && !isWrapped(f) && (f.GoOptional == shape.GoZero || f.Type.AdmitsNull()):
+	case need.presence && f.Optional && !isWrapped(f) && (f.GoOptional == shape.GoZero || f.Type.AdmitsNull()):
 		return decoder("Require", isPresent(f, x, true).code())
 	}
 	return nil

@@ -133,7 +133,8 @@ func IsZero[T any](value *T) bool { return reflect.ValueOf(value).Elem().IsZero(
 
 // StringPointer returns a pointer to a copy of s, which costs less than new.
 func (d *Decoder) StringPointer(s string) *string {
-	pointer := cut(&d.strings, 16)
+	const bytesPerString = 48 // A guess, so that a short document gets a small block.
+	pointer := cut(&d.strings, min((len(d.text)-d.pos)/bytesPerString+1, 64))
 	*pointer = s
 	return pointer
 }
