@@ -61,7 +61,7 @@ func TestUsageIsSummedEvenOverAFailedTurn(t *testing.T) {
 	p.Trace = openTrace(t, t.TempDir())
 	want := agent.Usage{InputTokens: 200, CachedInputTokens: 80, OutputTokens: 14, CostUSD: 0.5}
 	result, phase := ends(t, phases.BuildKind, p, loop.AgentFailed, 2), readTrace(t, p.Trace).Phases[0]
-	if result.Usage != want || phase.Usage != trace.Usage(want) || phase.End.Usage != phase.Usage {
+	if result.Usage != want || phase.Usage != want || phase.End.Usage != phase.Usage {
 		t.Errorf("the result has %+v, and the trace %+v", result.Usage, phase.Usage)
 	}
 }

@@ -25,7 +25,7 @@ func TestPublicAPI(t *testing.T) {
 	api := publicAPI{shown: namesInTheManual(t), reached: map[*types.TypeName]bool{}}
 	var objects []types.Object
 	for _, pkg := range loaded {
-		if pkg.Name == "main" || strings.Contains(pkg.PkgPath, "/internal/") {
+		if pkg.Name == "main" || below(pkg.PkgPath, module+"/examples") || strings.Contains(pkg.PkgPath, "/internal/") {
 			continue
 		}
 		for _, name := range pkg.Types.Scope().Names() {
