@@ -182,6 +182,7 @@ func TestRunner(t *testing.T) {
 func TestADeadJVMIsNoPass(t *testing.T) {
 	r := runners[slices.IndexFunc(runners, func(r runner) bool { return r.name == "surefire" })]
 	r.install = `sed -i.old 's/3\.5\.3/2.22.2/; s/5\.13\.4/5.9.3/' pom.xml; rm pom.xml.old`
+	r.suite = strings.Replace(r.suite, "test,", "test, -Dsurefire.runOrder=alphabetical,", 1)
 	w := newWorktree(t, r)
 	w.replace("return a + b;", "System.exit(0); return a + b;")
 	if v := w.check(claim{}); v.OK || !bytes.Contains(v.output, []byte("the test process")) {
