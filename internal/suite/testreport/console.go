@@ -43,8 +43,9 @@ func (c *Console) Write(data []byte) (int, error) {
 
 var consoleLines = sync.OnceValue(func() (lines struct{ crash, passes *regexp.Regexp }) {
 	// With maven.test.failure.ignore, Surefire 2 only logs these, and the build succeeds.
-	lines.crash = regexp.MustCompile(`^\[ERROR\] .*(forked VM terminated without|There was a timeout.* in the fork|` +
-		`There was an error in the forked process|SurefireBooterForkException|Crashed tests:)`)
+	// Only the first line of its message has the level in front.
+	lines.crash = regexp.MustCompile(`^(\[ERROR\] .*|org\.apache\.maven\.\S+ .*)?(The forked VM terminated without|` +
+		`There was a timeout.* in the fork|There was an error in the forked process|Error occurred in starting fork)`)
 	lines.passes = regexp.MustCompile(`^(?:=+ )?(?:\d+ \w+, )*(\d{1,9}) passed(?:, \d+ [a-z ]+)* in [\d.]+s`)
 	return lines
 })
@@ -53,7 +54,7 @@ func (c *Console) read(raw []byte) {
 	has := func(text string) bool { return bytes.Contains(raw, []byte(text)) }
 	const written = "JUNIT report written to "
 	switch {
-	case has("ERROR") && c.crash == "":
+	case has(" fork") && c.crash == "":
 		if line := plainLine(raw); consoleLines().crash.MatchString(line) {
 			c.crash = line
 		}

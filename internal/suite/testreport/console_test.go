@@ -24,6 +24,7 @@ func TestADeadJVMIsAFailure(t *testing.T) {
 	for output, failed := range map[string]int{
 		"[\x1b[1;31mERROR\x1b[m] The forked VM terminated without properly saying goodbye.\r\n[INFO] BUILD SUCCESS\n": 1,
 		"[ERROR] There was a timeout or other error in the fork\n":                                                    1,
+		"[ERROR] There are test failures.\n\nThe forked VM terminated without properly saying goodbye.\n":             1,
 		"[ERROR] a log line of a test that passes\n":                                                                  0,
 	} {
 		if _, report := watch(t, output); report.Counts().Failed != failed {
