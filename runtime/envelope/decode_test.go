@@ -144,7 +144,7 @@ func TestVersionStamps(t *testing.T) {
 
 func TestScalars(t *testing.T) {
 	for _, c := range []struct{ key, value, code string }{
-		{"stamp", `"1.0.0-rc.1+x"`, ""}, {"stamp", `"2.01.0"`, "version"}, {"stamp", `"v2.0.0"`, "version"},
+		{"stamp", `"2.1.0-rc.1+x"`, ""}, {"stamp", `"2.01.0"`, "version"}, {"stamp", `"v2.0.0"`, "version"},
 		{"ratio", `1e-9`, ""}, {"ratio", `0`, "range"}, {"ratio", `1.0`, "range"},
 		{"step", `0.75`, ""}, {"step", `0.3`, "multiple"},
 		{"even", `-1.0e1`, ""}, {"even", `-0`, ""}, {"even", `3`, "multiple"}, {"even", `12`, "range"}, {"even", `2.5`, "type"},

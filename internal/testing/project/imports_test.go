@@ -11,9 +11,9 @@ import (
 
 // The two columns of docs/architecture.md, from the top down. Each ends in the layers that they share.
 var (
-	shared  = []string{"internal/source", "internal/suite", "internal/worktree/change", "internal/worktree/lines", "internal/command", "internal/gatespec", "internal/evidence", "internal/secret", "runtime/trace", "runtime/agent", "templates", "runtime/envelope", "internal/system"}
+	shared  = []string{"internal/source", "internal/suite/testfiles", "internal/worktree/change", "internal/worktree/lines", "internal/command", "internal/gatespec", "internal/evidence", "internal/secret", "runtime/trace", "runtime/agent", "templates", "runtime/envelope", "internal/system"}
 	writing = slices.Concat([]string{"spec/diff", "generator", "internal/release", "spec", "internal/release/migration", "internal/release/frozen", "internal/gocode", "internal/contract"}, shared)
-	running = slices.Concat([]string{"runtime/loop", "gates", "internal/worktree", "internal/state", "internal/git"}, shared)
+	running = slices.Concat([]string{"runtime/loop", "gates", "internal/suite", "internal/worktree", "internal/state", "internal/git"}, shared)
 )
 
 // layerOf returns the narrowest layer that holds a package, or "".
@@ -94,7 +94,7 @@ func TestOnePackageRunsGit(t *testing.T) {
 }
 
 func TestLoadingASpecLinksNoRunner(t *testing.T) {
-	runners := []string{"gates", "internal/command", "internal/suite", "internal/source", "internal/system/proc", "internal/git"}
+	runners := []string{"gates", "internal/command", "internal/suite", "internal/source", "internal/suite/testfiles", "internal/system/proc", "internal/git"}
 	for _, linked := range linkedBy(t, "./spec") {
 		if slices.ContainsFunc(runners, func(folder string) bool { return below(linked, folder) }) {
 			t.Errorf("spec links %s", linked)

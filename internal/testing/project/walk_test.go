@@ -118,7 +118,7 @@ func newReader(t *testing.T) *reader {
 
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	fileComment = regexp.MustCompile(`^(?:#|//) ([\w/]+\.\w+)(, at the end)?\n`)
+	fileComment = regexp.MustCompile(`^(?:#|//) ([\w/.]+\.\w+)(, at the end)?\n`)
 )
 
 type step struct{ command, want string }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -33,10 +34,13 @@ func (s *sandbox) sitDown() *keyboard {
 	cmd := exec.CommandContext(s.Context(), "script", "--quiet", "--flush", screenFile, "--command",
 		"stty cols 200 rows 50; exec "+s.program+" --permission-mode acceptEdits --allowedTools Bash")
 	cmd.Dir, cmd.Env = tree, append(s.env, "TERM=xterm")
+	// On this signal script waits for Claude Code, which would otherwise write to a home that is being removed.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 10 * time.Second
 	keys, err := cmd.StdinPipe()
 	s.must(err)
 	s.must(cmd.Start())
-	s.Cleanup(func() { _ = cmd.Wait() }) // The end of the test's context has killed it.
+	s.Cleanup(func() { _ = cmd.Wait() }) // The end of the test's context has stopped it.
 	k := &keyboard{s, keys}
 	k.awaitOnScreen("accept edits")
 	return k
