@@ -24,14 +24,22 @@ func (d *Decoder) makeRoom(length, more int) {
 		return
 	}
 	begun := d.block[d.used:][:length]
-	d.block = make([]byte, max(blockSize, 2*length+more))
+	size := blockSize
+	if len(d.block) > 0 {
+		// Strings take about half of a long document, and a few large blocks cost less than many small
+		// ones. The first block is small, or a reply of many small objects would allocate gigabytes.
+		size = min(max((len(d.text)-d.pos)/2, blockSize), largestBlock)
+	}
+	d.block = make([]byte, max(size, 2*length+more))
 	d.used = 0
 	copy(d.block, begun)
 }
 
-// blockSize is how much memory one short string can keep alive.
-// Larger blocks make a reply of many small objects allocate gigabytes.
-const blockSize = 4096
+// A short string keeps its whole block alive. Only a long document has blocks above blockSize.
+const (
+	blockSize    = 4 << 10
+	largestBlock = 32 << 10
+)
 
 // cut returns one new element of a shared block.
 func cut[T any](block *[]T, size int) *T {
