@@ -128,7 +128,8 @@ func stepsOf(page string) (steps []step) {
 		language, text := block[1], block[2]
 		if file := fileComment.FindStringSubmatch(text); file != nil {
 			redirect := map[bool]string{false: ">", true: ">>"}[file[2] != ""]
-			steps = append(steps, step{fmt.Sprintf("cat %s %s <<'END'\n%sEND", redirect, file[1], text), ""})
+			write := fmt.Sprintf("mkdir -p %s && cat %s %s <<'END'\n%sEND", filepath.Dir(file[1]), redirect, file[1], text)
+			steps = append(steps, step{write, ""})
 			continue
 		}
 		for line := range strings.Lines(text) {
