@@ -89,6 +89,8 @@ func warnOfIdleFiles(ctx context.Context, ran []*passJudge, found *findings) {
 		for _, test := range j.now.Report.Tests {
 			delete(defined, test.File)
 			results.WriteString(test.Name + "\n" + test.Defined() + "\n")
+			// tape reports each assertion, with the test's title as its group.
+			results.WriteString(strings.Join(test.Path, "\n") + "\n")
 		}
 	}
 	hasResult := func(name string) bool {
