@@ -15,6 +15,7 @@ import (
 	"github.com/envgen/envgen/gates"
 	"github.com/envgen/envgen/internal/git/gitrepo"
 	"github.com/envgen/envgen/internal/system/textfile"
+	"github.com/envgen/envgen/internal/worktree/disk"
 	"github.com/envgen/envgen/runtime/envelope"
 	"github.com/envgen/envgen/runtime/trace"
 )
@@ -51,22 +52,17 @@ func newEnvelopeFile(ctx context.Context, backend gates.Backend, dir, name strin
 		f.inGit = append(f.inGit, withoutCR(text))
 	}
 	f.previous = f.path + ".previous"
-	for n := 2; exists(f.previous); n++ {
+	for n := 2; disk.Exists(f.previous); n++ {
 		f.previous = fmt.Sprintf("%s.previous.%d", f.path, n)
 	}
 	return f, nil
-}
-
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
 }
 
 func withoutCR(text []byte) string { return strings.ReplaceAll(string(text), "\r", "") }
 
 // setAside makes way for the first turn. A file that is there then may be anybody's, so it is kept.
 func (f *envelopeFile) setAside() error {
-	if exists(f.path) {
+	if disk.Exists(f.path) {
 		if err := os.Rename(f.path, f.previous); err != nil {
 			return fmt.Errorf("make way for the envelope file: %w", err)
 		}

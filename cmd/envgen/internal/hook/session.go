@@ -47,8 +47,8 @@ type memory struct {
 	Unshown string
 	// Committed has the open files that a commit has closed, until a notice has said so.
 	Committed []string
-	// Told has the things that the person is told only once in a session.
-	Told map[string]bool
+	// ToldOfHost says that the person has been told that this host's turns cannot be checked.
+	ToldOfHost bool
 }
 
 // begun is a phase that the hook began.
@@ -112,15 +112,12 @@ func openSession(config Config, event Event) (*session, error) {
 
 func (s *session) save() error { return s.entry.Write(memoryRecord, s.memory) }
 
-// once returns a notice the first time that it is asked to in a session, and "" from then on.
-func (s *session) once(topic, text string) string {
-	if s.Told[topic] {
+// tellOfHostOnce returns a notice the first time that it is asked to in a session, and "" from then on.
+func (s *session) tellOfHostOnce(text string) string {
+	if s.ToldOfHost {
 		return ""
 	}
-	if s.Told == nil {
-		s.Told = map[string]bool{}
-	}
-	s.Told[topic] = true
+	s.ToldOfHost = true
 	return text
 }
 

@@ -134,7 +134,7 @@ func (s *session) answer(result *loop.Result[envelope.Document], failure error) 
 	p.HadVerdict = true
 	if errors.Is(failure, errNoMessage) {
 		text := "NOT CHECKED: " + errNoMessage.Error() + ". A turn that ends so is never blocked, and this is said only once."
-		return Response{Notice: joinNotices(s.once("host", notice(text)), aftermath(p.Place, &result.Verdict))}, nil
+		return Response{Notice: joinNotices(s.tellOfHostOnce(notice(text)), aftermath(p.Place, &result.Verdict))}, nil
 	}
 	if s.event.Name == stopFailure || result.Reason == loop.Canceled {
 		// Claude Code ignores what a hook prints after an API's error, and so does an agent that has ended the hook.
@@ -183,7 +183,7 @@ func (s *session) unknownEvent(ctx context.Context) (Response, error) {
 			return Response{}, err
 		}
 	}
-	return Response{Notice: s.once("host", notice("NOT CHECKED: "+cause.Error()+". This is said only once."))}, nil
+	return Response{Notice: s.tellOfHostOnce(notice("NOT CHECKED: " + cause.Error() + ". This is said only once."))}, nil
 }
 
 // unchecked records a turn that cannot be judged, lest an earlier success pass for its verdict. It
